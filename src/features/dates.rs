@@ -1,0 +1,62 @@
+//! The features that a date becomes.
+
+use jiff::Timestamp;
+use jiff::tz::Offset;
+
+use super::FeatureKind;
+
+const SECONDS_A_DAY: f64 = 86_400.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DatePart {
+    /// Days since 1970.
+    Time,
+    Month,
+    Weekday,
+    Hour,
+}
+
+impl DatePart {
+    pub const ALL: [Self; 4] = [Self::Time, Self::Month, Self::Weekday, Self::Hour];
+
+    pub fn kind(self) -> FeatureKind {
+        match self {
+            Self::Time => FeatureKind::Number,
+            Self::Month => FeatureKind::Cycle { levels: 12 },
+            Self::Weekday => FeatureKind::Cycle { levels: 7 },
+            Self::Hour => FeatureKind::Cycle { levels: 24 },
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Time => "days",
+            Self::Month => "month",
+            Self::Weekday => "weekday",
+            Self::Hour => "hour",
+        }
+    }
+
+    pub fn level_name(self, code: usize) -> String {
+        match self {
+            Self::Weekday => ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"][code].to_owned(),
+            Self::Month => (code + 1).to_string(),
+            Self::Time | Self::Hour => code.to_string(),
+        }
+    }
+
+    /// This part of a time given in seconds since 1970. NaN stays NaN.
+    pub fn of(self, seconds: f64) -> f64 {
+        let days = seconds / SECONDS_A_DAY;
+        match self {
+            Self::Time => days,
+            // 1 January 1970 was a Thursday.
+            Self::Weekday => (days.floor() + 3.0).rem_euclid(7.0),
+            Self::Hour => (seconds / 3600.0).floor().rem_euclid(24.0),
+            Self::Month => Timestamp::from_second(seconds.floor() as i64)
+                .ok()
+                .filter(|_| !seconds.is_nan())
+                .map_or(f64::NAN, |time| f64::from(Offset::UTC.to_datetime(time).month() - 1)),
+        }
+    }
+}

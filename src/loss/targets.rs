@@ -1,0 +1,105 @@
+//! What the rows should score, and the sums over them that every solver needs.
+
+use super::{BuiltinLoss, Loss};
+use crate::error::Result;
+use crate::num::{exp, ln, memory, parallel};
+
+/// One finite label a row, with weights that are not negative and not all zero.
+#[derive(Clone, Debug, Default)]
+pub struct Targets {
+    /// A number, or the index of a class.
+    pub labels: Vec<f64>,
+    /// As the user gave them, unscaled.
+    pub weights: Option<Vec<f64>>,
+    /// Never present where a row has several scores.
+    pub offsets: Option<Vec<f64>>,
+}
+
+impl Targets {
+    pub fn rows(&self) -> usize {
+        self.labels.len()
+    }
+
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    #[inline]
+    pub fn offset(&self, row: usize) -> f64 {
+        self.offsets.as_ref().map_or(0.0, |offsets| offsets[row])
+    }
+
+    pub fn total_weight(&self) -> f64 {
+        self.weights.as_ref().map_or(self.rows() as f64, |weights| weights.iter().sum())
+    }
+
+    pub fn subset(&self, rows: &[u32]) -> Result<Self> {
+        let pick =
+            |values: &Vec<f64>| memory::collect(rows.iter().map(|&row| values[row as usize]));
+        Ok(Self {
+            labels: pick(&self.labels)?,
+            weights: self.weights.as_ref().map(pick).transpose()?,
+            offsets: self.offsets.as_ref().map(pick).transpose()?,
+        })
+    }
+
+    /// The weighted mean loss of row-major scores that include the offsets.
+    pub fn mean_loss(&self, loss: &impl Loss, scores: &[f64]) -> f64 {
+        let width = loss.scores();
+        let of_row = |row: usize| {
+            self.weight(row) * loss.value(self.labels[row], &scores[row * width..][..width])
+        };
+        parallel::sum(self.rows(), 2048, |rows| rows.map(of_row).sum()) / self.total_weight()
+    }
+
+    /// The scores of the best model that uses no feature, offsets apart.
+    pub fn best_constant(&self, loss: &BuiltinLoss) -> Vec<f64> {
+        let sum = |term: &dyn Fn(usize) -> f64| -> f64 {
+            (0..self.rows()).map(|row| self.weight(row) * term(row)).sum()
+        };
+        let total = self.total_weight();
+        let residual = |row: usize| self.labels[row] - self.offset(row);
+        // A class or a count that never occurs would otherwise have an infinite score.
+        let log_share = |weight: f64| ln((weight / total).max(1e-15));
+        match *loss {
+            BuiltinLoss::Squared => vec![sum(&residual) / total],
+            BuiltinLoss::Poisson => {
+                let exposure = sum(&|row| exp(self.offset(row)));
+                vec![log_share(sum(&|row| self.labels[row])) - ln(exposure / total)]
+            }
+            BuiltinLoss::Softmax { classes } => {
+                let mut weights = vec![0.0; classes];
+                (0..self.rows())
+                    .for_each(|row| weights[self.labels[row] as usize] += self.weight(row));
+                weights.into_iter().map(log_share).collect()
+            }
+            BuiltinLoss::Logistic if self.offsets.is_none() => {
+                let positive = sum(&|row| self.labels[row]);
+                vec![log_share(positive) - log_share(total - positive)]
+            }
+            _ => {
+                let slope = |constant: f64| {
+                    sum(&|row| {
+                        let (mut first, mut second) = ([0.0], [0.0]);
+                        let score = [constant + self.offset(row)];
+                        loss.derivatives(self.labels[row], &score, &mut first, &mut second);
+                        first[0]
+                    })
+                };
+                let reach =
+                    (0..self.rows()).map(|row| residual(row).abs()).fold(0.0, f64::max) + 40.0;
+                vec![first_not_negative(slope, -reach, reach)]
+            }
+        }
+    }
+}
+
+/// Bisects for the point where a rising function stops being negative.
+fn first_not_negative(function: impl Fn(f64) -> f64, mut low: f64, mut high: f64) -> f64 {
+    for _ in 0..64 {
+        let middle = low / 2.0 + high / 2.0;
+        if function(middle) < 0.0 { low = middle } else { high = middle }
+    }
+    high
+}

@@ -1,0 +1,106 @@
+//! A linear model, in the file's units.
+
+use serde::{Deserialize, Serialize};
+
+use crate::features::{FeatureKind, Frame};
+use crate::num::parallel;
+use crate::task::pause;
+
+/// Where each feature's weights lie.
+///
+/// A number has a slot for its value and a category one for each level; after those, each has one
+/// for being missing. Then comes a slot for each sparse feature.
+#[derive(Clone, Debug)]
+pub struct Slots {
+    /// Each dense feature's first slot, and then the first sparse one.
+    starts: Vec<usize>,
+}
+
+impl Slots {
+    pub fn new(kinds: &[FeatureKind]) -> Self {
+        let mut starts = vec![0];
+        for (feature, kind) in kinds.iter().enumerate() {
+            let values = match *kind {
+                FeatureKind::Number => 1,
+                FeatureKind::Category { levels } | FeatureKind::Cycle { levels } => levels,
+            };
+            starts.push(starts[feature] + values + 1);
+        }
+        Self { starts }
+    }
+
+    /// The first slot of a feature, dense or sparse. One past the last feature gives their number.
+    pub fn first(&self, feature: usize) -> usize {
+        let dense = feature.min(self.starts.len() - 1);
+        self.starts[dense] + (feature - dense)
+    }
+
+    /// The slot for a dense feature being missing.
+    pub fn missing(&self, feature: usize) -> usize {
+        self.starts[feature + 1] - 1
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Linear {
+    /// For each dense feature, what stands in for a missing number; 0 for categories.
+    pub means: Vec<f64>,
+    /// Slot-major: each slot has a weight for each of a row's scores.
+    pub weights: Vec<f64>,
+}
+
+impl Linear {
+    /// Calls `term` with the slot and the factor of each term that a dense value gives.
+    #[inline]
+    pub fn terms(
+        &self,
+        slots: &Slots,
+        (feature, kind): (usize, FeatureKind),
+        value: f64,
+        mut term: impl FnMut(usize, f64),
+    ) {
+        if kind == FeatureKind::Number {
+            term(slots.first(feature), if value.is_nan() { self.means[feature] } else { value });
+        } else if !value.is_nan() {
+            term(slots.first(feature) + value as usize, 1.0);
+        }
+        if value.is_nan() {
+            term(slots.missing(feature), 1.0);
+        }
+    }
+
+    /// Adds the weighted features to row-major scores that are `width` a row.
+    pub async fn add_to(&self, frame: &Frame<'_>, scores: &mut [f64], width: usize) {
+        const BLOCK: usize = 128;
+        let slots = Slots::new(frame.kinds());
+        let first_sparse = slots.first(frame.kinds().len());
+        let add = |scores: &mut [f64], slot: usize, factor: f64| {
+            let weights = &self.weights[slot * width..][..width];
+            scores.iter_mut().zip(weights).for_each(|(score, weight)| *score += factor * weight);
+        };
+        let add_block = |start: usize, scores: &mut [f64]| {
+            let mut values = [0.0; BLOCK];
+            let values = &mut values[..scores.len() / width];
+            for feature in frame.kinds().iter().copied().enumerate() {
+                frame.fill(feature.0, start, values);
+                for (scores, &value) in scores.chunks_mut(width).zip(&*values) {
+                    self.terms(&slots, feature, value, |slot, factor| add(scores, slot, factor));
+                }
+            }
+            let Some(sparse) = frame.sparse() else { return };
+            for (scores, row) in scores.chunks_mut(width).zip(start..) {
+                let (indices, values) = sparse.row(row);
+                for (&index, &value) in indices.iter().zip(values) {
+                    add(scores, first_sparse + index as usize, value.into());
+                }
+            }
+        };
+        let slice = BLOCK * 4 * parallel::threads();
+        for (index, scores) in scores.chunks_mut(slice * width).enumerate() {
+            parallel::for_chunks(scores, BLOCK * width, |at, scores| {
+                add_block(index * slice + at / width, scores);
+            });
+            pause().await;
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! One decision tree.
+
+use serde::{Deserialize, Serialize};
+
+/// A tree with `splits.len() + 1` leaves. The root is split 0, or leaf 0 when there is no split.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tree {
+    /// Which of a row's scores it adds to.
+    pub score: u32,
+    /// A split comes after its parent.
+    pub splits: Vec<Split>,
+    pub leaves: Vec<Leaf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Split {
+    pub feature: u32,
+    pub test: Test,
+    pub missing_left: bool,
+    pub left: Child,
+    pub right: Child,
+    pub gain: f32,
+}
+
+/// Which values go left.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Test {
+    /// A finite threshold.
+    AtMost(f64),
+    /// Category codes, in rising order.
+    OneOf(Vec<u32>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Child {
+    Split(u32),
+    Leaf(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Leaf {
+    /// With the learning rate applied.
+    pub value: f64,
+    /// How many of the rows that grew the tree ended here; at least one.
+    pub rows: u32,
+}
+
+impl Split {
+    pub fn child_for(&self, value: f64) -> Child {
+        let left = match &self.test {
+            _ if value.is_nan() => self.missing_left,
+            Test::AtMost(threshold) => value <= *threshold,
+            Test::OneOf(codes) => codes.binary_search(&(value as u32)).is_ok(),
+        };
+        if left { self.left } else { self.right }
+    }
+}
+
+impl Tree {
+    pub fn root(&self) -> Child {
+        if self.splits.is_empty() { Child::Leaf(0) } else { Child::Split(0) }
+    }
+
+    /// The leaf that a row reaches, given its value of each feature.
+    pub fn leaf_for(&self, value_of: impl Fn(usize) -> f64) -> &Leaf {
+        let mut node = self.root();
+        loop {
+            match node {
+                Child::Leaf(leaf) => return &self.leaves[leaf as usize],
+                Child::Split(split) => {
+                    let split = &self.splits[split as usize];
+                    node = split.child_for(value_of(split.feature as usize));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Allocations whose size follows the data. They fail with an error where a plain one would trap.
+
+use crate::error::{Error, ErrorCode, Result};
+
+/// The error for a job that does not fit.
+pub fn exhausted() -> Error {
+    Error::new(
+        ErrorCode::OutOfMemory,
+        "This job does not fit in memory (WebAssembly has at most 4 GiB). \
+         Use fewer rows or columns, or dispose of data sets that are no longer needed.",
+    )
+}
+
+/// Makes room for `more` further items.
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    items.try_reserve(more).map_err(|_| exhausted())
+}
+
+/// An empty vector with room for `capacity` items.
+pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    reserve(&mut items, capacity)?;
+    Ok(items)
+}
+
+/// `rows` times `width` copies of `value`.
+pub fn filled<T: Clone>(value: T, rows: usize, width: usize) -> Result<Vec<T>> {
+    let length = rows.checked_mul(width).ok_or_else(exhausted)?;
+    let mut items = with_capacity(length)?;
+    items.resize(length, value);
+    Ok(items)
+}
+
+/// Collects an iterator of known length.
+pub fn collect<T>(source: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut items = with_capacity(source.len())?;
+    items.extend(source);
+    Ok(items)
+}

@@ -1,0 +1,10 @@
+//! Arithmetic that gives the same bits on every platform and thread count.
+
+pub mod memory;
+pub mod parallel;
+mod random;
+mod sparse;
+
+pub use libm::{exp, log as ln, log1p as ln_1p};
+pub use random::{Random, mix};
+pub use sparse::SparseMatrix;

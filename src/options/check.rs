@@ -1,0 +1,127 @@
+//! Checks options against their schema, with messages that say what would be right.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::define::{Choice, Kind, OptionSpec};
+use crate::error::{Error, ErrorCode, Result};
+
+pub fn parse<T: DeserializeOwned>(options: Value, specs: &[OptionSpec]) -> Result<T> {
+    let Value::Object(map) = &options else {
+        return Err(Error::new(ErrorCode::InvalidOption, "The options must be an object."));
+    };
+    each(map, specs)?;
+    serde_json::from_value(options)
+        .map_err(|error| Error::new(ErrorCode::InvalidOption, error.to_string()))
+}
+
+pub fn each(options: &Map<String, Value>, specs: &[OptionSpec]) -> Result<()> {
+    for (name, value) in options {
+        let Some(spec) = specs.iter().find(|spec| spec.name == name) else {
+            let hint = nearest(name, specs.iter().map(|spec| spec.name)).unwrap_or_default();
+            let message = format!("There is no option `{name}`. Did you mean `{hint}`?");
+            return Err(Error::new(ErrorCode::UnknownOption, message));
+        };
+        if !spec.kind.accepts(value) {
+            // JSON turns NaN and the infinities into null.
+            let given = if value.is_null() { "NaN or infinite".into() } else { value.to_string() };
+            let message = format!("`{name}` must be {}, but is {given}.", spec.kind.describe());
+            return Err(Error::new(ErrorCode::InvalidOption, message).settled_by(spec.name));
+        }
+    }
+    Ok(())
+}
+
+/// The candidate that is most like `name`.
+pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let plain = |text: &str| -> String {
+        text.chars()
+            .filter(|letter| *letter != '_')
+            .take(64)
+            .map(|c| c.to_ascii_lowercase())
+            .collect()
+    };
+    let name = plain(name);
+    let distance = |candidate: &str| {
+        let candidate = plain(candidate);
+        let overlaps = name.contains(&candidate) || candidate.contains(&name);
+        let edits =
+            strsim::osa_distance(&name, &candidate) * 100 / name.len().max(candidate.len()).max(1);
+        if overlaps { edits / 2 } else { edits }
+    };
+    candidates.min_by_key(|candidate| distance(candidate))
+}
+
+pub fn to_map(options: &impl Serialize) -> Map<String, Value> {
+    match serde_json::to_value(options) {
+        Ok(Value::Object(map)) => map,
+        _ => unreachable!("options are structs of plain values"),
+    }
+}
+
+pub fn from_literal<T: DeserializeOwned>(literal: impl Into<Value>) -> T {
+    serde_json::from_value(literal.into()).expect("a default has its option's type")
+}
+
+impl Kind {
+    fn accepts(&self, value: &Value) -> bool {
+        let among = |choices: &[Choice], value: &Value| choices.iter().any(|c| value == c.value);
+        let all = |kind: Kind| {
+            value.as_array().is_some_and(|items| items.iter().all(|item| kind.accepts(item)))
+        };
+        match *self {
+            Self::Boolean => value.is_boolean(),
+            Self::Integer { min, max } => value.as_u64().is_some_and(|n| (min..=max).contains(&n)),
+            Self::CountOrFalse => {
+                value == false || Self::integer(1, u32::MAX.into()).accepts(value)
+            }
+            Self::Number { min, max, exclusive_min, exclusive_max } => {
+                value.as_f64().is_some_and(|number| {
+                    (min..=max).contains(&number)
+                        && !(exclusive_min && number == min || exclusive_max && number == max)
+                })
+            }
+            Self::Choice { choices } => among(choices, value),
+            Self::ChoiceByColumn { choices } => {
+                value.as_object().is_some_and(|map| map.values().all(|item| among(choices, item)))
+            }
+            Self::String => value.is_string(),
+            Self::Strings => all(Self::String),
+            Self::Column => value.is_string() || Self::integer(0, u32::MAX.into()).accepts(value),
+            Self::Columns => all(Self::Column),
+        }
+    }
+
+    fn describe(&self) -> String {
+        let list = |choices: &[Choice]| {
+            choices
+                .iter()
+                .map(|choice| format!("\"{}\"", choice.value))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        match *self {
+            Self::Boolean => "true or false".into(),
+            Self::Integer { min, max } => format!("a whole number from {min} to {max}"),
+            Self::CountOrFalse => "a whole number from 1, or false".into(),
+            Self::Number { min, max, exclusive_min, exclusive_max } => {
+                let lower = if exclusive_min { "above" } else { "of at least" };
+                let upper = if exclusive_max { "below" } else { "at most" };
+                if max == f64::MAX {
+                    format!("a number {lower} {min}")
+                } else {
+                    format!("a number {lower} {min} and {upper} {max}")
+                }
+            }
+            Self::Choice { choices } => format!("one of {}", list(choices)),
+            Self::ChoiceByColumn { choices } => {
+                format!("an object that gives columns one of {}", list(choices))
+            }
+            Self::String => "a string".into(),
+            Self::Strings => "an array of strings".into(),
+            Self::Column => "a column's name or its position from 0".into(),
+            Self::Columns => "an array of column names or positions".into(),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The options of training.
+
+use serde::{Deserialize, Serialize};
+
+use super::define::Kind;
+
+choices! {
+    /// A training algorithm.
+    Algorithm {
+        /// Looks at the data, tries several kinds of model and blends the best.
+        Auto = "auto",
+        /// Boosted trees: each tree corrects the ones before it, and suits most tables.
+        Gbdt = "gbdt",
+        /// Boosted trees that learn from the worst-fitted rows and a sample of the rest: faster on large data.
+        Goss = "goss",
+        /// A linear model fitted one weight at a time: the first choice, and the best with an L1 penalty.
+        Cd = "cd",
+        /// A linear model fitted by conjugate gradient: few passes on smooth problems, but no L1 penalty.
+        Cg = "cg",
+        /// A linear model fitted row by row, with the noise taken out by a full gradient at each stage.
+        Svrg = "svrg",
+        /// A linear model whose weights all move at once, with momentum.
+        Momentum = "momentum",
+        /// A linear model fitted row by row: a rough answer quickly.
+        Sgd = "sgd",
+        /// A linear model fitted row by row, with larger steps for rare features.
+        Adagrad = "adagrad",
+    }
+}
+
+choices! {
+    /// What training minimises.
+    LossName {
+        /// Predicts the mean of a number.
+        Squared = "squared",
+        /// Predicts the probability of one of two classes.
+        Logistic = "logistic",
+        /// Predicts the probabilities of several classes.
+        Softmax = "softmax",
+        /// Predicts a count.
+        Poisson = "poisson",
+        /// Predicts a number, with little regard for outliers.
+        Huber = "huber",
+        /// Predicts a quantile of a number.
+        Quantile = "quantile",
+        /// Separates two classes by a margin, without probabilities.
+        Hinge = "hinge",
+    }
+}
+
+choices! {
+    /// The order in which coordinate descent visits the features.
+    Selector {
+        /// By index, with extrapolation every five sweeps.
+        Cyclic = "cyclic",
+        /// In a new order each sweep.
+        Shuffle = "shuffle",
+        /// Drawn with replacement.
+        Random = "random",
+        /// Always the feature that promises the largest fall.
+        Greedy = "greedy",
+        /// Ranked once a sweep by the fall that they promise.
+        Thrifty = "thrifty",
+    }
+}
+
+choices! {
+    /// A format that other tools load.
+    ExportFormat {
+        /// LightGBM's text model.
+        Lightgbm = "lightgbm",
+        /// ONNX.
+        Onnx = "onnx",
+    }
+}
+
+/// A column, by name or by position.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ColumnRef {
+    /// Its position, from 0.
+    Position(u32),
+    /// Its name.
+    Name(String),
+}
+
+impl From<&str> for ColumnRef {
+    fn from(name: &str) -> Self {
+        Self::Name(name.to_owned())
+    }
+}
+
+/// When to stop for lack of improvement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum EarlyStopping {
+    /// After this many iterations without a better validation loss.
+    After(u32),
+    /// `Enabled(false)` turns it off.
+    Enabled(bool),
+}
+
+use Algorithm::{Adagrad, Auto, Cd, Cg, Gbdt, Goss, Momentum, Sgd, Svrg};
+const TREES: &[Algorithm] = &[Auto, Gbdt, Goss];
+const LINEAR: &[Algorithm] = &[Auto, Cd, Cg, Svrg, Momentum, Sgd, Adagrad];
+const STEPPED: &[Algorithm] = &[Auto, Gbdt, Goss, Cd, Svrg, Momentum, Sgd, Adagrad];
+
+options! {
+    /// How to train. Start from `TrainOptions::default()` and set what you need.
+    TrainOptions {
+        /// The column to predict. Tables need it; other sources carry their labels.
+        "target" target: ColumnRef, Kind::Column;
+        /// Columns to leave out.
+        "ignore" ignore: Vec<ColumnRef>, Kind::Columns;
+        /// The column of row weights.
+        "weight" weight: ColumnRef, Kind::Column;
+        /// The column that is added to the score.
+        "offset" offset: ColumnRef, Kind::Column;
+        /// The training algorithm.
+        "algorithm" algorithm: Algorithm, Kind::choice(Algorithm::CHOICES), default "auto";
+        /// What to minimise. Default: logistic for two values, squared for other numbers, else softmax.
+        "loss" loss: LossName, Kind::choice(LossName::CHOICES);
+        /// Where the huber loss turns linear, in the target's units. Default: 1.35 robust standard
+        /// deviations of the target.
+        "huberDelta" huber_delta: f64, Kind::POSITIVE;
+        /// The quantile that the quantile loss predicts.
+        "quantile" quantile: f64, Kind::FRACTION, default 0.5;
+        /// The most boosting rounds, sweeps, stages or passes. Default: 100 for trees; linear
+        /// solvers go on until they converge, for at most 20,000.
+        "iterations" iterations: u32, Kind::integer(1, 1_000_000);
+        /// The share of rows to hold out, stratified by class. Default: all rows train.
+        "validation" validation: f64, Kind::FRACTION;
+        /// A column whose equal values stay on one side of every split. It is not a feature.
+        "group" group: ColumnRef, Kind::Column;
+        /// A column of dates or numbers; splits hold out its latest rows.
+        "time" time: ColumnRef, Kind::Column;
+        /// Iterations without improvement on the validation rows before training ends with the best
+        /// model. False turns it off.
+        "earlyStopping" early_stopping: EarlyStopping, Kind::CountOrFalse, default 20;
+        /// Fixes every random choice. Default: drawn, and recorded in the model's options.
+        "seed" seed: u64, Kind::integer(0, (1 << 53) - 1);
+        /// Seconds after which training ends with the best model so far.
+        "timeLimit" time_limit: f64, Kind::POSITIVE;
+        /// The size of a step. Default: 0.1 for trees; linear solvers derive theirs from the data.
+        "learningRate" learning_rate: f64, Kind::POSITIVE, for STEPPED;
+        /// The penalty on absolute weights or leaf values, which makes some exactly zero.
+        "l1" l1: f64, Kind::NOT_NEGATIVE, default 0.0;
+        /// The penalty on squared weights or leaf values. Default: 0 for trees, 1 / rows for linear models.
+        "l2" l2: f64, Kind::NOT_NEGATIVE;
+        /// The most leaves in a tree.
+        "leaves" leaves: u32, Kind::integer(2, 4096), default 31, for TREES;
+        /// The most levels in a tree. Default: no limit.
+        "maxDepth" max_depth: u32, Kind::integer(1, 4096), for TREES;
+        /// The fewest rows in a leaf. Default: 20, and less on tiny data.
+        "minLeafRows" min_leaf_rows: u32, Kind::integer(1, u32::MAX as u64), for TREES;
+        /// The most bins that a column's numbers are sorted into.
+        "bins" bins: u32, Kind::integer(2, 255), default 255, for TREES;
+        /// The share of rows that each round draws.
+        "rowSample" row_sample: f64, Kind::SHARE, default 1.0, for &[Auto, Gbdt];
+        /// The share of features that each tree draws.
+        "columnSample" column_sample: f64, Kind::SHARE, default 1.0, for TREES;
+        /// The share of all rows kept for their large gradients.
+        "topRate" top_rate: f64, Kind::FRACTION, default 0.2, for &[Goss];
+        /// The share of all rows drawn from the rest.
+        "otherRate" other_rate: f64, Kind::FRACTION, default 0.1, for &[Goss];
+        /// How near to its minimum, relatively, the objective must be shown to be.
+        "tolerance" tolerance: f64, Kind::NOT_NEGATIVE, default 1e-6, for LINEAR;
+        /// Whether to fit an intercept, which is never penalised.
+        "intercept" intercept: bool, Kind::Boolean, default true, for LINEAR;
+        /// Whether the penalty falls on the weights of columns scaled to unit variance. Default:
+        /// true for tables and dense input, else false.
+        "standardize" standardize: bool, Kind::Boolean, for LINEAR;
+        /// The order in which features are visited.
+        "selector" selector: Selector, Kind::choice(Selector::CHOICES), default "cyclic", for &[Cd];
+        /// The most features that the greedy and thrifty selectors update in a sweep. Default: all.
+        "topK" top_k: u32, Kind::integer(1, u32::MAX as u64), for &[Cd];
+        /// Passes of steps for each full gradient.
+        "stageSize" stage_size: u32, Kind::integer(1, 1000), default 1, for &[Svrg];
+        /// Choose only models that this format can express.
+        "exportable" exportable: ExportFormat, Kind::choice(ExportFormat::CHOICES), for &[Auto];
+        /// Hashed features, from Vowpal Wabbit text or free text, fall into 2 to this power slots.
+        "bits" bits: u32, Kind::integer(1, 30), default 18;
+        /// Vowpal Wabbit namespaces to cross, by first letter: "ui" crosses user with item, and ":" is any.
+        "interactions" interactions: Vec<String>, Kind::Strings;
+    }
+}
+
+impl Algorithm {
+    pub(crate) fn grows_trees(self) -> bool {
+        matches!(self, Gbdt | Goss)
+    }
+}
