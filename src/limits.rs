@@ -1,0 +1,30 @@
+//! The stated limits. Each is above what people really bring; docs/files.md lists them.
+
+use crate::error::{Error, ErrorCode};
+
+/// Bytes in one cell of a table.
+pub const MAX_CELL_BYTES: usize = 16 << 20;
+/// Bytes in one line of text, or in one CSV row with its quoted line breaks.
+pub const MAX_LINE_BYTES: usize = 64 << 20;
+/// Columns of a table or a dense matrix.
+pub const MAX_COLUMNS: usize = 100_000;
+/// The highest feature index in LibSVM text or CSR arrays.
+pub const MAX_SPARSE_INDEX: u32 = i32::MAX as u32 - 1;
+/// Classes of a target.
+pub const MAX_CLASSES: usize = 1_000;
+/// Features that interactions may make of one row.
+pub const MAX_CROSSED_PER_ROW: usize = 1_000_000;
+/// Names of hashed features that are remembered. Further features work, but have no name.
+pub const MAX_NAMES: usize = 250_000;
+/// Bytes in a model file.
+pub const MAX_MODEL_BYTES: usize = 512 << 20;
+/// How many times its own size a gzip file may unpack to, once it is past [`GZIP_FREE_BYTES`].
+pub const MAX_GZIP_EXPANSION: usize = 500;
+/// Unpacked bytes that any gzip file may give, however small it is.
+pub const GZIP_FREE_BYTES: usize = 64 << 20;
+
+/// The error for input past a limit: `what` has more than `limit` of `unit`.
+pub fn exceeded(what: &str, limit: usize, unit: &str, remedy: &str) -> Error {
+    let message = format!("{what} has more than {limit} {unit}, which is the limit. {remedy}");
+    Error::new(ErrorCode::Limit, message)
+}
