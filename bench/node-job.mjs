@@ -1,0 +1,60 @@
+// Runs one job in a process of its own and prints its result: `node-job.mjs NAME REQUEST`.
+
+import { createReadStream } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { ReadableStream } from "node:stream/web";
+import { JOBS, open, start, trainOptions } from "./jobs.mjs";
+
+const [name = "", json = ""] = process.argv.slice(2);
+/** @type {import("./jobs.mjs").Request} */
+const request = JSON.parse(json);
+const { data } = request;
+
+/** @type {import("./jobs.mjs").Host} */
+const host = {
+  tabfit: () => import("tabfit"),
+  async read(file) {
+    const { buffer, byteOffset, byteLength } = await readFile(join(data.folder, file));
+    const whole = byteLength === buffer.byteLength;
+    return whole ? buffer : buffer.slice(byteOffset, byteOffset + byteLength);
+  },
+  cpuSeconds: () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6,
+};
+
+/** One training run, with the process's peak memory and how far the run raised it. */
+async function memory() {
+  const { train } = await start(host, request);
+  const stream = () => createReadStream(join(data.folder, "train.csv"), { highWaterMark: 1 << 20 });
+  const source =
+    data.layout === "csv"
+      ? /** @type {import("tabfit").Source} */ (/** @type {unknown} */ (ReadableStream.from(stream())))
+      : await (await open(host, data, "train"))();
+  const [before, began] = [process.memoryUsage.rss(), performance.now()];
+  await train(source, trainOptions(request));
+  const peak = process.resourceUsage().maxRSS * 1024;
+  return { seconds: (performance.now() - began) / 1000, peak, added: peak - before };
+}
+
+/** The mean time in which the small predictor scores one row object, over varied rows. */
+async function latency() {
+  const { train } = await start(host, request);
+  const model = await train(await (await open(host, data, "train"))(), trainOptions(request));
+  const { loadPredictor } = await import("tabfit/predict");
+  const predictor = await loadPredictor(await model.save());
+  const values = new Float32Array(await host.read("test.values"));
+  const rows = Array.from({ length: 20_000 }, (_, row) => {
+    const cells = [...values.subarray(row * data.cols, (row + 1) * data.cols)];
+    return Object.fromEntries(cells.map((value, column) => [`c${column}`, value]));
+  });
+  const passes = Array.from({ length: request.repeat.runs }, () => {
+    const began = performance.now();
+    for (const row of rows) predictor.predictProba([row]);
+    return (performance.now() - began) / 1000 / rows.length;
+  });
+  return { seconds: Math.min(...passes) };
+}
+
+/** @typedef {keyof typeof jobs} JobName */
+const jobs = { ...JOBS, memory, latency };
+console.log(JSON.stringify(await jobs[/** @type {JobName} */ (name)](host, request)));

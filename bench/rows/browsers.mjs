@@ -1,0 +1,2 @@
+/** @type {Record<string, import("../report.mjs").Row>} */
+export const BROWSERS = {};

@@ -1,0 +1,36 @@
+// Reading files, and how cost grows with their size.
+
+import { rounded, timeRatio } from "../report.mjs";
+import { GOSS } from "./trees.mjs";
+
+/** @type {Record<string, import("../report.mjs").Row>} */
+export const FILES = {
+  csv(runner) {
+    const data = runner.synthetic("csv-50mb");
+    const [ours, theirs] = [runner.tabfit("read", data), runner.peer("files.read_csv", data)];
+    const passed = ours.rows === theirs.rows && ours.missing === theirs.missing;
+    const check = { passed, text: `${passed ? "the same" : "different"} counts of rows and blanks` };
+    const ratio = timeRatio(ours, "pandas", theirs);
+    return [{ work: "Reading 50 MB of CSV", ...ratio, atMost: 1.5, goal: 0.7, check }];
+  },
+
+  scaling(runner) {
+    const measure = (/** @type {string} */ set) => runner.tabfit("memory", runner.synthetic(set), GOSS);
+    const base = measure("csv-base");
+    return Object.entries({ rows: "csv-100mb", columns: "csv-wide" }).flatMap(([grown, set]) => {
+      const large = measure(set);
+      const work = `Ten times the ${grown} of a 60,000 x 20 CSV file, \`goss\``;
+      const detail = `${rounded(large.added / 1e6)} MB; base ${rounded(base.added / 1e6)} MB`;
+      return [
+        { work: `${work}: time`, ...timeRatio(large, "base", base), atMost: 12 },
+        { work: `${work}: memory`, value: large.added / base.added, detail, atMost: 12 },
+      ];
+    });
+  },
+
+  gigabyte(runner) {
+    const { peak, seconds } = runner.tabfit("memory", runner.synthetic("csv-1gb"), GOSS);
+    const work = "Peak memory: a 1 GB CSV file, read and trained with `goss`";
+    return [{ work, value: peak / 1e9, unit: "GB", detail: `${rounded(seconds)} s`, atMost: 2.5 }];
+  },
+};
