@@ -1,1 +1,205 @@
-//! Scores of predictions.
+//! Scores of predictions, as scikit-learn defines them, and the curves that go with them.
+
+mod classes;
+mod numbers;
+mod ranking;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::loss::{BuiltinLoss, Loss, Targets};
+use crate::num::memory;
+use crate::task::pause;
+
+/// How many scores are worked on between two pauses.
+const SLICE: usize = 1 << 16;
+
+/// How well a model predicts some rows. Means and counts are weighted by the rows' weights.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Metrics {
+    /// How many rows were scored.
+    pub rows: usize,
+    /// The mean of the loss that the model was trained on.
+    pub loss: f64,
+    /// The root of the mean squared error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rmse: Option<f64>,
+    /// The mean absolute error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mae: Option<f64>,
+    /// The share of the labels' variance that the model accounts for. It needs two rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r2: Option<f64>,
+    /// The mean negative logarithm of the probability given to the right class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log_loss: Option<f64>,
+    /// The share of rows whose class was predicted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accuracy: Option<f64>,
+    /// The area under the ROC curve of the positive class. Without one, the plain mean over the
+    /// classes that occur, each against the rest. It needs two classes to occur.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auc: Option<f64>,
+    /// For each actual class, the weight of its rows by predicted class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confusion: Option<Vec<Vec<f64>>>,
+    /// The scores of the model that predicts the training rows' best constant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Box<Metrics>>,
+    /// The index of the class that `auc`, `roc` and `calibration` are about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive: Option<usize>,
+    /// Points of the ROC curve by falling threshold, with one at every hundredth of probability.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roc: Option<Vec<RocPoint>>,
+    /// Up to ten groups of rows by rising probability of the positive class or, without one, of the
+    /// predicted class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<Vec<CalibrationPoint>>,
+    /// A sample of the rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub residuals: Option<Vec<Residual>>,
+}
+
+/// What follows from calling a row positive when its probability is at least a threshold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RocPoint {
+    /// A probability, or a margin under the hinge loss.
+    pub threshold: f64,
+    /// Positive rows called positive.
+    pub true_positives: f64,
+    /// Other rows called positive.
+    pub false_positives: f64,
+    /// Other rows not called positive.
+    pub true_negatives: f64,
+    /// Positive rows not called positive.
+    pub false_negatives: f64,
+    /// The share of the positive rows that are called positive.
+    pub true_positive_rate: f64,
+    /// The share of the other rows that are called positive.
+    pub false_positive_rate: f64,
+}
+
+/// Rows with similar probabilities.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CalibrationPoint {
+    /// Their mean probability.
+    pub predicted: f64,
+    /// The share of them that came true.
+    pub observed: f64,
+    /// Their total weight.
+    pub weight: f64,
+}
+
+/// One row's prediction of a number.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Residual {
+    /// The prediction.
+    pub predicted: f64,
+    /// The label.
+    pub actual: f64,
+    /// The label less the prediction.
+    pub residual: f64,
+}
+
+/// Scores row-major `scores`, which include the offsets, beside the `constant` ones, which do not.
+/// Of two classes, `positive` defaults to the last.
+pub async fn evaluate(
+    loss: &BuiltinLoss,
+    targets: &Targets,
+    scores: &[f64],
+    constant: &[f64],
+    positive: Option<usize>,
+) -> Result<Metrics> {
+    let mut plain = memory::filled(0.0, targets.rows(), constant.len())?;
+    for (row, scores) in plain.chunks_mut(constant.len()).enumerate() {
+        scores.iter_mut().zip(constant).for_each(|(out, base)| *out = base + targets.offset(row));
+    }
+    let baseline = measure(loss, targets, &plain, positive).await?.without_curves();
+    drop(plain);
+    let baseline = Some(Box::new(Metrics { confusion: None, positive: None, ..baseline }));
+    Ok(Metrics { baseline, ..measure(loss, targets, scores, positive).await? })
+}
+
+async fn measure(
+    loss: &BuiltinLoss,
+    targets: &Targets,
+    scores: &[f64],
+    positive: Option<usize>,
+) -> Result<Metrics> {
+    if targets.total_weight() <= 0.0 {
+        let message = "There is nothing to score: no row has both a label and a weight above zero.";
+        return Err(Error::new(ErrorCode::EmptyData, message));
+    }
+    let mean = finite(mean_loss(loss, targets, scores).await);
+    let specific = match loss.classes() {
+        Some(classes) => classes::measure(loss, classes, targets, scores, positive).await?,
+        None => numbers::measure(loss, targets, scores),
+    };
+    let log_loss = loss.has_probabilities().then_some(mean);
+    Ok(Metrics { rows: targets.rows(), loss: mean, log_loss, ..specific })
+}
+
+/// The weighted mean loss, with pauses.
+async fn mean_loss(loss: &BuiltinLoss, targets: &Targets, scores: &[f64]) -> f64 {
+    let width = loss.scores();
+    let mut total = 0.0;
+    for (row, scores) in scores.chunks(width).enumerate() {
+        if targets.weight(row) > 0.0 {
+            total += targets.weight(row) * loss.value(targets.labels[row], scores);
+        }
+        if (row * width) % SLICE < width {
+            pause().await;
+        }
+    }
+    total / targets.total_weight()
+}
+
+/// JSON has no infinity, so a score that overflows is reported as the largest number.
+fn finite(value: f64) -> f64 {
+    if value.is_nan() { f64::MAX } else { value.clamp(f64::MIN, f64::MAX) }
+}
+
+impl Metrics {
+    pub(crate) fn without_curves(self) -> Self {
+        Self { roc: None, calibration: None, residuals: None, ..self }
+    }
+
+    /// The mean of each score over the parts that have it, and its standard deviation in the
+    /// population form. Both count the rows of all the parts.
+    pub(crate) fn mean_and_deviation(parts: &[&Self]) -> [Self; 2] {
+        let baselines: Vec<&Self> =
+            parts.iter().filter_map(|part| part.baseline.as_deref()).collect();
+        let baselines = (!baselines.is_empty()).then(|| Self::mean_and_deviation(&baselines));
+        [0, 1].map(|which| {
+            let summary = |score: fn(&Self) -> Option<f64>| {
+                let values: Vec<f64> = parts.iter().filter_map(|part| score(part)).collect();
+                let count = values.len() as f64;
+                let mean = values.iter().map(|value| value / count).sum::<f64>();
+                let squares = values.iter().map(|value| (value - mean) * (value - mean));
+                let deviation = (squares.sum::<f64>() / count).sqrt();
+                (!values.is_empty()).then_some(finite([mean, deviation][which]))
+            };
+            Self {
+                rows: parts.iter().map(|part| part.rows).sum(),
+                loss: summary(|part| Some(part.loss)).unwrap_or_default(),
+                rmse: summary(|part| part.rmse),
+                mae: summary(|part| part.mae),
+                r2: summary(|part| part.r2),
+                log_loss: summary(|part| part.log_loss),
+                accuracy: summary(|part| part.accuracy),
+                auc: summary(|part| part.auc),
+                baseline: baselines.as_ref().map(|both| Box::new(both[which].clone())),
+                ..Self::default()
+            }
+        })
+    }
+}

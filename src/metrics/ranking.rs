@@ -1,0 +1,143 @@
+//! Rows in order of how strongly the model believes them positive: ROC and calibration.
+
+use super::{CalibrationPoint, RocPoint, finite};
+use crate::error::Result;
+use crate::loss::Targets;
+use crate::num::memory;
+use crate::task::pause;
+
+/// The ROC curve gets a point whenever its two rates together have risen by this much.
+const ROC_STEP: f64 = 0.01;
+const CALIBRATION_GROUPS: f64 = 10.0;
+
+/// The rows that share one belief.
+#[derive(Clone, Copy)]
+struct Tie {
+    belief: f64,
+    positives: f64,
+    negatives: f64,
+}
+
+pub struct Ranking {
+    /// By falling belief.
+    ties: Vec<Tie>,
+    positives: f64,
+    negatives: f64,
+}
+
+impl Ranking {
+    /// `of_row` gives a row's belief and whether it is positive.
+    pub async fn new(targets: &Targets, of_row: &dyn Fn(usize) -> (f64, bool)) -> Result<Self> {
+        let mut order: Vec<(u64, u32)> = memory::with_capacity(targets.rows())?;
+        let counted = (0..targets.rows()).filter(|&row| targets.weight(row) > 0.0);
+        order.extend(counted.map(|row| (falling_key(of_row(row).0), row as u32)));
+        pause().await;
+        order.sort_unstable();
+        pause().await;
+        let mut ties = memory::with_capacity(order.len())?;
+        for rows in order.chunk_by(|first, second| first.0 == second.0) {
+            let mut tie = Tie { belief: 0.0, positives: 0.0, negatives: 0.0 };
+            for &(_, row) in rows {
+                let (belief, positive) = of_row(row as usize);
+                tie.belief = finite(belief);
+                *(if positive { &mut tie.positives } else { &mut tie.negatives }) +=
+                    targets.weight(row as usize);
+            }
+            ties.push(tie);
+        }
+        pause().await;
+        let positives = ties.iter().map(|tie| tie.positives).sum();
+        let negatives = ties.iter().map(|tie| tie.negatives).sum();
+        Ok(Self { ties, positives, negatives })
+    }
+
+    fn has_both_sides(&self) -> bool {
+        self.positives > 0.0 && self.negatives > 0.0
+    }
+
+    /// The chance that a positive row ranks above another row, with ties counted as a half.
+    pub fn area(&self) -> Option<f64> {
+        let (mut area, mut above) = (0.0, 0.0);
+        for tie in &self.ties {
+            area += tie.negatives * ((above + tie.positives / 2.0) / self.positives);
+            above += tie.positives;
+        }
+        self.has_both_sides().then_some(area / self.negatives)
+    }
+
+    /// Every point is exact. They lie evenly along the curve and, for probabilities, also at every
+    /// hundredth, so that a threshold can be moved without the rows.
+    pub fn roc(&self, of_probabilities: bool) -> Option<Vec<RocPoint>> {
+        let top = self.ties.first().filter(|_| self.has_both_sides())?.belief;
+        let point = |threshold: f64, true_positives: f64, false_positives: f64| RocPoint {
+            threshold,
+            true_positives,
+            false_positives,
+            true_negatives: self.negatives - false_positives,
+            false_negatives: self.positives - true_positives,
+            true_positive_rate: true_positives / self.positives,
+            false_positive_rate: false_positives / self.negatives,
+        };
+        let mut marks: Vec<f64> = match of_probabilities {
+            true => (0..=100).map(|hundredths| f64::from(hundredths) / 100.0).collect(),
+            false => vec![0.0],
+        };
+        if marks.last().is_some_and(|&mark| mark <= top) {
+            marks.push(finite(top.next_up()));
+        }
+        let mut points = Vec::new();
+        let (mut hits, mut misses, mut travelled_before) = (0.0, 0.0, 0.0);
+        let travelled = |hits: f64, misses: f64| hits / self.positives + misses / self.negatives;
+        for (index, tie) in self.ties.iter().enumerate() {
+            while let Some(mark) = marks.pop_if(|mark| *mark > tie.belief) {
+                points.push(point(mark, hits, misses));
+            }
+            (hits, misses) = (hits + tie.positives, misses + tie.negatives);
+            let on_mark = marks.pop_if(|mark| *mark == tie.belief).is_some();
+            // Looking one tie ahead keeps the corner before a long straight stretch.
+            let next = self.ties.get(index + 1);
+            let far = next.is_none_or(|next| {
+                travelled(hits + next.positives, misses + next.negatives) - travelled_before
+                    > ROC_STEP
+            });
+            if on_mark || far {
+                points.push(point(tie.belief, hits, misses));
+                travelled_before = travelled(hits, misses);
+            }
+        }
+        points.extend(marks.into_iter().rev().map(|mark| point(mark, hits, misses)));
+        Some(points)
+    }
+
+    /// Groups of about equal weight. A tie is never divided.
+    pub fn calibration(&self) -> Vec<CalibrationPoint> {
+        let total = self.positives + self.negatives;
+        let mut points = Vec::new();
+        let (mut below, mut current) = (0.0, -1.0);
+        for tie in self.ties.iter().rev() {
+            let weight = tie.positives + tie.negatives;
+            let group = ((below + weight / 2.0) / total * CALIBRATION_GROUPS).floor();
+            if group > current && group < CALIBRATION_GROUPS {
+                points.push(CalibrationPoint { predicted: 0.0, observed: 0.0, weight: 0.0 });
+                current = group;
+            }
+            if let Some(point) = points.last_mut() {
+                point.predicted += weight * tie.belief;
+                point.observed += tie.positives;
+                point.weight += weight;
+            }
+            below += weight;
+        }
+        for point in &mut points {
+            point.predicted /= point.weight;
+            point.observed /= point.weight;
+        }
+        points
+    }
+}
+
+/// A whole number that falls as the value rises, and is the same for both zeros.
+fn falling_key(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    if bits >> 63 == 1 { bits } else { !bits & (u64::MAX >> 1) }
+}

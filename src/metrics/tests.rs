@@ -1,0 +1,150 @@
+//! The literal expected values are scikit-learn's, with `sample_weight`.
+
+use super::*;
+use crate::num::Random;
+use crate::task::finish;
+
+const WEIGHTS: [f64; 8] = [1.0, 2.0, 0.5, 3.0, 1.0, 0.0, 1.5, 2.0];
+
+fn weighted(labels: [u8; 8]) -> Targets {
+    Targets { labels: labels.map(f64::from).into(), weights: Some(WEIGHTS.into()), offsets: None }
+}
+
+fn plain(labels: &[f64]) -> Targets {
+    Targets { labels: labels.into(), ..Targets::default() }
+}
+
+fn scored(
+    loss: BuiltinLoss,
+    targets: &Targets,
+    scores: &[f64],
+    positive: Option<usize>,
+) -> Metrics {
+    finish(evaluate(&loss, targets, scores, &vec![0.25; loss.scores()], positive)).unwrap()
+}
+
+#[track_caller]
+fn assert_near<const N: usize>(found: [Option<f64>; N], expected: [f64; N]) {
+    let near = |(found, expected): (&Option<f64>, f64)| (found.unwrap() - expected).abs() < 1e-12;
+    assert!(found.iter().zip(expected).all(near), "{found:?} is not {expected:?}");
+}
+
+#[test]
+fn two_classes_with_ties_and_weights() {
+    let targets = weighted([0, 1, 1, 0, 1, 0, 0, 1]);
+    let scores = [-1.0, 0.5, 0.5, 0.5, 2.0, 3.0, -1.0, -1.0];
+    let found = scored(BuiltinLoss::Logistic, &targets, &scores, None);
+    assert_near(
+        [found.log_loss, found.accuracy, found.auc],
+        [0.6949117288968693, 0.5454545454545454, 0.5950413223140496],
+    );
+    assert_eq!(found.confusion.unwrap(), [[2.5, 3.0], [2.0, 3.5]]);
+    let baseline = found.baseline.unwrap();
+    assert_near([baseline.log_loss, baseline.auc], [0.7009394198788436, 0.5]);
+
+    let other_side = scored(BuiltinLoss::Logistic, &targets, &scores, Some(0));
+    let margins = scored(BuiltinLoss::Hinge, &plain(&targets.labels), &scores, None);
+    assert_near([other_side.auc, margins.auc], [0.5950413223140496, 0.5625]);
+    assert_eq!((margins.log_loss, margins.calibration), (None, None));
+}
+
+#[test]
+fn several_classes_are_each_ranked_against_the_rest() {
+    let (loss, targets) = (BuiltinLoss::Softmax { classes: 3 }, weighted([0, 1, 2, 0, 1, 2, 2, 1]));
+    let scores = [
+        [2.0, 0.0, 0.0],
+        [0.0, 1.0, 0.5],
+        [0.0, 1.0, 0.5],
+        [0.0, 1.0, 0.5],
+        [1.0, 3.0, 0.0],
+        [5.0, 0.0, 0.0],
+        [-1.0, 0.0, 1.0],
+        [2.0, 0.0, 0.0],
+    ];
+    let all = scored(loss, &targets, scores.as_flattened(), None);
+    let last = scored(loss, &targets, scores.as_flattened(), Some(2));
+    assert_near(
+        [all.log_loss, all.accuracy, all.auc, last.auc],
+        [1.1355793139470955, 0.5, 0.6877645502645503, 0.9305555555555556],
+    );
+    assert!(all.roc.is_none() && last.roc.is_some());
+}
+
+#[test]
+fn numbers_are_scored_as_predicted() {
+    let targets = weighted([3, 0, 2, 7, 4, 100, 1, 5]);
+    let scores = [2.5, 0.5, 2.0, 8.0, 3.0, 0.0, -1.0, 5.5];
+    let found = finish(evaluate(&BuiltinLoss::Squared, &targets, &scores, &[3.0], None)).unwrap();
+    let counts = scored(BuiltinLoss::Poisson, &targets, &scores.map(|score| score / 4.0), None);
+    let three = |metrics: &Metrics| [metrics.rmse, metrics.mae, metrics.r2];
+    assert_near(three(&found), [1.0112997936948631, 0.8636363636363636, 0.8527224040464148]);
+    assert_near(three(&counts), [0.9614157293555482, 0.8223185430074892, 0.8668934903148783]);
+    assert_near(
+        three(&found.baseline.unwrap()),
+        [2.7219645311963396, 2.409090909090909, -0.06694436179708418],
+    );
+    let residuals = found.residuals.unwrap();
+    assert_eq!(residuals.len(), 7);
+    assert_eq!(residuals[0], Residual { predicted: 2.5, actual: 3.0, residual: 0.5 });
+}
+
+#[test]
+fn the_baseline_keeps_the_offsets() {
+    let targets = Targets { offsets: Some(vec![0.75, 1.75]), ..plain(&[1.0, 2.0]) };
+    let found = scored(BuiltinLoss::Squared, &targets, &[0.0, 0.0], None);
+    assert_eq!(found.baseline.unwrap().rmse, Some(0.0));
+}
+
+#[test]
+fn curves_are_thin_and_exact() {
+    let mut random = Random::new(1, 0);
+    let scores: Vec<f64> = (0..20_000).map(|_| random.uniform() * 8.0 - 4.0).collect();
+    let chance = |score: f64| 1.0 / (1.0 + crate::num::exp(-score));
+    let labels: Vec<f64> =
+        scores.iter().map(|&s| f64::from(random.uniform() < chance(s))).collect();
+    let found = scored(BuiltinLoss::Logistic, &plain(&labels), &scores, None);
+
+    let roc = found.roc.unwrap();
+    assert!((200..400).contains(&roc.len()), "{}", roc.len());
+    assert!(roc.windows(2).all(|pair| pair[0].threshold > pair[1].threshold));
+    assert!(roc.iter().any(|point| point.threshold == 0.37));
+    assert_eq!((roc[0].true_positive_rate, roc[roc.len() - 1].false_positive_rate), (0.0, 1.0));
+    for point in roc.iter().step_by(7) {
+        let called = |label: f64| {
+            let rows = scores.iter().zip(&labels);
+            rows.filter(|&(&s, &l)| l == label && chance(s) >= point.threshold).count() as f64
+        };
+        assert_eq!((point.true_positives, point.false_positives), (called(1.0), called(0.0)));
+    }
+    let calibration = found.calibration.unwrap();
+    assert_eq!(calibration.iter().map(|point| point.weight).collect::<Vec<_>>(), [2000.0; 10]);
+    assert!(calibration.iter().all(|point| (point.predicted - point.observed).abs() < 0.04));
+    let residuals = scored(BuiltinLoss::Squared, &plain(&labels), &scores, None).residuals;
+    assert_eq!(residuals.unwrap().len(), 500);
+}
+
+#[test]
+fn awkward_rows_give_scores_that_survive_json() {
+    let one_class = scored(BuiltinLoss::Logistic, &plain(&[1.0, 1.0]), &[900.0, 0.0], None);
+    let overflow = scored(BuiltinLoss::Poisson, &plain(&[1.0, 2.0]), &[900.0, 0.0], None);
+    let level = scored(BuiltinLoss::Squared, &plain(&[0.1; 3]), &[0.2; 3], None);
+    let lone = scored(BuiltinLoss::Squared, &plain(&[1.0]), &[0.0], None);
+    assert_eq!((one_class.auc, level.r2, lone.r2), (None, Some(0.0), None));
+    for metrics in [one_class, overflow, level, lone] {
+        let json = serde_json::to_string(&metrics).unwrap();
+        assert_eq!(serde_json::from_str::<Metrics>(&json).unwrap(), metrics);
+    }
+    let empty = finish(evaluate(&BuiltinLoss::Squared, &plain(&[]), &[], &[0.0], None));
+    assert_eq!(empty.unwrap_err().code(), ErrorCode::EmptyData);
+}
+
+#[test]
+fn parts_are_summarised_by_mean_and_deviation() {
+    let part = |error: f64| scored(BuiltinLoss::Squared, &plain(&[1.25]), &[1.25 + error], None);
+    let [mean, deviation] = Metrics::mean_and_deviation(&[&part(1.0), &part(5.0)]);
+    assert_eq!((mean.rows, mean.rmse, deviation.rmse, mean.auc), (2, Some(3.0), Some(2.0), None));
+    assert_eq!(
+        (mean.baseline.unwrap().mae, deviation.baseline.unwrap().mae),
+        (Some(1.0), Some(0.0))
+    );
+}
