@@ -4,6 +4,7 @@ mod error;
 mod export;
 mod features;
 mod learner;
+mod limits;
 mod linear;
 mod loss;
 mod metrics;
@@ -19,8 +20,14 @@ mod trees;
 mod wasm;
 
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode};
+pub use metrics::{CalibrationPoint, Metrics, Residual, RocPoint};
+pub use model::{
+    Coefficient, Coefficients, Evaluation, Importance, Label, Member, Model, Predictions, Progress,
+    Report, StopReason,
+};
 pub use options::{
     Algorithm, ColumnRef, ColumnType, DateOrder, Decimal, EarlyStopping, ExportFormat, Format,
     LossName, ReadOptions, Selector, TrainOptions,
 };
 pub use table::Table;
+pub use train::{Training, train};

@@ -37,11 +37,15 @@ impl DatePart {
         }
     }
 
-    pub fn level_name(self, code: usize) -> String {
+    /// The name of each code.
+    pub fn level_names(self) -> Vec<String> {
         match self {
-            Self::Weekday => ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"][code].to_owned(),
-            Self::Month => (code + 1).to_string(),
-            Self::Time | Self::Hour => code.to_string(),
+            Self::Time => Vec::new(),
+            Self::Month => (1..=12).map(|month| month.to_string()).collect(),
+            Self::Weekday => {
+                ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"].map(Into::into).into()
+            }
+            Self::Hour => (0..24).map(|hour| hour.to_string()).collect(),
         }
     }
 

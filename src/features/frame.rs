@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::dates::DatePart;
+use super::lookup::Held;
 use crate::error::Result;
 use crate::num::{SparseMatrix, memory};
-use crate::table::{Numbers, Words};
+use crate::table::Values;
 use crate::task::pause;
 
 /// What a dense feature's values mean. NaN is always missing; all else is finite.
@@ -22,13 +23,19 @@ pub enum FeatureKind {
     },
 }
 
-/// Where a dense feature's values come from, by the table's row numbers.
+/// Where a dense feature's values come from.
 #[derive(Clone, Debug)]
-pub(super) enum Source<'a> {
-    Numbers(&'a Numbers),
-    Date(&'a Numbers, DatePart),
-    /// The table's levels, and the encoder's code for each.
-    Codes(&'a Words, Arc<[f64]>),
+pub(super) struct Source<'a> {
+    pub column: Held<'a>,
+    pub reading: Reading,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Reading {
+    Plain,
+    Date(DatePart),
+    /// The encoder's code for each of the column's levels.
+    Codes(Arc<[f64]>),
 }
 
 /// Dense features come first; sparse column `j` is feature `kinds().len() + j`.
@@ -72,15 +79,17 @@ impl Frame<'_> {
 
     /// Fills `out` with a dense feature's values in the rows from `start` on.
     pub fn fill(&self, feature: usize, start: usize, out: &mut [f64]) {
-        match &self.sources[feature] {
-            Source::Numbers(numbers) if self.chosen.is_none() => numbers.fill(start, out),
-            Source::Numbers(numbers) => self.fill_with(start, out, |row| numbers.get(row)),
-            Source::Date(seconds, part) => {
-                self.fill_with(start, out, |row| part.of(seconds.get(row)))
+        let Source { column, reading } = &self.sources[feature];
+        match (&column.values, reading) {
+            (Values::Numbers(seconds), Reading::Date(part)) => {
+                self.fill_with(start, out, |row| part.of(seconds.get(row)));
             }
-            Source::Codes(words, codes) => self.fill_with(start, out, |row| {
-                words.code(row).map_or(f64::NAN, |level| codes[level])
+            (Values::Numbers(numbers), _) if self.chosen.is_none() => numbers.fill(start, out),
+            (Values::Numbers(numbers), _) => self.fill_with(start, out, |row| numbers.get(row)),
+            (Values::Words(cells), Reading::Codes(codes)) => self.fill_with(start, out, |row| {
+                cells.code(row).map_or(f64::NAN, |level| codes[level])
             }),
+            (Values::Words(_), _) => unreachable!("a column is conformed before it is viewed"),
         }
     }
 
@@ -122,13 +131,19 @@ impl Frame<'_> {
 impl<'a> Frame<'a> {
     /// A frame of columns that hold their values or codes as they are.
     pub fn of(
-        dense: &'a [(FeatureKind, Numbers)],
+        dense: &'a [(FeatureKind, crate::table::Numbers)],
         sparse: Option<SparseMatrix>,
         rows: usize,
     ) -> Self {
+        use crate::table::{Column, ColumnSpec, Numbers};
+        let source = |numbers: &Numbers| {
+            let spec = ColumnSpec::new("", crate::options::ColumnType::Number);
+            let column = Column { spec, values: Values::Numbers(numbers.clone()) };
+            Source { column: Held::Converted(Arc::new(column)), reading: Reading::Plain }
+        };
         Self {
             kinds: dense.iter().map(|(kind, _)| *kind).collect(),
-            sources: dense.iter().map(|(_, numbers)| Source::Numbers(numbers)).collect(),
+            sources: dense.iter().map(|(_, numbers)| source(numbers)).collect(),
             chosen: None,
             rows,
             sparse: Arc::new(sparse.unwrap_or_else(|| SparseMatrix::new(0))),

@@ -1,6 +1,19 @@
 //! Table to numbers: the fitted encoder, and the frame of features that it makes of a table.
 
+mod crossing;
 mod dates;
+mod encoder;
+mod fit;
 mod frame;
+mod hashed;
+mod lookup;
+mod sparse_rows;
+#[cfg(test)]
+mod tests;
+mod text;
+mod view;
+mod vocabulary;
 
+pub use encoder::{Encoder, Encoding, FeatureName, Input, Inputs};
 pub use frame::{FeatureKind, Frame};
+pub use lookup::{Held, column_like, find_column, quoted_list};

@@ -1,11 +1,81 @@
 //! Prediction: what a trained model holds, how it scores rows, and its saved file.
 
+mod file;
 mod forest;
+mod labels;
 mod linear;
+mod predict;
+mod record;
 mod scorer;
+mod stored_tree;
 mod tree;
+mod weights;
 
 pub use forest::Forest;
+pub use labels::{Label, Labelled, RawLabels, Roles};
 pub use linear::{Linear, Slots};
+pub use predict::{Evaluation, Predictions};
+pub use record::{Member, Progress, Record, Report, StopReason};
 pub use scorer::Scorer;
 pub use tree::{Child, Leaf, Split, Test, Tree};
+pub use weights::{Coefficient, Coefficients, Importance, importance_by_column};
+
+use crate::error::Warning;
+use crate::features::Encoder;
+use crate::loss::BuiltinLoss;
+use crate::metrics::Metrics;
+use crate::options::TrainOptions;
+
+/// A trained model, with all that it needs to score raw rows.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) encoder: Encoder,
+    pub(crate) roles: Roles,
+    pub(crate) loss: BuiltinLoss,
+    /// Empty when the target is a number.
+    pub(crate) classes: Vec<Label>,
+    pub(crate) scorer: Scorer,
+    pub(crate) record: Record,
+}
+
+impl Model {
+    /// The classes, numbers by value and text by code point. Empty when the target is a number.
+    pub fn classes(&self) -> &[Label] {
+        &self.classes
+    }
+
+    /// The options that repeat the training run.
+    pub fn options(&self) -> &TrainOptions {
+        &self.record.options
+    }
+
+    /// What reading and training noticed.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.record.warnings
+    }
+
+    /// One entry for each iteration. A saved model keeps no timings, so a loaded one has 0 seconds.
+    pub fn history(&self) -> &[Progress] {
+        &self.record.history
+    }
+
+    /// Why training ended.
+    pub fn stop_reason(&self) -> StopReason {
+        self.record.stop_reason
+    }
+
+    /// The objective on the training rows.
+    pub fn objective(&self) -> f64 {
+        self.record.objective
+    }
+
+    /// The scores on rows that training did not learn from, if there were any.
+    pub fn held_out(&self) -> Option<&Metrics> {
+        self.record.held_out.as_ref()
+    }
+
+    /// What `auto` chose, and why.
+    pub fn report(&self) -> Option<&Report> {
+        self.record.report.as_ref()
+    }
+}

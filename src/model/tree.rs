@@ -1,9 +1,7 @@
 //! One decision tree.
 
-use serde::{Deserialize, Serialize};
-
 /// A tree with `splits.len() + 1` leaves. The root is split 0, or leaf 0 when there is no split.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
     /// Which of a row's scores it adds to.
     pub score: u32,
@@ -12,7 +10,7 @@ pub struct Tree {
     pub leaves: Vec<Leaf>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Split {
     pub feature: u32,
     pub test: Test,
@@ -23,7 +21,7 @@ pub struct Split {
 }
 
 /// Which values go left.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Test {
     /// A finite threshold.
     AtMost(f64),
@@ -31,13 +29,13 @@ pub enum Test {
     OneOf(Vec<u32>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Child {
     Split(u32),
     Leaf(u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Leaf {
     /// With the learning rate applied.
     pub value: f64,

@@ -19,6 +19,12 @@ pub struct OptionSpec {
     pub algorithms: &'static [Algorithm],
 }
 
+impl OptionSpec {
+    pub fn applies_to(&self, algorithm: Algorithm) -> bool {
+        self.algorithms.is_empty() || self.algorithms.contains(&algorithm)
+    }
+}
+
 /// The values that an option takes.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]

@@ -14,4 +14,4 @@ pub use train::{
     Algorithm, ColumnRef, EarlyStopping, ExportFormat, LossName, Selector, TrainOptions,
 };
 
-pub(crate) use check::nearest;
+pub(crate) use check::{nearest, to_map};

@@ -1,1 +1,82 @@
-//! The driver.
+//! Training: from a table and options to a model, through one driver.
+
+mod columns;
+mod control;
+mod driver;
+mod fit;
+mod job;
+mod settle;
+mod split;
+mod target;
+
+pub use control::Control;
+pub use job::Request;
+
+use job::Job;
+use settle::Splits;
+
+use crate::error::Result;
+use crate::model::{Model, Progress};
+use crate::options::TrainOptions;
+use crate::table::Table;
+use crate::task::finish;
+
+/// Trains a model. [`Training`] adds validation data, a model to go on from, progress and stopping.
+pub fn train(table: &Table, options: &TrainOptions) -> Result<Model> {
+    Training::new(table, options).run()
+}
+
+/// A training run, with what cannot be said in [`TrainOptions`].
+#[must_use]
+pub struct Training<'a> {
+    request: Request<'a>,
+    stop_when: &'a dyn Fn() -> bool,
+    on_progress: &'a dyn Fn(&Progress),
+}
+
+impl<'a> Training<'a> {
+    /// A run on this table.
+    pub fn new(table: &'a Table, options: &'a TrainOptions) -> Self {
+        let request = Request { table, options, validation: None, init: None };
+        Self { request, stop_when: &|| false, on_progress: &|_| {} }
+    }
+
+    /// Validates on other data, rather than on a share of the rows.
+    pub fn validation(mut self, table: &'a Table) -> Self {
+        self.request.validation = Some(table);
+        self
+    }
+
+    /// Goes on from a model. Options that are left out are the model's.
+    pub fn init(mut self, model: &'a Model) -> Self {
+        self.request.init = Some(model);
+        self
+    }
+
+    /// Is called after each iteration.
+    pub fn on_progress(self, on_progress: &'a dyn Fn(&Progress)) -> Self {
+        Self { on_progress, ..self }
+    }
+
+    /// Is asked after each iteration whether to end with the best model so far.
+    pub fn stop_when(self, stop_when: &'a dyn Fn() -> bool) -> Self {
+        Self { stop_when, ..self }
+    }
+
+    /// Trains the model.
+    pub fn run(self) -> Result<Model> {
+        finish(run(self.request, &Control::new(self.stop_when, self.on_progress)))
+    }
+}
+
+pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
+    let splits = if request.validation.is_some() { Splits::OtherData } else { Splits::None };
+    fit::fit(Job::new(request, splits)?, control).await
+}
+
+/// The loss and the classes that training would find.
+#[cfg(all(target_arch = "wasm32", feature = "trainer"))]
+pub fn task(table: &Table, options: &TrainOptions) -> Result<(crate::LossName, Vec<crate::Label>)> {
+    let roles = columns::Parts::new(table, options)?.roles(table);
+    target::loss_and_classes(&roles.raw_labels(table, &mut Vec::new())?, options.loss)
+}

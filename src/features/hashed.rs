@@ -1,0 +1,143 @@
+//! Vowpal Wabbit rows as features: crossed, masked to `bits` and named.
+
+use serde::{Deserialize, Serialize};
+
+use super::crossing::{self, Cross};
+use super::sparse_rows::{self, Block, Pacer, SparseSource};
+use super::vocabulary::{Census, Vocabulary};
+use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::num::SparseMatrix;
+use crate::table::HashedRows;
+
+/// Eight bytes an entry, held by rows and again by the solver, fill WebAssembly's memory here.
+const MOST_ENTRIES: f64 = 2.4e8;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hashing {
+    mask: u32,
+    crosses: Vec<Cross>,
+    pub vocabulary: Vocabulary,
+}
+
+impl Hashing {
+    /// An encoding that knows no feature yet.
+    pub fn new(
+        rows: &HashedRows,
+        chosen: &[u32],
+        bits: u32,
+        interactions: &[String],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self> {
+        let mut used = [false; 256];
+        for space in chosen.iter().flat_map(|&row| rows.namespaces(row as usize)) {
+            used[usize::from(space.initial)] = true;
+        }
+        let present: Vec<u8> = (0..=255).filter(|&initial| used[usize::from(initial)]).collect();
+        let crosses = crossing::spell_out(interactions, &present)?;
+        warnings
+            .extend(interactions.iter().filter_map(|text| surprise(text, rows.namespace_names())));
+        Ok(Self { mask: (1 << bits) - 1, crosses, vocabulary: Vocabulary::default() })
+    }
+
+    /// Adds the features of these rows.
+    pub async fn learn(&mut self, rows: &HashedRows, chosen: &[u32]) -> Result<()> {
+        self.entries(rows, chosen)?;
+        let (mut census, mut pacer) = (Census::default(), Pacer::default());
+        for &row in chosen {
+            let (mut outcome, mut entries) = (Ok(()), 0);
+            crossing::for_each_feature(rows, row as usize, &self.crosses, &mut |hash, _, parts| {
+                entries += 1;
+                if outcome.is_ok() {
+                    outcome = census.note(row, hash, self.mask, || name_of(rows, parts));
+                }
+            });
+            outcome?;
+            pacer.after(entries).await;
+        }
+        self.vocabulary.extend(census, true);
+        Ok(())
+    }
+
+    /// The features of these rows, and how many of them training never saw.
+    pub async fn matrix(&self, rows: &HashedRows, chosen: &[u32]) -> Result<(SparseMatrix, usize)> {
+        let expected = self.entries(rows, chosen)?;
+        // Pool threads must not be the ones to build the index.
+        self.vocabulary.index();
+        sparse_rows::build(&(self, rows), chosen, self.vocabulary.len(), expected).await
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.vocabulary.is_sound() && self.crosses.iter().all(crossing::is_sound)
+    }
+
+    fn entries(&self, rows: &HashedRows, chosen: &[u32]) -> Result<usize> {
+        let total = crossing::checked_total(rows, chosen, &self.crosses)?;
+        if total > MOST_ENTRIES {
+            let message = format!(
+                "These rows have {total} features in all, crossed ones included, and at most \
+                 {MOST_ENTRIES} fit in memory. Use fewer rows or fewer `interactions`."
+            );
+            return Err(Error::new(ErrorCode::OutOfMemory, message));
+        }
+        Ok(total as usize)
+    }
+}
+
+impl SparseSource for (&Hashing, &HashedRows) {
+    fn most_entries(&self, row: usize) -> usize {
+        crossing::count(self.1, row, &self.0.crosses) as usize
+    }
+
+    fn write(&self, row: usize, block: &mut Block) {
+        let (Hashing { mask, crosses, vocabulary }, rows) = *self;
+        let (start, index) = (block.len(), vocabulary.index());
+        crossing::for_each_feature(rows, row, crosses, &mut |hash, value, _| {
+            block.push(index, hash & mask, value);
+        });
+        block.merge_from(start);
+    }
+}
+
+/// The parts' names between asterisks, or nothing if one of them was not remembered.
+fn name_of(rows: &HashedRows, parts: &[u32]) -> String {
+    let names: Option<Vec<&str>> = parts.iter().map(|&part| rows.name(part)).collect();
+    names.map_or_else(String::new, |names| names.join("*"))
+}
+
+/// A warning if a letter of the interaction stands for several namespaces, or for none.
+fn surprise(interaction: &str, names: &[String]) -> Option<Warning> {
+    let meant_by = |letter: char| -> Vec<&str> {
+        let initial = crossing::initial_of(letter);
+        let starts_so =
+            |name: &&str| letter == ':' || name.bytes().next().unwrap_or(b' ') == initial;
+        let names = names.iter().map(String::as_str).filter(starts_so);
+        names.map(|name| if name.is_empty() { "(default)" } else { name }).collect()
+    };
+    let message = if let Some(letter) =
+        interaction.chars().find(|&letter| meant_by(letter).is_empty())
+    {
+        format!(
+            "The interaction \"{interaction}\" crosses nothing: no namespace starts with \"{letter}\"."
+        )
+    } else if interaction.chars().any(|letter| letter != ':' && meant_by(letter).len() > 1) {
+        const LISTED: usize = 100;
+        let crossed = interaction.chars().fold(vec![String::new()], |before, letter| {
+            let names = meant_by(letter);
+            let joined = before.iter().flat_map(|left| {
+                names.iter().map(move |name| {
+                    if left.is_empty() { (*name).into() } else { format!("{left}*{name}") }
+                })
+            });
+            joined.take(LISTED).collect()
+        });
+        let more = if crossed.len() == LISTED { " and more" } else { "" };
+        format!(
+            "Interactions choose namespaces by first letter, so \"{interaction}\" crosses {}{more}. \
+             Give a namespace another first letter to keep it out.",
+            crossed.join(", ")
+        )
+    } else {
+        return None;
+    };
+    Some(Warning::new(WarningCode::Interactions, message).settled_by("interactions"))
+}

@@ -1,0 +1,55 @@
+//! Finds columns by name, and holds them as a model's training read them.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::table::{Column, ColumnSpec, Table};
+
+/// A table's own column, or a conversion of it.
+#[derive(Clone, Debug)]
+pub enum Held<'a> {
+    Borrowed(&'a Column),
+    Converted(Arc<Column>),
+}
+
+impl Deref for Held<'_> {
+    type Target = Column;
+
+    fn deref(&self) -> &Column {
+        match self {
+            Self::Borrowed(column) => column,
+            Self::Converted(column) => column,
+        }
+    }
+}
+
+/// The position of a column. The search starts at `likely`, which keeps wide tables linear.
+pub fn find_column(table: &Table, name: &str, likely: usize) -> Result<usize> {
+    let columns = table.columns();
+    let mut order = (likely..columns.len()).chain(0..likely.min(columns.len()));
+    order.find(|&position| columns[position].spec.name == name).ok_or_else(|| {
+        let names = quoted_list(columns.iter().map(|column| column.spec.name.as_str()));
+        let message = format!("The data has no column \"{name}\". Its columns are {names}.");
+        Error::new(ErrorCode::MissingColumn, message).in_column(name)
+    })
+}
+
+/// A column as `spec` would have read it.
+pub fn column_like<'a>(
+    column: &'a Column,
+    spec: &ColumnSpec,
+    warnings: &mut Vec<Warning>,
+) -> Result<Held<'a>> {
+    let converted = (spec, warnings, None::<Column>).2;
+    Ok(converted.map_or(Held::Borrowed(column), |column| Held::Converted(Arc::new(column))))
+}
+
+/// The first few items in quotes, and how many more there are.
+pub fn quoted_list<'a>(mut items: impl Iterator<Item = &'a str>) -> String {
+    let shown: Vec<String> = items.by_ref().take(8).map(|item| format!("\"{item}\"")).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

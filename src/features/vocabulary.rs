@@ -1,0 +1,170 @@
+//! The sparse features that training met, numbered without gaps, so that memory follows the
+//! features in use and not the range of their ids.
+
+use std::sync::OnceLock;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::limits::MAX_NAMES;
+use crate::num::memory;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Vocabulary {
+    /// Each feature's index as written, or its masked hash.
+    ids: Vec<u32>,
+    /// The names of hashed features; empty for one that was not remembered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    names: Vec<String>,
+    #[serde(skip)]
+    index: OnceLock<IdMap>,
+}
+
+impl Vocabulary {
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub fn ids(&self) -> &[u32] {
+        &self.ids
+    }
+
+    pub fn name(&self, feature: usize) -> String {
+        match self.names.get(feature) {
+            None => self.ids[feature].to_string(),
+            Some(name) if name.is_empty() => format!("#{}", self.ids[feature]),
+            Some(name) => name.clone(),
+        }
+    }
+
+    /// From id to feature.
+    pub fn index(&self) -> &IdMap {
+        self.index.get_or_init(|| {
+            let mut index = IdMap::default();
+            self.ids.iter().zip(0..).for_each(|(&id, feature)| index.insert(id, feature));
+            index
+        })
+    }
+
+    /// Adds what a census found, after the features already known and in order of id. Returns the
+    /// number of rows that hold each new feature.
+    pub fn extend(&mut self, census: Census, named: bool) -> Vec<u32> {
+        let Census { mut found, mut names, .. } = census;
+        found.retain(|entry| self.index().get(entry.id).is_none());
+        found.sort_unstable_by_key(|entry| entry.id);
+        for entry in &found {
+            self.ids.push(entry.id);
+            if named {
+                let name = names.get_mut(entry.order as usize).map(std::mem::take);
+                self.names.push(name.unwrap_or_default());
+            }
+        }
+        self.index = OnceLock::new();
+        found.iter().map(|entry| entry.rows).collect()
+    }
+
+    pub fn is_sound(&self) -> bool {
+        (self.names.is_empty() || self.names.len() == self.ids.len())
+            && self.ids.iter().zip(0..).all(|(&id, feature)| self.index().get(id) == Some(feature))
+    }
+}
+
+/// A map from ids to small numbers: an array for the ids of usual files, and hashing beyond it.
+#[derive(Clone, Debug, Default)]
+pub struct IdMap {
+    low: Vec<u32>,
+    high: HashMap<u32, u32, FixedState>,
+}
+
+impl IdMap {
+    const LOW_IDS: usize = 1 << 20;
+    const ABSENT: u32 = u32::MAX;
+
+    #[inline]
+    pub fn get(&self, id: u32) -> Option<u32> {
+        match self.low.get(id as usize) {
+            Some(&Self::ABSENT) => None,
+            Some(&value) => Some(value),
+            None => self.high.get(&id).copied(),
+        }
+    }
+
+    fn insert(&mut self, id: u32, value: u32) {
+        let slot = id as usize;
+        if slot < Self::LOW_IDS {
+            self.low.resize(self.low.len().max(slot + 1), Self::ABSENT);
+            self.low[slot] = value;
+        } else {
+            self.high.insert(id, value);
+        }
+    }
+}
+
+/// Counts the ids in the training rows, and remembers what they were called.
+#[derive(Default)]
+pub struct Census {
+    index: IdMap,
+    found: Vec<Found>,
+    /// In order of first appearance, for the first `MAX_NAMES` features.
+    names: Vec<String>,
+    /// The whole hashes that share a slot with an earlier one.
+    collided: IdMap,
+}
+
+struct Found {
+    id: u32,
+    order: u32,
+    first_hash: u32,
+    last_row: u32,
+    rows: u32,
+}
+
+impl Census {
+    /// A slot's name stops growing at this length, however many features collide in it.
+    const NAME_BYTES: usize = 120;
+
+    /// Notes a feature that has no name but its id.
+    #[inline]
+    pub fn note_id(&mut self, id: u32) -> Result<()> {
+        if self.index.get(id).is_none() { self.add(id, id, 0) } else { Ok(()) }
+    }
+
+    /// Notes a hashed feature of a row. `name` is called only when it is new.
+    #[inline]
+    pub fn note(
+        &mut self,
+        row: u32,
+        hash: u32,
+        mask: u32,
+        name: impl Fn() -> String,
+    ) -> Result<()> {
+        let Some(order) = self.index.get(hash & mask) else {
+            if self.names.len() < MAX_NAMES {
+                self.names.push(name());
+            }
+            return self.add(hash & mask, hash, row);
+        };
+        let entry = &mut self.found[order as usize];
+        entry.rows += u32::from(entry.last_row != row);
+        entry.last_row = row;
+        if entry.first_hash != hash
+            && let Some(known) = self.names.get_mut(order as usize)
+            && (1..Self::NAME_BYTES).contains(&known.len())
+            && self.collided.get(hash).is_none()
+        {
+            self.collided.insert(hash, order);
+            *known = format!("{known} | {}", name());
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, id: u32, first_hash: u32, last_row: u32) -> Result<()> {
+        let order = self.found.len() as u32;
+        memory::reserve(&mut self.found, 1)?;
+        self.index.insert(id, order);
+        self.found.push(Found { id, order, first_hash, last_row, rows: 1 });
+        Ok(())
+    }
+}

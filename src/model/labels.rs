@@ -1,0 +1,286 @@
+//! Labels, weights and offsets: from a table's columns, or as sparse rows carry them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::features::{Held, column_like, find_column, quoted_list};
+use crate::loss::{BuiltinLoss, Targets};
+use crate::num::memory;
+use crate::table::{ColumnSpec, Table, Values};
+
+/// Squares and sums of labels, weights and offsets up to this size stay finite.
+const LARGEST: f64 = 1e100;
+
+/// A class, as it was written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Label {
+    /// From a column of numbers, or from sparse rows.
+    Number(f64),
+    /// From a column of categories.
+    Text(String),
+    /// From a column of booleans.
+    Boolean(bool),
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(formatter),
+            Self::Text(text) => text.fmt(formatter),
+            Self::Boolean(boolean) => boolean.fmt(formatter),
+        }
+    }
+}
+
+/// The columns that are not features, as training read them. Where one is absent, the data's own
+/// labels, weights or offsets apply.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Roles {
+    pub target: Option<ColumnSpec>,
+    pub weight: Option<ColumnSpec>,
+    pub offset: Option<ColumnSpec>,
+}
+
+/// The rows of a table that have a label, and their targets.
+#[derive(Clone, Debug)]
+pub struct Labelled {
+    pub rows: Vec<u32>,
+    pub targets: Targets,
+}
+
+/// Every row's label, before there are classes.
+pub struct RawLabels {
+    /// A number, or a position in `levels`; NaN where there is no label.
+    pub values: Vec<f64>,
+    pub levels: Option<Vec<Label>>,
+}
+
+impl RawLabels {
+    pub fn label(&self, value: f64) -> Label {
+        // Adding zero turns -0 into 0.
+        self.levels
+            .as_ref()
+            .map_or(Label::Number(value + 0.0), |levels| levels[value as usize].clone())
+    }
+}
+
+impl Roles {
+    pub fn raw_labels(&self, table: &Table, warnings: &mut Vec<Warning>) -> Result<RawLabels> {
+        let Some(spec) = &self.target else {
+            let labels = table.carried.labels.as_ref().ok_or_else(|| {
+                Error::new(ErrorCode::BadLabel, "The data has no labels. Pass them as `labels`.")
+            })?;
+            return Ok(RawLabels {
+                values: memory::collect(labels.iter().copied())?,
+                levels: None,
+            });
+        };
+        let column = column_for(table, spec, warnings)?;
+        let Values::Words(cells) = &column.values else {
+            return Ok(RawLabels { values: numbers_in(table, &column)?, levels: None });
+        };
+        let label = |code: usize| match cells.level(code) {
+            text if spec.boolean => Label::Boolean(text == "true"),
+            text => Label::Text(text.to_owned()),
+        };
+        let codes =
+            (0..table.rows()).map(|row| cells.code(row).map_or(f64::NAN, |code| code as f64));
+        let levels = Some((0..cells.level_count()).map(label).collect());
+        Ok(RawLabels { values: memory::collect(codes)?, levels })
+    }
+
+    /// The rows that have labels, with classes as their positions in `classes`.
+    pub fn labelled(
+        &self,
+        table: &Table,
+        raw: RawLabels,
+        (loss, classes): (&BuiltinLoss, &[Label]),
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Labelled> {
+        let mut rows = memory::with_capacity(table.rows())?;
+        rows.extend((0..table.rows() as u32).filter(|&row| !raw.values[row as usize].is_nan()));
+        if rows.is_empty() {
+            return Err(Error::new(ErrorCode::BadLabel, "No row has a label."));
+        }
+        warnings.extend(self.blank_labels(table.rows() - rows.len()));
+        let mut labels = if classes.is_empty() {
+            numbers_for(raw, loss)?
+        } else {
+            self.class_positions(raw, classes)?
+        };
+        labels.retain(|label| !label.is_nan());
+
+        let weights = values_for(table, &self.weight, &table.carried.weights, &rows, warnings)?;
+        if let Some(weights) = &weights {
+            let fault = weights.iter().position(|weight| !(0.0..=LARGEST).contains(weight));
+            if let Some(at) = fault {
+                let message = format!(
+                    "The weight in row {} is {}. Every weight must be a finite number, 0 or more.",
+                    rows[at] + 1,
+                    spelled(weights[at])
+                );
+                return Err(named(Error::new(ErrorCode::BadWeight, message), &self.weight));
+            }
+            if weights.iter().all(|&weight| weight == 0.0) {
+                return Err(named(
+                    Error::new(ErrorCode::BadWeight, "Every weight is 0."),
+                    &self.weight,
+                ));
+            }
+        }
+        let offsets = self.offsets(table, &rows, loss, warnings)?;
+        Ok(Labelled { rows, targets: Targets { labels, weights, offsets } })
+    }
+
+    /// The labelled rows of other data. If it lacks the weight column, its rows weigh the same.
+    pub fn labelled_like_training(
+        &self,
+        table: &Table,
+        task: (&BuiltinLoss, &[Label]),
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Labelled> {
+        let mut roles = self.clone();
+        roles.weight.take_if(|weight| find_column(table, &weight.name, 0).is_err());
+        roles.labelled(table, roles.raw_labels(table, warnings)?, task, warnings)
+    }
+
+    /// The offsets of these rows, if there are any.
+    pub fn offsets(
+        &self,
+        table: &Table,
+        rows: &[u32],
+        loss: &BuiltinLoss,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Option<Vec<f64>>> {
+        let offsets = values_for(table, &self.offset, &table.carried.offsets, rows, warnings)?;
+        let Some(offsets) = offsets.filter(|offsets| offsets.iter().any(|&offset| offset != 0.0))
+        else {
+            return Ok(None);
+        };
+        if let BuiltinLoss::Softmax { .. } = loss {
+            let message = "Under softmax an offset would add the same to every class, and change \
+                           nothing. Leave the offsets out.";
+            return Err(Error::new(ErrorCode::UnusedOption, message).settled_by("offset"));
+        }
+        match offsets.iter().position(|offset| !(-LARGEST..=LARGEST).contains(offset)) {
+            None => Ok(Some(offsets)),
+            Some(at) => {
+                let (row, offset) = (rows[at] + 1, spelled(offsets[at]));
+                let message =
+                    format!("The offset in row {row} is {offset}. Every row needs a finite one.");
+                Err(named(Error::new(ErrorCode::BadValue, message), &self.offset))
+            }
+        }
+    }
+
+    fn blank_labels(&self, count: usize) -> Option<Warning> {
+        let message = match count {
+            0 => return None,
+            1 => "1 row has no label, and was left out.".to_owned(),
+            _ => format!("{count} rows have no label, and were left out."),
+        };
+        let warning = Warning::new(WarningCode::BlankLabels, message);
+        Some(self.target.iter().fold(warning, |warning, target| warning.in_column(&target.name)))
+    }
+
+    fn class_positions(&self, mut raw: RawLabels, classes: &[Label]) -> Result<Vec<f64>> {
+        let position = |label: &Label| classes.iter().position(|class| class == label);
+        let of_levels: Option<Vec<_>> =
+            raw.levels.as_ref().map(|levels| levels.iter().map(position).collect());
+        // Sparse formats write the lower of two classes as 0 or as -1.
+        let lower = [Label::Number(0.0), Label::Number(-1.0)];
+        let signed = self.target.is_none()
+            && matches!(classes, [first, Label::Number(1.0)] if lower.contains(first));
+        let mut unseen: Vec<String> = Vec::new();
+        for row in 0..raw.values.len() {
+            let value = raw.values[row];
+            let found = match &of_levels {
+                _ if value.is_nan() => continue,
+                Some(positions) => positions[value as usize],
+                None if signed && lower.contains(&Label::Number(value)) => Some(0),
+                None => position(&Label::Number(value)),
+            };
+            match found {
+                Some(class) => raw.values[row] = class as f64,
+                None if unseen.len() == 100 => break,
+                None => unseen
+                    .extend(Some(raw.label(value).to_string()).filter(|l| !unseen.contains(l))),
+            }
+        }
+        if unseen.is_empty() {
+            return Ok(raw.values);
+        }
+        let known: Vec<String> = classes.iter().map(Label::to_string).collect();
+        let message = format!(
+            "The data has labels that training never saw: {}. The model's classes are {}.",
+            quoted_list(unseen.iter().map(String::as_str)),
+            quoted_list(known.iter().map(String::as_str))
+        );
+        Err(named(Error::new(ErrorCode::UnseenLabel, message), &self.target))
+    }
+}
+
+fn numbers_for(raw: RawLabels, loss: &BuiltinLoss) -> Result<Vec<f64>> {
+    let least = if *loss == BuiltinLoss::Poisson { 0.0 } else { -LARGEST };
+    let Some(row) = raw.values.iter().position(|&label| label < least || label > LARGEST) else {
+        return Ok(raw.values);
+    };
+    let rule = if least == 0.0 {
+        "The poisson loss needs counts: from 0"
+    } else {
+        "Labels must be from -1e100"
+    };
+    let message =
+        format!("The label in row {} is {}. {rule} to 1e100.", row + 1, spelled(raw.values[row]));
+    Err(Error::new(ErrorCode::BadLabel, message))
+}
+
+fn column_for<'a>(
+    table: &'a Table,
+    spec: &ColumnSpec,
+    warnings: &mut Vec<Warning>,
+) -> Result<Held<'a>> {
+    column_like(&table.columns()[find_column(table, &spec.name, 0)?], spec, warnings)
+}
+
+fn numbers_in(table: &Table, column: &Held) -> Result<Vec<f64>> {
+    let Values::Numbers(numbers) = &column.values else {
+        let name = &column.spec.name;
+        let message = format!("The column \"{name}\" must hold numbers, but holds words.");
+        return Err(Error::new(ErrorCode::BadValue, message).in_column(name));
+    };
+    let mut values = memory::filled(0.0, table.rows(), 1)?;
+    numbers.fill(0, &mut values);
+    Ok(values)
+}
+
+/// Some rows of a column of numbers, or else of what the data carries.
+fn values_for(
+    table: &Table,
+    spec: &Option<ColumnSpec>,
+    carried: &Option<Vec<f64>>,
+    rows: &[u32],
+    warnings: &mut Vec<Warning>,
+) -> Result<Option<Vec<f64>>> {
+    let pick = |values: &Vec<f64>| memory::collect(rows.iter().map(|&row| values[row as usize]));
+    match spec {
+        Some(spec) => pick(&numbers_in(table, &column_for(table, spec, warnings)?)?).map(Some),
+        None => carried.as_ref().map(pick).transpose(),
+    }
+}
+
+fn spelled(number: f64) -> String {
+    match number.abs() {
+        size if size.is_nan() => "missing".into(),
+        size if size > LARGEST => "too large".into(),
+        _ => number.to_string(),
+    }
+}
+
+fn named(error: Error, column: &Option<ColumnSpec>) -> Error {
+    column.iter().fold(error, |error, spec| error.in_column(&spec.name))
+}

@@ -1,0 +1,129 @@
+//! Scores new data.
+
+use super::{Label, Labelled, Model};
+use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::features::quoted_list;
+use crate::metrics::{self, Metrics};
+use crate::num::memory;
+use crate::table::Table;
+use crate::task::{finish, pause};
+
+/// Row-major results, and what the model could not use of the data.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Predictions {
+    /// The same number of values for each row.
+    pub values: Vec<f64>,
+    /// Such as categories that training never saw.
+    pub warnings: Vec<Warning>,
+}
+
+/// Scores on labelled data, and what the model could not use of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The scores, beside those of the constant model.
+    pub metrics: Metrics,
+    /// Such as rows without a label.
+    pub warnings: Vec<Warning>,
+}
+
+impl Model {
+    /// For each row a number, or the position of its class in [`Self::classes`].
+    pub fn predict(&self, table: &Table) -> Result<Predictions> {
+        finish(self.predictions(table))
+    }
+
+    /// For each row, the probability of each class.
+    pub fn predict_proba(&self, table: &Table) -> Result<Predictions> {
+        finish(self.probabilities(table))
+    }
+
+    /// For each row its raw score, offset included; under softmax, one for each class.
+    pub fn predict_raw(&self, table: &Table) -> Result<Predictions> {
+        finish(self.raw_scores(table))
+    }
+
+    /// Scores the model on labelled data. Of two classes, the last is `positive` by default.
+    pub fn evaluate(&self, table: &Table, positive: Option<&Label>) -> Result<Evaluation> {
+        finish(self.evaluation(table, positive))
+    }
+
+    pub(crate) async fn raw_scores(&self, table: &Table) -> Result<Predictions> {
+        let mut warnings = Vec::new();
+        let frame = self.encoder.frame(table, None, &mut warnings).await?;
+        let rows = memory::collect(0..table.rows() as u32)?;
+        let offsets = self.roles.offsets(table, &rows, &self.loss, &mut warnings)?;
+        let values = self.scorer.scores(&frame, offsets.as_deref()).await?;
+        Ok(Predictions { values, warnings })
+    }
+
+    pub(crate) async fn predictions(&self, table: &Table) -> Result<Predictions> {
+        self.linked(table, 1, &|scores, out| out[0] = self.loss.prediction(scores)).await
+    }
+
+    pub(crate) async fn probabilities(&self, table: &Table) -> Result<Predictions> {
+        if !self.loss.has_probabilities() {
+            let message = "Only the logistic and softmax losses give probabilities. Use `predict` \
+                           or `predictRaw` with this model.";
+            return Err(Error::new(ErrorCode::Unsupported, message));
+        }
+        self.linked(table, self.classes.len(), &|scores, out| self.loss.probabilities(scores, out))
+            .await
+    }
+
+    /// Turns each row's raw scores into `width` values.
+    async fn linked(&self, table: &Table, width: usize, link: &Link<'_>) -> Result<Predictions> {
+        let Predictions { values: scores, warnings } = self.raw_scores(table).await?;
+        let mut values = memory::filled(0.0, table.rows(), width)?;
+        let rows = scores.chunks(self.scorer.base.len()).zip(values.chunks_mut(width));
+        for (row, (scores, out)) in rows.enumerate() {
+            link(scores, out);
+            if row % 4096 == 4095 {
+                pause().await;
+            }
+        }
+        Ok(Predictions { values, warnings })
+    }
+
+    pub(crate) async fn evaluation(
+        &self,
+        table: &Table,
+        positive: Option<&Label>,
+    ) -> Result<Evaluation> {
+        let positive = positive.map(|label| self.class_position(label)).transpose()?;
+        let mut warnings = Vec::new();
+        let labelled =
+            self.roles.labelled_like_training(table, (&self.loss, &self.classes), &mut warnings)?;
+        let metrics = self.metrics_on(table, &labelled, positive, &mut warnings).await?;
+        Ok(Evaluation { metrics, warnings })
+    }
+
+    /// The scores on some labelled rows of a table.
+    pub(crate) async fn metrics_on(
+        &self,
+        table: &Table,
+        Labelled { rows, targets }: &Labelled,
+        positive: Option<usize>,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Metrics> {
+        let frame = self.encoder.frame(table, Some(rows), warnings).await?;
+        let scores = self.scorer.scores(&frame, targets.offsets.as_deref()).await?;
+        metrics::evaluate(&self.loss, targets, &scores, &self.record.constant, positive).await
+    }
+
+    fn class_position(&self, label: &Label) -> Result<usize> {
+        let names: Vec<String> = self.classes.iter().map(Label::to_string).collect();
+        names.iter().position(|name| *name == label.to_string()).ok_or_else(|| {
+            let message = match quoted_list(names.iter().map(String::as_str)) {
+                none if none.is_empty() => {
+                    "`positive` names a class, but this model predicts numbers.".into()
+                }
+                classes => format!("`positive` is \"{label}\", but the classes are {classes}."),
+            };
+            Error::new(ErrorCode::InvalidOption, message).settled_by("positive")
+        })
+    }
+}
+
+type Link<'a> = dyn Fn(&[f64], &mut [f64]) + 'a;

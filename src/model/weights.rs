@@ -1,0 +1,185 @@
+//! What a model rests on: the importance of its columns, and a linear model's coefficients.
+
+use serde::Serialize;
+
+use super::{Forest, Linear, Model, Scorer, Slots};
+use crate::error::{Error, ErrorCode, Result};
+use crate::features::{Encoder, FeatureKind, FeatureName, Frame};
+use crate::loss::Targets;
+use crate::num::{memory, parallel};
+use crate::task::pause;
+
+/// A column's share of the trees' gain, or of the standardised weights.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Importance {
+    /// The column's name; in sparse input, the feature's.
+    pub column: String,
+    /// The shares add up to 1, unless the model is a constant.
+    pub value: f64,
+}
+
+/// A linear model in the file's units.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Coefficients {
+    /// One for each of a row's scores.
+    pub intercept: Vec<f64>,
+    /// In the order of the columns.
+    pub weights: Vec<Coefficient>,
+}
+
+/// The weights of one feature.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Coefficient {
+    /// Such as `age`, `city=Oslo`, `age=(missing)`, `note:late fee` or `user^ann*item^hat`.
+    pub feature: String,
+    /// One for each of a row's scores.
+    pub values: Vec<f64>,
+}
+
+impl Model {
+    /// How much each column matters, largest first.
+    pub fn importance(&self) -> Vec<Importance> {
+        let shares = self.encoder.column_names().into_iter().zip(&self.record.importance);
+        let mut shares: Vec<_> =
+            shares.map(|(column, &value)| Importance { column, value }).collect();
+        shares.sort_by(|a, b| b.value.total_cmp(&a.value));
+        shares
+    }
+
+    /// The weights of a linear model. A missing number counts as the training mean, and adds the
+    /// weight `=(missing)`, which is listed where it is not zero.
+    pub fn coefficients(&self) -> Result<Coefficients> {
+        let Some(linear) =
+            self.scorer.linear.as_ref().filter(|_| self.scorer.forest.trees().is_empty())
+        else {
+            let message = "Only a linear model has coefficients, and this one has trees. Use \
+                           `importance` or `explain`, or train with the algorithm `cd`.";
+            return Err(Error::new(ErrorCode::Unsupported, message));
+        };
+        let kinds = self.encoder.kinds();
+        let mut slots = linear.weights.chunks(self.scorer.base.len());
+        let mut weights = Vec::new();
+        for (feature, FeatureName { name, levels }) in
+            self.encoder.feature_names().into_iter().enumerate()
+        {
+            let names = match kinds.get(feature) {
+                None | Some(FeatureKind::Number) => vec![name.clone()],
+                Some(_) => levels.iter().map(|level| format!("{name}={level}")).collect(),
+            };
+            let entry = |(feature, values): (String, &[f64])| Coefficient {
+                feature,
+                values: values.into(),
+            };
+            weights.extend(names.into_iter().zip(slots.by_ref()).map(entry));
+            let missing = kinds.get(feature).and_then(|_| slots.next());
+            let missing = missing.filter(|values| values.iter().any(|&value| value != 0.0));
+            weights.extend(missing.map(|values| entry((format!("{name}=(missing)"), values))));
+        }
+        Ok(Coefficients { intercept: self.scorer.base.clone(), weights })
+    }
+}
+
+/// Each column's share. In a blend, the linear part's shares count for `linear_share`.
+pub async fn importance_by_column(
+    encoder: &Encoder,
+    scorer: &Scorer,
+    (frame, targets): (&Frame<'_>, &Targets),
+    linear_share: f64,
+) -> Result<Vec<f64>> {
+    let columns = encoder.feature_columns();
+    let mut shares = vec![0.0; encoder.column_count()];
+    let mut add = |by_feature: Vec<f64>, share: f64| {
+        let total: f64 = by_feature.iter().sum();
+        if total > 0.0 && total.is_finite() {
+            columns
+                .iter()
+                .zip(by_feature)
+                .for_each(|(&column, part)| shares[column] += share * part / total);
+        }
+    };
+    let linear_share = match (&scorer.linear, scorer.forest.trees()) {
+        (None, _) => 0.0,
+        (Some(_), []) => 1.0,
+        _ => linear_share,
+    };
+    add(gains(&scorer.forest, columns.len()), 1.0 - linear_share);
+    if let Some(linear) = &scorer.linear {
+        add(standardised_weights(linear, scorer.base.len(), frame, targets).await?, linear_share);
+    }
+    let total: f64 = shares.iter().sum();
+    shares.iter_mut().for_each(|share| *share /= total.max(f64::MIN_POSITIVE));
+    Ok(shares)
+}
+
+fn gains(forest: &Forest, features: usize) -> Vec<f64> {
+    let mut gains = vec![0.0; features];
+    for split in forest.trees().iter().flat_map(|tree| &tree.splits) {
+        gains[split.feature as usize] += f64::from(split.gain.clamp(0.0, f32::MAX));
+    }
+    gains
+}
+
+/// For each feature, the sum of its absolute weights times the standard deviations of their terms.
+async fn standardised_weights(
+    linear: &Linear,
+    width: usize,
+    frame: &Frame<'_>,
+    targets: &Targets,
+) -> Result<Vec<f64>> {
+    let (kinds, slots) = (frame.kinds(), Slots::new(frame.kinds()));
+    // For each slot, the weighted sums of its term and of its square.
+    let mut sums = memory::filled([0.0; 2], slots.first(frame.features()), 1)?;
+    let add = |sums: &mut [f64; 2], weight: f64, term: f64| {
+        *sums = [sums[0] + weight * term, sums[1] + weight * term * term];
+    };
+    let mut rest = &mut sums[..];
+    let mut by_feature = Vec::with_capacity(kinds.len());
+    for feature in 0..kinds.len() {
+        let own;
+        (own, rest) = rest.split_at_mut(slots.first(feature + 1) - slots.first(feature));
+        by_feature.push((feature, own));
+    }
+    for batch in by_feature.chunks_mut((2_000_000 / frame.rows()).max(parallel::threads())) {
+        parallel::for_each(batch.iter_mut(), |(feature, sums)| {
+            let (first, mean) = (slots.first(*feature), linear.means[*feature]);
+            let mut values = [0.0; 256];
+            for start in (0..frame.rows()).step_by(values.len()) {
+                let values = &mut values[..256.min(frame.rows() - start)];
+                frame.fill(*feature, start, values);
+                for (&value, row) in values.iter().zip(start..) {
+                    linear.terms(&slots, (*feature, kinds[*feature]), value, |slot, term| {
+                        // Taking the mean off first keeps the variance of timestamps.
+                        let term = if slot == first { term - mean } else { term };
+                        add(&mut sums[slot - first], targets.weight(row), term);
+                    });
+                }
+            }
+        });
+        pause().await;
+    }
+    if let Some(sparse) = frame.sparse() {
+        for row in 0..frame.rows() {
+            let ((indices, values), weight) = (sparse.row(row), targets.weight(row));
+            indices
+                .iter()
+                .zip(values)
+                .for_each(|(&index, &value)| add(&mut rest[index as usize], weight, value.into()));
+            if row % 4096 == 4095 {
+                pause().await;
+            }
+        }
+    }
+    let total = targets.total_weight();
+    let of_slot = |slot: usize| {
+        let [mean, square] = sums[slot].map(|sum| sum / total);
+        let size: f64 =
+            linear.weights[slot * width..][..width].iter().map(|weight| weight.abs()).sum();
+        size * (square - mean * mean).max(0.0).sqrt()
+    };
+    let of_feature =
+        |feature: usize| (slots.first(feature)..slots.first(feature + 1)).map(of_slot).sum();
+    Ok((0..frame.features()).map(of_feature).collect())
+}

@@ -1,0 +1,195 @@
+//! Which of a table's columns play which part.
+
+use super::split::Splitter;
+use crate::error::{Error, ErrorCode, Result};
+use crate::features::{find_column, quoted_list};
+use crate::model::{Model, Roles};
+use crate::options::{ColumnRef, TrainOptions, nearest};
+use crate::table::{Body, ColumnSpec, Table, Values};
+
+/// Positions in the table.
+#[derive(Clone, Debug, Default)]
+pub struct Parts {
+    pub target: Option<usize>,
+    pub weight: Option<usize>,
+    pub offset: Option<usize>,
+    pub group: Option<usize>,
+    pub time: Option<usize>,
+    /// In rising order. Sparse and hashed input has none.
+    pub features: Vec<usize>,
+}
+
+impl Parts {
+    pub fn new(table: &Table, options: &TrainOptions) -> Result<Self> {
+        let find = |option, column: &Option<ColumnRef>| {
+            column.as_ref().map(|column| position(table, option, column)).transpose()
+        };
+        let mut parts = Self {
+            target: find("target", &options.target)?,
+            weight: find("weight", &options.weight)?,
+            offset: find("offset", &options.offset)?,
+            group: find("group", &options.group)?,
+            time: find("time", &options.time)?,
+            features: Vec::new(),
+        };
+        let carried = &table.carried;
+        let alternatives = [
+            ("target", parts.target, "labels", &carried.labels),
+            ("weight", parts.weight, "weights", &carried.weights),
+            ("offset", parts.offset, "offsets", &carried.offsets),
+        ];
+        let mut taken = vec![false; table.columns().len()];
+        for (option, column, array, values) in alternatives {
+            let Some(column) = column else { continue };
+            let name = &table.columns()[column].spec.name;
+            let message = if values.is_some() {
+                format!("The data carries its own `{array}`, so leave out `{option}`.")
+            } else if std::mem::replace(&mut taken[column], true) {
+                format!("\"{name}\" can be only one of `target`, `weight` and `offset`.")
+            } else {
+                continue;
+            };
+            return Err(Error::new(ErrorCode::InvalidOption, message).settled_by(option));
+        }
+        if parts.target.is_none() && carried.labels.is_none() {
+            let message = match &table.body {
+                Body::Columns(_) => {
+                    format!("Say which column to predict with `target`: {}.", names(table))
+                }
+                _ => "The data has no labels. Pass them as `labels`.".to_owned(),
+            };
+            return Err(Error::new(ErrorCode::MissingColumn, message).settled_by("target"));
+        }
+        for column in options.ignore.iter().flatten() {
+            taken[position(table, "ignore", column)?] = true;
+        }
+        parts.features =
+            (0..taken.len()).filter(|&at| !taken[at] && parts.group != Some(at)).collect();
+        if parts.features.is_empty() && matches!(table.body, Body::Columns(_)) {
+            let message = "No column is left to learn from, besides the target and those left out.";
+            return Err(Error::new(ErrorCode::EmptyData, message).settled_by("ignore"));
+        }
+        Ok(parts)
+    }
+
+    pub fn roles(&self, table: &Table) -> Roles {
+        let spec =
+            |column: Option<usize>| column.map(|column| table.columns()[column].spec.clone());
+        Roles { target: spec(self.target), weight: spec(self.weight), offset: spec(self.offset) }
+    }
+
+    /// Narrows the features to those of the model that training goes on from.
+    pub fn keep_features_of(&mut self, init: &Model, table: &Table) -> Result<()> {
+        let (mut kept, mut column) = (Vec::new(), 0);
+        for input in init.encoder.columns() {
+            let name = &init.encoder.spec(input).name;
+            column = find_column(table, name, column)?;
+            if self.features.binary_search(&column).is_err() {
+                let message = format!(
+                    "The model in `init` uses \"{name}\" as a feature, so it cannot be left out or \
+                     given another part."
+                );
+                return Err(Error::new(ErrorCode::InvalidOption, message).in_column(name));
+            }
+            kept.push(column);
+        }
+        kept.sort_unstable();
+        self.features = kept;
+        Ok(())
+    }
+
+    /// What splits of these rows must respect.
+    pub fn splitter(
+        &self,
+        table: &Table,
+        rows: &[u32],
+        classes: Option<&[f64]>,
+    ) -> Result<Splitter> {
+        Ok(Splitter {
+            rows: rows.len(),
+            classes: classes.map(|classes| classes.iter().map(|&class| class as u32).collect()),
+            groups: self.group.map(|column| groups(&table.columns()[column].values, rows)),
+            times: self.time.map(|column| times(table, column, rows)).transpose()?,
+        })
+    }
+}
+
+/// Names the columns that `init` had for the parts that the options leave open.
+pub fn name_columns_of(init: &Model, table: &Table, options: &mut TrainOptions) {
+    let name =
+        |spec: &Option<ColumnSpec>| spec.as_ref().map(|spec| ColumnRef::Name(spec.name.clone()));
+    let Roles { target, weight, offset } = &init.roles;
+    let weight = weight.clone().filter(|weight| find_column(table, &weight.name, 0).is_ok());
+    options.target = options.target.take().or_else(|| name(target));
+    options.weight = options.weight.take().or_else(|| name(&weight));
+    options.offset = options.offset.take().or_else(|| name(offset));
+}
+
+fn position(table: &Table, option: &'static str, column: &ColumnRef) -> Result<usize> {
+    let columns = table.columns();
+    let error = match column {
+        _ if !matches!(table.body, Body::Columns(_)) => {
+            let message = format!(
+                "Sparse rows have no columns to name, and carry their own labels. Leave out `{option}`."
+            );
+            Error::new(ErrorCode::UnusedOption, message)
+        }
+        &ColumnRef::Position(at) if (at as usize) < columns.len() => return Ok(at as usize),
+        ColumnRef::Position(at) => {
+            let last = columns.len().saturating_sub(1);
+            let message =
+                format!("`{option}` is column {at}, but the columns go from 0 to {last}.");
+            Error::new(ErrorCode::MissingColumn, message)
+        }
+        ColumnRef::Name(name) => {
+            if let Ok(found) = find_column(table, name, 0) {
+                return Ok(found);
+            }
+            let near = nearest(name, columns.iter().map(|column| column.spec.name.as_str()));
+            let message = format!(
+                "`{option}` names the column \"{name}\", which the data does not have. The nearest is \
+                 \"{}\". The columns are {}.",
+                near.unwrap_or_default(),
+                names(table)
+            );
+            Error::new(ErrorCode::MissingColumn, message).in_column(name)
+        }
+    };
+    Err(error.settled_by(option))
+}
+
+fn names(table: &Table) -> String {
+    quoted_list(table.columns().iter().map(|column| column.spec.name.as_str()))
+}
+
+/// Numbers the distinct values in order of appearance. A row without one is a group of its own.
+fn groups(values: &Values, rows: &[u32]) -> Vec<u32> {
+    let key = |row: usize| match values {
+        Values::Numbers(numbers) => {
+            Some(numbers.get(row) + 0.0).filter(|n| !n.is_nan()).map(f64::to_bits)
+        }
+        Values::Words(cells) => cells.code(row).map(|code| code as u64),
+    };
+    let mut firsts = hashbrown::HashMap::with_hasher(foldhash::fast::FixedState::default());
+    let group = |(&row, at): (&u32, u32)| {
+        key(row as usize).map_or(at, |key| *firsts.entry(key).or_insert(at))
+    };
+    rows.iter().zip(0..).map(group).collect()
+}
+
+fn times(table: &Table, column: usize, rows: &[u32]) -> Result<Vec<f64>> {
+    let column = &table.columns()[column];
+    let refuse = |fault: String| {
+        let message = format!(
+            "`time` needs a date or a number in every row, but \"{}\" {fault}.",
+            column.spec.name
+        );
+        Error::new(ErrorCode::BadValue, message).in_column(&column.spec.name).settled_by("time")
+    };
+    let Values::Numbers(numbers) = &column.values else { return Err(refuse("holds words".into())) };
+    let time = |&row: &u32| {
+        let time = Some(numbers.get(row as usize)).filter(|time| !time.is_nan());
+        time.ok_or_else(|| refuse(format!("is missing in row {}", row + 1)))
+    };
+    rows.iter().map(time).collect()
+}

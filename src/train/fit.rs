@@ -1,0 +1,115 @@
+//! From a job to a model: hold rows out, fit the encoder on the rest, and run the algorithm.
+
+use super::driver::{Fit, drive};
+use super::job::Job;
+use super::{Control, settle};
+use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::features::{Encoder, Frame};
+use crate::learner::{Examples, Problem};
+use crate::loss::BuiltinLoss;
+use crate::metrics;
+use crate::model::{Model, Record, Scorer, Slots, importance_by_column};
+use crate::options::{Algorithm, TrainOptions};
+use crate::task::pause;
+
+pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
+    job.hold_out()?;
+    pause().await;
+    let mut warnings = std::mem::take(&mut job.warnings);
+    let loss = job.loss();
+    let encoder = encoder_for(&job, &mut warnings).await?;
+    let frame = encoder.frame(job.table, Some(&job.labelled.rows), &mut warnings).await?;
+    let validation_frame = validation_frame(&job, &encoder, &mut warnings).await?;
+    let validation = validation_frame.as_ref().zip(job.validation.as_ref());
+    let init = job.init.map(|init| widened(&init.scorer, &frame));
+
+    let mut options = job.options.clone();
+    options.standardize.get_or_insert(settle::standardizes(job.table, &job.parts.features));
+    let problem = Problem {
+        training: Examples { frame: &frame, targets: &job.labelled.targets },
+        validation: validation
+            .map(|(frame, (_, labelled))| Examples { frame, targets: &labelled.targets }),
+        loss,
+        options: &options,
+        init: init.as_ref(),
+        earlier_iterations: job.init.map_or(0, |init| init.record.iterations),
+    };
+    let Fit { scorer, history, kept, stop_reason, warnings: of_run } =
+        solve(problem, control).await?;
+    warnings.extend(of_run);
+
+    let constant = job.labelled.targets.best_constant(&loss);
+    let mut held_out = None;
+    if let Some(Examples { frame, targets }) = problem.validation {
+        let scores = scorer.scores(frame, targets.offsets.as_deref()).await?;
+        held_out = Some(metrics::evaluate(&loss, targets, &scores, &constant, None).await?);
+    }
+    let record = Record {
+        options: recorded_options(&job, loss)?,
+        warnings,
+        history,
+        stop_reason,
+        objective: kept.objective,
+        iterations: kept.iteration,
+        constant,
+        importance: importance_by_column(&encoder, &scorer, (&frame, &job.labelled.targets), 0.5)
+            .await?,
+        held_out,
+        report: None,
+    };
+    Ok(Model { encoder, roles: job.roles, loss, classes: job.classes, scorer, record })
+}
+
+/// Runs the one solver that the problem's options name.
+pub async fn solve(problem: Problem<'_>, control: &Control<'_>) -> Result<Fit> {
+    let _ = control;
+    Err(Error::new(
+        ErrorCode::Unsupported,
+        format!("`{}` is not built yet.", problem.options.algorithm()),
+    ))
+}
+
+async fn encoder_for(job: &Job<'_>, warnings: &mut Vec<Warning>) -> Result<Encoder> {
+    let rows = &job.labelled.rows;
+    let Some(init) = job.init else {
+        let mut encoder =
+            Encoder::fit(job.table, rows, &job.parts.features, &job.options, warnings).await?;
+        return Ok(encoder);
+    };
+    let mut encoder = init.encoder.clone();
+    encoder.learn_sparse_features(job.table, rows).await?;
+    Ok(encoder)
+}
+
+async fn validation_frame<'a>(
+    job: &Job<'a>,
+    encoder: &Encoder,
+    warnings: &mut Vec<Warning>,
+) -> Result<Option<Frame<'a>>> {
+    let Some((table, labelled)) = &job.validation else { return Ok(None) };
+    // A share of the same table always has a few rare values to itself, which is not news.
+    let warnings = if job.options.validation.is_some() { &mut Vec::new() } else { warnings };
+    encoder.frame(table, Some(&labelled.rows), warnings).await.map(Some)
+}
+
+/// A model to go on from, with zero weights for the sparse features that it never saw.
+fn widened(scorer: &Scorer, frame: &Frame) -> Scorer {
+    let mut scorer = scorer.clone();
+    if let Some(linear) = &mut scorer.linear {
+        let slots = Slots::new(frame.kinds()).first(frame.features());
+        linear.weights.resize(slots * scorer.base.len(), 0.0);
+    }
+    scorer
+}
+
+/// The options that repeat this run, and that `train` accepts on their own.
+fn recorded_options(job: &Job, loss: BuiltinLoss) -> Result<TrainOptions> {
+    let mut options = settle::spelled_out(&job.options)?;
+    if let BuiltinLoss::Huber { delta } = loss {
+        options.huber_delta = Some(delta);
+    }
+    if options.validation.is_none() && options.algorithm() != Algorithm::Auto {
+        options.early_stopping = None;
+    }
+    Ok(options)
+}

@@ -1,0 +1,157 @@
+//! A request to train, checked and resolved against its data, before anything is fitted.
+
+use super::columns::{self, Parts};
+use super::settle::{self, Splits};
+use super::split::Splitter;
+use super::target;
+use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::loss::BuiltinLoss;
+use crate::model::{Label, Labelled, Model, Roles};
+use crate::options::{Algorithm, LossName, TrainOptions};
+use crate::table::Table;
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub table: &'a Table,
+    pub options: &'a TrainOptions,
+    /// Other data to validate on.
+    pub validation: Option<&'a Table>,
+    pub init: Option<&'a Model>,
+}
+
+#[derive(Clone)]
+pub struct Job<'a> {
+    pub table: &'a Table,
+    /// With `algorithm`, `loss` and `seed` filled in.
+    pub options: TrainOptions,
+    pub parts: Parts,
+    pub roles: Roles,
+    pub loss_name: LossName,
+    pub classes: Vec<Label>,
+    /// The rows to learn from, which a `validation` share is still to be taken of.
+    pub labelled: Labelled,
+    /// Splits positions in `labelled`.
+    pub splitter: Splitter,
+    pub validation: Option<(&'a Table, Labelled)>,
+    pub init: Option<&'a Model>,
+    pub warnings: Vec<Warning>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        Request { table, options, validation, init }: Request<'a>,
+        splits: Splits,
+    ) -> Result<Self> {
+        options.check()?;
+        let mut options = options.clone();
+        if let Some(init) = init {
+            options = settle::inherit(&options, init)?;
+            columns::name_columns_of(init, table, &mut options);
+        }
+        if table.rows() == 0 {
+            return Err(Error::new(ErrorCode::EmptyData, "The data has no rows."));
+        }
+        let mut parts = Parts::new(table, &options)?;
+        let mut roles = parts.roles(table);
+        if let Some(init) = init {
+            parts.keep_features_of(init, table)?;
+            // The labels are read as the model's were, even under another name.
+            if let (Some(target), Some(earlier)) = (&mut roles.target, &init.roles.target) {
+                let name = std::mem::replace(target, earlier.clone()).name;
+                target.name = name;
+            }
+        }
+        settle::refuse_unused(&options, table, &parts.features, splits)?;
+
+        let mut warnings = table.warnings().to_vec();
+        let raw = roles.raw_labels(table, &mut warnings)?;
+        let (loss_name, classes) = match (init, options.loss) {
+            (Some(init), Some(loss)) => {
+                target::check_going_on(init, loss).map(|()| (loss, init.classes.clone()))?
+            }
+            _ => target::loss_and_classes(&raw, options.loss)?,
+        };
+        options.algorithm = Some(options.algorithm());
+        options.loss = Some(loss_name);
+        options.seed = Some(options.seed.map_or_else(draw_seed, Ok)?);
+
+        let loss = target::builtin_loss(loss_name, classes.len(), &options, None);
+        let labelled = roles.labelled(table, raw, (&loss, &classes), &mut warnings)?;
+        let validation = validation
+            .map(|other| {
+                roles
+                    .labelled_like_training(other, (&loss, &classes), &mut warnings)
+                    .map(|rows| (other, rows))
+            })
+            .transpose()?;
+        let splits_rows = splits == Splits::Folds
+            || options.validation.is_some()
+            || options.algorithm() == Algorithm::Auto;
+        let strata =
+            Some(&labelled.targets.labels[..]).filter(|_| splits_rows && !classes.is_empty());
+        let splitter = parts.splitter(table, &labelled.rows, strata)?;
+        Ok(Self {
+            table,
+            options,
+            parts,
+            roles,
+            loss_name,
+            classes,
+            labelled,
+            splitter,
+            validation,
+            init,
+            warnings,
+        })
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.options.seed.unwrap_or_default()
+    }
+
+    /// The loss, with parameters that follow this job's rows where they were not given.
+    pub fn loss(&self) -> BuiltinLoss {
+        target::builtin_loss(
+            self.loss_name,
+            self.classes.len(),
+            &self.options,
+            Some(&self.labelled.targets),
+        )
+    }
+
+    /// The labelled rows at these positions.
+    pub fn rows_at(&self, positions: &[u32]) -> Result<Labelled> {
+        let targets = self.labelled.targets.subset(positions)?;
+        if targets.total_weight() == 0.0 {
+            let message =
+                "All the rows on one side of the split have weight 0. Leave such rows out.";
+            return Err(Error::new(ErrorCode::BadWeight, message));
+        }
+        Ok(Labelled {
+            rows: positions.iter().map(|&at| self.labelled.rows[at as usize]).collect(),
+            targets,
+        })
+    }
+
+    /// Narrows the job to the rows at these positions.
+    pub fn keep(&mut self, positions: &[u32]) -> Result<()> {
+        self.labelled = self.rows_at(positions)?;
+        self.splitter = self.splitter.subset(positions);
+        Ok(())
+    }
+
+    /// Moves the `validation` share, if there is one, from the labelled rows to the validation rows.
+    pub fn hold_out(&mut self) -> Result<()> {
+        let Some(share) = self.options.validation else { return Ok(()) };
+        let split = self.splitter.holdout(share, self.seed())?;
+        self.validation = Some((self.table, self.rows_at(&split.held_out)?));
+        self.keep(&split.training)
+    }
+}
+
+fn draw_seed() -> Result<u64> {
+    getrandom::u32().map(u64::from).map_err(|_| {
+        let message = "There is no source of random numbers here. Give a `seed`.";
+        Error::new(ErrorCode::InvalidOption, message).settled_by("seed")
+    })
+}

@@ -1,0 +1,136 @@
+//! What the labels ask for: the loss, and the classes.
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::features::quoted_list;
+use crate::limits::{self, MAX_CLASSES};
+use crate::loss::{BuiltinLoss, Targets};
+use crate::model::{Label, Model, RawLabels};
+use crate::options::{LossName, TrainOptions};
+
+/// The loss that was asked for or that suits the labels, and the classes in order.
+pub fn loss_and_classes(
+    raw: &RawLabels,
+    asked: Option<LossName>,
+) -> Result<(LossName, Vec<Label>)> {
+    let words = raw.levels.is_some();
+    let loss = asked.unwrap_or_else(|| match distinct(raw, 2).len() {
+        2 => LossName::Logistic,
+        _ if words => LossName::Softmax,
+        _ => LossName::Squared,
+    });
+    let refuse = |message: String| Err(Error::new(ErrorCode::BadLabel, message).settled_by("loss"));
+    let classifies = matches!(loss, LossName::Logistic | LossName::Hinge | LossName::Softmax);
+    if !classifies && !words {
+        return Ok((loss, Vec::new()));
+    }
+    let mut classes: Vec<Label> =
+        distinct(raw, MAX_CLASSES).into_iter().map(|value| raw.label(value)).collect();
+    if words {
+        classes.sort_by_cached_key(Label::to_string);
+    }
+    let names: Vec<String> = classes.iter().map(Label::to_string).collect();
+    let listed = quoted_list(names.iter().map(String::as_str));
+    match classes.len() {
+        0 => Err(Error::new(ErrorCode::BadLabel, "No row has a label.")),
+        _ if !classifies => refuse(format!(
+            "The loss `{loss}` needs numbers, but the target holds words: {listed}. Use `logistic` or \
+             `softmax`, or read the column as numbers with `types`."
+        )),
+        1 => refuse(format!(
+            "Every row has the label {listed}. A classifier needs two classes or more."
+        )),
+        count if count > MAX_CLASSES => {
+            let remedy = "Choose another target, merge rare classes, or read numbers as numbers with `types`.";
+            Err(limits::exceeded("The target", MAX_CLASSES, "classes", remedy).settled_by("target"))
+        }
+        3.. if loss != LossName::Softmax => refuse(format!(
+            "The loss `{loss}` needs two classes, but the labels are {listed}. Use `softmax`."
+        )),
+        _ => Ok((loss, classes)),
+    }
+}
+
+/// The distinct labels in rising order, until there are more than `enough`.
+fn distinct(raw: &RawLabels, enough: usize) -> Vec<f64> {
+    let mut found: Vec<f64> = Vec::new();
+    for &value in raw.values.iter().filter(|value| !value.is_nan()) {
+        let at = found.partition_point(|&known| known < value);
+        if found.get(at) != Some(&value) {
+            found.insert(at, value);
+            if found.len() > enough {
+                break;
+            }
+        }
+    }
+    found
+}
+
+/// Refuses a loss whose scores mean something else than those of the model in `init`.
+pub fn check_going_on(init: &Model, loss: LossName) -> Result<()> {
+    use BuiltinLoss::{Hinge, Huber, Logistic, Poisson, Quantile, Softmax, Squared};
+    let alike = match init.loss {
+        Squared | Huber { .. } | Quantile { .. } => {
+            matches!(loss, LossName::Squared | LossName::Huber | LossName::Quantile)
+        }
+        Logistic | Hinge => matches!(loss, LossName::Logistic | LossName::Hinge),
+        Softmax { .. } => loss == LossName::Softmax,
+        Poisson => loss == LossName::Poisson,
+    };
+    let message = format!(
+        "The scores of the model in `init` do not suit the loss `{loss}`. Keep its loss, or train afresh."
+    );
+    if alike {
+        Ok(())
+    } else {
+        Err(Error::new(ErrorCode::InvalidOption, message).settled_by("loss"))
+    }
+}
+
+/// The loss with its parameters. Huber's threshold, when not given, follows the `training` targets.
+pub fn builtin_loss(
+    name: LossName,
+    classes: usize,
+    options: &TrainOptions,
+    training: Option<&Targets>,
+) -> BuiltinLoss {
+    match name {
+        LossName::Squared => BuiltinLoss::Squared,
+        LossName::Logistic => BuiltinLoss::Logistic,
+        LossName::Softmax => BuiltinLoss::Softmax { classes },
+        LossName::Poisson => BuiltinLoss::Poisson,
+        LossName::Hinge => BuiltinLoss::Hinge,
+        LossName::Quantile => BuiltinLoss::Quantile { level: options.quantile() },
+        LossName::Huber => {
+            let delta = options.huber_delta.or_else(|| Some(1.35 * robust_deviation(training?)));
+            BuiltinLoss::Huber { delta: delta.unwrap_or(1.0) }
+        }
+    }
+}
+
+/// The standard deviation that a normal target with this median absolute deviation has. Where most
+/// labels are equal that is zero, and the mean absolute deviation stands in.
+fn robust_deviation(targets: &Targets) -> f64 {
+    let residual = |row: usize| targets.labels[row] - targets.offset(row);
+    let median = |value: &dyn Fn(usize) -> f64| {
+        let mut rows: Vec<(f64, f64)> =
+            (0..targets.rows()).map(|row| (value(row), targets.weight(row))).collect();
+        rows.retain(|&(_, weight)| weight > 0.0);
+        rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let mut above = targets.total_weight() / 2.0;
+        let middle = rows.iter().position(|&(_, weight)| {
+            above -= weight;
+            above <= 0.0
+        });
+        let middle = middle.unwrap_or(rows.len() - 1);
+        let next = rows.get(middle + 1).filter(|_| above == 0.0).unwrap_or(&rows[middle]);
+        rows[middle].0.midpoint(next.0)
+    };
+    let centre = median(&residual);
+    let distance = |row: usize| (residual(row) - centre).abs();
+    let mean = (0..targets.rows()).map(|row| targets.weight(row) * distance(row)).sum::<f64>()
+        / targets.total_weight();
+    [1.4826 * median(&distance), 1.2533 * mean]
+        .into_iter()
+        .find(|&deviation| deviation > 0.0)
+        .unwrap_or(1.0)
+}
