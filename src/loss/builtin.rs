@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Loss;
+use super::{Loss, blocks};
 use crate::num::{exp, ln, ln_1p};
 
 /// A loss with its parameters. Classes are labelled by their index.
@@ -88,6 +88,21 @@ impl Loss for BuiltinLoss {
         };
     }
 
+    fn total(&self, labels: &[f64], weights: Option<&[f64]>, scores: &[f64]) -> f64 {
+        blocks::builtin(self, labels, weights, scores, None)
+    }
+
+    fn total_with_derivatives(
+        &self,
+        labels: &[f64],
+        weights: Option<&[f64]>,
+        scores: &[f64],
+        first: &mut [f64],
+        second: &mut [f64],
+    ) -> f64 {
+        blocks::builtin(self, labels, weights, scores, Some((first, second)))
+    }
+
     fn curvature_bound(&self) -> Option<f64> {
         match self {
             Self::Squared | Self::Huber { .. } => Some(1.0),
@@ -144,8 +159,11 @@ fn sigmoid(score: f64) -> f64 {
     1.0 / (1.0 + exp(-score))
 }
 
-fn largest(scores: &[f64]) -> f64 {
-    scores.iter().copied().fold(f64::NEG_INFINITY, f64::max)
+pub(super) fn largest(scores: &[f64]) -> f64 {
+    scores
+        .iter()
+        .copied()
+        .fold(f64::NEG_INFINITY, |top, score| if score > top { score } else { top })
 }
 
 fn softmax(scores: &mut [f64]) {

@@ -1,5 +1,7 @@
 //! What the rows should score, and the sums over them that every solver needs.
 
+use std::ops::Range;
+
 use super::{BuiltinLoss, Loss};
 use crate::error::Result;
 use crate::num::{exp, ln, memory, parallel};
@@ -25,6 +27,10 @@ impl Targets {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
+    pub fn weights_of(&self, rows: Range<usize>) -> Option<&[f64]> {
+        self.weights.as_ref().map(|weights| &weights[rows])
+    }
+
     #[inline]
     pub fn offset(&self, row: usize) -> f64 {
         self.offsets.as_ref().map_or(0.0, |offsets| offsets[row])
@@ -47,10 +53,11 @@ impl Targets {
     /// The weighted mean loss of row-major scores that include the offsets.
     pub fn mean_loss(&self, loss: &impl Loss, scores: &[f64]) -> f64 {
         let width = loss.scores();
-        let of_row = |row: usize| {
-            self.weight(row) * loss.value(self.labels[row], &scores[row * width..][..width])
+        let total = |rows: Range<usize>| {
+            let scores = &scores[rows.start * width..rows.end * width];
+            loss.total(&self.labels[rows.clone()], self.weights_of(rows), scores)
         };
-        parallel::sum(self.rows(), 2048, |rows| rows.map(of_row).sum()) / self.total_weight()
+        parallel::sum(self.rows(), 2048, total) / self.total_weight()
     }
 
     /// The scores of the best model that uses no feature, offsets apart.

@@ -6,10 +6,15 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use crate::task::pause;
+
+/// The work that each thread does between two pauses, in nanoseconds.
+const SLICE: usize = 4_000_000;
+
 /// How many threads share the work. Results must never depend on it.
 pub fn threads() -> usize {
     #[cfg(feature = "threads")]
-    return rayon::current_num_threads();
+    return super::crew::size();
     #[cfg(not(feature = "threads"))]
     1
 }
@@ -19,14 +24,49 @@ pub fn for_each<I>(items: I, work: impl Fn(I::Item) + Sync)
 where
     I: Iterator + Send,
 {
-    let most = items.size_hint().1.unwrap_or(usize::MAX);
-    let queue = Mutex::new(items);
-    let next = || queue.lock().ok()?.next();
+    for_each_with(&mut vec![(); threads()], items, |(), item| work(item));
+}
+
+/// Like [`for_each`], and lends each thread one of the `workers` as its scratch space.
+pub fn for_each_with<W: Send, I>(workers: &mut [W], items: I, work: impl Fn(&mut W, I::Item) + Sync)
+where
+    I: Iterator + Send,
+{
+    let most = items.size_hint().1.unwrap_or(usize::MAX).min(workers.len());
+    let queue = Mutex::new((workers.iter_mut(), items));
     on_threads(threads().min(most), &|| {
-        while let Some(item) = next() {
-            work(item);
+        let Some(worker) = queue.lock().ok().and_then(|mut queue| queue.0.next()) else { return };
+        while let Some(item) = queue.lock().ok().and_then(|mut queue| queue.1.next()) {
+            work(worker, item);
         }
     });
+}
+
+/// [`for_each`] with pauses, for items that take about `nanoseconds` each.
+pub async fn paced<I>(items: I, nanoseconds: usize, work: impl Fn(I::Item) + Sync)
+where
+    I: ExactSizeIterator + Send,
+{
+    paced_with(&mut vec![(); threads()], items, nanoseconds, |(), item| work(item)).await;
+}
+
+/// [`for_each_with`] with pauses, for items that take about `nanoseconds` each.
+pub async fn paced_with<W: Send, I>(
+    workers: &mut [W],
+    mut items: I,
+    nanoseconds: usize,
+    work: impl Fn(&mut W, I::Item) + Sync,
+) where
+    I: ExactSizeIterator + Send,
+{
+    let wave = (SLICE / nanoseconds.max(1)).max(1).saturating_mul(workers.len().max(1));
+    loop {
+        for_each_with(workers, items.by_ref().take(wave), &work);
+        if items.len() == 0 {
+            return;
+        }
+        pause().await;
+    }
 }
 
 /// Calls `work` with the start and the contents of every chunk of `size` items.
@@ -50,9 +90,49 @@ pub fn sum(length: usize, block: usize, work: impl Fn(Range<usize>) -> f64 + Syn
 fn on_threads(count: usize, work: &(dyn Fn() + Sync)) {
     match count {
         #[cfg(feature = "threads")]
-        2.. => {
-            rayon::join(|| on_threads(count / 2, work), || on_threads(count - count / 2, work));
-        }
+        2.. => super::crew::run(count - 1, work),
         _ => work(),
+    }
+}
+
+/// Runs `work` with a pool of its own.
+#[cfg(all(test, feature = "threads"))]
+pub fn with_threads<R: Send>(count: usize, work: impl FnOnce() -> R + Send) -> R {
+    rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(work)
+}
+
+#[cfg(all(test, feature = "threads"))]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+    use crate::task;
+
+    #[test]
+    fn every_item_is_visited_once_in_many_small_jobs() {
+        let mut visits = [0; 37];
+        with_threads(5, || {
+            (0..3000).for_each(|_| for_each(visits.iter_mut(), |count| *count += 1));
+            task::finish(paced(visits.iter_mut(), SLICE, |count| *count += 1));
+        });
+        assert_eq!(visits, [3001; 37]);
+    }
+
+    #[test]
+    fn all_threads_take_part_and_jobs_can_nest() {
+        let everyone = Barrier::new(4);
+        let nested = |index: usize| {
+            everyone.wait();
+            sum(10, 3, |range| range.map(|term| (term * index) as f64).sum())
+        };
+        assert_eq!(with_threads(4, || map(4, nested)), [0.0, 45.0, 90.0, 135.0]);
+    }
+
+    #[test]
+    fn a_panic_reaches_the_caller_and_leaves_the_pool_working() {
+        with_threads(3, || {
+            assert!(std::panic::catch_unwind(|| map(50, |index| assert_ne!(index, 20))).is_err());
+            assert_eq!(map(3, |index| index), [0, 1, 2]);
+        });
     }
 }
