@@ -42,7 +42,12 @@ export function pythonWith(packages) {
 function createEnvironment() {
   const system = WINDOWS ? "python" : "python3";
   const attempts = [
-    [system, "-c", `import sys, venv, ensurepip; assert sys.version_info >= (3, 11); venv.main()`, HOME],
+    [
+      system,
+      "-c",
+      `import sys, venv, ensurepip; assert sys.version_info >= (3, 11); venv.main()`,
+      HOME,
+    ],
     ["micromamba", "create", "-y", "-q", "-p", HOME, "-c", "conda-forge", "python=3.11", "pip"],
   ];
   for (const [command = "", ...words] of attempts) {

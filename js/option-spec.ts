@@ -1,0 +1,23 @@
+import type { Algorithm } from "./generated/options.js";
+
+/** One of the values that an option can take. */
+export interface OptionChoice {
+  value: string;
+  description: string;
+}
+
+/** One option, as `optionSchema` lists it. */
+export type OptionSpec = {
+  name: string;
+  description: string;
+  /** The default, where it is the same for all data. Otherwise the description gives it. */
+  default?: string | number | boolean;
+  /** The algorithms that use it; empty for all. */
+  algorithms: Algorithm[];
+} & (
+  | { type: "boolean" | "countOrFalse" | "string" | "strings" | "column" | "columns" }
+  | { type: "integer"; min: number; max: number }
+  | { type: "number"; min: number; max: number; exclusiveMin: boolean; exclusiveMax: boolean }
+  | { type: "choice"; choices: OptionChoice[] }
+  | { type: "choiceByColumn"; choices: OptionChoice[] }
+);

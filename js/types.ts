@@ -1,0 +1,336 @@
+// The package's public types. Options that Rust defines are generated: see scripts/schema.mjs.
+
+import type {
+  ColumnType,
+  ErrorCode,
+  ExportFormat,
+  Format,
+  LossName,
+  ReadSettings,
+  TrainSettings,
+  WarningCode,
+} from "./generated/options.js";
+
+/** A class, as the data wrote it. */
+export type Label = string | number | boolean;
+
+/** What dense and sparse matrices share. */
+export interface Matrix {
+  /** The number of columns. */
+  cols: number;
+  /** The target of each row. */
+  labels?: ArrayLike<number> | undefined;
+  /** The weight of each row. */
+  weights?: ArrayLike<number> | undefined;
+  /** What is added to each row's score. */
+  offsets?: ArrayLike<number> | undefined;
+}
+
+/** Numbers row after row. NaN is missing. The columns are named c0, c1 and so on. */
+export interface DenseMatrix extends Matrix {
+  dense: Float32Array | Float64Array;
+}
+
+/** Compressed sparse rows. */
+export interface SparseMatrix extends Matrix {
+  csr: { indptr: Uint32Array; indices: Uint32Array; values: Float32Array };
+}
+
+/** The contents of a file, plain or gzip. */
+export type FileContents = Blob | Uint8Array | ArrayBuffer | ReadableStream | Response | string;
+
+/** Data that tabfit can read. The caller's arrays are never detached or changed. */
+export type Source = FileContents | readonly object[] | DenseMatrix | SparseMatrix;
+
+/** Something that did not stop a call, but that the user should know. */
+export interface Warning {
+  code: WarningCode;
+  /** The cause and the remedy. */
+  message: string;
+  /** The columns that it is about. */
+  columns?: string[];
+  /** The option that settles it. */
+  option?: string;
+}
+
+/** Why a call failed: a fault in the input, or one of the engine's own. */
+export type TabfitErrorCode =
+  | ErrorCode
+  | "disposed"
+  | "dataLost"
+  | "crashed"
+  | "workerFailed"
+  | "contentSecurityPolicy"
+  | "alreadyStarted";
+
+/** How far reading has come. */
+export interface ReadProgress {
+  /** Bytes of the file taken so far, before any decompression. */
+  bytes: number;
+  /** The file's size, where it is known. */
+  total?: number;
+  rows: number;
+}
+
+/** How to read data. What is left out is worked out from the contents. */
+export interface ReadOptions extends ReadSettings {
+  /** Reads columns as this model's training data was read. */
+  like?: Model | undefined;
+  /** Is told how far reading has come. */
+  onProgress?: ((progress: ReadProgress) => void) | undefined;
+  /** Aborts: the promise rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+/** A column of a data set. */
+export interface ColumnInfo {
+  name: string;
+  type: ColumnType;
+  /** The number of rows without a value. */
+  missing: number;
+}
+
+/** How a column's values are spread. */
+export interface ColumnSummary {
+  /** For numbers and dates. There is one more edge than counts. */
+  histogram?: { edges: number[]; counts: number[] };
+  /** The commonest values. */
+  top?: { value: string; count: number }[];
+  distinct?: number;
+}
+
+/** The kind of problem that data and options make. */
+export interface Task {
+  loss: LossName;
+  classes?: Label[];
+  /** The columns that `auto` leaves out as identifiers. */
+  identifiers: string[];
+}
+
+/** Where rows came from: a kind of file, row objects or a matrix. */
+export type DataFormat = Format | "rows" | "dense" | "csr";
+
+/** Data that has been read. It lives in the worker until `dispose()`, or until it is collected. */
+export interface Dataset {
+  readonly format: DataFormat;
+  readonly rows: number;
+  readonly columns: ColumnInfo[];
+  readonly warnings: Warning[];
+  /** The options of reading, as they were settled. */
+  readonly read: ReadSettings;
+  /** The first rows (default 10), with values as understood. A missing value is null. */
+  preview(rows?: number): Promise<unknown[][]>;
+  /** How the values of each column are spread. */
+  summary(): Promise<ColumnSummary[]>;
+  /** What `train` would see with these options. */
+  task(options?: TrainOptions): Promise<Task>;
+  /** Frees the memory. Calls that are already using the data still finish. */
+  dispose(): void;
+}
+
+/** The state of training after an iteration. */
+export interface Progress {
+  iteration: number;
+  /** The work done, in passes over the data. */
+  passes: number;
+  seconds: number;
+  /** The loss on the training rows, with any penalty. */
+  objective: number;
+  /** The loss on the validation rows. */
+  validation?: number;
+  /** The rows that this iteration used. */
+  rows?: number;
+  /** Under `auto`: what is being tried. */
+  trying?: string;
+  /** Under `auto`: the share of the work that is done, from 0 to 1. */
+  done?: number;
+}
+
+/** How to train. */
+export interface TrainOptions extends Omit<TrainSettings, "validation"> {
+  /** A share of rows to hold out, stratified by class, or other data. Default: all rows train. */
+  validation?: number | Dataset | Source | undefined;
+  /** A model to go on from. `iterations` then counts further ones. */
+  init?: Model | undefined;
+  /** How to read data that is not yet a `Dataset`. */
+  read?: ReadOptions | undefined;
+  /** Is told of every iteration. */
+  onProgress?: ((progress: Progress) => void) | undefined;
+  /** Aborts: the promise rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+  /** Ends training early: the promise resolves with the best model so far. */
+  stop?: AbortSignal | undefined;
+}
+
+/** How to cross-validate. */
+export interface CrossValidateOptions extends TrainOptions {
+  /** The number of folds. Default: 5. */
+  folds?: number | undefined;
+}
+
+/** The scores on each fold's unseen rows, with their mean and standard deviation. */
+export interface CrossValidation {
+  folds: Metrics[];
+  mean: Metrics;
+  std: Metrics;
+}
+
+/** What happens at one threshold on the positive class's probability. */
+export interface RocPoint {
+  threshold: number;
+  truePositives: number;
+  falsePositives: number;
+  trueNegatives: number;
+  falseNegatives: number;
+  truePositiveRate: number;
+  falsePositiveRate: number;
+}
+
+/** A model's scores. Those that do not suit its loss are absent. */
+export interface Metrics {
+  rows: number;
+  /** The mean of the loss that the model was trained on. */
+  loss: number;
+  rmse?: number;
+  mae?: number;
+  r2?: number;
+  logLoss?: number;
+  accuracy?: number;
+  auc?: number;
+  /** Actual classes by predicted classes. */
+  confusion?: number[][];
+  /** The scores of the constant model on the same rows. */
+  baseline?: Metrics;
+  /** The position in `classes` of the class that counts as positive. */
+  positive?: number;
+  roc?: RocPoint[];
+  calibration?: { predicted: number; observed: number; weight: number }[];
+  residuals?: { predicted: number; actual: number; residual: number }[];
+}
+
+/** The options of every call that scores data. */
+export interface PredictOptions {
+  /** How to read data that is not yet a `Dataset`. */
+  read?: ReadOptions | undefined;
+  /** Is told of values that the model could not use. */
+  onWarning?: ((warning: Warning) => void) | undefined;
+  /** Aborts: the promise rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+/** The options of `Model.evaluate`. */
+export interface EvaluateOptions extends PredictOptions {
+  /** The class that counts as positive. Default: the last. */
+  positive?: Label | undefined;
+}
+
+/** A column that prediction needs. */
+export interface ModelColumn {
+  name: string;
+  type: ColumnType;
+  categories?: string[];
+}
+
+/** What `auto` chose, and why. */
+export interface AutoReport {
+  summary: string;
+  members: { name: string; weight: number; loss: number; iterations: number }[];
+  /** The columns that it left out. */
+  leftOut: string[];
+}
+
+/** Each column's share of each raw score. */
+export interface Explanation {
+  columns: string[];
+  /** One for each score. With a row's values, it adds up to the raw score less any offset. */
+  base: Float64Array;
+  /** Row-major, rows x scores x columns. */
+  values: Float64Array;
+}
+
+/** A linear model's weights, in the file's units, with one value for each score. */
+export interface Coefficients {
+  intercept: number[];
+  weights: { feature: string; values: number[] }[];
+}
+
+/** The options of calls that list features. */
+export interface LimitOptions {
+  /** Keeps only this many, the largest. Default: all. */
+  limit?: number | undefined;
+}
+
+/** A trained model. It needs no disposing, and outlives a worker that dies. */
+export interface Model {
+  /** Numbers sorted by value, text by code point. Absent when the model predicts a number. */
+  readonly classes?: Label[];
+  readonly kind: "trees" | "linear" | "blend";
+  readonly loss: LossName;
+  /** The kind of file that it scores. Row objects and dense matrices count as csv, CSR as libsvm. */
+  readonly format: Format;
+  readonly columns: ModelColumn[];
+  /** The options of training, with the seed. They are valid input to `train`. */
+  readonly options: TrainSettings;
+  readonly warnings: Warning[];
+  readonly history: Progress[];
+  readonly stopReason: "converged" | "iterations" | "earlyStopping" | "timeLimit" | "stopped";
+  /** The final value of the objective on the training rows. */
+  readonly objective: number;
+  /** The scores on the validation rows, or on the rows that `auto` kept unseen. */
+  readonly heldOut?: Metrics;
+  readonly report?: AutoReport;
+  /** A number or a class for each row. */
+  predict(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array | Label[]>;
+  /** Row-major, rows x classes. */
+  predictProba(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array>;
+  /** Row-major, rows x scores. Two classes have one score: the last's. */
+  predictRaw(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array>;
+  /** The file as CSV with predictions added. No cell can become a spreadsheet formula. */
+  predictCsv(file: FileContents, options?: PredictOptions): Promise<Blob>;
+  /** Scores the model on data with labels. */
+  evaluate(data: Dataset | Source, options?: EvaluateOptions): Promise<Metrics>;
+  /** Shares of gain, or of standardised weight; largest first. */
+  importance(options?: LimitOptions): Promise<{ column: string; value: number }[]>;
+  /** Exact SHAP values for trees, and each column's contribution for a linear model. */
+  explain(data: Dataset | Source, options?: PredictOptions): Promise<Explanation>;
+  /** The weights of a linear model. */
+  coefficients(options?: LimitOptions): Promise<Coefficients>;
+  /** One versioned file, with the encoding of the columns. */
+  save(): Promise<Uint8Array<ArrayBuffer>>;
+  /** The model in a format that another tool loads. */
+  export(format: ExportFormat): Promise<Uint8Array<ArrayBuffer>>;
+}
+
+/** The bytes that `Model.save` gave. */
+export type SavedModel = Uint8Array | ArrayBuffer | Blob;
+
+/** How the engine starts. */
+export interface Settings {
+  /** The number of threads. Default: every core. */
+  threads?: number | undefined;
+  /** Where the site serves a copy of `tabfit/worker.js`, if its policy forbids `blob:` workers. */
+  workerUrl?: string | URL | undefined;
+}
+
+/** How the engine runs. */
+export interface RuntimeInfo {
+  threads: number;
+  simd: boolean;
+  /** The size of the engine's memory, in bytes. It is reused, and never shrinks. */
+  memory: number;
+  /** Why there is only one thread. */
+  note?: string;
+}
+
+/** A loaded model whose calls are synchronous. */
+export interface Predictor {
+  /** Absent when the model predicts a number. */
+  readonly classes?: Label[];
+  /** A number or a class for each row. */
+  predict(rows: readonly object[], options?: PredictorOptions): Float64Array | Label[];
+  /** Row-major, rows x classes. */
+  predictProba(rows: readonly object[], options?: PredictorOptions): Float64Array;
+}
+
+/** The options of a `Predictor`'s calls. */
+export type PredictorOptions = Pick<PredictOptions, "onWarning">;

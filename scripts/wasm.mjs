@@ -1,0 +1,76 @@
+// Compiles the crate to WebAssembly and writes its JavaScript glue.
+
+import { join } from "node:path";
+import { cache, generated, root } from "./paths.mjs";
+import { run } from "./run.mjs";
+import { TARGET } from "./toolchain.mjs";
+
+const COMMON = ["-Ctarget-feature=+simd128", "-Clink-arg=--max-memory=4294967296"];
+
+// Without the link arguments the build succeeds, and its memory is silently not shared.
+const SHARED_MEMORY = [
+  "-Ctarget-feature=+atomics,+bulk-memory",
+  "-Clink-arg=--shared-memory",
+  "-Clink-arg=--import-memory",
+  ...["__wasm_init_tls", "__tls_size", "__tls_align", "__tls_base"].map(
+    (symbol) => `-Clink-arg=--export=${symbol}`,
+  ),
+];
+
+/** The three builds of the one crate. */
+export const BUILDS = {
+  threads: {
+    rustflags: [...COMMON, ...SHARED_MEMORY],
+    cargo: ["--features=trainer,threads", "-Zbuild-std=std,panic_abort"],
+  },
+  single: { rustflags: COMMON, cargo: ["--features=trainer"] },
+  predictor: { rustflags: COMMON, cargo: ['--config=profile.release.opt-level="s"'] },
+};
+
+/** @typedef {keyof typeof BUILDS} Build */
+
+/**
+ * Builds the tool that writes the glue, and gives its path.
+ * @param {NodeJS.ProcessEnv} env
+ */
+export async function buildBindgen(env) {
+  const folder = join(cache, "bindgen");
+  const manifest = join(root, "tools", "bindgen", "Cargo.toml");
+  await run(
+    "cargo",
+    ["build", "-q", "--locked", "--manifest-path", manifest, "--target-dir", folder],
+    { env },
+  );
+  return join(folder, "debug", "bindgen");
+}
+
+/**
+ * Writes js/generated/BUILD/bindings.js, with its types and its wasm.
+ * @param {Build} build
+ * @param {{ env: NodeJS.ProcessEnv, bindgen: Promise<string>, quick: boolean }} tools
+ */
+export async function buildWasm(build, { env, bindgen, quick }) {
+  const { rustflags, cargo } = BUILDS[build];
+  const profile = quick ? "quick" : "release";
+  const folder = join(cache, "wasm", build);
+  const library = ["--lib", "--crate-type=cdylib", "--no-default-features", "--locked"];
+  await run(
+    "cargo",
+    [
+      "rustc",
+      "-q",
+      ...library,
+      "--target",
+      TARGET,
+      "--profile",
+      profile,
+      "--target-dir",
+      folder,
+      ...cargo,
+    ],
+    // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library with atomics.
+    { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS: rustflags.join(" ") } },
+  );
+  const wasm = join(folder, TARGET, profile, "tabfit.wasm");
+  await run(await bindgen, [wasm, join(generated, build), ...(quick ? ["--keep-names"] : [])]);
+}
