@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{BuiltinLoss, Loss};
 use crate::error::Result;
-use crate::num::{exp, ln, memory, parallel};
+use crate::num::{exp, from_ordered_bits, ln, memory, ordered_bits, parallel};
 
 /// One finite label a row, with weights that are not negative and not all zero.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +34,12 @@ impl Targets {
     #[inline]
     pub fn offset(&self, row: usize) -> f64 {
         self.offsets.as_ref().map_or(0.0, |offsets| offsets[row])
+    }
+
+    /// How many rows have a weight above zero.
+    pub fn rows_with_weight(&self) -> usize {
+        let count = |weights: &Vec<f64>| weights.iter().filter(|&&weight| weight > 0.0).count();
+        self.weights.as_ref().map_or(self.rows(), count)
     }
 
     pub fn total_weight(&self) -> f64 {
@@ -102,11 +108,13 @@ impl Targets {
     }
 }
 
-/// Bisects for the point where a rising function stops being negative.
-fn first_not_negative(function: impl Fn(f64) -> f64, mut low: f64, mut high: f64) -> f64 {
-    for _ in 0..64 {
-        let middle = low / 2.0 + high / 2.0;
-        if function(middle) < 0.0 { low = middle } else { high = middle }
+/// The first number at which a rising function is not negative. Bisecting the bits finds it
+/// exactly, whatever its size.
+fn first_not_negative(function: impl Fn(f64) -> f64, low: f64, high: f64) -> f64 {
+    let (mut low, mut high) = (ordered_bits(low), ordered_bits(high));
+    while high - low > 1 {
+        let middle = low.midpoint(high);
+        if function(from_ordered_bits(middle)) < 0.0 { low = middle } else { high = middle }
     }
-    high
+    from_ordered_bits(high) + 0.0
 }

@@ -1,1 +1,34 @@
-//! Boosted trees.
+//! Boosted trees, grown leaf by leaf on histograms.
+//!
+//! Once: `columns` chooses each feature's bins, and `bins` sorts the rows into them. Then each
+//! round: `gradients` of the loss, a `sample` of the rows, and a tree for each score from `grow`.
+//! For each split, `partition` moves rows to the new leaf, and `search` shares out the smaller
+//! child's `histogram` and the scan for the next `split`.
+//!
+//! Rows are held in blocks, which threads take whole. All sums over rows are exact (see `sums`), so
+//! no result depends on who added what.
+
+mod bins;
+mod boost;
+mod categories;
+mod columns;
+mod cuts;
+mod division;
+mod gradients;
+mod grow;
+mod histogram;
+mod partition;
+mod refit;
+mod rows;
+mod sample;
+mod search;
+mod settings;
+mod source;
+mod split;
+mod sums;
+#[cfg(test)]
+mod tests;
+mod validation;
+
+pub use boost::Booster;
+pub use settings::Settings;

@@ -1,0 +1,218 @@
+//! The rounds of boosting.
+
+use super::bins::Bins;
+use super::columns::Columns;
+use super::gradients::{Gradients, Totals};
+use super::grow::{Grower, Plot};
+use super::partition::leaf_values;
+use super::refit;
+use super::rows::RowBlock;
+use super::sample::Sampler;
+use super::settings::Settings;
+use super::source::Source;
+use super::sums::Grid;
+use super::validation::Validation;
+use crate::error::{Result, Warning, WarningCode};
+use crate::learner::{Examples, Learner, Outlook, Problem, Step};
+use crate::loss::{BuiltinLoss, Loss};
+use crate::model::{Forest, Scorer, Tree};
+use crate::num::{ln_1p, memory, mix, parallel};
+
+/// The most that a leaf's Newton step may move a log of odds. A rare class asks for thousands.
+const LARGEST_STEP: f64 = 30.0;
+
+pub struct Booster<'a> {
+    problem: Problem<'a>,
+    settings: Settings,
+    columns: Columns,
+    bins: Bins,
+    rows: Vec<RowBlock>,
+    /// Row-major, offsets included.
+    scores: Vec<f64>,
+    gradients: Gradients<'a>,
+    sampler: Sampler,
+    grower: Grower,
+    validation: Option<Validation>,
+    /// The model that boosting started from, and the trees added since.
+    start: Scorer,
+    trees: Vec<Tree>,
+    kept: usize,
+    /// The number of the next round, counting those of `init`.
+    round: u32,
+    passes: f64,
+    first_loss: f64,
+    totals: Totals,
+    overflowed: bool,
+}
+
+impl<'a> Booster<'a> {
+    pub async fn new(problem: Problem<'a>, settings: Settings) -> Result<Self> {
+        let Examples { frame, targets } = problem.training;
+        let width = problem.loss.scores();
+        let source = Source::new(frame, settings.min_leaf_rows).await?;
+        let columns = Columns::fit(&source, targets, &settings).await?;
+        let bins = Bins::new(&source, &columns, width, true).await?;
+        drop(source);
+        let mut rows = RowBlock::all(&bins, targets, width, settings.leaves).await?;
+        let sampler = Sampler::new(&settings, &bins, targets.rows_with_weight())?;
+        let grower = Grower::new(&columns, &bins, settings.leaves).await?;
+
+        let start = match problem.init {
+            Some(init) => init.clone(),
+            None => Scorer::constant(targets.best_constant(&problem.loss)),
+        };
+        let scores = start.scores(frame, targets.offsets.as_deref()).await?;
+        let validation = match problem.validation {
+            Some(rows) => Some(Validation::new(rows, &columns, &start, settings.leaves).await?),
+            None => None,
+        };
+        let mut gradients = Gradients::new(problem.loss, targets, &bins)?;
+        let totals = gradients.update(&scores, &bins, &mut rows).await;
+        Ok(Self {
+            problem,
+            settings,
+            columns,
+            bins,
+            rows,
+            scores,
+            gradients,
+            sampler,
+            grower,
+            validation,
+            start,
+            trees: Vec::new(),
+            kept: 0,
+            round: problem.earlier_iterations,
+            passes: 0.0,
+            first_loss: totals.loss,
+            totals,
+            overflowed: !totals.derivatives.iter().all(|sum| sum.is_finite()),
+        })
+    }
+
+    /// Runs a round, and returns how many rows it used. One that overflows adds no trees.
+    async fn run_round(&mut self) -> Result<usize> {
+        let seed = mix(self.settings.seed, self.round.into());
+        let sample = self.sampler.draw(&mut self.rows, self.round, seed).await;
+        let bounds = self.totals.derivatives.map(|sum| sum * f64::from(sample.amplification));
+        let width = self.problem.loss.scores();
+        let mut grown = memory::with_capacity(width)?;
+        for score in 0..width {
+            let plot = Plot {
+                settings: &self.settings,
+                columns: &self.columns,
+                bins: &self.bins,
+                rows: &mut self.rows,
+                units: &self.gradients.units,
+                grid: Grid::new(sample.rows, bounds),
+                score,
+                seed: mix(!seed, score as u64),
+            };
+            let (mut tree, rules) = self.grower.grow(plot).await;
+            self.settle_leaves(&mut tree).await?;
+            self.add_to_scores(&tree).await;
+            grown.push((tree, rules));
+        }
+
+        let totals = self.gradients.update(&self.scores, &self.bins, &mut self.rows).await;
+        let largest = totals.derivatives.map(|sum| sum as f32 * sample.amplification);
+        self.overflowed = !largest.iter().all(|sum| sum.is_finite())
+            || self.first_loss.is_finite() && !totals.loss.is_finite();
+        if !self.overflowed {
+            memory::reserve(&mut self.trees, width)?;
+            for (tree, rules) in grown {
+                if let Some(validation) = &mut self.validation {
+                    validation.add(&tree, &rules).await;
+                }
+                self.trees.push(tree);
+            }
+            (self.totals, self.round) = (totals, self.round.saturating_add(1));
+        }
+        Ok(sample.rows)
+    }
+
+    /// Turns Newton steps into the values that the leaves add.
+    async fn settle_leaves(&self, tree: &mut Tree) -> Result<()> {
+        if let BuiltinLoss::Quantile { level } = self.problem.loss {
+            let residual =
+                |row: usize| self.problem.training.targets.labels[row] - self.scores[row];
+            refit::to_quantiles(&mut tree.leaves, level, (&self.bins, &self.rows), residual)
+                .await?;
+        }
+        for leaf in &mut tree.leaves {
+            let step = leaf.value * self.gradients.units.label;
+            let bounded = match self.problem.loss {
+                // This is the leaf's exact minimum, which Newton's step overshoots without bound.
+                BuiltinLoss::Poisson if step > 0.0 => ln_1p(step),
+                loss if loss.has_probabilities() => step.clamp(-LARGEST_STEP, LARGEST_STEP),
+                _ => step,
+            };
+            leaf.value = bounded * self.settings.learning_rate;
+        }
+        Ok(())
+    }
+
+    async fn add_to_scores(&mut self, tree: &Tree) {
+        let (values, width) = (leaf_values(tree), self.problem.loss.scores());
+        let blocks = self.rows.iter().zip(self.scores.chunks_mut(self.bins.block_rows * width));
+        parallel::paced(blocks, 2 * self.bins.block_rows, |(rows, scores)| {
+            rows.leaves.add_values(&values, scores, tree.score as usize, width);
+        })
+        .await;
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = self.sampler.warnings(self.round);
+        if self.overflowed || self.totals.loss - self.first_loss > self.first_loss.abs() {
+            let message = format!(
+                "The training loss grew instead of falling, so the trees are of little use. Lower \
+                 `learningRate`, which is {}, or raise `l2`.",
+                self.settings.learning_rate
+            );
+            warnings.push(Warning::new(WarningCode::Diverged, message).settled_by("learningRate"));
+        }
+        let mut trees = self.start.forest.trees().iter().chain(&self.trees);
+        if !self.trees.is_empty() && trees.all(|tree| tree.splits.is_empty()) {
+            let message = format!(
+                "No tree found a split, so every row gets the same prediction. Either no column \
+                 tells the labels apart, or the limits are too strict for the data: lower \
+                 `minLeafRows`, which is {}, or `l1`.",
+                self.settings.min_leaf_rows
+            );
+            warnings.push(Warning::new(WarningCode::NoSplits, message).settled_by("minLeafRows"));
+        }
+        warnings
+    }
+}
+
+impl Learner for Booster<'_> {
+    fn default_iterations(&self) -> u32 {
+        100
+    }
+
+    async fn step(&mut self) -> Result<Step> {
+        let rows = if self.overflowed { 0 } else { self.run_round().await? };
+        self.passes += rows as f64 / self.problem.training.targets.rows() as f64;
+        Ok(Step {
+            objective: self.totals.loss,
+            passes: self.passes,
+            rows: Some(rows as u32),
+            outlook: if self.overflowed { Outlook::Exhausted } else { Outlook::Improving },
+        })
+    }
+
+    async fn validation_scores(&mut self) -> Result<&[f64]> {
+        Ok(self.validation.as_ref().map_or(&[], |validation| &validation.scores))
+    }
+
+    fn keep(&mut self) {
+        self.kept = self.trees.len();
+    }
+
+    fn finish(self) -> (Scorer, Vec<Warning>) {
+        let warnings = self.warnings();
+        let mut trees = self.start.forest.into_trees();
+        trees.extend(self.trees.into_iter().take(self.kept));
+        (Scorer { forest: Forest::new(trees), ..self.start }, warnings)
+    }
+}

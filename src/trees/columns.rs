@@ -1,0 +1,181 @@
+//! The features that can be split, and the bins of each.
+//!
+//! Bin 0 is always for missing values. A column is *dense*, with a byte for every row, or *listed*,
+//! with entries for the rows that are not in its usual bin. Sparse features that are mostly zero
+//! are listed, and so are categories with too many levels for a byte.
+
+use super::cuts::{Cutter, find_bin};
+use super::settings::Settings;
+use super::source::Source;
+use crate::error::Result;
+use crate::features::FeatureKind;
+use crate::loss::Targets;
+use crate::num::{memory, mix, parallel};
+
+/// The most bins of a dense column.
+pub const DENSE_BINS: usize = 256;
+
+pub struct Column {
+    pub feature: usize,
+    pub binning: Binning,
+    /// The number of bins, the missing one included.
+    pub bins: usize,
+    /// Of a listed column, the bin of the rows without an entry.
+    pub usual: Option<u16>,
+}
+
+pub enum Binning {
+    /// Bin `b` holds the numbers up to cut `b - 1`, and the last bin the rest.
+    Cuts(Vec<f64>),
+    /// Each level's bin. Levels without a bin of their own count as missing.
+    Levels(Vec<u32>),
+}
+
+/// The dense columns in order, then the listed ones.
+pub struct Columns {
+    pub all: Vec<Column>,
+    pub dense: usize,
+}
+
+impl Columns {
+    /// Rows of weight zero have no say.
+    pub async fn fit(source: &Source<'_>, targets: &Targets, settings: &Settings) -> Result<Self> {
+        let sample = sample_rows(targets)?;
+        let mut columns = blank_columns(source, settings)?;
+        let mut cutters = Vec::new();
+        for _ in 0..parallel::threads() {
+            cutters.push(Cutter::new(sample.len())?);
+        }
+        let weighted_rows = targets.rows_with_weight();
+        let fitter = Fitter { source, targets, settings, sample: &sample, weighted_rows };
+        let (dense, sparse) = columns.split_at_mut(source.frame.kinds().len());
+        let cost = 40 * sample.len();
+        let fit = |cutter: &mut Cutter, column: &mut Column| fitter.fit(cutter, column);
+        parallel::paced_with(&mut cutters, dense.iter_mut(), cost, fit).await;
+        let entries = |column: &Column| source.entries(column.feature).map_or(0, |e| e.0.len());
+        let cost = 40 * sparse.iter().map(entries).sum::<usize>().div_ceil(sparse.len().max(1));
+        parallel::paced_with(&mut cutters, sparse.iter_mut(), 2 * cost, fit).await;
+
+        let mut all = memory::with_capacity(columns.len())?;
+        columns.retain(|column| column.bins > 0);
+        all.extend(columns.extract_if(.., |column| column.usual.is_none()));
+        let dense = all.len();
+        all.append(&mut columns);
+        Ok(Self { all, dense })
+    }
+}
+
+/// Rows with weight, spread evenly over the data. The seed has no say, so that going on from a
+/// model finds the same bins.
+fn sample_rows(targets: &Targets) -> Result<Vec<u32>> {
+    let rows = targets.rows_with_weight() as u64;
+    let size = (rows / 8).clamp(1 << 16, 1 << 18).min(rows);
+    let mut weighted = (0..targets.rows() as u32).filter(|&row| targets.weight(row as usize) > 0.0);
+    let mut passed = 0;
+    memory::collect((0..size as usize).map(|index| {
+        let (start, end) = (index as u64 * rows / size, (index as u64 + 1) * rows / size);
+        let skipped = start + mix(0, index as u64) % (end - start) - passed;
+        passed += skipped + 1;
+        weighted.nth(skipped as usize).unwrap_or(0)
+    }))
+}
+
+/// A column for each feature that has values, with room for its bins and their limit in `bins`.
+fn blank_columns(source: &Source, settings: &Settings) -> Result<Vec<Column>> {
+    let (frame, kinds) = (source.frame, source.frame.kinds());
+    let entries = |feature: usize| source.entries(feature).map_or(frame.rows(), |e| e.0.len());
+    let is_listed = |feature: usize| entries(feature) < frame.rows() / 5;
+    let bins_at =
+        |feature: usize, rows_a_bin: usize| (entries(feature) / rows_a_bin + 3).min(settings.bins);
+    // Every leaf pays for every bin, so a great many listed columns get fewer bins each.
+    let listed = || (kinds.len()..frame.features()).filter(|&feature| is_listed(feature));
+    let budget = (listed().map(entries).sum::<usize>() / 64).max(1 << 15);
+    let mut rows_a_bin = 1;
+    while listed().map(|f| bins_at(f, rows_a_bin).saturating_sub(3)).sum::<usize>() > budget {
+        rows_a_bin *= 2;
+    }
+
+    let mut columns = Vec::new();
+    for feature in (0..frame.features()).filter(|&feature| entries(feature) > 0) {
+        let bins = if is_listed(feature) { bins_at(feature, rows_a_bin) } else { settings.bins };
+        let binning = match kinds.get(feature) {
+            Some(&FeatureKind::Category { levels }) => {
+                Binning::Levels(memory::filled(0, levels, 1)?)
+            }
+            _ => Binning::Cuts(memory::with_capacity(bins.min(entries(feature) + 1))?),
+        };
+        memory::reserve(&mut columns, 1)?;
+        columns.push(Column { feature, binning, bins, usual: is_listed(feature).then_some(0) });
+    }
+    Ok(columns)
+}
+
+struct Fitter<'a> {
+    source: &'a Source<'a>,
+    targets: &'a Targets,
+    settings: &'a Settings,
+    sample: &'a [u32],
+    weighted_rows: usize,
+}
+
+impl Fitter<'_> {
+    /// Fills in a blank column. One that cannot tell rows apart gets no bins.
+    fn fit(&self, cutter: &mut Cutter, column: &mut Column) {
+        let (own_bins, some_missing) = match &mut column.binning {
+            Binning::Cuts(cuts) => {
+                let some_missing = self.cut(cutter, column.feature, column.bins, cuts);
+                column.usual = column.usual.map(|_| find_bin(cuts, 0.0).into());
+                (cuts.len() + 1, some_missing)
+            }
+            Binning::Levels(levels) => self.number_levels(column.feature, levels),
+        };
+        column.bins = if own_bins + usize::from(some_missing) > 1 { own_bins + 1 } else { 0 };
+        if column.bins > DENSE_BINS {
+            column.usual = Some(0);
+        }
+    }
+
+    fn cut(&self, cutter: &mut Cutter, feature: usize, bins: usize, cuts: &mut Vec<f64>) -> bool {
+        let Some((rows, values)) = self.source.entries(feature) else {
+            let value = |&row: &u32| self.source.frame.value(feature, row as usize);
+            return cutter.cut(&mut self.sample.iter().map(value), 0, bins, cuts);
+        };
+        let entries = rows.iter().zip(values);
+        let weighted = entries.filter(|entry| self.targets.weight(*entry.0 as usize) > 0.0);
+        let count = weighted.clone().count();
+        let step = count.div_ceil(self.sample.len()).max(1);
+        let zeros = (self.weighted_rows - count).div_ceil(step) as u32;
+        cutter.cut(&mut weighted.step_by(step).map(|entry| (*entry.1).into()), zeros, bins, cuts)
+    }
+
+    /// Gives levels their bins. Returns how many have one, and whether any row is left without.
+    fn number_levels(&self, feature: usize, levels: &mut [u32]) -> (usize, bool) {
+        self.source.each(feature, |row, code| {
+            if !code.is_nan() && self.targets.weight(row) > 0.0 {
+                levels[code as usize] += 1;
+            }
+        });
+        let with_at_least = |rows: u32| levels.iter().filter(|&&count| count >= rows).count();
+        let mut fewest_rows = 1;
+        if with_at_least(1) >= DENSE_BINS {
+            fewest_rows = self.settings.categories.category_rows.max(1);
+        }
+        while with_at_least(fewest_rows) > u16::MAX.into() {
+            fewest_rows += fewest_rows / 4 + 1;
+        }
+        let (mut bins, mut rows) = (0, 0);
+        for level in levels {
+            let count = std::mem::take(level);
+            if count >= fewest_rows {
+                (bins, rows) = (bins + 1, rows + count as usize);
+                *level = bins;
+            }
+        }
+        (bins as usize, rows < self.weighted_rows)
+    }
+}
+
+/// The bin of a category's code.
+pub fn level_bin(levels: &[u32], code: f64) -> u32 {
+    if code.is_nan() { 0 } else { levels[code as usize] }
+}

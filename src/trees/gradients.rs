@@ -1,0 +1,169 @@
+//! The training loss and every row's derivatives, in one pass.
+
+use wide::f32x4;
+
+use super::bins::Bins;
+use super::rows::RowBlock;
+use super::sums::Gradient;
+use crate::error::Result;
+use crate::loss::{BuiltinLoss, Loss, Targets};
+use crate::num::{memory, parallel};
+
+/// About how many scores are worked on at a time.
+const RUN: usize = 512;
+
+/// What derivatives are measured in, so that single precision holds labels and weights of any size.
+#[derive(Clone, Copy, Debug)]
+pub struct Units {
+    /// The mean weight of the rows that have any. It divides both derivatives.
+    pub weight: f64,
+    /// A power of two that divides the gradient.
+    pub label: f64,
+    /// What counts as one row's Hessian where a limit is given in rows.
+    pub row_hessian: f64,
+}
+
+impl Units {
+    fn new(loss: &BuiltinLoss, targets: &Targets) -> Self {
+        let weight = targets.total_weight() / targets.rows_with_weight() as f64;
+        let weighted = (0..targets.rows()).filter(|&row| targets.weight(row) > 0.0);
+        let largest = || {
+            let sizes = weighted.map(|row| (targets.labels[row] - targets.offset(row)).abs());
+            let size = sizes.fold(1e-300, |top, size| if size > top { size } else { top });
+            libm::scalbn(1.0, libm::ilogb(size))
+        };
+        match *loss {
+            BuiltinLoss::Squared => Self { weight, label: largest(), row_hessian: 1.0 },
+            BuiltinLoss::Huber { delta } => {
+                let label = largest().min(libm::scalbn(1.0, libm::ilogb(delta)));
+                Self { weight, label, row_hessian: 1.0 }
+            }
+            // Both derivatives grow with the counts, just as they do with the weights.
+            BuiltinLoss::Poisson => {
+                let count = |row: usize| targets.weight(row) * targets.labels[row];
+                let mean = (0..targets.rows()).map(count).sum::<f64>() / targets.total_weight();
+                let mean = if mean > 0.0 { mean } else { 1.0 };
+                Self { weight: weight * mean, label: 1.0, row_hessian: mean.recip().min(1.0) }
+            }
+            _ => Self { weight, label: 1.0, row_hessian: 1.0 },
+        }
+    }
+}
+
+pub struct Gradients<'a> {
+    loss: BuiltinLoss,
+    targets: &'a Targets,
+    total_weight: f64,
+    pub units: Units,
+    /// Each thread's room for first and second derivatives.
+    scratch: Vec<[Vec<f64>; 2]>,
+    by_block: Vec<Totals>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    pub loss: f64,
+    /// About the sums of the absolute gradients and of the Hessians.
+    pub derivatives: [f64; 2],
+}
+
+impl<'a> Gradients<'a> {
+    pub fn new(loss: BuiltinLoss, targets: &'a Targets, bins: &Bins) -> Result<Self> {
+        let room = || memory::filled(0.0, RUN.max(loss.scores()), 1);
+        let scratch = (0..parallel::threads()).map(|_| Ok([room()?, room()?]));
+        Ok(Self {
+            loss,
+            targets,
+            total_weight: targets.total_weight(),
+            units: Units::new(&loss, targets),
+            scratch: scratch.collect::<Result<_>>()?,
+            by_block: memory::filled(Totals::default(), bins.blocks.len(), 1)?,
+        })
+    }
+
+    /// Writes the derivatives at row-major scores. The loss that it returns is the mean.
+    pub async fn update(&mut self, scores: &[f64], bins: &Bins, rows: &mut [RowBlock]) -> Totals {
+        let pass = Pass { loss: self.loss, targets: self.targets, units: self.units, scores };
+        let blocks = rows.iter_mut().zip(&bins.blocks).zip(&mut self.by_block);
+        let cost = 10 * bins.block_rows * self.loss.scores();
+        parallel::paced_with(
+            &mut self.scratch,
+            blocks,
+            cost,
+            |scratch, ((rows, block), totals)| {
+                *totals = pass.block(block.rows.start, rows, scratch);
+            },
+        )
+        .await;
+        let sum = |part: fn(&Totals) -> f64| self.by_block.iter().map(part).sum::<f64>();
+        Totals {
+            loss: sum(|block| block.loss) / self.total_weight,
+            derivatives: [sum(|block| block.derivatives[0]), sum(|block| block.derivatives[1])],
+        }
+    }
+}
+
+struct Pass<'a> {
+    loss: BuiltinLoss,
+    targets: &'a Targets,
+    units: Units,
+    scores: &'a [f64],
+}
+
+impl Pass<'_> {
+    fn block(
+        &self,
+        start: usize,
+        block: &mut RowBlock,
+        [first, second]: &mut [Vec<f64>; 2],
+    ) -> Totals {
+        let width = self.loss.scores();
+        // With a tree for each class, all classes move at once.
+        let caution = if width > 1 { width as f64 / (width - 1) as f64 } else { 1.0 };
+        let scales = [1.0 / self.units.weight / self.units.label, caution / self.units.weight];
+        let (run, mut loss) = ((RUN / width).max(1), 0.0);
+        for offset in (0..block.rows).step_by(run) {
+            let rows = start + offset..start + block.rows.min(offset + run);
+            let (labels, weights) =
+                (&self.targets.labels[rows.clone()], self.targets.weights_of(rows.clone()));
+            let scores = &self.scores[rows.start * width..rows.end * width];
+            let (first, second) = (&mut first[..scores.len()], &mut second[..scores.len()]);
+            loss += self.loss.total_with_derivatives(labels, weights, scores, first, second);
+            if let BuiltinLoss::Huber { .. } | BuiltinLoss::Quantile { .. } = self.loss {
+                for row in 0..labels.len() {
+                    second[row] = weights.map_or(1.0, |weights| weights[row]);
+                    // A quantile often is a common label. Rows on it must not count as above it.
+                    first[row] = if scores[row] == labels[row] { 0.0 } else { first[row] };
+                }
+            }
+            let narrow = |out: &mut Gradient, first: f64, second: f64| {
+                *out = [(first * scales[0]) as f32, (second * scales[1]) as f32];
+            };
+            if width == 1 {
+                let rows = block.gradients[offset..].iter_mut().zip(first.iter().zip(&*second));
+                rows.for_each(|(out, (&first, &second))| narrow(out, first, second));
+                continue;
+            }
+            for (score, gradients) in block.gradients.chunks_mut(block.rows).enumerate() {
+                for (out, at) in
+                    gradients[offset..].iter_mut().zip((score..scores.len()).step_by(width))
+                {
+                    narrow(out, first[at], second[at]);
+                }
+            }
+        }
+        Totals { loss, derivatives: absolute_sums(&block.gradients) }
+    }
+}
+
+fn absolute_sums(gradients: &[Gradient]) -> [f64; 2] {
+    let (eights, rest) = gradients.as_flattened().as_chunks::<16>();
+    let mut last = [0.0; 16];
+    last[..rest.len()].copy_from_slice(rest);
+    let add = |sums: f32x4, values: &[f32; 16]| {
+        let [a, b, c, d] = bytemuck::cast::<_, [f32x4; 4]>(*values).map(f32x4::abs);
+        sums + ((a + b) + (c + d))
+    };
+    let sums = add(eights.iter().fold(f32x4::ZERO, add), &last).to_array().map(f64::from);
+    [sums[0] + sums[2], sums[1] + sums[3]]
+}

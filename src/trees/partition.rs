@@ -1,0 +1,204 @@
+//! Which leaf each row is in.
+//!
+//! Rows stay where they are, and carry their leaf's number. A split compares sixteen rows of one
+//! column at a time, which beats moving row numbers about, and serves rows outside the sample and
+//! validation rows as well.
+
+use std::ops::RangeInclusive;
+
+use wide::{u8x16, u16x8};
+
+use super::bins::{BinBlock, Bins, WORD};
+use super::source::entries_within;
+use crate::error::Result;
+use crate::model::Tree;
+use crate::num::memory;
+
+/// A split, as the bins whose rows leave one leaf for a new one.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub column: usize,
+    /// Never holds a listed column's usual bin.
+    pub moving: BinSet,
+    pub from: u16,
+    pub to: u16,
+}
+
+#[derive(Clone, Debug)]
+pub enum BinSet {
+    Range(RangeInclusive<u8>),
+    /// A bit for each bin, in at least 32 bytes.
+    Bits(Vec<u8>),
+}
+
+impl BinSet {
+    pub fn contains(&self, bin: usize) -> bool {
+        match self {
+            Self::Range(range) => range.contains(&(bin as u8)),
+            Self::Bits(bits) => bits[bin / 8] >> (bin % 8) & 1 == 1,
+        }
+    }
+}
+
+/// The leaf of each row of a block.
+pub struct Leaves {
+    low: Vec<u8>,
+    /// The numbers' high bytes, unless no tree can have more than 256 leaves.
+    high: Vec<u8>,
+}
+
+impl Leaves {
+    pub fn new(block: &BinBlock, most: usize) -> Result<Self> {
+        Ok(Self {
+            low: memory::filled(0, block.padded_rows(), 1)?,
+            high: memory::filled(0, block.padded_rows(), usize::from(most > 256))?,
+        })
+    }
+
+    /// Puts every row in the root.
+    pub fn reset(&mut self) {
+        self.low.fill(0);
+        self.high.fill(0);
+    }
+
+    pub fn of(&self, row: usize) -> u16 {
+        u16::from_le_bytes([self.low[row], self.high.get(row).copied().unwrap_or(0)])
+    }
+
+    pub fn apply(&mut self, rule: &Rule, bins: &Bins, block: &BinBlock) {
+        if let Some(list) = rule.column.checked_sub(bins.dense).map(|index| &bins.lists[index]) {
+            for entry in entries_within(&list.rows, block.rows.clone()) {
+                let row = list.rows[entry] as usize - block.rows.start;
+                let moves = rule.moving.contains(list.bins[entry].into());
+                let leaf = self.of(row);
+                let leaf = if moves & (leaf == rule.from) { rule.to } else { leaf };
+                self.low[row] = leaf as u8;
+                self.high.get_mut(row).into_iter().for_each(|high| *high = (leaf >> 8) as u8);
+            }
+            return;
+        }
+        let column = block.column(rule.column);
+        match &rule.moving {
+            BinSet::Range(range) => {
+                let first = u8x16::splat(*range.start());
+                let span = u8x16::splat(range.end() - range.start());
+                self.move_where(rule, column, |bins| (bins - first).max(span).simd_eq(span));
+            }
+            BinSet::Bits(bits) => {
+                let halves = bits.as_chunks::<16>().0;
+                let (lower, upper) = (u8x16::new(halves[0]), u8x16::new(halves[1]));
+                let powers = u8x16::new(std::array::from_fn(|lane| 1 << (lane % 8)));
+                let (sixteen, seven) = (u8x16::splat(16), u8x16::splat(7));
+                self.move_where(rule, column, |bins| {
+                    let byte = bins >> 3u32;
+                    let byte = lower.shuffle_zeroing(byte) | upper.shuffle_zeroing(byte - sixteen);
+                    let bit = powers.shuffle_zeroing(bins & seven);
+                    (byte & bit).simd_eq(bit)
+                });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn move_where(&mut self, rule: &Rule, column: &[u8], moves: impl Fn(u8x16) -> u8x16) {
+        let [from, from_high] = rule.from.to_le_bytes().map(u8x16::splat);
+        let [change, change_high] = (rule.from ^ rule.to).to_le_bytes().map(u8x16::splat);
+        if self.high.is_empty() {
+            let words = self.low.as_chunks_mut::<WORD>().0.iter_mut();
+            for (leaves, bins) in words.zip(column.as_chunks::<WORD>().0) {
+                for (leaves, bins) in leaves.as_chunks_mut().0.iter_mut().zip(bins.as_chunks().0) {
+                    let old = u8x16::new(*leaves);
+                    let moving = moves(u8x16::new(*bins)) & old.simd_eq(from);
+                    *leaves = (old ^ (moving & change)).to_array();
+                }
+            }
+            return;
+        }
+        let leaves = self.low.as_chunks_mut().0.iter_mut().zip(self.high.as_chunks_mut().0);
+        for ((low, high), bins) in leaves.zip(column.as_chunks().0) {
+            let old = (u8x16::new(*low), u8x16::new(*high));
+            let moving = moves(u8x16::new(*bins)) & old.0.simd_eq(from) & old.1.simd_eq(from_high);
+            *low = (old.0 ^ (moving & change)).to_array();
+            *high = (old.1 ^ (moving & change_high)).to_array();
+        }
+    }
+
+    /// Lists the rows of a leaf that are in the `sample`, and returns their number. `out` must
+    /// have room for the padded block.
+    pub fn pick(&self, leaf: u16, sample: &[u64], out: &mut [u16]) -> usize {
+        let [low, high] = leaf.to_le_bytes().map(u8x16::splat);
+        let highs = self.high.as_chunks::<WORD>().0;
+        let mut count = 0;
+        for (index, (lows, sample)) in self.low.as_chunks().0.iter().zip(sample).enumerate() {
+            let mut word = sample & matches(lows, low);
+            if let Some(highs) = highs.get(index) {
+                word &= matches(highs, high);
+            }
+            let Some(out) = out[count..].first_chunk_mut() else { break };
+            list_bits(word, (index * WORD) as u16, out);
+            count += word.count_ones() as usize;
+        }
+        count
+    }
+
+    /// Adds each row's leaf value to one of its row-major scores.
+    pub fn add_values(&self, values: &[f64], scores: &mut [f64], score: usize, width: usize) {
+        match values.first_chunk::<256>() {
+            Some(values) if self.high.is_empty() && width == 1 => {
+                let rows = scores.iter_mut().zip(&self.low);
+                rows.for_each(|(score, &leaf)| *score += values[usize::from(leaf)]);
+            }
+            _ => (scores.chunks_exact_mut(width).enumerate())
+                .for_each(|(row, scores)| scores[score] += values[usize::from(self.of(row))]),
+        }
+    }
+}
+
+/// A tree's leaf values, in a list long enough for any byte to index.
+pub fn leaf_values(tree: &Tree) -> Vec<f64> {
+    let mut values: Vec<f64> = tree.leaves.iter().map(|leaf| leaf.value).collect();
+    values.resize(values.len().max(256), 0.0);
+    values
+}
+
+/// A bit for each byte that equals the wanted one.
+#[inline(always)]
+fn matches(bytes: &[u8; WORD], wanted: u8x16) -> u64 {
+    let quarters = bytes.as_chunks::<16>().0;
+    let bits = |index: usize| u8x16::new(quarters[index]).simd_eq(wanted).to_bitmask();
+    u64::from(bits(0) | bits(1) << 16) | u64::from(bits(2) | bits(3) << 16) << 32
+}
+
+/// The positions of the set bits of each byte.
+static POSITIONS: [[u16; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        let (byte, bit) = (index / 8, index % 8);
+        if byte >> bit & 1 == 1 {
+            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
+        }
+        index += 1;
+    }
+    table
+};
+
+/// Writes `first` plus the position of each set bit, and then some numbers of no meaning. Writing
+/// more than is needed spares a branch for each bit, which could not be predicted.
+#[inline(always)]
+fn list_bits(mut word: u64, first: u16, out: &mut [u16; WORD]) {
+    if word.count_ones() <= 4 {
+        for out in &mut out[..4] {
+            *out = first + word.trailing_zeros() as u16;
+            word &= word.wrapping_sub(1);
+        }
+        return;
+    }
+    let (mut count, mut first, eight) = (0, u16x8::splat(first), u16x8::splat(8));
+    for byte in word.to_le_bytes() {
+        let rows = u16x8::new(POSITIONS[usize::from(byte)]) + first;
+        out[count..count + 8].copy_from_slice(rows.as_array());
+        count += byte.count_ones() as usize;
+        first += eight;
+    }
+}

@@ -1,0 +1,57 @@
+//! Leaf values for the quantile loss, whose gradients give a direction but no distance.
+
+use super::bins::Bins;
+use super::rows::{RowBlock, members};
+use crate::error::Result;
+use crate::model::Leaf;
+use crate::num::{memory, parallel};
+use crate::task::pause;
+
+/// A larger leaf's quantile is taken from evenly spaced rows.
+const MOST_ROWS: u32 = 1 << 17;
+
+/// Sets each leaf to the weighted quantile of its sampled rows' residuals.
+pub async fn to_quantiles(
+    leaves: &mut [Leaf],
+    level: f64,
+    (bins, rows): (&Bins, &[RowBlock]),
+    residual: impl Fn(usize) -> f64,
+) -> Result<()> {
+    let room = |leaf: &Leaf| memory::with_capacity(leaf.rows.min(MOST_ROWS) as usize);
+    let mut residuals: Vec<Vec<(f64, f32)>> = leaves.iter().map(room).collect::<Result<_>>()?;
+    let mut to_skip = vec![0; leaves.len()];
+    for (block, rows) in bins.blocks.iter().zip(rows) {
+        for (index, &word) in rows.sample.iter().enumerate() {
+            for row in members(word).map(|bit| index * 64 + bit) {
+                let leaf = usize::from(rows.leaves.of(row));
+                if to_skip[leaf] == 0 {
+                    // This loss's Hessian is the row's weight in the sample.
+                    residuals[leaf]
+                        .push((residual(block.rows.start + row), rows.gradients[row][1]));
+                    to_skip[leaf] = leaves[leaf].rows.div_ceil(MOST_ROWS);
+                }
+                to_skip[leaf] -= 1;
+            }
+        }
+        pause().await;
+    }
+    let cost = 20 * residuals.iter().map(Vec::len).max().unwrap_or(0);
+    let refit =
+        |(leaf, residuals): (&mut Leaf, &mut Vec<_>)| leaf.value = quantile(residuals, level);
+    parallel::paced(leaves.iter_mut().zip(&mut residuals), cost, refit).await;
+    Ok(())
+}
+
+/// The least value with this share of the weight at or below it.
+pub fn quantile(mut values: &mut [(f64, f32)], level: f64) -> f64 {
+    let weigh = |values: &[(f64, f32)]| values.iter().map(|value| f64::from(value.1)).sum::<f64>();
+    let mut wanted = level * weigh(values);
+    while values.len() > 1 {
+        let half = values.len() / 2;
+        values.select_nth_unstable_by(half, |a, b| a.0.total_cmp(&b.0));
+        let (lower, upper) = values.split_at_mut(half);
+        let below = weigh(lower);
+        (values, wanted) = if below >= wanted { (lower, wanted) } else { (upper, wanted - below) };
+    }
+    values[0].0
+}

@@ -1,0 +1,75 @@
+//! What training keeps for each row, block by block.
+
+use super::bins::{BinBlock, Bins, WORD};
+use super::partition::Leaves;
+use super::sums::Gradient;
+use crate::error::Result;
+use crate::loss::Targets;
+use crate::num::memory;
+use crate::task::pause;
+
+pub struct RowBlock {
+    pub rows: usize,
+    /// Score by score.
+    pub gradients: Vec<Gradient>,
+    /// A bit for each row whose weight is not zero.
+    pub weighted: Vec<u64>,
+    /// A bit for each row that this round learns from.
+    pub sample: Vec<u64>,
+    pub leaves: Leaves,
+    picked: Vec<u16>,
+    picked_count: usize,
+}
+
+impl RowBlock {
+    pub async fn all(
+        bins: &Bins,
+        targets: &Targets,
+        scores: usize,
+        leaves: usize,
+    ) -> Result<Vec<Self>> {
+        let mut blocks = memory::with_capacity(bins.blocks.len())?;
+        for block in &bins.blocks {
+            blocks.push(Self::new(block, targets, scores, leaves)?);
+            pause().await;
+        }
+        Ok(blocks)
+    }
+
+    fn new(block: &BinBlock, targets: &Targets, scores: usize, leaves: usize) -> Result<Self> {
+        let word = |first: usize| {
+            let rows = first..block.rows.end.min(first + WORD);
+            rows.rev().fold(0, |word, row| word << 1 | u64::from(targets.weight(row) > 0.0))
+        };
+        let weighted = || memory::collect(block.rows.clone().step_by(WORD).map(word));
+        Ok(Self {
+            rows: block.rows.len(),
+            gradients: memory::filled([0.0; 2], block.rows.len(), scores)?,
+            weighted: weighted()?,
+            sample: weighted()?,
+            leaves: Leaves::new(block, leaves)?,
+            picked: memory::filled(0, block.padded_rows(), 1)?,
+            picked_count: 0,
+        })
+    }
+
+    pub fn gradients(&self, score: usize) -> &[Gradient] {
+        &self.gradients[score * self.rows..][..self.rows]
+    }
+
+    /// Lists the sampled rows of a leaf, for [`Self::picked`].
+    pub fn pick(&mut self, leaf: u16) {
+        self.picked_count = self.leaves.pick(leaf, &self.sample, &mut self.picked);
+    }
+
+    pub fn picked(&self) -> &[u16] {
+        &self.picked[..self.picked_count]
+    }
+}
+
+/// The positions of a word's set bits.
+pub fn members(word: u64) -> impl Iterator<Item = usize> {
+    let rest = |word: u64| Some(word).filter(|&word| word != 0);
+    let words = std::iter::successors(rest(word), move |word| rest(word & (word - 1)));
+    words.map(|word| word.trailing_zeros() as usize)
+}

@@ -1,0 +1,238 @@
+//! The rows that a round learns from: all, a uniform draw, or GOSS.
+//!
+//! Both GOSS's top rows and the drawn ones are the rows with the largest keys, which are importance
+//! in one case and a hash of seed, round and row in the other. The choice is made over all rows at
+//! once, without a sort, and its size is exact.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use wide::{i16x8, u8x16};
+
+use super::bins::{Bins, WORD};
+use super::rows::{RowBlock, members};
+use super::settings::{Sampling, Settings};
+use crate::error::{Result, Warning, WarningCode};
+use crate::num::{memory, mix, parallel};
+use crate::task::pause;
+
+/// The fewest rows that GOSS will learn from, and the fewest leaves that they must be able to fill.
+const FEWEST_ROWS: usize = 100;
+const FEWEST_LEAVES: usize = 4;
+
+pub struct Sampler {
+    /// The rows with weight; those kept for their gradients; those drawn from the rest.
+    rows: usize,
+    top: usize,
+    drawn: usize,
+    /// How many rounds use all rows before GOSS starts.
+    warm_up: u32,
+    too_small: bool,
+    keys: Vec<Keys>,
+}
+
+/// A block's keys, which are negative for rows that cannot be chosen.
+struct Keys {
+    keys: Vec<i16x8>,
+    first_row: usize,
+    /// How many earlier rows have the key at which the choice ends.
+    earlier_ties: usize,
+}
+
+/// A round's sample.
+pub struct Sample {
+    pub rows: usize,
+    /// The factor on the derivatives of the drawn rows.
+    pub amplification: f32,
+}
+
+impl Sampler {
+    pub fn new(settings: &Settings, bins: &Bins, rows: usize) -> Result<Self> {
+        let share = |rate: f64| ((rate * rows as f64).round() as usize).clamp(1, rows);
+        let (top, drawn, warm_up) = match settings.sampling {
+            Sampling::Uniform { rate } => (0, share(rate), 0),
+            Sampling::Goss { top_rate, other_rate } => {
+                let top = share(top_rate);
+                (top, share(other_rate).min(rows - top), settings.learning_rate.recip() as u32)
+            }
+        };
+        let leaves = (top + drawn) / settings.min_leaf_rows.max(1) as usize;
+        let too_small = top > 0 && (top + drawn < FEWEST_ROWS || leaves < FEWEST_LEAVES);
+        let mut keys = Vec::new();
+        if top + drawn < rows && !too_small {
+            for block in &bins.blocks {
+                let block_keys = memory::filled(i16x8::ZERO, block.padded_rows() / 8, 1)?;
+                keys.push(Keys { keys: block_keys, first_row: block.rows.start, earlier_ties: 0 });
+            }
+        }
+        Ok(Self { rows, top, drawn, warm_up, too_small, keys })
+    }
+
+    /// Marks the sample of a round, counted from 0, and amplifies the derivatives that need it.
+    pub async fn draw(&mut self, blocks: &mut [RowBlock], round: u32, seed: u64) -> Sample {
+        if self.keys.is_empty() || round < self.warm_up {
+            return Sample { rows: self.rows, amplification: 1.0 };
+        }
+        blocks.iter_mut().for_each(|block| block.sample.fill(0));
+        let mut amplification = 1.0;
+        if self.top > 0 {
+            self.choose(blocks, self.top, 1.0, mix(seed, 0), &Keys::of_importance).await;
+            amplification = ((self.rows - self.top) as f64 / self.drawn as f64) as f32;
+        }
+        let hash = |keys: &mut Keys, _: &RowBlock| keys.of_chance(mix(seed, 1));
+        self.choose(blocks, self.drawn, amplification, mix(seed, 2), &hash).await;
+        Sample { rows: self.top + self.drawn, amplification }
+    }
+
+    /// Adds to the sample the `count` other rows with the largest keys. Of those that tie for the
+    /// last places, it takes evenly spaced ones from a start that `chance` sets.
+    async fn choose(
+        &mut self,
+        blocks: &mut [RowBlock],
+        count: usize,
+        amplification: f32,
+        chance: u64,
+        fill: &(dyn Fn(&mut Keys, &RowBlock) + Sync),
+    ) {
+        let cost = 2 * blocks[0].gradients.len();
+        parallel::paced(self.keys.iter_mut().zip(&*blocks), cost, |(keys, block)| {
+            fill(keys, block);
+            keys.keep_open_rows(block);
+        })
+        .await;
+
+        // Finds, bit by bit, the largest key that at least `count` rows reach.
+        let (mut last, mut above) = (0, 0);
+        for bit in (0..15).rev() {
+            let reaching = AtomicUsize::new(0);
+            parallel::for_each(self.keys.iter(), |keys| {
+                reaching.fetch_add(
+                    keys.count(|keys, limit| keys.simd_gt(limit), (last | 1 << bit) - 1),
+                    Relaxed,
+                );
+            });
+            match reaching.into_inner() {
+                enough if enough >= count => last |= 1 << bit,
+                fewer => above = fewer,
+            }
+            pause().await;
+        }
+        parallel::for_each(self.keys.iter_mut(), |keys| {
+            keys.earlier_ties = keys.count(|keys, limit| keys.simd_eq(limit), last);
+        });
+        let mut ties = 0;
+        for keys in &mut self.keys {
+            (keys.earlier_ties, ties) = (ties, ties + keys.earlier_ties);
+        }
+
+        let (wanted, ties) = ((count - above) as u64, ties as u64);
+        parallel::paced(self.keys.iter().zip(blocks), cost, |(keys, block)| {
+            let mut credit = (chance % ties + keys.earlier_ties as u64 * wanted) % ties;
+            for (index, keys) in keys.keys.as_chunks().0.iter().enumerate() {
+                let mut chosen = bits(keys, |keys| keys.simd_gt(i16x8::splat(last)));
+                for bit in members(bits(keys, |keys| keys.simd_eq(i16x8::splat(last)))) {
+                    credit += wanted;
+                    if credit >= ties {
+                        (credit, chosen) = (credit - ties, chosen | 1 << bit);
+                    }
+                }
+                block.sample[index] |= chosen;
+                if amplification != 1.0 {
+                    amplify(block, index * WORD, chosen, amplification);
+                }
+            }
+        })
+        .await;
+    }
+
+    /// What the user should know of a run that ended after this many rounds in all.
+    pub fn warnings(&self, rounds: u32) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        if self.top > 0 && rounds <= self.warm_up {
+            let message = format!(
+                "GOSS never sampled: its warm-up uses all rows for the first {} rounds \
+                 (1 / `learningRate`), and training ended after {rounds}. Raise `iterations` or \
+                 `learningRate`, or use `gbdt`.",
+                self.warm_up
+            );
+            warnings.push(Warning::new(WarningCode::GossWarmup, message).settled_by("iterations"));
+        }
+        if self.too_small {
+            let message = format!(
+                "GOSS would keep only {} of {} rows, too few to grow trees on, so all rows were \
+                 used. `gbdt` does the same without this warning.",
+                self.top + self.drawn,
+                self.rows
+            );
+            warnings
+                .push(Warning::new(WarningCode::GossSmallData, message).settled_by("algorithm"));
+        }
+        warnings
+    }
+}
+
+impl Keys {
+    /// The sum over scores of |g h|, to the leading 15 bits of its single-precision form.
+    fn of_importance(&mut self, block: &RowBlock) {
+        const RUN: usize = 256;
+        let keys: &mut [i16] = bytemuck::cast_slice_mut(&mut self.keys);
+        for (index, keys) in keys[..block.rows].chunks_mut(RUN).enumerate() {
+            let mut importance = [0.0f32; RUN];
+            for gradients in block.gradients.chunks(block.rows) {
+                let rows = importance.iter_mut().zip(&gradients[index * RUN..]);
+                rows.for_each(|(sum, [gradient, hessian])| *sum += (gradient * hessian).abs());
+            }
+            keys.iter_mut()
+                .zip(importance)
+                .for_each(|(key, sum)| *key = (sum.to_bits() >> 16) as i16);
+        }
+    }
+
+    fn of_chance(&mut self, seed: u64) {
+        let fours: &mut [u64] = bytemuck::cast_slice_mut(&mut self.keys);
+        for (keys, index) in fours.iter_mut().zip(self.first_row as u64 / 4..) {
+            *keys = mix(seed, index) & 0x7fff_7fff_7fff_7fff;
+        }
+    }
+
+    /// Rules out rows without weight, and those that are in the sample already.
+    fn keep_open_rows(&mut self, block: &RowBlock) {
+        let lanes = i16x8::new(std::array::from_fn(|lane| 1 << lane));
+        let open =
+            block.weighted.iter().zip(&block.sample).map(|(weighted, taken)| weighted & !taken);
+        for (keys, open) in self.keys.as_chunks_mut::<8>().0.iter_mut().zip(open) {
+            if open != u64::MAX {
+                for (keys, byte) in keys.iter_mut().zip(open.to_le_bytes()) {
+                    *keys |= (i16x8::splat(byte.into()) & lanes).simd_eq(i16x8::ZERO);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn count(&self, test: impl Fn(i16x8, i16x8) -> i16x8, limit: i16) -> usize {
+        let (limit, mut counts) = (i16x8::splat(limit), i16x8::ZERO);
+        for keys in self.keys.as_chunks::<8>().0 {
+            counts -= keys.iter().fold(i16x8::ZERO, |sum, &keys| sum + test(keys, limit));
+        }
+        counts.to_array().iter().map(|&count| count as usize).sum()
+    }
+}
+
+/// A bit for each of a word's rows that passes the test.
+#[inline(always)]
+fn bits(keys: &[i16x8; WORD / 8], test: impl Fn(i16x8) -> i16x8) -> u64 {
+    let sixteen = |at: usize| {
+        let narrow = |keys: i16x8| test(keys) & i16x8::splat(0xff);
+        u64::from(u8x16::narrow_i16x8(narrow(keys[at]), narrow(keys[at + 1])).to_bitmask())
+    };
+    sixteen(0) | sixteen(2) << 16 | sixteen(4) << 32 | sixteen(6) << 48
+}
+
+fn amplify(block: &mut RowBlock, first: usize, rows: u64, factor: f32) {
+    for gradients in block.gradients.chunks_mut(block.rows) {
+        for row in members(rows) {
+            gradients[first + row] = gradients[first + row].map(|value| value * factor);
+        }
+    }
+}
