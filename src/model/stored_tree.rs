@@ -20,7 +20,7 @@ pub struct StoredTree {
     missing_left: Vec<u32>,
     /// Each split's left and right child: split k as 2k, and leaf k as 2k + 1.
     children: Vec<u32>,
-    gains: Vec<f32>,
+    gains: Vec<f64>,
     values: Vec<f64>,
     rows: Vec<u32>,
 }
@@ -49,7 +49,7 @@ impl StoredTree {
                 .flat_map(|split| [split.left, split.right])
                 .map(number)
                 .collect(),
-            gains: splits.iter().map(|split| split.gain.clamp(0.0, f32::MAX)).collect(),
+            gains: splits.iter().map(|split| split.gain.min(f64::MAX)).collect(),
             values: leaves.iter().map(|leaf| leaf.value).collect(),
             rows: leaves.iter().map(|leaf| leaf.rows).collect(),
         }
@@ -100,7 +100,7 @@ impl StoredTree {
                 missing_left: self.missing_left[index] != 0,
                 left: child(index, self.children[2 * index])?,
                 right: child(index, self.children[2 * index + 1])?,
-                gain: self.gains[index].clamp(0.0, f32::MAX),
+                gain: self.gains[index].max(0.0),
             });
         }
         let leaves = self.values.iter().zip(self.rows).map(|(&value, rows)| Leaf { value, rows });

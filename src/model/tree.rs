@@ -17,7 +17,7 @@ pub struct Split {
     pub missing_left: bool,
     pub left: Child,
     pub right: Child,
-    pub gain: f32,
+    pub gain: f64,
 }
 
 /// Which values go left.

@@ -117,7 +117,7 @@ pub async fn importance_by_column(
 fn gains(forest: &Forest, features: usize) -> Vec<f64> {
     let mut gains = vec![0.0; features];
     for split in forest.trees().iter().flat_map(|tree| &tree.splits) {
-        gains[split.feature as usize] += f64::from(split.gain.clamp(0.0, f32::MAX));
+        gains[split.feature as usize] += split.gain;
     }
     gains
 }

@@ -3,7 +3,7 @@
 use super::driver::{Fit, drive};
 use super::job::Job;
 use super::{Control, settle};
-use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::error::{Result, Warning};
 use crate::features::{Encoder, Frame};
 use crate::learner::{Examples, Problem};
 use crate::loss::BuiltinLoss;
@@ -11,6 +11,7 @@ use crate::metrics;
 use crate::model::{Model, Record, Scorer, Slots, importance_by_column};
 use crate::options::{Algorithm, TrainOptions};
 use crate::task::pause;
+use crate::trees;
 
 pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     job.hold_out()?;
@@ -62,11 +63,8 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
 
 /// Runs the one solver that the problem's options name.
 pub async fn solve(problem: Problem<'_>, control: &Control<'_>) -> Result<Fit> {
-    let _ = control;
-    Err(Error::new(
-        ErrorCode::Unsupported,
-        format!("`{}` is not built yet.", problem.options.algorithm()),
-    ))
+    let booster = trees::Booster::new(problem, trees::Settings::new(&problem)?).await?;
+    drive(booster, &problem, control).await
 }
 
 async fn encoder_for(job: &Job<'_>, warnings: &mut Vec<Warning>) -> Result<Encoder> {

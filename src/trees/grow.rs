@@ -101,7 +101,7 @@ impl Grower {
                 missing_left: division.missing_left,
                 left: Child::Leaf(left as u32),
                 right: Child::Leaf(right as u32),
-                gain: criterion.plain_gain(candidate.gain, plot.units).min(f32::MAX.into()) as f32,
+                gain: criterion.plain_gain(candidate.gain, plot.units).min(f32::MAX.into()),
             });
             let child = |sums: Sums, is_left: bool| {
                 let parent = Some((index, is_left));
