@@ -1,6 +1,11 @@
 //! Tests of boosting, and what they share.
 
+mod binning;
 mod boosting;
+mod kernels;
+mod naive;
+mod sampling;
+mod splits;
 
 use serde_json::{Value, json};
 

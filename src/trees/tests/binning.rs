@@ -1,0 +1,104 @@
+//! Where bins are cut.
+
+use super::*;
+use crate::trees::cuts::{Cutter, find_bin, find_bins};
+
+fn cuts_of(values: &[f64], bins: usize) -> Vec<f64> {
+    let mut cuts = Vec::new();
+    Cutter::new(values.len()).unwrap().cut(&mut values.iter().copied(), 0, bins, &mut cuts);
+    cuts
+}
+
+fn bin_counts(values: &[f64], cuts: &[f64]) -> Vec<usize> {
+    let mut counts = vec![0; cuts.len() + 2];
+    values.iter().for_each(|&value| counts[usize::from(find_bin(cuts, value))] += 1);
+    counts
+}
+
+#[test]
+fn few_values_are_cut_at_their_midpoints() {
+    assert_eq!(cuts_of(&[4.0, -0.0, f64::NAN, 1.0, 0.0, 4.0, -3.0], 255), [-1.5, 0.5, 2.5]);
+    assert_eq!(cuts_of(&[f64::MAX, f64::MIN], 2), [0.0]);
+    let (low, high) = (1f64.next_up(), 1f64.next_up().next_up());
+    assert_eq!(cuts_of(&[high, low], 255), [low]);
+}
+
+#[test]
+fn bins_hold_equal_counts() {
+    let values: Vec<f64> = draws(25_500, 1).iter().map(|u| u.powi(9)).collect();
+    assert_eq!(bin_counts(&values, &cuts_of(&values, 255))[1..], [100; 255]);
+}
+
+#[test]
+fn zero_and_frequent_values_stand_alone_and_the_rest_share_all_other_bins() {
+    let mut values: Vec<f64> = draws(2000, 2).iter().map(|u| u - 0.5).collect();
+    values.extend([0.0].into_iter().chain([0.25; 30_000]).chain([f64::NAN; 5]));
+    let cuts = cuts_of(&values, 50);
+    let counts = bin_counts(&values, &cuts);
+    let count_at = |value: f64| counts[usize::from(find_bin(&cuts, value))];
+    assert_eq!([0.0, 0.25, f64::NAN].map(count_at), [1, 30_000, 5]);
+    assert!(counts.iter().all(|&count| count <= 45 || count == 30_000));
+}
+
+#[test]
+fn there_are_never_more_bins_than_asked_for() {
+    for power in [1, 3, 9] {
+        let value = |u: &f64| ((2.0 * u - 1.0).powi(power) * 400.0).round();
+        let values: Vec<f64> = draws(5000, 3).iter().map(value).collect();
+        for bins in (2..12).chain([100, 255]) {
+            let cuts = cuts_of(&values, bins);
+            assert!((1..bins).contains(&cuts.len()) && cuts.is_sorted_by(|a, b| a < b), "{bins}");
+        }
+    }
+}
+
+#[test]
+fn the_search_without_branches_equals_the_plain_one() {
+    let values: Vec<f64> =
+        (-3..515).map(|half| f64::from(half) / 2.0).chain([f64::NAN; 9]).collect();
+    for count in [0, 1, 2, 3, 4, 127, 128, 254] {
+        let cuts: Vec<f64> = (0..count).map(f64::from).collect();
+        let mut bins = vec![0; values.len()];
+        find_bins(&cuts, &values, &mut bins);
+        assert!(values.iter().zip(bins).all(|(&value, bin)| bin == find_bin(&cuts, value)));
+    }
+}
+
+#[test]
+fn timestamps_a_second_apart_are_told_apart() {
+    let stamps = numbers((0..60).map(|second| 1.7e9 + f64::from(second)));
+    let mut data = Data::new(vec![stamps], (0..60).map(|second| f64::from(second >= 30)));
+    data.loss = BuiltinLoss::Logistic;
+    let scores = data.train(json!({})).scores(&data);
+    assert!(scores.iter().enumerate().all(|(second, &score)| (score > 0.0) == (second >= 30)));
+}
+
+#[test]
+fn sparse_features_give_the_trees_of_their_dense_form() {
+    let data = Data::mixed(3000, BuiltinLoss::Squared, 3);
+    let mut dense = Data { sparse: None, ..data.clone() };
+    dense.dense.extend((0..30).map(|column| {
+        numbers((0..3000).map(|row| {
+            let (indices, values) = data.sparse.as_ref().unwrap().row(row);
+            indices.binary_search(&column).map_or(0.0, |entry| values[entry].into())
+        }))
+    }));
+    let options = json!({ "iterations": 5, "columnSample": 1 });
+    assert_eq!(data.train(options.clone()).trees(), dense.train(options).trees());
+}
+
+#[test]
+fn very_wide_sparse_data_trains() {
+    // As bytes, these rows and columns would take 40 GB.
+    let (rows, columns) = (20_000, 2_000_000);
+    let (mut sparse, mut random) = (SparseMatrix::new(columns), Random::new(1, 0));
+    for row in 0..rows {
+        let word = |band: u32| 10 + band * 100_000 + random.below(100) as u32;
+        let indices: Vec<u32> = [row % 10].into_iter().chain((0..19).map(word)).collect();
+        let values: Vec<f32> = (0..20).map(|_| 1.0 + random.uniform() as f32).collect();
+        sparse.push_row(&indices, &values).unwrap();
+    }
+    let mut data = Data::new(Vec::new(), (0..rows).map(|row| f64::from(row % 10)));
+    data.sparse = Some(sparse);
+    assert!(data.train(json!({ "iterations": 1, "learningRate": 1 })).loss(&data) < 1e-9);
+}
