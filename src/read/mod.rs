@@ -1,1 +1,150 @@
-//! Bytes to table.
+//! Bytes, row objects and arrays to a [`Table`].
+//!
+//! A file goes through `lines` (batches of whole lines) and `sniff` (its format) to `csv` or
+//! `sparse`. CSV cells and row objects are held by `cells` in a form that loses nothing, until
+//! `settle` has seen each whole column and gives it a type. `values` says what one cell can mean.
+
+mod annotate;
+mod arrays;
+mod cells;
+mod csv;
+mod draft;
+mod known;
+mod lines;
+mod places;
+mod rows;
+mod settle;
+mod sniff;
+mod sparse;
+#[cfg(test)]
+mod tests;
+mod values;
+
+pub use annotate::{Added, AddedValues, Annotator};
+pub use arrays::{DenseBuilder, from_csr};
+pub use known::{KnownRows, conform};
+pub use rows::{Cell, RowsBuilder};
+
+use csv::CsvReader;
+use draft::Given;
+use lines::{Batch, Extent, Lines};
+use sparse::SparseReader;
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::options::{Format, ReadOptions};
+use crate::table::{Schema, Table};
+use crate::task;
+
+/// Reads CSV, Vowpal Wabbit or LibSVM text in UTF-8.
+///
+/// ```
+/// let table = tabfit::read(b"size;rent\n30,5;900\n41;1.250\n", &Default::default())?;
+/// assert_eq!(table.rows(), 2);
+/// # Ok::<(), tabfit::Error>(())
+/// ```
+pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
+    read_like(bytes, options, None)
+}
+
+/// As [`read`], with the columns of `like` read as they were there.
+pub fn read_like(bytes: &[u8], options: &ReadOptions, like: Option<&Schema>) -> Result<Table> {
+    let is_utf8 = |name: &str| name.replace('-', "").eq_ignore_ascii_case("utf8");
+    if !options.encoding.as_deref().is_none_or(is_utf8) {
+        let message = "The Rust crate reads UTF-8 only. Decode the text first.";
+        return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("encoding"));
+    }
+    let mut reader = Reader::new(options, like)?;
+    reader.push(bytes)?;
+    task::finish(reader.finish())
+}
+
+/// Reads a file of UTF-8 text in chunks of any size.
+#[derive(Debug)]
+pub struct Reader {
+    lines: Lines,
+    parser: Parser,
+}
+
+#[derive(Debug)]
+struct Parser {
+    given: Given,
+    state: State,
+}
+
+#[derive(Debug)]
+enum State {
+    Starting,
+    Csv(CsvReader),
+    Sparse(SparseReader),
+}
+
+impl Reader {
+    pub fn new(options: &ReadOptions, like: Option<&Schema>) -> Result<Self> {
+        let given = Given::new(options, like)?;
+        csv::given_delimiter(&given)?;
+        let lines = Lines::new(options.skip_rows.unwrap_or(0), options.skip_footer.unwrap_or(0));
+        Ok(Self { lines, parser: Parser { given, state: State::Starting } })
+    }
+
+    /// Takes the next bytes. A megabyte takes some milliseconds.
+    pub fn push(&mut self, chunk: &[u8]) -> Result<()> {
+        self.lines.push(chunk, &mut |batch| self.parser.read(&batch))
+    }
+
+    /// The rows so far.
+    pub fn rows(&self) -> usize {
+        match &self.parser.state {
+            State::Starting => 0,
+            State::Csv(reader) => reader.rows(),
+            State::Sparse(reader) => reader.rows(),
+        }
+    }
+
+    pub async fn finish(mut self) -> Result<Table> {
+        self.lines.finish(&mut |batch| self.parser.read(&batch))?;
+        let Parser { given, state } = self.parser;
+        match state {
+            State::Csv(reader) => reader.finish(&given).await,
+            State::Sparse(reader) if reader.rows() > 0 => reader.finish(&given.options).await,
+            State::Starting | State::Sparse(_) => {
+                let ReadOptions { skip_rows, skip_footer, .. } = given.options;
+                let message = if skip_rows.max(skip_footer) > Some(0) {
+                    "The file has no rows beside those that `skipRows` and `skipFooter` pass over."
+                } else {
+                    "The file is empty: it has no rows."
+                };
+                Err(Error::new(ErrorCode::EmptyData, message))
+            }
+        }
+    }
+}
+
+impl Parser {
+    fn read(&mut self, batch: &Batch) -> Result<Extent> {
+        let above = if matches!(self.state, State::Starting) { self.start(batch)? } else { Extent::default() };
+        let rows = match &mut self.state {
+            State::Starting => Extent::default(),
+            State::Csv(reader) => reader.read(&batch.after(above))?,
+            State::Sparse(reader) => reader.read(batch)?,
+        };
+        Ok(Extent { bytes: above.bytes + rows.bytes, lines: above.lines + rows.lines })
+    }
+
+    /// Chooses a reader if `batch` shows enough, and returns what stands above the first row.
+    fn start(&mut self, batch: &Batch) -> Result<Extent> {
+        let options = &self.given.options;
+        let format = match options.format {
+            _ if batch.text.trim_ascii().is_empty() => return Ok(Extent::default()),
+            Some(format) => format,
+            None if options.delimiter.is_some() => Format::Csv,
+            None => sniff::format(batch.text)?,
+        };
+        if format != Format::Csv {
+            self.state = State::Sparse(SparseReader::new(format));
+        } else if let Some((reader, above)) = CsvReader::start(batch, &self.given)? {
+            self.state = State::Csv(reader);
+            return Ok(above);
+        }
+        Ok(Extent::default())
+    }
+}

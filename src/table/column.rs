@@ -1,11 +1,25 @@
 //! One typed column.
 
-use super::ColumnSpec;
+use super::{ColumnSpec, Packed, Strings};
 
 #[derive(Clone, Debug)]
 pub struct Column {
     pub spec: ColumnSpec,
     pub values: Values,
+    /// The number of missing values.
+    pub missing: usize,
+    pub losses: Losses,
+}
+
+/// What reading a column did not keep. It tells whether the column can still be read another way.
+#[derive(Clone, Debug, Default)]
+pub struct Losses {
+    /// Printing the values does not give back the cells: 1.50, or Yes beside YES.
+    pub spelling: bool,
+    /// The cells left the decimal mark or the date order open, and one was chosen.
+    pub guess: bool,
+    /// The markers that were read as missing.
+    pub markers: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -16,11 +30,43 @@ pub enum Values {
     Words(Words),
 }
 
+impl Column {
+    /// A column that lost nothing. This counts the missing values, so it takes a pass over them.
+    pub fn new(spec: ColumnSpec, values: Values) -> Self {
+        let rows = 0..values.len();
+        let missing = match &values {
+            Values::Numbers(numbers) => rows.filter(|&row| numbers.get(row).is_nan()).count(),
+            Values::Words(words) => rows.filter(|&row| words.code(row).is_none()).count(),
+        };
+        Self { spec, values, missing, losses: Losses::default() }
+    }
+}
+
+impl Values {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numbers(Numbers::Single(values)) => values.len(),
+            Self::Numbers(Numbers::Double(values)) => values.len(),
+            Self::Numbers(Numbers::Decimal { steps, .. }) => steps.len(),
+            Self::Words(words) => words.codes.len(),
+        }
+    }
+}
+
 /// Finite numbers, with NaN for a missing one.
 #[derive(Clone, Debug)]
 pub enum Numbers {
     Single(Vec<f32>),
     Double(Vec<f64>),
+    /// Short decimals, as `(step + base) / divisor`; step 0 is missing. Both operands are exact,
+    /// so the quotient is the very double that the decimal text would parse to.
+    Decimal { steps: Packed, base: f64, divisor: f64 },
+}
+
+#[inline]
+fn decimal(step: f64, base: f64, divisor: f64) -> f64 {
+    let value = (step + base) / divisor;
+    if step == 0.0 { f64::NAN } else { value }
 }
 
 impl Numbers {
@@ -29,6 +75,9 @@ impl Numbers {
         match self {
             Self::Single(values) => f64::from(values[row]),
             Self::Double(values) => values[row],
+            Self::Decimal { steps, base, divisor } => {
+                decimal(f64::from(steps.get(row) as u32), *base, *divisor)
+            }
         }
     }
 
@@ -39,6 +88,9 @@ impl Numbers {
                 out.iter_mut().zip(&values[start..]).for_each(|(out, &value)| *out = value.into());
             }
             Self::Double(values) => out.copy_from_slice(&values[start..start + out.len()]),
+            &Self::Decimal { ref steps, base, divisor } => {
+                steps.fill_as(start, out, |step| decimal(step, base, divisor));
+            }
         }
     }
 }
@@ -46,12 +98,27 @@ impl Numbers {
 /// Strings, each distinct one held once.
 #[derive(Clone, Debug, Default)]
 pub struct Words {
-    levels: Vec<String>,
-    codes: Vec<u32>,
+    levels: Strings,
+    /// A row's level plus one, or 0 where it is missing.
+    codes: Packed,
 }
 
 impl Words {
-    const MISSING: u32 = u32::MAX;
+    /// `codes` holds each row's level plus one, or 0 where it is missing.
+    pub fn new(levels: Strings, codes: Packed) -> Self {
+        Self { levels, codes }
+    }
+
+    #[cfg(test)]
+    pub fn of<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> Self {
+        let mut words = Self::default();
+        let mut seen = std::collections::HashMap::new();
+        for cell in cells {
+            let level = |text| *seen.entry(text).or_insert_with(|| words.levels.push(text).unwrap());
+            words.codes.extend(&[cell.map(level).map_or(0, |level| level as u64 + 1)]).unwrap();
+        }
+        words
+    }
 
     /// The number of distinct strings.
     pub fn level_count(&self) -> usize {
@@ -59,12 +126,12 @@ impl Words {
     }
 
     pub fn level(&self, code: usize) -> &str {
-        &self.levels[code]
+        self.levels.get(code)
     }
 
     /// Which level a row holds, unless it is missing.
     #[inline]
     pub fn code(&self, row: usize) -> Option<usize> {
-        Some(self.codes[row]).filter(|&code| code != Self::MISSING).map(|code| code as usize)
+        (self.codes.get(row) as usize).checked_sub(1)
     }
 }

@@ -1,15 +1,22 @@
 //! What a file holds: typed columns, or sparse rows.
 
 mod column;
+mod describe;
 mod hashed;
+mod packed;
 mod schema;
+mod strings;
 
-pub use column::{Column, Numbers, Values, Words};
-pub use hashed::{HashedRows, Namespace};
+pub use column::{Column, Losses, Numbers, Values, Words};
+pub use describe::iso_date;
+pub use hashed::{HashedRows, Names, Namespace};
+pub use packed::Packed;
 pub use schema::{ColumnSpec, Schema};
+pub use strings::Strings;
 
 use crate::error::Warning;
 use crate::num::SparseMatrix;
+use crate::options::{Format, ReadOptions};
 
 /// Data that has been read.
 #[derive(Clone, Debug)]
@@ -19,6 +26,16 @@ pub struct Table {
     /// What a matrix, a LibSVM file or a Vowpal Wabbit file carries beside its features.
     pub(crate) carried: Carried,
     pub(crate) warnings: Vec<Warning>,
+    pub(crate) origin: Origin,
+}
+
+/// What a table was read from.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// A file, with the options that its contents settled filled in.
+    File(Box<ReadOptions>),
+    Rows,
+    Arrays,
 }
 
 #[derive(Clone, Debug)]
@@ -31,15 +48,29 @@ pub enum Body {
     Hashed(HashedRows),
 }
 
-/// One value a row. A row without a label has NaN.
+/// What the rows of a matrix carry beside their features, with one value a row in each vector.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Carried {
+    /// The values to predict. A row without a label has NaN.
     pub labels: Option<Vec<f64>>,
+    /// How much each row counts.
     pub weights: Option<Vec<f64>>,
+    /// What is added to each row's score.
     pub offsets: Option<Vec<f64>>,
 }
 
 impl Table {
+    /// A table of columns of equal length, as from row objects.
+    pub(crate) fn of_columns(columns: Vec<Column>) -> Self {
+        let rows = columns.first().map_or(0, |column| column.values.len());
+        Self::new(rows, Body::Columns(columns), Origin::Rows)
+    }
+
+    pub(crate) fn new(rows: usize, body: Body, origin: Origin) -> Self {
+        Self { rows, body, carried: Carried::default(), warnings: Vec::new(), origin }
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows
@@ -60,6 +91,34 @@ impl Table {
 
     /// How this table was read, so that other data can be read alike.
     pub(crate) fn schema(&self) -> Schema {
-        Schema { columns: self.columns().iter().map(|column| column.spec.clone()).collect() }
+        Schema {
+            columns: self.columns().iter().map(|column| column.spec.clone()).collect(),
+            positional: match &self.origin {
+                Origin::File(options) => options.header == Some(false),
+                Origin::Rows => false,
+                Origin::Arrays => !self.columns().is_empty(),
+            },
+            target: None,
+        }
+    }
+
+    /// The name of the format that the table was read from.
+    pub(crate) fn format(&self) -> &'static str {
+        match (&self.origin, &self.body) {
+            (Origin::File(options), _) => {
+                Format::CHOICES[options.format.unwrap_or(Format::Csv) as usize].value
+            }
+            (Origin::Rows, _) => "rows",
+            (Origin::Arrays, Body::Columns(_)) => "dense",
+            (Origin::Arrays, _) => "csr",
+        }
+    }
+
+    /// The options of reading, with what the contents settled filled in.
+    pub(crate) fn settled_options(&self) -> ReadOptions {
+        match &self.origin {
+            Origin::File(options) => ReadOptions::clone(options),
+            Origin::Rows | Origin::Arrays => ReadOptions::default(),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::options::ColumnType;
+use crate::options::{ColumnType, DateOrder, Decimal};
 
 /// How a table was read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -10,6 +10,12 @@ use crate::options::ColumnType;
 pub struct Schema {
     /// Every column of the training data, in the file's order, used or not.
     pub columns: Vec<ColumnSpec>,
+    /// The data did not name its columns, so they go by position.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub positional: bool,
+    /// The position of the target, which new data may leave out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<usize>,
 }
 
 /// How one column was read.
@@ -22,10 +28,43 @@ pub struct ColumnSpec {
     /// The values were booleans, and are held as the categories `true` and `false`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub boolean: bool,
+    /// The two categories that every spelling of no and of yes is folded into.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_yes: Option<[String; 2]>,
+    /// The decimal mark, if the cells or the options showed one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decimal: Option<Decimal>,
+    /// The currency, per cent sign or unit that the numbers were written with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+    /// The order of day and month, if the cells or the options showed one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
+    /// The `missing` option, which replaces the usual markers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Vec<String>>,
+    /// The usual markers that are values in this column, such as the region NA.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keeps: Vec<String>,
 }
 
 impl ColumnSpec {
     pub fn new(name: &str, kind: ColumnType) -> Self {
-        Self { name: name.to_owned(), kind, boolean: false }
+        Self {
+            name: name.to_owned(),
+            kind,
+            boolean: false,
+            no_yes: None,
+            decimal: None,
+            unit: None,
+            date_order: None,
+            missing: None,
+            keeps: Vec::new(),
+        }
+    }
+
+    /// Whether the values are held as [`Words`](super::Words).
+    pub fn holds_words(&self) -> bool {
+        matches!(self.kind, ColumnType::Category | ColumnType::Text)
     }
 }

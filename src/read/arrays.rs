@@ -1,0 +1,237 @@
+//! Dense and sparse matrices to tables.
+
+use super::draft::check_width;
+use super::places::{self, Places, Strays};
+use super::sparse::sort_entries;
+use crate::error::{Error, ErrorCode, Result};
+use crate::limits::{self, MAX_SPARSE_INDEX};
+use crate::num::{SparseMatrix, memory, parallel};
+use crate::options::ColumnType;
+use crate::table::{Body, Carried, Column, ColumnSpec, Losses, Numbers, Origin, Table, Values};
+use crate::task::{self, pause};
+
+/// The element of a dense matrix: `f32` or `f64`.
+pub trait Float: Copy + Send + Sync + Into<f64> {
+    const NAN: Self;
+    fn is_finite(self) -> bool;
+    fn numbers(values: Vec<Self>) -> Numbers;
+}
+
+macro_rules! float {
+    ($type:ty, $variant:ident) => {
+        impl Float for $type {
+            const NAN: Self = <$type>::NAN;
+            fn is_finite(self) -> bool {
+                self.abs() < <$type>::INFINITY
+            }
+            fn numbers(values: Vec<Self>) -> Numbers {
+                Numbers::$variant(values)
+            }
+        }
+    };
+}
+float!(f32, Single);
+float!(f64, Double);
+
+/// Takes a row-major matrix in runs of whole rows, into the columns c0, c1 and so on.
+pub struct DenseBuilder<T> {
+    rows: usize,
+    columns: Vec<DenseColumn<T>>,
+}
+
+struct DenseColumn<T> {
+    values: Vec<T>,
+    missing: usize,
+    infinite: Strays,
+}
+
+impl<T: Float> DenseBuilder<T> {
+    pub fn new(rows: usize, columns: usize) -> Result<Self> {
+        check_width(columns)?;
+        if rows == 0 || columns == 0 {
+            return Err(empty_matrix());
+        }
+        let column = |_| {
+            let values = memory::with_capacity(rows)?;
+            Ok(DenseColumn { values, missing: 0, infinite: Strays::default() })
+        };
+        Ok(Self { rows, columns: (0..columns).map(column).collect::<Result<_>>()? })
+    }
+
+    pub fn push(&mut self, values: &[T]) -> Result<()> {
+        // A tile of this many columns and rows stays in the cache while it is turned.
+        const TILE: (usize, usize) = (16, 256);
+        let width = self.columns.len();
+        let rows = self.columns[0].values.len() + values.len() / width;
+        if !values.len().is_multiple_of(width) || rows > self.rows {
+            return Err(invalid(format!("`dense` does not hold whole rows of `cols` = {width}.")));
+        }
+        let group = width.div_ceil(parallel::threads()).min(TILE.0);
+        parallel::for_chunks(&mut self.columns, group, |first, columns| {
+            for tile in values.chunks(width * TILE.1) {
+                for (position, column) in (first..).zip(columns.iter_mut()) {
+                    column.extend(tile.chunks_exact(width).map(|row| row[position]));
+                }
+            }
+        });
+        Ok(())
+    }
+
+    pub fn finish(self, carried: Carried) -> Result<Table> {
+        if self.columns[0].values.len() != self.rows {
+            return Err(invalid(format!("`dense` holds fewer than its {} rows.", self.rows)));
+        }
+        check_carried(&carried, self.rows)?;
+        let mut warnings = Vec::new();
+        let columns = self.columns.into_iter().enumerate().map(|(position, column)| {
+            let spec = ColumnSpec::new(&format!("c{position}"), ColumnType::Number);
+            warnings.extend(column.infinite.infinite_warning(&spec.name, &Places::default()));
+            let values = Values::Numbers(T::numbers(column.values));
+            Column { spec, values, missing: column.missing, losses: Losses::default() }
+        });
+        let table = Table::new(self.rows, Body::Columns(columns.collect()), Origin::Arrays);
+        Ok(Table { carried, warnings: places::abridge(warnings), ..table })
+    }
+}
+
+impl<T: Float> DenseColumn<T> {
+    fn extend(&mut self, values: impl Iterator<Item = T>) {
+        let start = self.values.len();
+        self.values.extend(values);
+        if self.values[start..].iter().fold(true, |all, value| all & value.is_finite()) {
+            return;
+        }
+        let added = (start..).zip(&mut self.values[start..]);
+        for (row, value) in added.filter(|(_, value)| !value.is_finite()) {
+            let given: f64 = std::mem::replace(value, T::NAN).into();
+            self.missing += 1;
+            if given.is_infinite() {
+                self.infinite.add(row, &|| given.to_string());
+            }
+        }
+    }
+}
+
+/// A table of compressed sparse rows. Entries may come in any order, and repeats add up.
+pub async fn from_csr(
+    columns: usize,
+    mut starts: Vec<u32>,
+    mut indices: Vec<u32>,
+    mut values: Vec<f32>,
+    carried: Carried,
+) -> Result<Table> {
+    let rows = starts.len().saturating_sub(1);
+    if rows == 0 || columns == 0 {
+        return Err(empty_matrix());
+    }
+    if columns > MAX_SPARSE_INDEX as usize + 1 {
+        let (limit, remedy) = (MAX_SPARSE_INDEX as usize + 1, "Number the features more densely.");
+        return Err(limits::exceeded("The matrix", limit, "columns", remedy));
+    }
+    let entries = indices.len();
+    if values.len() != entries || starts[0] != 0 || starts[rows] as usize != entries {
+        return Err(invalid(format!(
+            "`indptr` must run from 0 to the length of both `indices` ({entries}) and `values` \
+             ({}), but runs from {} to {}.",
+            values.len(),
+            starts[0],
+            starts[rows],
+        )));
+    }
+    check_carried(&carried, rows)?;
+    let (mut start, mut kept, mut work) = (0, 0, 0);
+    for row in 0..rows {
+        let end = starts[row + 1] as usize;
+        if !(start..=entries).contains(&end) {
+            return Err(invalid(format!("`indptr` must rise, but does not at position {}.", row + 1)));
+        }
+        let length = tidy_row(&mut indices[start..end], &mut values[start..end], columns)
+            .map_err(|fault| invalid(format!("Row {row} of the matrix, counted from 0, {fault}")))?;
+        if kept < start {
+            indices.copy_within(start..start + length, kept);
+            values.copy_within(start..start + length, kept);
+        }
+        (work, start, kept) = (work + 8 + end - start, end, kept + length);
+        starts[row + 1] = kept as u32;
+        if work > 1 << 18 {
+            work = 0;
+            pause().await;
+        }
+    }
+    indices.truncate(kept);
+    values.truncate(kept);
+    let matrix = SparseMatrix { columns, starts, indices, values };
+    Ok(Table { carried, ..Table::new(rows, Body::Sparse(matrix), Origin::Arrays) })
+}
+
+/// Puts a row in order, without repeats or zeros, and returns how many entries are left.
+fn tidy_row(indices: &mut [u32], values: &mut [f32], columns: usize) -> Result<usize, String> {
+    let rises = indices.windows(2).fold(true, |all, pair| all & (pair[0] < pair[1]));
+    let mut length = indices.len();
+    if !rises || values.iter().fold(false, |any, &value| any | (value == 0.0)) {
+        sort_entries(indices, values);
+        length = 0;
+        let mut sum = 0.0;
+        for at in 0..indices.len() {
+            sum += values[at];
+            if indices.get(at + 1) != Some(&indices[at]) {
+                (indices[length], values[length]) = (indices[at], sum);
+                (length, sum) = (length + usize::from(sum != 0.0), 0.0);
+            }
+        }
+    }
+    if let Some(index) = indices[..length].last().filter(|&&index| index as usize >= columns) {
+        return Err(format!("has index {index}, but `cols` is {columns}."));
+    }
+    if !values[..length].iter().fold(true, |all, value| all & value.is_finite()) {
+        return Err("has a value that is not finite. Sparse data cannot have missing values.".into());
+    }
+    Ok(length)
+}
+
+fn check_carried(carried: &Carried, rows: usize) -> Result<()> {
+    let Carried { labels, weights, offsets } = carried;
+    for (name, values) in [("labels", labels), ("weights", weights), ("offsets", offsets)] {
+        if let Some(length) = values.as_ref().map(Vec::len).filter(|&length| length != rows) {
+            return Err(invalid(format!(
+                "`{name}` has {length} values, but the matrix has {rows} rows."
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorCode::InvalidSource, message)
+}
+
+fn empty_matrix() -> Error {
+    Error::new(ErrorCode::EmptyData, "The matrix is empty. It needs at least one row and column.")
+}
+
+impl Table {
+    /// A table of a row-major matrix, with the columns `c0`, `c1` and so on. NaN is missing.
+    pub fn from_dense(values: &[f64], columns: usize, carried: Carried) -> Result<Self> {
+        let mut builder = DenseBuilder::new(values.len().div_ceil(columns.max(1)), columns)?;
+        builder.push(values)?;
+        builder.finish(carried)
+    }
+
+    /// As [`Self::from_dense`], held in single precision.
+    pub fn from_dense_f32(values: &[f32], columns: usize, carried: Carried) -> Result<Self> {
+        let mut builder = DenseBuilder::new(values.len().div_ceil(columns.max(1)), columns)?;
+        builder.push(values)?;
+        builder.finish(carried)
+    }
+
+    /// A table of compressed sparse rows: row `r` has the entries `indptr[r]..indptr[r + 1]`.
+    pub fn from_csr(
+        columns: usize,
+        indptr: Vec<u32>,
+        indices: Vec<u32>,
+        values: Vec<f32>,
+        carried: Carried,
+    ) -> Result<Self> {
+        task::finish(from_csr(columns, indptr, indices, values, carried))
+    }
+}

@@ -1,0 +1,162 @@
+//! A cell as a form and its digits.
+//!
+//! `$1,234.50` is the form `$9,999.99` with the digits 123450. A column of numbers or dates has few
+//! forms, so its cells take a few bytes each and can still be spelled again exactly. The cells of
+//! one form are all numbers of the same kind or all not, so one example speaks for them all.
+
+use super::Dictionary;
+use crate::error::Result;
+use crate::read::values::float::{self, LARGEST_EXACT, MAX_DIGITS};
+use crate::table::{Strings, iso_date};
+
+pub const EMPTY: u64 = 0;
+/// A double that was not text. The digits are its bits.
+pub const NUMBER: u64 = 1;
+/// A time that was not text. The digits are the bits of its seconds since 1970.
+pub const DATE: u64 = 2;
+pub const FALSE: u64 = 3;
+pub const TRUE: u64 = 4;
+/// Plain decimals, such as -12.5, need no dictionary: their form holds their sign and places.
+const PLAIN: u64 = 5;
+/// In place of the places: 1.234, which may have a thousands point.
+const MAYBE_GROUPED: u64 = MAX_DIGITS as u64;
+/// In place of the places: a whole number that a double cannot hold.
+const TOO_LONG: u64 = MAYBE_GROUPED + 1;
+/// The first form that is in the dictionary. With digits 0 it is the cell itself.
+pub const LISTED: u64 = PLAIN + 2 * (TOO_LONG + 1);
+
+const MAX_PATTERN_BYTES: usize = 48;
+const MAX_PATTERN_LETTERS: usize = 6;
+
+/// The form and digits of trimmed text.
+#[inline]
+pub fn split(text: &str, dictionary: &mut Dictionary) -> Result<(u64, u64)> {
+    let bytes = text.as_bytes();
+    let Some(first) = bytes.first() else { return Ok((EMPTY, 0)) };
+    if !first.is_ascii_alphabetic() {
+        if let Some(plain) = split_plain(bytes) {
+            return Ok(plain);
+        }
+        let mut buffer = [0; MAX_PATTERN_BYTES];
+        if let Some((pattern, digits)) = split_pattern(bytes, &mut buffer) {
+            return Ok((LISTED + dictionary.intern(pattern)? as u64, digits));
+        }
+    }
+    Ok((LISTED + dictionary.intern(text)? as u64, 0))
+}
+
+#[inline]
+fn split_plain(bytes: &[u8]) -> Option<(u64, u64)> {
+    let start = usize::from(bytes[0] == b'-');
+    let mut digits = 0;
+    let point = float::scan_digits(bytes, start, &mut digits);
+    let mut places = 0;
+    if point < bytes.len() {
+        places = bytes.len() - point - 1;
+        let is_fraction = bytes[point] == b'.' && places > 0;
+        if !is_fraction || float::scan_digits(bytes, point + 1, &mut digits) < bytes.len() {
+            return None;
+        }
+    }
+    let whole = point - start;
+    if whole == 0 || (whole > 1 && bytes[start] == b'0') || whole + places > MAX_DIGITS {
+        return None;
+    }
+    let code = match (places, digits) {
+        (3, 1_000..1_000_000) => MAYBE_GROUPED,
+        (0, _) if digits > LARGEST_EXACT => TOO_LONG,
+        _ => places as u64,
+    };
+    Some((PLAIN + 2 * code + start as u64, digits))
+}
+
+/// Calls `visit` on the digits that a pattern leaves open: from the first that is not zero, up to
+/// any exponent.
+#[inline]
+fn open_digits(bytes: &mut [u8], mut visit: impl FnMut(&mut u8)) {
+    let start = bytes.iter().position(|byte| matches!(byte, b'1'..=b'9' | b'e' | b'E'));
+    for byte in &mut bytes[start.unwrap_or(0)..] {
+        match byte {
+            b'0'..=b'9' => visit(byte),
+            b'e' | b'E' => break,
+            _ => {}
+        }
+    }
+}
+
+fn split_pattern<'a>(bytes: &[u8], buffer: &'a mut [u8]) -> Option<(&'a str, u64)> {
+    let pattern = buffer.get_mut(..bytes.len())?;
+    pattern.copy_from_slice(bytes);
+    let (mut digits, mut count) = (0u64, 0);
+    open_digits(pattern, |digit| {
+        digits = digits.wrapping_mul(10).wrapping_add((*digit - b'0').into());
+        count += 1;
+        *digit = b'9';
+    });
+    let letters = bytes.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
+    if digits == 0 || count > MAX_DIGITS || letters > MAX_PATTERN_LETTERS {
+        return None;
+    }
+    Some((str::from_utf8(pattern).ok()?, digits))
+}
+
+/// Whether the cells of a form are plain decimals.
+pub fn is_plain(form: u64) -> bool {
+    (PLAIN..LISTED).contains(&form)
+}
+
+/// Whether a cell is not a plain decimal that would print otherwise as a double, like 1.50 or -0.
+#[inline]
+pub fn is_shortest(form: u64, digits: u64) -> bool {
+    let is_whole = form < PLAIN + 2;
+    let needless = digits.is_multiple_of(10) && (!is_whole || (digits == 0 && form != PLAIN));
+    !is_plain(form) || (digits < 1_000_000_000_000_000 && !needless)
+}
+
+/// The text of a cell, made in `buffer` unless it is in the dictionary.
+pub fn spell<'a>(form: u64, digits: u64, listed: &'a Strings, buffer: &'a mut Vec<u8>) -> &'a str {
+    buffer.clear();
+    match form {
+        EMPTY => {}
+        NUMBER => buffer.extend_from_slice(f64::from_bits(digits).to_string().as_bytes()),
+        DATE => buffer.extend_from_slice(iso_date(f64::from_bits(digits)).as_bytes()),
+        FALSE => return "false",
+        TRUE => return "true",
+        PLAIN..LISTED => spell_plain(form - PLAIN, digits, buffer),
+        _ if digits == 0 => return listed.get((form - LISTED) as usize),
+        _ => {
+            buffer.extend_from_slice(listed.get((form - LISTED) as usize).as_bytes());
+            let mut reversed = [0; MAX_DIGITS];
+            let (mut rest, mut count) = (digits, 0);
+            while rest > 0 {
+                reversed[count] = b'0' + (rest % 10) as u8;
+                (rest, count) = (rest / 10, count + 1);
+            }
+            open_digits(buffer, |digit| {
+                count -= 1;
+                *digit = reversed[count];
+            });
+        }
+    }
+    str::from_utf8(buffer).expect("only ASCII digits were changed")
+}
+
+fn spell_plain(code: u64, mut digits: u64, buffer: &mut Vec<u8>) {
+    let places = match code / 2 {
+        MAYBE_GROUPED => 3,
+        TOO_LONG => 0,
+        places => places,
+    };
+    let mut written = 0;
+    while digits > 0 || written <= places {
+        if written == places && places > 0 {
+            buffer.push(b'.');
+        }
+        buffer.push(b'0' + (digits % 10) as u8);
+        (digits, written) = (digits / 10, written + 1);
+    }
+    if code % 2 == 1 {
+        buffer.push(b'-');
+    }
+    buffer.reverse();
+}

@@ -1,0 +1,166 @@
+//! A column's cells before its type is known: compact, and with nothing lost.
+
+mod dictionary;
+pub mod form;
+
+pub use dictionary::Dictionary;
+
+use crate::error::Result;
+use crate::table::{Packed, Strings};
+use crate::task::pause;
+
+/// Cells in a page. Pages are never moved, and each is as narrow as its own cells allow.
+const PAGE: usize = 1 << 14;
+/// Cells that are packed or unpacked at once.
+pub const RUN: usize = 512;
+
+#[derive(Debug, Default)]
+pub struct Cells {
+    pages: Vec<Page>,
+    len: usize,
+    pub dictionary: Dictionary,
+}
+
+#[derive(Debug, Default)]
+struct Page {
+    forms: Packed,
+    digits: Packed,
+}
+
+/// Neighbouring cells, unpacked.
+pub struct Run<'a> {
+    pub first_row: usize,
+    pub forms: &'a [u64],
+    pub digits: &'a [u64],
+}
+
+impl Run<'_> {
+    /// Each cell's form and digits.
+    pub fn cells(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.forms.iter().copied().zip(self.digits.iter().copied())
+    }
+}
+
+impl Cells {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// One more than the highest form in use.
+    pub fn form_count(&self) -> usize {
+        form::LISTED as usize + self.dictionary.strings().len()
+    }
+
+    pub fn extend(&mut self, mut forms: &[u64], mut digits: &[u64]) -> Result<()> {
+        while !forms.is_empty() {
+            if self.len == self.pages.len() * PAGE {
+                let page = match self.pages.last() {
+                    Some(last) => Page {
+                        forms: Packed::with_capacity(last.forms.ceiling(), PAGE)?,
+                        digits: Packed::with_capacity(last.digits.ceiling().min(1), PAGE)?,
+                    },
+                    None => Page::default(),
+                };
+                self.pages.push(page);
+            }
+            let count = forms.len().min(PAGE - self.len % PAGE);
+            let page = &mut self.pages[self.len / PAGE];
+            page.forms.extend(&forms[..count])?;
+            page.digits.extend(&digits[..count])?;
+            (forms, digits) = (&forms[count..], &digits[count..]);
+            self.len += count;
+        }
+        Ok(())
+    }
+
+    /// Adds empty cells, or drops the last ones, so that there are `length`.
+    pub fn resize(&mut self, length: usize) -> Result<()> {
+        while self.len < length {
+            let empty = &[form::EMPTY; RUN][..RUN.min(length - self.len)];
+            self.extend(empty, empty)?;
+        }
+        if length < self.len {
+            self.pages.truncate(length / PAGE + 1);
+            self.pages[length / PAGE].forms.truncate(length % PAGE);
+            self.pages[length / PAGE].digits.truncate(length % PAGE);
+            self.len = length;
+        }
+        Ok(())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.pages.iter().all(|page| page.forms.ceiling() == form::EMPTY)
+    }
+
+    /// The form and digits of one cell.
+    pub fn get(&self, row: usize) -> (u64, u64) {
+        let page = &self.pages[row / PAGE];
+        (page.forms.get(row % PAGE), page.digits.get(row % PAGE))
+    }
+
+    /// The text of a form with its digits.
+    pub fn spell<'a>(&'a self, (form, digits): (u64, u64), buffer: &'a mut Vec<u8>) -> &'a str {
+        form::spell(form, digits, self.dictionary.strings(), buffer)
+    }
+
+    /// The text of one cell.
+    pub fn text(&self, row: usize) -> String {
+        self.spell(self.get(row), &mut Vec::new()).to_owned()
+    }
+
+    /// Shows `visit` all cells in order, with a pause after each page.
+    pub async fn scan(&self, visit: &mut (dyn FnMut(Run) -> Result<()> + Send)) -> Result<()> {
+        for (index, page) in self.pages.iter().enumerate() {
+            page.scan(index * PAGE, visit)?;
+            pause().await;
+        }
+        Ok(())
+    }
+
+    /// Puts the whole text of every cell in the dictionary. Returns the dictionary's strings, and
+    /// pages that hold each cell's index among them plus [`form::LISTED`], or [`form::EMPTY`].
+    pub async fn spell_out(mut self) -> Result<(Strings, Vec<Packed>)> {
+        // Codes repeat, so the latest spellings are kept at hand.
+        let mut recent = vec![(form::EMPTY, 0, form::EMPTY); self.len.next_power_of_two().min(4096)];
+        let mask = recent.len() - 1;
+        let (mut buffer, mut text) = (Vec::new(), String::new());
+        let (mut pages, mut listed) = (Vec::new(), Vec::new());
+        for page in self.pages {
+            let mut forms = Packed::default();
+            page.scan(0, &mut |run| {
+                listed.clear();
+                for (form, digits) in run.cells() {
+                    if digits == 0 && (form >= form::LISTED || form == form::EMPTY) {
+                        listed.push(form);
+                        continue;
+                    }
+                    let slot = &mut recent[(digits ^ digits >> 44 ^ form << 5) as usize & mask];
+                    if (slot.0, slot.1) != (form, digits) {
+                        text.clear();
+                        text += form::spell(form, digits, self.dictionary.strings(), &mut buffer);
+                        *slot = (form, digits, form::LISTED + self.dictionary.intern(&text)? as u64);
+                    }
+                    listed.push(slot.2);
+                }
+                forms.extend(&listed)
+            })?;
+            pages.push(forms);
+            pause().await;
+        }
+        Ok((self.dictionary.into_strings(), pages))
+    }
+}
+
+impl Page {
+    fn scan(&self, first_row: usize, visit: &mut dyn FnMut(Run) -> Result<()>) -> Result<()> {
+        let (mut forms, mut digits) = ([0; RUN], [0; RUN]);
+        for start in (0..self.forms.len()).step_by(RUN) {
+            let count = RUN.min(self.forms.len() - start);
+            let (forms, digits) = (&mut forms[..count], &mut digits[..count]);
+            self.forms.fill(start, forms);
+            self.digits.fill(start, digits);
+            visit(Run { first_row: first_row + start, forms, digits })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,183 @@
+//! How a CSV file is laid out: its delimiter, the lines above its table, its header and its width.
+
+use super::header::{self, Evidence};
+use super::sample::{FEWEST_ROWS, Row, Sample};
+use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::limits::MAX_CELL_BYTES;
+use crate::read::draft::{Given, check_width};
+use crate::read::lines::{Batch, Extent, next_line};
+use crate::read::values::number;
+use crate::read::values::word::quote;
+
+/// Rows above the table that are neither comments nor blank.
+const MOST_TITLE_ROWS: usize = 30;
+
+#[derive(Debug)]
+pub struct Layout {
+    pub delimiter: u8,
+    /// The number of lines above the header, or above the first row if there is none.
+    pub lines_above: u64,
+    pub has_header: bool,
+    pub width: usize,
+    /// Rows may end here: the further columns come from trailing separators.
+    pub least_width: usize,
+}
+
+#[derive(Debug)]
+pub struct Found {
+    pub layout: Layout,
+    pub names: Vec<String>,
+    /// What comes before the first row of data.
+    pub used: Extent,
+    pub warnings: Vec<Warning>,
+}
+
+/// The byte that the `delimiter` option stands for.
+pub fn given_delimiter(given: &Given) -> Result<Option<u8>> {
+    match given.options.delimiter.as_deref().map(str::as_bytes) {
+        None => Ok(None),
+        Some(b"\\t") => Ok(Some(b'\t')),
+        Some(&[byte]) if !matches!(byte, b'"' | b'\r' | b'\n') => Ok(Some(byte)),
+        Some(_) => {
+            let message = "`delimiter` must be one ASCII character, such as \",\", \";\" or \
+                           \"\\t\", and neither a quote nor a line end.";
+            Err(Error::new(ErrorCode::InvalidOption, message).settled_by("delimiter"))
+        }
+    }
+}
+
+/// Works the layout out from the first batch; `None` if that holds too few rows to tell.
+pub fn find(batch: &Batch, given: &Given) -> Result<Option<Found>> {
+    let (hint, hint_line) = separator_hint(batch.text).unzip();
+    let hint_line = hint_line.unwrap_or_default();
+    let batch = batch.after(hint_line);
+    let sample = match given_delimiter(given)?.or(hint) {
+        Some(delimiter) => Sample::split(&batch, delimiter),
+        None => Sample::best(&batch, given),
+    };
+    let can_wait = !batch.is_last && batch.text.len() < MAX_CELL_BYTES;
+    if sample.rows.is_empty() || (sample.rows.len() < FEWEST_ROWS && can_wait) {
+        return Ok(None);
+    }
+
+    let mut warnings = Vec::new();
+    let top = if given.options.skip_rows.is_some() { 0 } else { title_rows(&sample, given) };
+    let (first, below) = (&sample.rows[top], &sample.rows[top + 1..]);
+    let line = batch.line + first.before.lines;
+    if top > 0 {
+        let message = format!(
+            "The table is taken to start on line {line}, and the lines above it, from {} on, were \
+             passed over. Set `skipRows` to the number of lines above the table to settle it.",
+            quote(&sample.rows[0].cells[0]),
+        );
+        warnings.push(Warning::new(WarningCode::SkippedRows, message).settled_by("skipRows"));
+    }
+    // A row with wrong quotes is left to the reader of rows, which refuses it by its line.
+    let has_header = !first.is_broken && given.options.header.unwrap_or_else(|| {
+        let (has_header, sure) = Evidence::of(first, below, given).verdict(given);
+        warnings.extend((!sure).then(|| header_warning(has_header, line)));
+        has_header
+    });
+
+    let (width, mut least_width) = (first.cells.len(), first.reach().max(1));
+    check_width(least_width)?;
+    let names = if has_header {
+        let (names, renamed) = header::distinct_names(first);
+        warnings.extend(renamed);
+        names
+    } else {
+        least_width = below.iter().map(Row::reach).fold(least_width, usize::max).min(width);
+        positional_names(width, least_width, given, line)?
+    };
+    let used = if has_header { first.through } else { first.before };
+    let used = Extent { bytes: hint_line.bytes + used.bytes, lines: hint_line.lines + used.lines };
+    let delimiter = sample.delimiter;
+    let layout = Layout { delimiter, lines_above: line - 1, has_header, width, least_width };
+    Ok(Some(Found { layout, names, used, warnings }))
+}
+
+/// Excel's `sep=;` line.
+fn separator_hint(text: &str) -> Option<(u8, Extent)> {
+    let (end, next) = next_line(text.as_bytes(), 0);
+    let line = text[..end].trim_matches('"').as_bytes();
+    let (key, rest) = line.split_at_checked(4)?;
+    let (&delimiter, padding) = rest.split_first()?;
+    let is_hint = key.eq_ignore_ascii_case(b"sep=") && delimiter.is_ascii() && delimiter != b'"';
+    (is_hint && padding.iter().all(|&byte| byte == delimiter || byte == b' '))
+        .then_some((delimiter, Extent { bytes: next, lines: 1 }))
+}
+
+/// How many of the sample's rows are a title, comments or group names above the table.
+fn title_rows(sample: &Sample, given: &Given) -> usize {
+    let rows = &sample.rows;
+    let is_header = |at: usize| {
+        given.options.header != Some(false)
+            && Evidence::of(&rows[at], &rows[at + 1..], given).is_surely_header()
+    };
+    let spans_table = |row: &Row| (row.reach()..=row.cells.len()).contains(&sample.width);
+    let reach = rows.iter().filter(|row| spans_table(row)).map(Row::reach).max().unwrap_or(0);
+    // A header may leave its first cell empty, above row numbers.
+    let is_full = |row: &Row| {
+        spans_table(row) && row.reach() == reach && row.filled() + usize::from(row.cells[0].is_empty()) == reach
+    };
+    let has_number = |row: &Row| row.cells.iter().any(|cell| number::is_number(cell));
+
+    // What can only be a comment or a title goes whatever follows.
+    let mut top = 0;
+    while let [row, next, ..] = &rows[top..] {
+        let is_comment = row.is_comment()
+            && (!spans_table(row) || is_header(top + 1) || (sample.width == 1 && row.cells[0].starts_with("# ")));
+        let alone = row.reach() == 1 && reach > 1 && !has_number(row) && given.known(&row.cells[0]).is_none();
+        let is_title = alone && !row.is_broken && top < MOST_TITLE_ROWS && (next.follows_blank || is_header(top + 1));
+        if !is_comment && !is_title {
+            break;
+        }
+        top += 1;
+    }
+    // Other rows that do not fill the table go only if a sure header follows.
+    for at in top..rows.len().min(top + MOST_TITLE_ROWS) {
+        let row = &rows[at];
+        if is_full(row) {
+            let all_titles = rows[top..at].iter().all(|row| row.cells.len() == 1 && !row.is_broken);
+            let all_words = all_titles && !has_number(row) && rows.len() > at + 1 && reach > 2;
+            return if at > top && (is_header(at) || all_words) { at } else { top };
+        } else if row.cells.len() >= sample.width && has_number(row) && !rows.get(at + 1).is_some_and(|next| next.follows_blank) && row.reach() == reach {
+            break;
+        }
+    }
+    top
+}
+
+/// c0, c1 and so on, or the names that the model's columns had by position.
+fn positional_names(width: usize, filled: usize, given: &Given, line: u64) -> Result<Vec<String>> {
+    let mut names: Vec<String> = (0..width).map(|position| format!("c{position}")).collect();
+    let Some(schema) = given.like.as_ref().filter(|schema| schema.positional) else {
+        return Ok(names);
+    };
+    let expected = schema.columns.len();
+    match schema.target {
+        Some(target) if width + 1 == expected => {
+            let others = schema.columns.iter().enumerate().filter(|&(at, _)| at != target);
+            names = others.map(|(_, spec)| spec.name.clone()).take(width).collect();
+        }
+        _ if width < expected || filled > expected => {
+            let message = format!(
+                "Line {line} has {width} cells and there is no header, but the model's training \
+                 data had {expected}. Give the same columns in the same order, with or without \
+                 the target, or add a header that names them c0, c1 and so on."
+            );
+            return Err(Error::new(ErrorCode::MissingColumn, message).at_line(line));
+        }
+        _ => {}
+    }
+    Ok(names)
+}
+
+fn header_warning(has_header: bool, line: u64) -> Warning {
+    let (chosen, other) = if has_header { ("the header", "data") } else { ("data", "a header") };
+    let message = format!(
+        "Line {line} is read as {chosen}, but could be {other}. Set `header` to true or false to \
+         settle it."
+    );
+    Warning::new(WarningCode::Ambiguous, message).settled_by("header")
+}

@@ -1,0 +1,227 @@
+//! CSV text to a table.
+//!
+//! Each batch takes two steps on all threads: blocks of lines are split into cells, and then groups
+//! of columns take their cells in the order of the rows.
+
+mod block;
+mod header;
+mod layout;
+pub mod record;
+mod sample;
+
+pub use layout::given_delimiter;
+
+use block::{Block, Fault};
+use layout::{Found, Layout};
+use record::BadQuote;
+
+use super::cells::RUN;
+use super::draft::{Draft, Given};
+use super::lines::{Batch, Extent};
+use super::places::Places;
+use super::settle::{Source, settle, totals};
+use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::limits::MAX_CELL_BYTES;
+use crate::num::{memory, parallel};
+use crate::options::{Format, ReadOptions};
+use crate::table::{Body, Origin, Table};
+
+const BLOCK_BYTES: usize = 48 << 10;
+
+/// Some rows of a kind: how many, and the first one's line.
+type Noted = (usize, u64);
+
+#[derive(Debug)]
+pub struct CsvReader {
+    layout: Layout,
+    drafts: Vec<Draft>,
+    /// Kept between batches for their memory.
+    blocks: Vec<Block>,
+    places: Places,
+    padded: Noted,
+    hollow: Noted,
+    /// How many rows come before the first hollow one.
+    rows_before_hollow: usize,
+    warnings: Vec<Warning>,
+}
+
+impl CsvReader {
+    /// A reader for the file that starts with `batch`, and what its first rows of data come after.
+    pub fn start(batch: &Batch, given: &Given) -> Result<Option<(Self, Extent)>> {
+        let Some(Found { layout, names, used, warnings }) = layout::find(batch, given)? else {
+            return Ok(None);
+        };
+        let drafts: Vec<Draft> = names.iter().map(|name| given.draft(name)).collect();
+        given.check_types(&drafts)?;
+        let reader = Self {
+            layout,
+            drafts,
+            blocks: Vec::new(),
+            places: Places::default(),
+            padded: (0, 0),
+            hollow: (0, 0),
+            rows_before_hollow: 0,
+            warnings,
+        };
+        Ok(Some((reader, used)))
+    }
+
+    pub fn rows(&self) -> usize {
+        self.drafts[0].cells.len()
+    }
+
+    pub fn read(&mut self, batch: &Batch) -> Result<Extent> {
+        let ranges = batch.blocks(0, BLOCK_BYTES.max(self.layout.width * 64));
+        self.blocks.resize_with(self.blocks.len().max(ranges.len()), Block::default);
+        // Each block is split as if it did not start within quotes, and again below if it did.
+        parallel::for_each(self.blocks.iter_mut().zip(&ranges), |(block, range)| {
+            block.split(batch.text, range.clone(), &self.layout);
+        });
+        let (mut used, mut rows, mut count) = (Extent::default(), self.rows(), 0);
+        for range in ranges {
+            if range.start != used.bytes {
+                self.blocks[count].split(batch.text, used.bytes..range.end, &self.layout);
+            }
+            self.note(count, rows, batch.line + used.lines);
+            let block = &self.blocks[count];
+            used = Extent { bytes: block.range.end, lines: used.lines + u64::from(block.lines) };
+            (rows, count) = (rows + block.cells.len() / self.layout.width, count + 1);
+            match block.fault {
+                None => {}
+                Some(Fault::Quote(BadQuote::Unclosed(opens)))
+                    if !batch.is_last && batch.text.len() - opens <= MAX_CELL_BYTES => break,
+                Some(Fault::Quote(quote)) => return Err(quote.error(batch)),
+                Some(Fault::Ragged { cells }) => {
+                    return Err(self.ragged(cells, batch.line + used.lines));
+                }
+            }
+        }
+        if rows >= u32::MAX as usize {
+            return Err(memory::exhausted());
+        }
+        self.take_cells(batch.text, count)?;
+        Ok(used)
+    }
+
+    /// Notes where the rows of a block are, given its first row and line.
+    fn note(&mut self, block: usize, first_row: usize, first_line: u64) {
+        let block = &self.blocks[block];
+        for &(row, line) in &block.jumps {
+            self.places.note(first_row + row as usize, first_line + u64::from(line));
+        }
+        if self.padded.0 == 0 {
+            self.padded.1 = first_line + u64::from(block.padded.1);
+        }
+        if self.hollow.0 == 0 {
+            self.hollow.1 = first_line + u64::from(block.hollow.1);
+            self.rows_before_hollow = first_row + block.hollow.2;
+        }
+        self.padded.0 += block.padded.0;
+        self.hollow.0 += block.hollow.0;
+    }
+
+    fn take_cells(&mut self, text: &str, blocks: usize) -> Result<()> {
+        let (blocks, width) = (&self.blocks[..blocks], self.layout.width);
+        let group = (width / (8 * parallel::threads())).clamp(1, 64);
+        let mut results = vec![Ok(()); width.div_ceil(group)];
+        let groups = self.drafts.chunks_mut(group).zip(&mut results).enumerate();
+        parallel::for_each(groups, |(index, (drafts, result))| {
+            *result = fill_columns(drafts, index * group, blocks, width, text);
+        });
+        results.into_iter().collect()
+    }
+
+    fn ragged(&self, cells: usize, line: u64) -> Error {
+        let Layout { least_width, width, has_header, delimiter, .. } = self.layout;
+        let expected = if cells < least_width { least_width } else { width };
+        let model = if has_header { "the header" } else { "the first row" };
+        let (remedy, option) = if cells > expected {
+            let delimiter = char::from(delimiter).escape_default();
+            (format!("Put quotes around cells that hold \"{delimiter}\", or set `delimiter`"), "delimiter")
+        } else {
+            let remedy = "Give missing values empty cells, or pass over notes with `skipRows` or \
+                          `skipFooter`";
+            (remedy.to_owned(), "skipFooter")
+        };
+        let noun = if cells == 1 { "cell" } else { "cells" };
+        let message = format!("Line {line} has {cells} {noun}, but {model} has {expected}. {remedy}.");
+        Error::new(ErrorCode::RaggedRow, message).at_line(line).settled_by(option)
+    }
+
+    fn row_warnings(&mut self) {
+        let (rows, (padded, line)) = (self.rows(), self.padded);
+        if padded > 0 && padded < rows {
+            let message = format!(
+                "{padded} of the {rows} rows, first on line {line}, end with more separators than \
+                 there are columns. If a cell there holds the separator, put it in quotes."
+            );
+            self.warnings.push(Warning::new(WarningCode::Ambiguous, message));
+        }
+        let (hollow, line) = self.hollow;
+        if hollow > 0 && self.rows_before_hollow < rows {
+            let message = format!(
+                "Rows without any value were passed over: {hollow} in all, first on line {line}. \
+                 To keep such a row, write \"\" in one of its cells."
+            );
+            self.warnings.push(Warning::new(WarningCode::SkippedRows, message));
+        }
+    }
+
+    pub async fn finish(mut self, given: &Given) -> Result<Table> {
+        self.blocks = Vec::new();
+        if self.rows() == 0 {
+            let message = "The file has a header but no rows. If its one line is data, set \
+                           `header` to false.";
+            return Err(Error::new(ErrorCode::EmptyData, message).settled_by("header"));
+        }
+        self.row_warnings();
+        let Self { layout, mut drafts, places, mut warnings, .. } = self;
+        let from_separator = |d: &mut Draft| d.cells.is_blank() && given.known(&d.spec.name).is_none();
+        while drafts.len() > layout.least_width && drafts.pop_if(from_separator).is_some() {}
+
+        let mut options = ReadOptions {
+            format: Some(Format::Csv),
+            delimiter: Some(char::from(layout.delimiter).into()),
+            header: Some(layout.has_header),
+            skip_rows: Some(layout.lines_above as u32),
+            ..given.options.clone()
+        };
+        let (rows_read, mut totals) = (drafts[0].cells.len(), None);
+        if options.skip_footer.is_none() {
+            totals = totals::take_labelled(&mut drafts, &places).await?;
+        }
+        let rows = drafts[0].cells.len();
+        let source = Source { options: &options, places: &places, delimiter: Some(layout.delimiter) };
+        let columns = settle(drafts, &source, &mut warnings).await?;
+        if options.skip_footer.is_none() && totals.is_none() {
+            totals = totals::find_unlabelled(&columns, rows, &places).await;
+        }
+        warnings.extend(totals);
+        if rows < rows_read {
+            options.skip_footer = Some(1);
+        }
+        let origin = Origin::File(Box::new(options));
+        Ok(Table { warnings, ..Table::new(rows, Body::Columns(columns), origin) })
+    }
+}
+
+/// Gives the columns from `first` on their cells from all the blocks.
+fn fill_columns(
+    drafts: &mut [Draft],
+    first: usize,
+    blocks: &[Block],
+    width: usize,
+    text: &str,
+) -> Result<()> {
+    let (mut forms, mut digits) = ([0; RUN], [0; RUN]);
+    for rows in blocks.iter().flat_map(|block| block.cells.chunks(width.saturating_mul(RUN))) {
+        let count = rows.len() / width;
+        for (position, draft) in (first..).zip(drafts.iter_mut()) {
+            for (row, (form, digits)) in forms.iter_mut().zip(&mut digits).enumerate().take(count) {
+                (*form, *digits) = draft.split(&rows[row * width + position].text(text))?;
+            }
+            draft.cells.extend(&forms[..count], &digits[..count])?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! Splits one CSV row into cells.
+//!
+//! A quote opens a cell only at its start, so inch marks are plain text. A closing quote must end
+//! its cell: a parser that lets that pass silently swallows the rows between two stray quotes.
+
+use std::borrow::Cow;
+
+use wide::u8x16;
+
+use crate::error::{Error, ErrorCode};
+use crate::read::lines::{Batch, after_line_end};
+use crate::read::values::word;
+
+/// Where a cell's text is in its batch, without the quotes around it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span {
+    start: u32,
+    /// The top bit says that the text has doubled quotes.
+    end: u32,
+}
+
+const ESCAPED: u32 = 1 << 31;
+
+impl Span {
+    #[inline]
+    pub fn text(self, batch: &str) -> Cow<'_, str> {
+        let text = &batch[self.start as usize..(self.end & !ESCAPED) as usize];
+        if self.end & ESCAPED == 0 { text.into() } else { text.replace("\"\"", "\"").into() }
+    }
+
+    pub fn is_blank(self, batch: &str) -> bool {
+        word::trim(&self.text(batch)).is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Record {
+    /// Where the next row starts.
+    pub next: usize,
+    pub lines: u32,
+    /// It holds nothing but separators and white space.
+    pub is_blank: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum BadQuote {
+    /// The text ends within the quote that opens here.
+    Unclosed(usize),
+    /// More text follows the closing quote.
+    Stray { opens: usize, closes: usize },
+}
+
+impl BadQuote {
+    pub fn error(self, batch: &Batch) -> Error {
+        let (Self::Unclosed(opens) | Self::Stray { opens, .. }) = self;
+        let (line, position) = batch.place(opens);
+        let fault = match self {
+            Self::Unclosed(_) => "never closes".to_owned(),
+            Self::Stray { closes, .. } => {
+                let (line, position) = batch.place(closes);
+                format!("is followed by one in the middle of a cell (line {line}, character {position})")
+            }
+        };
+        let message = format!(
+            "The quote that opens on line {line}, at character {position}, {fault}. Close it where \
+             its cell ends, and write a quote within quotes twice (\"\")."
+        );
+        Error::new(ErrorCode::BadQuote, message).at_line(line).at_position(position)
+    }
+}
+
+/// Adds the cells of the row at `start` to `cells`. The text must end with a line end.
+#[inline]
+pub fn split(
+    text: &str,
+    start: usize,
+    delimiter: u8,
+    cells: &mut Vec<Span>,
+) -> Result<Record, BadQuote> {
+    let bytes = text.as_bytes();
+    let is_padding = |byte: u8| byte == b' ' || (byte == b'\t' && delimiter != b'\t');
+    let (first_cell, mut at, mut lines, mut quoted) = (cells.len(), start, 1, false);
+    loop {
+        let mut first = at;
+        while is_padding(bytes[first]) {
+            first += 1;
+        }
+        let end = if bytes[first] == b'"' {
+            let (span, closes) = in_quotes(bytes, first, &mut lines)?;
+            cells.push(span);
+            quoted = true;
+            let mut end = closes + 1;
+            while bytes[end] != delimiter && is_padding(bytes[end]) {
+                end += 1;
+            }
+            if bytes[end] != delimiter && !matches!(bytes[end], b'\n' | b'\r') {
+                return Err(BadQuote::Stray { opens: first, closes });
+            }
+            end
+        } else {
+            let end = find(bytes, first, delimiter);
+            // Spaces as separators come in runs, and may end the line.
+            if delimiter != b' ' {
+                cells.push(Span { start: at as u32, end: end as u32 });
+            } else if end > first {
+                cells.push(Span { start: first as u32, end: end as u32 });
+            }
+            end
+        };
+        if bytes[end] != delimiter {
+            let is_blank = !quoted && cells[first_cell..].iter().all(|cell| cell.is_blank(text));
+            return Ok(Record { next: after_line_end(bytes, end), lines, is_blank });
+        }
+        at = end + 1;
+    }
+}
+
+/// The text within the quote that opens at `opens`, and where it closes.
+fn in_quotes(bytes: &[u8], opens: usize, lines: &mut u32) -> Result<(Span, usize), BadQuote> {
+    let (mut at, mut escaped) = (opens + 1, 0);
+    while at < bytes.len() {
+        at = find(bytes, at, b'"');
+        if bytes[at] != b'"' {
+            *lines += 1;
+            at = after_line_end(bytes, at);
+        } else if bytes[at + 1] == b'"' {
+            (at, escaped) = (at + 2, ESCAPED);
+        } else {
+            return Ok((Span { start: opens as u32 + 1, end: at as u32 | escaped }, at));
+        }
+    }
+    Err(BadQuote::Unclosed(opens))
+}
+
+/// The first `wanted` or line end from `at` on. Cells are too short for `memchr`'s set-up to pay.
+#[inline]
+fn find(bytes: &[u8], mut at: usize, wanted: u8) -> usize {
+    while let Some(&lanes) = bytes[at..].first_chunk::<16>() {
+        let equals = |byte: u8| u8x16::new(lanes).simd_eq(u8x16::splat(byte));
+        let found = (equals(wanted) | equals(b'\n') | equals(b'\r')).to_bitmask();
+        if found != 0 {
+            return at + found.trailing_zeros() as usize;
+        }
+        at += 16;
+    }
+    while bytes[at] != wanted && !matches!(bytes[at], b'\n' | b'\r') {
+        at += 1;
+    }
+    at
+}

@@ -1,0 +1,118 @@
+//! A column that is being read: its cells so far, and what is known about it beforehand.
+
+use hashbrown::HashMap;
+
+use super::cells::{Cells, form};
+use super::values::word;
+use crate::error::{Error, ErrorCode, Result};
+use crate::limits::{self, MAX_CELL_BYTES, MAX_COLUMNS};
+use crate::options::{ColumnType, ReadOptions, nearest};
+use crate::table::{ColumnSpec, Schema};
+
+pub type NameMap<K, V> = HashMap<K, V, foldhash::fast::FixedState>;
+
+/// Who decides a column's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Typing {
+    Contents,
+    Option,
+    /// The model, which also decides the markers, the spellings and the date order.
+    Model,
+    /// The contents, in a column that the model passes over.
+    Unneeded,
+}
+
+#[derive(Debug)]
+pub struct Draft {
+    pub spec: ColumnSpec,
+    pub typing: Typing,
+    pub cells: Cells,
+}
+
+impl Draft {
+    /// The form and digits of a cell's text.
+    #[inline]
+    pub fn split(&mut self, text: &str) -> Result<(u64, u64)> {
+        let text = word::trim(text);
+        if text.len() > MAX_CELL_BYTES {
+            return Err(long_cell(&self.spec.name));
+        }
+        if self.spec.missing.is_some() && word::is_missing(&self.spec, text) {
+            return Ok((form::EMPTY, 0));
+        }
+        form::split(text, &mut self.cells.dictionary)
+    }
+}
+
+#[cold]
+fn long_cell(name: &str) -> Error {
+    let what = format!("A cell of column {}", word::quote(name));
+    limits::exceeded(&what, MAX_CELL_BYTES, "bytes", "Shorten it.").in_column(name)
+}
+
+pub fn check_width(columns: usize) -> Result<()> {
+    if columns <= MAX_COLUMNS {
+        return Ok(());
+    }
+    let remedy = "Pass wide, sparse data as LibSVM text or CSR arrays.";
+    Err(limits::exceeded("The table", MAX_COLUMNS, "columns", remedy))
+}
+
+/// The options and the model's schema, which every new column starts from.
+#[derive(Debug)]
+pub struct Given {
+    pub options: ReadOptions,
+    pub like: Option<Schema>,
+    positions: NameMap<String, usize>,
+}
+
+impl Given {
+    pub fn new(options: &ReadOptions, like: Option<&Schema>) -> Result<Self> {
+        options.check()?;
+        let mut options = options.clone();
+        for marker in options.missing.iter_mut().flatten() {
+            *marker = word::trim(marker).to_owned();
+        }
+        let like = like.filter(|schema| !schema.columns.is_empty()).cloned();
+        let specs = like.iter().flat_map(|schema| schema.columns.iter().enumerate());
+        let positions = specs.map(|(position, spec)| (spec.name.clone(), position)).collect();
+        Ok(Self { options, like, positions })
+    }
+
+    /// How the model read the column of this name.
+    pub fn known(&self, name: &str) -> Option<&ColumnSpec> {
+        Some(&self.like.as_ref()?.columns[*self.positions.get(name)?])
+    }
+
+    pub fn draft(&self, name: &str) -> Draft {
+        let kind = self.options.types.as_ref().and_then(|types| types.get(name)).copied();
+        let known = self.known(name).filter(|spec| kind.is_none_or(|kind| kind == spec.kind));
+        let typing = match (known, kind) {
+            (Some(_), _) => Typing::Model,
+            (None, Some(_)) => Typing::Option,
+            (None, None) if self.like.is_some() => Typing::Unneeded,
+            (None, None) => Typing::Contents,
+        };
+        let fresh = || ColumnSpec::new(name, kind.unwrap_or(ColumnType::Number));
+        let mut spec = known.cloned().unwrap_or_else(fresh);
+        spec.missing = self.options.missing.clone().or(spec.missing);
+        spec.date_order = self.options.date_order.or(spec.date_order);
+        Draft { spec, typing, cells: Cells::default() }
+    }
+
+    /// Refuses a `types` option that names a column which is not there.
+    pub fn check_types(&self, drafts: &[Draft]) -> Result<()> {
+        let (Some(types), None) = (&self.options.types, &self.like) else { return Ok(()) };
+        let names = || drafts.iter().map(|draft| draft.spec.name.as_str());
+        let present: NameMap<&str, ()> = names().map(|name| (name, ())).collect();
+        let Some(absent) = types.keys().find(|name| !present.contains_key(name.as_str())) else {
+            return Ok(());
+        };
+        let message = format!(
+            "`types` names the column {}, which is not in the data. Did you mean {}?",
+            word::quote(absent),
+            word::quote(nearest(absent, names()).unwrap_or_default()),
+        );
+        Err(Error::new(ErrorCode::MissingColumn, message).in_column(absent).settled_by("types"))
+    }
+}

@@ -1,0 +1,195 @@
+//! Chunks of bytes to batches of whole lines.
+//!
+//! Where a batch ends depends on the contents alone, so the size of the chunks changes nothing.
+
+use std::ops::Range;
+
+use super::sniff;
+use crate::error::{Error, ErrorCode, Result};
+use crate::limits::{self, MAX_LINE_BYTES};
+use crate::num::memory;
+
+const BATCH_BYTES: usize = 1 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// Whole lines of text, each with its line end.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a> {
+    pub text: &'a str,
+    /// The number of the first line, from 1.
+    pub line: u64,
+    pub is_last: bool,
+}
+
+/// A stretch of text. What a consumer leaves of a batch comes again at the start of the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    pub bytes: usize,
+    pub lines: u64,
+}
+
+pub type Consumer<'a> = &'a mut dyn FnMut(Batch) -> Result<Extent>;
+
+#[derive(Debug)]
+pub struct Lines {
+    buffer: Vec<u8>,
+    /// The length at which the buffer is next handed on.
+    full: usize,
+    line: u64,
+    started: bool,
+    skip_top: u64,
+    skip_bottom: usize,
+}
+
+impl Batch<'_> {
+    /// The line that the byte at `offset` is on, and its character within that line, from 1.
+    pub fn place(&self, offset: usize) -> (u64, u64) {
+        place(&self.text.as_bytes()[..offset], self.line)
+    }
+
+    /// The text from `from` on in blocks of about `size` bytes, each of whole lines.
+    pub fn blocks(&self, from: usize, size: usize) -> Vec<Range<usize>> {
+        let (bytes, mut start, mut blocks) = (self.text.as_bytes(), from, Vec::new());
+        while start < bytes.len() {
+            let end = next_line(bytes, bytes.len().min(start + size) - 1).1;
+            blocks.push(start..end);
+            start = end;
+        }
+        blocks
+    }
+
+    /// The rest of the batch after `used`.
+    pub fn after(&self, used: Extent) -> Self {
+        Self { text: &self.text[used.bytes..], line: self.line + used.lines, ..*self }
+    }
+}
+
+fn place(before: &[u8], mut line: u64) -> (u64, u64) {
+    let mut start = 0;
+    while let (end, next) = next_line(before, start)
+        && end < before.len()
+    {
+        (start, line) = (next, line + 1);
+    }
+    (line, 1 + before[start..].iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64)
+}
+
+/// Where the line around `at` ends, and where the next starts. LF, CRLF and CR all end a line.
+#[inline]
+pub fn next_line(bytes: &[u8], at: usize) -> (usize, usize) {
+    match memchr::memchr2(b'\n', b'\r', &bytes[at..]) {
+        Some(length) => (at + length, after_line_end(bytes, at + length)),
+        None => (bytes.len(), bytes.len()),
+    }
+}
+
+#[inline]
+pub fn after_line_end(bytes: &[u8], end: usize) -> usize {
+    end + 1 + usize::from(bytes[end] == b'\r' && bytes.get(end + 1) == Some(&b'\n'))
+}
+
+fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+impl Lines {
+    pub fn new(skip_top: u32, skip_bottom: u32) -> Self {
+        Self {
+            buffer: Vec::new(),
+            full: BATCH_BYTES,
+            line: 1,
+            started: false,
+            skip_top: skip_top.into(),
+            skip_bottom: skip_bottom as usize,
+        }
+    }
+
+    pub fn push(&mut self, mut chunk: &[u8], consume: Consumer) -> Result<()> {
+        while !chunk.is_empty() {
+            let (now, later) = chunk.split_at(chunk.len().min(self.full - self.buffer.len()));
+            memory::reserve(&mut self.buffer, now.len())?;
+            self.buffer.extend_from_slice(now);
+            if self.buffer.len() == self.full {
+                self.hand_on(false, consume)?;
+            }
+            chunk = later;
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self, consume: Consumer) -> Result<()> {
+        self.hand_on(true, consume)?;
+        self.buffer = Vec::new();
+        Ok(())
+    }
+
+    fn hand_on(&mut self, is_last: bool, consume: Consumer) -> Result<()> {
+        if !std::mem::replace(&mut self.started, true) {
+            sniff::refuse_binary(&self.buffer)?;
+            if self.buffer.starts_with(BYTE_ORDER_MARK) {
+                self.buffer.drain(..BYTE_ORDER_MARK.len());
+            }
+        }
+        if is_last {
+            // DOS ended files with Ctrl-Z.
+            self.buffer.pop_if(|byte| *byte == 0x1a);
+            if self.buffer.last().is_some_and(|byte| !is_line_end(byte)) {
+                self.buffer.push(b'\n');
+            }
+        }
+        // A CR at the very end may be half of a CRLF.
+        let certain = self.buffer.len() - usize::from(!is_last && self.buffer.ends_with(b"\r"));
+        let whole = memchr::memrchr2(b'\n', b'\r', &self.buffer[..certain]).map_or(0, |end| end + 1);
+        let mut start = 0;
+        while self.line <= self.skip_top && start < whole {
+            (start, self.line) = (next_line(&self.buffer, start).1, self.line + 1);
+        }
+        let end = start + before_footer(&self.buffer[start..whole], self.skip_bottom);
+        let text = self.as_text(&self.buffer[start..end])?;
+        let used = consume(Batch { text, line: self.line, is_last })?;
+        self.line += used.lines;
+        self.buffer.drain(..start + used.bytes);
+
+        let unfinished = self.buffer.len() - (whole - end);
+        if unfinished > MAX_LINE_BYTES {
+            let remedy = "Is this a text file with one row a line?";
+            let what = format!("Line {}", self.line);
+            return Err(limits::exceeded(&what, MAX_LINE_BYTES, "bytes", remedy).at_line(self.line));
+        }
+        // What is left is looked at again, so the steps grow with it.
+        let step = self.buffer.len().max(BATCH_BYTES).min(MAX_LINE_BYTES + 1 - unfinished);
+        self.full = self.buffer.len() + step;
+        Ok(())
+    }
+
+    fn as_text<'a>(&self, bytes: &'a [u8]) -> Result<&'a str> {
+        let text = str::from_utf8(bytes).map_err(|error| {
+            let (line, position) = place(&bytes[..error.valid_up_to()], self.line);
+            let message = format!(
+                "Line {line} has bytes that are not UTF-8, at character {position}. Set `encoding` \
+                 to the file's own, such as \"windows-1252\", or save it as UTF-8."
+            );
+            let error = Error::new(ErrorCode::Encoding, message).settled_by("encoding");
+            error.at_line(line).at_position(position)
+        })?;
+        let Some(offset) = memchr::memchr(0, bytes) else { return Ok(text) };
+        let (line, position) = place(&bytes[..offset], self.line);
+        let message = format!(
+            "Line {line} has a zero byte, at character {position}, so the file is binary or \
+             damaged. Export the data again as text."
+        );
+        Err(Error::new(ErrorCode::BinaryFile, message).at_line(line).at_position(position))
+    }
+}
+
+/// Where the last `count` lines that hold anything start.
+fn before_footer(bytes: &[u8], count: usize) -> usize {
+    let mut end = bytes.len();
+    for _ in 0..count {
+        let Some(last) = bytes[..end].iter().rposition(|byte| !b"\r\n \t,;|".contains(byte)) else {
+            return 0;
+        };
+        end = memchr::memrchr2(b'\n', b'\r', &bytes[..last]).map_or(0, |previous| previous + 1);
+    }
+    end
+}

@@ -1,0 +1,111 @@
+//! Where rows stand in their source, and the warnings that point at them.
+
+use super::values::word::quote;
+use crate::error::{Warning, WarningCode};
+use crate::options::ColumnType;
+
+/// How many rows a message names.
+pub const EXAMPLES: usize = 5;
+
+/// The line on which each row starts. Without any entry, rows are counted instead.
+#[derive(Debug, Default)]
+pub struct Places {
+    /// A row and its line, wherever that is not the line after the previous row's.
+    jumps: Vec<(usize, u64)>,
+}
+
+impl Places {
+    pub fn note(&mut self, row: usize, line: u64) {
+        if self.line(row) != Some(line) {
+            self.jumps.push((row, line));
+        }
+    }
+
+    pub fn line(&self, row: usize) -> Option<u64> {
+        let before = self.jumps.partition_point(|&(from, _)| from <= row);
+        let &(from, line) = self.jumps.get(before.checked_sub(1)?)?;
+        Some(line + (row - from) as u64)
+    }
+
+    /// Such as "line 7".
+    pub fn name(&self, row: usize) -> String {
+        self.line(row).map_or_else(|| format!("row {}", row + 1), |line| format!("line {line}"))
+    }
+}
+
+/// Cells that could not be used, and the first few of them.
+#[derive(Clone, Debug, Default)]
+pub struct Strays {
+    pub count: usize,
+    examples: Vec<(usize, String)>,
+}
+
+impl Strays {
+    pub fn add(&mut self, row: usize, text: &dyn Fn() -> String) {
+        self.count += 1;
+        if self.examples.len() < EXAMPLES {
+            self.examples.push((row, quote(&text())));
+        }
+    }
+
+    pub fn list(&self, places: &Places) -> String {
+        let mut list = String::new();
+        for (row, text) in &self.examples {
+            list += &format!("{}{text} ({})", if list.is_empty() { "" } else { ", " }, places.name(*row));
+        }
+        if self.count > self.examples.len() {
+            list += &format!(" and {} more", self.count - self.examples.len());
+        }
+        list
+    }
+
+    /// The warning that these are not of the column's type, if there are any.
+    pub fn warning(&self, name: &str, kind: ColumnType, places: &Places) -> Option<Warning> {
+        (self.count > 0).then(|| {
+            let message = format!(
+                "Column {} is read as {kind}s, so {} as missing: {}. \
+                 Correct the cells, list them in `missing`, or change the column's type in `types`.",
+                quote(name),
+                if self.count == 1 { "1 cell counts".into() } else { format!("{} cells count", self.count) },
+                self.list(places),
+            );
+            Warning::new(WarningCode::StrayValues, message).in_column(name).settled_by("types")
+        })
+    }
+
+    /// The warning that these are infinite, if there are any.
+    pub fn infinite_warning(&self, name: &str, places: &Places) -> Option<Warning> {
+        (self.count > 0).then(|| {
+            let message = format!(
+                "Infinite values in column {} count as missing: {}.",
+                quote(name),
+                self.list(places),
+            );
+            Warning::new(WarningCode::InfiniteValues, message).in_column(name)
+        })
+    }
+}
+
+/// Keeps the first warnings of each code, and folds the rest into one that lists their columns.
+pub fn abridge(warnings: Vec<Warning>) -> Vec<Warning> {
+    const MOST_OF_A_CODE: usize = 20;
+    let mut kept: Vec<Warning> = Vec::new();
+    let mut rests: Vec<Warning> = Vec::new();
+    for warning in warnings {
+        if let Some(rest) = rests.iter_mut().find(|rest| rest.code == warning.code) {
+            rest.columns.extend(warning.columns);
+        } else if kept.iter().filter(|other| other.code == warning.code).count() < MOST_OF_A_CODE {
+            kept.push(warning);
+        } else {
+            rests.push(warning);
+        }
+    }
+    for mut rest in rests {
+        if rest.columns.len() > 1 {
+            let others = rest.columns.len() - 1;
+            rest.message += &format!(" There is a like warning for {others} more of the columns.");
+        }
+        kept.push(rest);
+    }
+    kept
+}

@@ -1,0 +1,94 @@
+//! Row objects to a table. Their strings are read as the cells of a CSV file are.
+
+use super::cells::form;
+use super::draft::{Draft, Given, NameMap, check_width};
+use super::places::Places;
+use super::settle::{Source, settle};
+use crate::error::{Error, ErrorCode, Result};
+use crate::options::ReadOptions;
+use crate::table::{Body, Origin, Schema, Table};
+
+/// One property of a row object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cell<'a> {
+    Missing,
+    Number(f64),
+    Boolean(bool),
+    Text(&'a str),
+    /// Milliseconds since 1970.
+    Date(f64),
+}
+
+/// Takes rows cell by cell. A column that a row lacks is missing there.
+#[derive(Debug)]
+pub struct RowsBuilder {
+    given: Given,
+    drafts: Vec<Draft>,
+    positions: NameMap<String, usize>,
+    /// Where the next cell belongs if this row is laid out like the last.
+    expected: usize,
+    rows: usize,
+}
+
+impl RowsBuilder {
+    pub fn new(options: &ReadOptions, like: Option<&Schema>) -> Result<Self> {
+        let given = Given::new(options, like)?;
+        Ok(Self { given, drafts: Vec::new(), positions: NameMap::default(), expected: 0, rows: 0 })
+    }
+
+    pub fn cell(&mut self, name: &str, cell: Cell) -> Result<()> {
+        let position = self.position(name)?;
+        self.expected = position + 1;
+        let draft = &mut self.drafts[position];
+        let (form, digits) = match cell {
+            Cell::Text(text) => draft.split(text)?,
+            Cell::Number(value) if !value.is_nan() => (form::NUMBER, (value + 0.0).to_bits()),
+            Cell::Date(time) if time.is_finite() => (form::DATE, (time / 1000.0).to_bits()),
+            Cell::Boolean(value) => (if value { form::TRUE } else { form::FALSE }, 0),
+            Cell::Missing | Cell::Number(_) | Cell::Date(_) => (form::EMPTY, 0),
+        };
+        draft.cells.resize(self.rows)?;
+        draft.cells.extend(&[form], &[digits])
+    }
+
+    fn position(&mut self, name: &str) -> Result<usize> {
+        if self.drafts.get(self.expected).is_some_and(|draft| draft.spec.name == name) {
+            return Ok(self.expected);
+        }
+        if let Some(&position) = self.positions.get(name) {
+            return Ok(position);
+        }
+        check_width(self.drafts.len() + 1)?;
+        self.positions.insert(name.to_owned(), self.drafts.len());
+        self.drafts.push(self.given.draft(name));
+        Ok(self.drafts.len() - 1)
+    }
+
+    pub fn end_row(&mut self) -> Result<()> {
+        (self.rows, self.expected) = (self.rows + 1, 0);
+        Ok(())
+    }
+
+    pub async fn finish(mut self) -> Result<Table> {
+        match &self.given.like {
+            // No rows to predict give no predictions.
+            Some(schema) if self.rows == 0 => {
+                self.drafts = schema.columns.iter().map(|s| self.given.draft(&s.name)).collect();
+            }
+            None if self.drafts.is_empty() => {
+                let lack = if self.rows == 0 { "There are no rows" } else { "The rows are empty" };
+                let message = format!("{lack}. Pass one object a row, with a property a column.");
+                return Err(Error::new(ErrorCode::EmptyData, message));
+            }
+            _ => self.given.check_types(&self.drafts)?,
+        }
+        for draft in &mut self.drafts {
+            draft.cells.resize(self.rows)?;
+        }
+        let source =
+            Source { options: &self.given.options, places: &Places::default(), delimiter: None };
+        let mut warnings = Vec::new();
+        let columns = settle(self.drafts, &source, &mut warnings).await?;
+        Ok(Table { warnings, ..Table::new(self.rows, Body::Columns(columns), Origin::Rows) })
+    }
+}

@@ -1,0 +1,183 @@
+//! Converts a column of categories or free text.
+
+use super::habits::Habits;
+use super::pace;
+use crate::error::Result;
+use crate::num::memory;
+use crate::options::ColumnType;
+use crate::read::cells::{RUN, form};
+use crate::read::draft::{Draft, Typing};
+use crate::read::values::word::{self, Marker, NO_YES};
+use crate::table::{Column, ColumnSpec, Losses, Packed, Strings, Values, Words};
+use crate::task::pause;
+
+/// How many of a column's distinct values are looked at to tell text from categories.
+const SAMPLED_LEVELS: usize = 1000;
+
+pub async fn convert(draft: Draft, habits: &Habits) -> Result<Column> {
+    let Draft { mut spec, typing, cells } = draft;
+    let rows = cells.len();
+    let only_booleans = cells.dictionary.strings().len() == 0
+        && (0..rows.min(1 << 16))
+            .all(|row| matches!(cells.get(row).0, form::EMPTY | form::FALSE | form::TRUE));
+    let (mut strings, pages) = cells.spell_out().await?;
+
+    // Counts, and later codes, by form.
+    let mut by_form = memory::filled(0u32, form::LISTED as usize + strings.len(), 1)?;
+    for page in &pages {
+        (0..page.len()).for_each(|row| by_form[page.get(row) as usize] += 1);
+        pause().await;
+    }
+    let mut missing = std::mem::take(&mut by_form[form::EMPTY as usize]) as usize;
+    let counts = &mut by_form[form::LISTED as usize..];
+    if typing != Typing::Model {
+        let mut profile = Profile::default();
+        for (index, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            pace(index).await;
+            profile.add(strings.get(index), count as usize, &spec);
+        }
+        profile.settle(&mut spec, typing, habits, only_booleans);
+    }
+
+    let mut levels = Strings::default();
+    let mut losses = Losses::default();
+    let folds = spec.boolean || spec.no_yes.is_some();
+    let mut folded = [0; 2];
+    for (index, slot) in counts.iter_mut().enumerate() {
+        pace(index).await;
+        strings.release_before(index);
+        let text = strings.get(index);
+        *slot = match word::category(&spec, text) {
+            _ if *slot == 0 => 0,
+            None => {
+                missing += *slot as usize;
+                losses.markers.push(text.to_owned());
+                0
+            }
+            Some(category) => match word::answer(text).filter(|_| folds) {
+                Some((_, yes)) => {
+                    losses.spelling |= category != text;
+                    let code = &mut folded[usize::from(yes)];
+                    if *code == 0 {
+                        *code = levels.push(category)? as u32 + 1;
+                    }
+                    *code
+                }
+                None => levels.push(category)? as u32 + 1,
+            },
+        };
+    }
+
+    let mut codes = Packed::with_capacity(levels.len() as u64, rows)?;
+    let mut buffer = vec![0; RUN.min(rows)];
+    for page in pages {
+        for start in (0..page.len()).step_by(RUN) {
+            let run = &mut buffer[..RUN.min(page.len() - start)];
+            page.fill(start, run);
+            run.iter_mut().for_each(|form| *form = by_form[*form as usize].into());
+            codes.extend(run)?;
+        }
+        pause().await;
+    }
+    Ok(Column { spec, values: Values::Words(Words::new(levels, codes)), missing, losses })
+}
+
+/// What a column's distinct values are like.
+#[derive(Default)]
+struct Profile<'a> {
+    doubtful_markers: Vec<&'a str>,
+    /// The spellings of no and yes: text, count, which pair, and whether it is a yes.
+    answers: Vec<(&'a str, usize, usize, bool)>,
+    /// Of the values that are no markers: how many are distinct, and how many cells they fill.
+    distinct: usize,
+    cells: usize,
+    /// Among the first distinct values: their words, how many start with a digit, how many are
+    /// short and in capitals, and how many are single letters.
+    words: usize,
+    numeric: usize,
+    abbreviations: usize,
+    letters: usize,
+}
+
+impl<'a> Profile<'a> {
+    fn add(&mut self, text: &'a str, count: usize, spec: &ColumnSpec) {
+        match word::marker(text).filter(|_| spec.missing.is_none()) {
+            Some(Marker::Doubtful) => return self.doubtful_markers.push(text),
+            Some(Marker::Sure) => return,
+            None => {}
+        }
+        self.distinct += 1;
+        self.cells += count;
+        if self.distinct <= SAMPLED_LEVELS {
+            self.answers.extend(word::answer(text).map(|(pair, yes)| (text, count, pair, yes)));
+            self.words += count_words(text);
+            self.numeric += usize::from(text.bytes().all(|b| b.is_ascii_digit() || b == b'.'));
+            let capitals = text.bytes().all(|byte| byte.is_ascii_uppercase());
+            self.abbreviations += usize::from(capitals && text.len() <= 5);
+            self.letters += usize::from(text.len() == 1);
+        }
+    }
+
+    fn settle(self, spec: &mut ColumnSpec, typing: Typing, habits: &Habits, only_booleans: bool) {
+        let sampled = self.distinct.min(SAMPLED_LEVELS);
+        if typing != Typing::Option && self.is_text() {
+            spec.kind = ColumnType::Text;
+        }
+        if spec.kind == ColumnType::Category && self.is_yes_or_no() {
+            spec.boolean = only_booleans && self.answers.iter().all(|answer| answer.2 == 1);
+            spec.no_yes = (!spec.boolean).then(|| [false, true].map(|yes| self.spelling(yes)));
+            return;
+        }
+        if sampled > 0 && self.numeric == sampled {
+            return;
+        }
+        // Beside EU and APAC, NA is a region, even in a file that also has it among numbers.
+        let beside_codes = self.abbreviations == sampled && self.letters < sampled;
+        let na_is_missing = habits.na_is_missing && !beside_codes;
+        let kept = self.doubtful_markers.iter().filter(|&&text| !(text == "NA" && na_is_missing));
+        spec.keeps = kept.map(|&text| text.to_owned()).collect();
+    }
+
+    fn is_text(&self) -> bool {
+        let &Self { distinct, cells, .. } = self;
+        let mean_words = self.words as f64 / distinct.min(SAMPLED_LEVELS) as f64;
+        let mostly_distinct = distinct > cells / 2;
+        (mean_words >= 2.5 && distinct >= 20 && mostly_distinct)
+            || (mean_words >= 4.0 && distinct > 100)
+            || (mean_words >= 4.0 && distinct >= 5 && distinct >= cells - cells / 10)
+    }
+
+    /// Single letters and digits count only beside their own kind: F, N and Y are three codes.
+    fn is_yes_or_no(&self) -> bool {
+        let has = |pair: usize| self.answers.iter().any(|answer| answer.2 == pair);
+        let has_both = |pair: usize| {
+            [false, true].iter().all(|&yes| self.answers.iter().any(|a| (a.2, a.3) == (pair, yes)))
+        };
+        let has_word = self.answers.iter().any(|answer| answer.0.len() > 1);
+        let (y_n, t_f) = (2, 3);
+        let letters_fit = (!has(y_n) || has(0) || has_both(y_n) || has(1))
+            && (!has(t_f) || has(1) || (has_both(t_f) && !has(y_n)));
+        // In "yes, no, none" the last is a third answer.
+        let third_answer = self.doubtful_markers.iter().any(|m| m.eq_ignore_ascii_case("none"))
+            && !has(1);
+        self.answers.len() == self.distinct
+            && letters_fit
+            && !third_answer
+            && (has_word || has(y_n) != has(t_f) && !has(4))
+    }
+
+    /// The commonest spelling of yes or of no.
+    fn spelling(&self, yes: bool) -> String {
+        let side = self.answers.iter().filter(|answer| answer.3 == yes);
+        let commonest = side.max_by_key(|&&(text, count, ..)| (count, text));
+        commonest.map_or(NO_YES[self.answers[0].2][usize::from(yes)], |answer| answer.0).to_owned()
+    }
+}
+
+/// Scripts without spaces count a word for every two characters.
+fn count_words(text: &str) -> usize {
+    const ENOUGH: usize = 200;
+    let unspaced = |letter: &char| matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
+    let spaced = text.split_whitespace().take(ENOUGH / 10).count();
+    spaced.max(text.chars().take(ENOUGH / 5).filter(unspaced).count() / 2)
+}

@@ -1,0 +1,261 @@
+//! One line of Vowpal Wabbit text, hashed as VW hashes it:
+//! `[label [weight [initial]]] [tag]|namespace[:scale] feature[:value] ... |...`
+
+use std::ops::Range;
+
+use super::{Fault, Line, NOT_A_VALUE, Piece};
+use crate::error::{Result, Warning, WarningCode};
+use crate::limits::MAX_NAMES;
+use crate::read::lines::Batch;
+use crate::read::places::EXAMPLES;
+use crate::read::values::{float, number};
+use crate::table::Names;
+
+const MAX_NAMESPACE_NAMES: usize = 1000;
+/// Longer names are hashed whole, but not remembered.
+const MAX_NAME_BYTES: usize = 256;
+
+/// What a block of lines held beside its rows, as positions in the batch.
+#[derive(Debug, Default)]
+pub struct Notes {
+    /// Features whose names were not yet known: hash, namespace and feature.
+    features: Vec<(u32, Range<u32>, Range<u32>)>,
+    /// The namespaces, each once.
+    namespaces: Vec<Range<usize>>,
+    /// Numbers that are read as tags, and numbers that a tab after them drops.
+    doubts: [Vec<usize>; 2],
+}
+
+/// For each kind of doubt in [`Notes`]: how many lines raise it, and the first of them.
+#[derive(Debug, Default)]
+pub struct Doubts([(usize, Vec<String>); 2]);
+
+/// VW's hash: digits count as their value, anything else is hashed with MurmurHash3.
+#[inline]
+fn hash(name: &[u8], seed: u32) -> u32 {
+    let mut value = 0;
+    if float::scan_digits(name, 0, &mut value) == name.len() {
+        (value as u32).wrapping_add(seed)
+    } else {
+        murmur3::murmur3_32_of_slice(name, seed)
+    }
+}
+
+pub(super) fn read_line(
+    mut line: Line,
+    piece: &mut Piece,
+    notes: &mut Notes,
+    names: &Names,
+) -> Result<(), Fault> {
+    if { line }.skip_spaces().is_none() {
+        return Ok(());
+    }
+    let bar = memchr::memchr(b'|', &line.text.as_bytes()[line.at..]).map(|bar| line.at + bar);
+    let header = Line { text: &line.text[..bar.unwrap_or(line.text.len())], at: line.at };
+    let [label, weight, offset] = read_header(header, notes)?;
+    if bar.is_none() && label.is_nan() {
+        return Err(line.fault("starts a line that has no bar. Features follow a \"|\"."));
+    }
+    piece.labels.push(label);
+    piece.weights.push(weight);
+    piece.offsets.push(offset);
+    line.at = header.text.len();
+    while line.peek().is_some() {
+        line.at += 1;
+        read_namespace(&mut line, piece, notes, names)?;
+    }
+    piece.row_ends.push(piece.runs.len() as u32);
+    Ok(())
+}
+
+/// The label, the weight and the initial score.
+fn read_header(mut header: Line, notes: &mut Notes) -> Result<[f64; 3], Fault> {
+    let start = header.at;
+    let dropped = header.text[start..].split_once('\t').map(|(dropped, _)| dropped);
+    header.at += dropped.map_or(0, |dropped| dropped.len() + 1);
+    let (mut numbers, mut count) = ([f64::NAN, 1.0, 0.0], 0);
+    while header.skip_spaces().is_some() {
+        let word = header.word();
+        let mut after = Line { at: header.at + word.len(), ..header };
+        let touches_bar = after.peek().is_none();
+        if touches_bar || (word.starts_with('\'') && after.skip_spaces().is_none()) {
+            if float::parse(word).is_some() {
+                notes.doubts[0].push(header.at);
+            }
+            break;
+        }
+        match (float::parse(word).filter(|number| number.is_finite()), numbers.get_mut(count)) {
+            (Some(number), Some(slot)) => *slot = number,
+            (Some(_), None) => {
+                return Err(header.fault("is a fourth number. Give a label, a weight and an initial score at most."));
+            }
+            (None, _) => return Err(header.fault(what_is_wrong(word, count))),
+        }
+        (header, count) = (after, count + 1);
+    }
+    if count == 0 && dropped.is_some_and(|text| float::scan(text.as_bytes(), 0).is_some()) {
+        notes.doubts[1].push(start);
+    }
+    Ok(numbers)
+}
+
+fn what_is_wrong(word: &str, position: usize) -> &'static str {
+    let starts_with_number = float::scan(word.as_bytes(), 0).is_some();
+    match word.matches(':').count() {
+        _ if matches!(word, "shared" | "ccb" | "slates") => {
+            "starts a multi-line example, which is not supported."
+        }
+        1 if starts_with_number => "is a cost-sensitive label, which is not supported.",
+        2.. if starts_with_number => "is a contextual bandit label, which is not supported.",
+        _ if starts_with_number && word.contains(',') => {
+            "has a comma. Multi-label examples are not supported, and the decimal mark is a point."
+        }
+        _ if position == 0 => "is not a label. Labels are finite numbers.",
+        _ => "is not a finite number. A tag starts with ' or touches the bar.",
+    }
+}
+
+impl Line<'_> {
+    /// Passes over a name, and returns where it is.
+    #[inline]
+    fn name(&mut self) -> Range<usize> {
+        let start = self.at;
+        while !matches!(self.peek(), None | Some(b' ' | b'\t' | b':' | b'|')) {
+            self.at += 1;
+        }
+        start..self.at
+    }
+
+    /// Passes over a colon, if one comes next.
+    #[inline]
+    fn colon(&mut self) -> bool {
+        let found = self.peek() == Some(b':');
+        self.at += usize::from(found);
+        found
+    }
+}
+
+/// Reads from after a bar up to the next one.
+fn read_namespace(
+    line: &mut Line,
+    piece: &mut Piece,
+    notes: &mut Notes,
+    names: &Names,
+) -> Result<(), Fault> {
+    let bytes = line.text.as_bytes();
+    let namespace = line.name();
+    let seed = hash(&bytes[namespace.clone()], 0);
+    let mut scale = 1.0;
+    if !namespace.is_empty() && line.colon() {
+        scale = line.value(b'|').ok_or_else(|| line.fault(NOT_A_VALUE))?;
+    }
+    let (first, mut nameless) = (piece.keys.len(), 0);
+    let remembers = names.features.len() < MAX_NAMES;
+    while !matches!(line.skip_spaces(), None | Some(b'|')) {
+        let mut name = line.name();
+        let mut key = hash(&bytes[name.clone()], seed);
+        let value = match if line.colon() { line.value(b'|') } else { Some(1.0) } {
+            Some(value) if name.is_empty() => {
+                key = key.wrapping_add(nameless);
+                nameless += 1;
+                value * scale
+            }
+            Some(value) => value * scale,
+            None => {
+                key = hash(read_word_value(line)?.as_bytes(), key);
+                name.end = line.at;
+                1.0
+            }
+        };
+        if !value.is_finite() {
+            return Err(Line { at: name.start, ..*line }.fault("is too large once it is scaled."));
+        }
+        if value != 0.0 {
+            piece.keys.push(key);
+            piece.values.push(value);
+            if remembers && !names.index.contains_key(&key) {
+                let narrow = |range: &Range<usize>| range.start as u32..range.end as u32;
+                notes.features.push((key, narrow(&namespace), narrow(&name)));
+            }
+        }
+    }
+    if piece.keys.len() > first {
+        let name = &bytes[namespace.clone()];
+        piece.runs.push((name.first().copied().unwrap_or(b' '), piece.keys.len() as u32));
+        let is_new = notes.namespaces.len() < MAX_NAMESPACE_NAMES
+            && !notes.namespaces.iter().any(|seen| &bytes[seen.clone()] == name);
+        notes.namespaces.extend(is_new.then_some(namespace));
+    }
+    Ok(())
+}
+
+/// The word after a colon, as in `colour:red`. As in VW, it may follow spaces and hold a bar.
+#[cold]
+fn read_word_value<'a>(line: &mut Line<'a>) -> Result<&'a str, Fault> {
+    let colon = line.at - 1;
+    line.skip_spaces();
+    let word = line.word();
+    if word.is_empty() {
+        return Err(Fault(colon, "a colon has no value after it.".into()));
+    }
+    // VW reads the number that starts "3kg" and silently drops the rest of the line.
+    let is_number = float::scan(word.as_bytes(), 0).is_some() || number::is_infinity(word);
+    if is_number && line.at > colon + 1 {
+        return Err(line.fault("is apart from its colon. Remove the space."));
+    } else if is_number || word.eq_ignore_ascii_case("nan") {
+        return Err(line.fault(&format!("{NOT_A_VALUE} For a category, write name=value.")));
+    }
+    line.at += word.len();
+    Ok(word)
+}
+
+impl Notes {
+    /// Hands what was noted over to the reader.
+    pub fn settle(&mut self, batch: &Batch, names: &mut Names, doubts: &mut Doubts) -> Result<()> {
+        let text = |range: Range<u32>| &batch.text[range.start as usize..range.end as usize];
+        let mut name = String::new();
+        for (key, namespace, feature) in self.features.drain(..) {
+            let fits = !feature.is_empty() && namespace.len() + feature.len() <= MAX_NAME_BYTES;
+            if fits && names.features.len() < MAX_NAMES && !names.index.contains_key(&key) {
+                name.clear();
+                if !namespace.is_empty() {
+                    name.extend([text(namespace), "^"]);
+                }
+                name += text(feature);
+                names.index.insert(key, names.features.push(&name)? as u32);
+            }
+        }
+        for namespace in self.namespaces.drain(..).map(|range| &batch.text[range]) {
+            let known = &mut names.namespaces;
+            if known.len() < MAX_NAMESPACE_NAMES && !known.iter().any(|other| other == namespace) {
+                known.push(namespace.to_owned());
+            }
+        }
+        for (offsets, (count, lines)) in self.doubts.iter_mut().zip(&mut doubts.0) {
+            *count += offsets.len();
+            let examples = offsets.drain(..).take(EXAMPLES - lines.len());
+            lines.extend(examples.map(|offset| format!("line {}", batch.place(offset).0)));
+        }
+        Ok(())
+    }
+}
+
+impl Doubts {
+    pub fn warnings(&self) -> Vec<Warning> {
+        const MESSAGES: [&str; 2] = [
+            "a number touches the bar, so it is a tag and not a label or a weight, as in VW. \
+             Put a space before the bar if that was not meant.",
+            "a tab follows the label. As in VW, all before a tab is dropped, so there is no \
+             label. Put a space in its place.",
+        ];
+        let raised = self.0.iter().zip(MESSAGES).filter(|((count, _), _)| *count > 0);
+        raised
+            .map(|((count, lines), message)| {
+                let more = count - lines.len();
+                let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+                let message = format!("On {}{more}, {message}", lines.join(", "));
+                Warning::new(WarningCode::NumericTag, message)
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,6 @@
+//! What one cell's text can mean. Nothing here looks at any other cell.
+
+pub mod date;
+pub mod float;
+pub mod number;
+pub mod word;

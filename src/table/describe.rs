@@ -1,0 +1,218 @@
+//! What a table shows of itself: its columns, its first rows and each column's distribution.
+
+use std::collections::BinaryHeap;
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Body, Column, Numbers, Table, Values, Words};
+use crate::options::ColumnType;
+use crate::task::pause;
+
+const HISTOGRAM_BARS: usize = 20;
+const TOP_VALUES: usize = 10;
+const PREVIEWED_FEATURES: usize = 20;
+const ROWS_A_PAUSE: usize = 1 << 18;
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct ColumnInfo<'a> {
+    pub name: &'a str,
+    #[serde(rename = "type")]
+    pub kind: ColumnType,
+    pub missing: usize,
+}
+
+/// A value as it was understood.
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Shown {
+    Missing,
+    Number(f64),
+    Boolean(bool),
+    Text(String),
+}
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct Summary {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub histogram: Option<Histogram>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top: Option<Vec<Frequent>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distinct: Option<usize>,
+}
+
+/// Bars of equal width. A date's edges are milliseconds since 1970, as JavaScript counts.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Histogram {
+    pub edges: Vec<f64>,
+    pub counts: Vec<usize>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Frequent {
+    pub value: String,
+    pub count: usize,
+}
+
+/// A time in seconds since 1970 as ISO 8601 text; midnight is left out.
+pub fn iso_date(seconds: f64) -> String {
+    let Ok(time) = Timestamp::from_millisecond((seconds * 1000.0).round() as i64) else {
+        return String::new();
+    };
+    let text = time.to_string();
+    text.strip_suffix("T00:00:00Z").unwrap_or(&text).to_owned()
+}
+
+impl Table {
+    /// What sparse rows show before their features. A dense matrix shows its columns alone.
+    fn shown_beside_features(&self) -> Vec<(&'static str, &[f64])> {
+        let carried = &self.carried;
+        [("label", &carried.labels), ("weight", &carried.weights), ("offset", &carried.offsets)]
+            .into_iter()
+            .filter_map(|(name, values)| Some((name, values.as_deref()?)))
+            .collect()
+    }
+
+    pub(crate) fn column_info(&self) -> Vec<ColumnInfo<'_>> {
+        if let Body::Columns(columns) = &self.body {
+            return columns
+                .iter()
+                .map(|Column { spec, missing, .. }| ColumnInfo {
+                    name: &spec.name,
+                    kind: spec.kind,
+                    missing: *missing,
+                })
+                .collect();
+        }
+        let carried = self.shown_beside_features().into_iter().map(|(name, values)| {
+            let missing = values.iter().filter(|value| value.is_nan()).count();
+            ColumnInfo { name, kind: ColumnType::Number, missing }
+        });
+        carried.chain([ColumnInfo { name: "features", kind: ColumnType::Text, missing: 0 }]).collect()
+    }
+
+    /// The first rows, with a value for each of [`Self::column_info`].
+    pub(crate) fn preview(&self, rows: usize) -> Vec<Vec<Shown>> {
+        (0..rows.min(self.rows)).map(|row| self.show_row(row)).collect()
+    }
+
+    fn show_row(&self, row: usize) -> Vec<Shown> {
+        let features = match &self.body {
+            Body::Columns(columns) => return columns.iter().map(|c| show(c, row)).collect(),
+            Body::Sparse(matrix) => {
+                let (indices, values) = matrix.row(row);
+                abridge(indices.iter().zip(values).map(|(index, value)| format!("{index}:{value}")))
+            }
+            Body::Hashed(rows) => {
+                let features = rows.namespaces(row).flat_map(|n| n.hashes.iter().zip(n.values));
+                abridge(features.map(|(&hash, value)| match rows.name(hash) {
+                    Some(name) => format!("{name}:{value}"),
+                    None => format!("#{hash}:{value}"),
+                }))
+            }
+        };
+        let carried = self.shown_beside_features().into_iter().map(|(_, values)| values[row]);
+        carried
+            .map(|value| if value.is_nan() { Shown::Missing } else { Shown::Number(value) })
+            .chain([Shown::Text(features)])
+            .collect()
+    }
+
+    /// The distribution of each of [`Self::column_info`].
+    pub(crate) async fn summary(&self) -> Vec<Summary> {
+        let mut summaries = Vec::new();
+        for Column { spec, values, .. } in self.columns() {
+            summaries.push(match values {
+                Values::Numbers(numbers) => {
+                    let unit = if spec.kind == ColumnType::Date { 1000.0 } else { 1.0 };
+                    histogram(numbers, self.rows, unit).await
+                }
+                Values::Words(words) => most_frequent(words, self.rows).await,
+            });
+        }
+        if !matches!(self.body, Body::Columns(_)) {
+            for (_, values) in self.shown_beside_features() {
+                summaries.push(histogram(&Numbers::Double(values.to_vec()), self.rows, 1.0).await);
+            }
+            summaries.push(Summary::default());
+        }
+        summaries
+    }
+}
+
+fn show(column: &Column, row: usize) -> Shown {
+    match &column.values {
+        Values::Numbers(numbers) => match numbers.get(row) {
+            value if value.is_nan() => Shown::Missing,
+            seconds if column.spec.kind == ColumnType::Date => Shown::Text(iso_date(seconds)),
+            value => Shown::Number(value),
+        },
+        Values::Words(words) => match words.code(row).map(|code| words.level(code)) {
+            None => Shown::Missing,
+            Some(text) if column.spec.boolean => Shown::Boolean(text == "true"),
+            Some(text) => Shown::Text(text.to_owned()),
+        },
+    }
+}
+
+fn abridge(mut features: impl Iterator<Item = String>) -> String {
+    let mut shown: Vec<String> = features.by_ref().take(PREVIEWED_FEATURES).collect();
+    shown.extend(features.next().map(|_| "…".to_owned()));
+    shown.join(" ")
+}
+
+async fn each_row(rows: usize, mut visit: impl FnMut(usize)) {
+    for start in (0..rows).step_by(ROWS_A_PAUSE) {
+        (start..rows.min(start + ROWS_A_PAUSE)).for_each(&mut visit);
+        pause().await;
+    }
+}
+
+async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> Summary {
+    let (mut least, mut most, mut whole) = (f64::INFINITY, f64::NEG_INFINITY, true);
+    each_row(rows, |row| {
+        let value = numbers.get(row);
+        (least, most) = (least.min(value), most.max(value));
+        whole &= value.is_nan() || value == value.floor();
+    })
+    .await;
+    if least > most {
+        return Summary::default();
+    }
+    let (bars, width) = if whole && most - least < 1e15 {
+        // Bars of whole width, so that each covers equally many possible values.
+        let width = ((most - least + 1.0) / HISTOGRAM_BARS as f64).ceil();
+        (((most - least + 1.0) / width).ceil() as usize, width)
+    } else {
+        let bars = if least == most { 1 } else { HISTOGRAM_BARS };
+        (bars, most / bars as f64 - least / bars as f64)
+    };
+    let mut counts = vec![0; bars];
+    each_row(rows, |row| {
+        let value = numbers.get(row);
+        counts[(((value - least) / width) as usize).min(bars - 1)] += usize::from(!value.is_nan());
+    })
+    .await;
+    let edges = (0..=bars).map(|bar| (least + width * bar as f64) * unit).collect();
+    Summary { histogram: Some(Histogram { edges, counts }), ..Summary::default() }
+}
+
+async fn most_frequent(words: &Words, rows: usize) -> Summary {
+    let mut counts = vec![0u32; words.level_count()];
+    each_row(rows, |row| words.code(row).into_iter().for_each(|code| counts[code] += 1)).await;
+    let mut best = BinaryHeap::new();
+    each_row(counts.len(), |code| {
+        best.push((Reverse(counts[code]), code));
+        if best.len() > TOP_VALUES {
+            best.pop();
+        }
+    })
+    .await;
+    let top = best.into_sorted_vec().into_iter().map(|(Reverse(count), code)| Frequent {
+        value: words.level(code).to_owned(),
+        count: count as usize,
+    });
+    Summary { histogram: None, top: Some(top.collect()), distinct: Some(counts.len()) }
+}

@@ -1,0 +1,63 @@
+//! A list of strings in pages, so that growing never copies much and a string costs four bytes.
+
+use crate::error::Result;
+use crate::num::memory;
+
+const PAGE: usize = 4096;
+
+#[derive(Clone, Debug, Default)]
+pub struct Strings {
+    pages: Vec<Page>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Page {
+    text: String,
+    ends: Vec<u32>,
+}
+
+impl Page {
+    #[inline]
+    fn get(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.text[start as usize..self.ends[index] as usize]
+    }
+}
+
+impl Strings {
+    pub fn len(&self) -> usize {
+        self.pages.last().map_or(0, |last| (self.pages.len() - 1) * PAGE + last.ends.len())
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        self.pages[index / PAGE].get(index % PAGE)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// Appends a string and returns its index.
+    pub fn push(&mut self, text: &str) -> Result<usize> {
+        let index = self.len();
+        if index.is_multiple_of(PAGE) {
+            if let Some(full) = self.pages.last_mut() {
+                full.text.shrink_to_fit();
+            }
+            self.pages.push(Page::default());
+        }
+        let page = &mut self.pages[index / PAGE];
+        page.text.try_reserve(text.len()).map_err(|_| memory::exhausted())?;
+        page.text.push_str(text);
+        page.ends.push(u32::try_from(page.text.len()).map_err(|_| memory::exhausted())?);
+        Ok(index)
+    }
+
+    /// Frees the page that ends just before `index`, for a caller that is moving the strings out.
+    pub fn release_before(&mut self, index: usize) {
+        if index > 0 && index.is_multiple_of(PAGE) {
+            self.pages[index / PAGE - 1] = Page::default();
+        }
+    }
+}
