@@ -20,7 +20,10 @@ pub struct Added {
 pub enum AddedValues {
     Numbers(Vec<f64>),
     /// Each row's position in `levels`.
-    Labels { levels: Vec<String>, codes: Vec<u32> },
+    Labels {
+        levels: Vec<String>,
+        codes: Vec<u32>,
+    },
 }
 
 /// Takes the bytes that a table was read from once more, and gives the new file piece by piece.
@@ -54,7 +57,8 @@ impl Annotator {
         let source = options.delimiter.as_deref().and_then(|text| text.bytes().next());
         let source = source.filter(|_| !table.columns().is_empty());
         let columns = if source.is_some() { table.columns() } else { &[] };
-        let mut names: Vec<String> = columns.iter().map(|column| column.spec.name.clone()).collect();
+        let mut names: Vec<String> =
+            columns.iter().map(|column| column.spec.name.clone()).collect();
         let own = names.len();
         for column in &mut added {
             while names.contains(&column.name) {
@@ -107,7 +111,8 @@ impl Writer {
         let (mut used, mut cells) = (Extent::default(), Vec::new());
         while used.bytes < batch.text.len() {
             cells.clear();
-            let record = match record::split(batch.text, used.bytes, self.delimiters.0, &mut cells) {
+            let record = match record::split(batch.text, used.bytes, self.delimiters.0, &mut cells)
+            {
                 Ok(record) => record,
                 Err(BadQuote::Unclosed(_)) if !batch.is_last => break,
                 Err(quote) => return Err(quote.error(batch)),
@@ -162,7 +167,9 @@ fn write_text(out: &mut String, text: &str, delimiter: char) {
         || (start.starts_with(['+', '-']) && !number::is_number(start.trim_end()))
         || text.starts_with(['\t', '\r']);
     // A spreadsheet may split at another delimiter than ours, so all of them are put in quotes.
-    let is_special = |letter: char| matches!(letter, '"' | '\n' | '\r' | ',' | ';' | '\t') || letter == delimiter;
+    let is_special = |letter: char| {
+        matches!(letter, '"' | '\n' | '\r' | ',' | ';' | '\t') || letter == delimiter
+    };
     let guard = if is_formula { "'" } else { "" };
     if text.contains(is_special) {
         out.extend(["\"", guard, &text.replace('"', "\"\""), "\""]);

@@ -143,10 +143,14 @@ pub async fn from_csr(
     for row in 0..rows {
         let end = starts[row + 1] as usize;
         if !(start..=entries).contains(&end) {
-            return Err(invalid(format!("`indptr` must rise, but does not at position {}.", row + 1)));
+            return Err(invalid(format!(
+                "`indptr` must rise, but does not at position {}.",
+                row + 1
+            )));
         }
-        let length = tidy_row(&mut indices[start..end], &mut values[start..end], columns)
-            .map_err(|fault| invalid(format!("Row {row} of the matrix, counted from 0, {fault}")))?;
+        let length = tidy_row(&mut indices[start..end], &mut values[start..end], columns).map_err(
+            |fault| invalid(format!("Row {row} of the matrix, counted from 0, {fault}")),
+        )?;
         if kept < start {
             indices.copy_within(start..start + length, kept);
             values.copy_within(start..start + length, kept);
@@ -184,7 +188,9 @@ fn tidy_row(indices: &mut [u32], values: &mut [f32], columns: usize) -> Result<u
         return Err(format!("has index {index}, but `cols` is {columns}."));
     }
     if !values[..length].iter().fold(true, |all, value| all & value.is_finite()) {
-        return Err("has a value that is not finite. Sparse data cannot have missing values.".into());
+        return Err(
+            "has a value that is not finite. Sparse data cannot have missing values.".into()
+        );
     }
     Ok(length)
 }

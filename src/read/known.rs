@@ -37,7 +37,8 @@ impl<'a> KnownRows<'a> {
             return Ok(());
         };
         self.expected = position + 1;
-        let column = self.columns[position].get_or_insert_with(|| KnownColumn::new(&specs[position]));
+        let column =
+            self.columns[position].get_or_insert_with(|| KnownColumn::new(&specs[position]));
         column.pad(self.rows)?;
         if column.rows == self.rows { column.push(cell) } else { Ok(()) }
     }
@@ -162,7 +163,9 @@ fn value(spec: &ColumnSpec, cell: Cell) -> Result<Option<f64>> {
     let value = match cell {
         Cell::Missing => Some(f64::NAN),
         Cell::Date(time) => (is_date || time.is_nan()).then_some(time / 1000.0),
-        Cell::Number(_) | Cell::Boolean(_) if is_date => return value(spec, Cell::Text(&spell(cell))),
+        Cell::Number(_) | Cell::Boolean(_) if is_date => {
+            return value(spec, Cell::Text(&spell(cell)));
+        }
         Cell::Number(value) => Some(value + 0.0),
         Cell::Boolean(value) => Some(f64::from(u8::from(value))),
         Cell::Text(text) if word::is_missing(spec, word::trim(text)) => Some(f64::NAN),
@@ -247,7 +250,10 @@ fn what_was_lost(column: &Column, wanted: &ColumnSpec) -> Option<String> {
     let Column { spec, losses, .. } = column;
     let kept = |marker: &&String| wanted.holds_words() && !word::is_missing(wanted, marker);
     if let Some(marker) = losses.markers.iter().find(kept) {
-        return Some(format!("{} was taken as missing, but is a value to the model", quote(marker)));
+        return Some(format!(
+            "{} was taken as missing, but is a value to the model",
+            quote(marker)
+        ));
     }
     if spec.kind == wanted.kind && !spec.holds_words() {
         let other_mark = wanted.decimal.is_some_and(|mark| spec.decimal != Some(mark));

@@ -139,7 +139,8 @@ impl Lines {
         }
         // A CR at the very end may be half of a CRLF.
         let certain = self.buffer.len() - usize::from(!is_last && self.buffer.ends_with(b"\r"));
-        let whole = memchr::memrchr2(b'\n', b'\r', &self.buffer[..certain]).map_or(0, |end| end + 1);
+        let whole =
+            memchr::memrchr2(b'\n', b'\r', &self.buffer[..certain]).map_or(0, |end| end + 1);
         let mut start = 0;
         while self.line <= self.skip_top && start < whole {
             (start, self.line) = (next_line(&self.buffer, start).1, self.line + 1);

@@ -121,7 +121,11 @@ impl Reader {
 
 impl Parser {
     fn read(&mut self, batch: &Batch) -> Result<Extent> {
-        let above = if matches!(self.state, State::Starting) { self.start(batch)? } else { Extent::default() };
+        let above = if matches!(self.state, State::Starting) {
+            self.start(batch)?
+        } else {
+            Extent::default()
+        };
         let rows = match &mut self.state {
             State::Starting => Extent::default(),
             State::Csv(reader) => reader.read(&batch.after(above))?,

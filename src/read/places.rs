@@ -51,7 +51,11 @@ impl Strays {
     pub fn list(&self, places: &Places) -> String {
         let mut list = String::new();
         for (row, text) in &self.examples {
-            list += &format!("{}{text} ({})", if list.is_empty() { "" } else { ", " }, places.name(*row));
+            list += &format!(
+                "{}{text} ({})",
+                if list.is_empty() { "" } else { ", " },
+                places.name(*row)
+            );
         }
         if self.count > self.examples.len() {
             list += &format!(" and {} more", self.count - self.examples.len());

@@ -102,8 +102,11 @@ fn refuse_markup(text: &str) -> Result<()> {
 }
 
 fn is_vw(lines: &[&str]) -> bool {
-    let examples: Vec<(&str, &str)> =
-        lines.iter().filter_map(|line| line.split_once('|')).filter(|(h, _)| is_vw_header(h)).collect();
+    let examples: Vec<(&str, &str)> = lines
+        .iter()
+        .filter_map(|line| line.split_once('|'))
+        .filter(|(h, _)| is_vw_header(h))
+        .collect();
     if examples.is_empty() || examples.len() * 2 < lines.len() {
         return false;
     }
@@ -112,9 +115,8 @@ fn is_vw(lines: &[&str]) -> bool {
     let regular = lines.iter().all(|line| bars(line) == bars(lines[0]));
     let any = |test: &dyn Fn(&str, &str) -> bool| examples.iter().any(|&(h, rest)| test(h, rest));
     let has_header_row = !lines[0].split_once('|').is_some_and(|(h, _)| is_vw_header(h));
-    let opens_namespace = |header: &str, rest: &str| {
-        header.ends_with([' ', '\t']) && !rest.starts_with([' ', '|'])
-    };
+    let opens_namespace =
+        |header: &str, rest: &str| header.ends_with([' ', '\t']) && !rest.starts_with([' ', '|']);
     let has_values = |_: &str, rest: &str| {
         rest.split([' ', '\t', '|']).take(SAMPLED_WORDS).any(|word| {
             word.split_once(':').is_some_and(|(name, value)| {
@@ -173,12 +175,17 @@ fn is_libsvm(lines: &[&str]) -> bool {
             .is_some_and(|label| label.split(',').all(|part| float::parse(part).is_some()));
         // Cells between tabs can be times of day.
         let rest = words.len() - usize::from(labelled);
-        if pairs > 0 && pairs * 2 >= rest + usize::from(content.contains('\t')) && (labelled || is_pair(&&words[0])) {
+        if pairs > 0
+            && pairs * 2 >= rest + usize::from(content.contains('\t'))
+            && (labelled || is_pair(&&words[0]))
+        {
             with_pairs += 1;
         } else if rest > 0 {
             others += 1;
         }
     }
-    let has_header_row = lines.first().is_some_and(|line| !line.contains([':', '#']) && float::scan(line.trim_ascii().as_bytes(), 0).is_none());
+    let has_header_row = lines.first().is_some_and(|line| {
+        !line.contains([':', '#']) && float::scan(line.trim_ascii().as_bytes(), 0).is_none()
+    });
     with_pairs > 0 && with_pairs >= others && !has_header_row
 }

@@ -60,7 +60,11 @@ pub enum Numbers {
     Double(Vec<f64>),
     /// Short decimals, as `(step + base) / divisor`; step 0 is missing. Both operands are exact,
     /// so the quotient is the very double that the decimal text would parse to.
-    Decimal { steps: Packed, base: f64, divisor: f64 },
+    Decimal {
+        steps: Packed,
+        base: f64,
+        divisor: f64,
+    },
 }
 
 #[inline]
@@ -114,7 +118,8 @@ impl Words {
         let mut words = Self::default();
         let mut seen = std::collections::HashMap::new();
         for cell in cells {
-            let level = |text| *seen.entry(text).or_insert_with(|| words.levels.push(text).unwrap());
+            let level =
+                |text| *seen.entry(text).or_insert_with(|| words.levels.push(text).unwrap());
             words.codes.extend(&[cell.map(level).map_or(0, |level| level as u64 + 1)]).unwrap();
         }
         words

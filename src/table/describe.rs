@@ -1,7 +1,7 @@
 //! What a table shows of itself: its columns, its first rows and each column's distribution.
 
-use std::collections::BinaryHeap;
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -90,7 +90,9 @@ impl Table {
             let missing = values.iter().filter(|value| value.is_nan()).count();
             ColumnInfo { name, kind: ColumnType::Number, missing }
         });
-        carried.chain([ColumnInfo { name: "features", kind: ColumnType::Text, missing: 0 }]).collect()
+        carried
+            .chain([ColumnInfo { name: "features", kind: ColumnType::Text, missing: 0 }])
+            .collect()
     }
 
     /// The first rows, with a value for each of [`Self::column_info`].

@@ -121,7 +121,8 @@ impl Cells {
     /// pages that hold each cell's index among them plus [`form::LISTED`], or [`form::EMPTY`].
     pub async fn spell_out(mut self) -> Result<(Strings, Vec<Packed>)> {
         // Codes repeat, so the latest spellings are kept at hand.
-        let mut recent = vec![(form::EMPTY, 0, form::EMPTY); self.len.next_power_of_two().min(4096)];
+        let mut recent =
+            vec![(form::EMPTY, 0, form::EMPTY); self.len.next_power_of_two().min(4096)];
         let mask = recent.len() - 1;
         let (mut buffer, mut text) = (Vec::new(), String::new());
         let (mut pages, mut listed) = (Vec::new(), Vec::new());
@@ -138,7 +139,8 @@ impl Cells {
                     if (slot.0, slot.1) != (form, digits) {
                         text.clear();
                         text += form::spell(form, digits, self.dictionary.strings(), &mut buffer);
-                        *slot = (form, digits, form::LISTED + self.dictionary.intern(&text)? as u64);
+                        *slot =
+                            (form, digits, form::LISTED + self.dictionary.intern(&text)? as u64);
                     }
                     listed.push(slot.2);
                 }

@@ -32,7 +32,8 @@ pub enum Fault {
 
 impl Block {
     pub fn split(&mut self, text: &str, range: Range<usize>, layout: &Layout) {
-        let (mut cells, mut jumps) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.jumps));
+        let (mut cells, mut jumps) =
+            (std::mem::take(&mut self.cells), std::mem::take(&mut self.jumps));
         cells.clear();
         jumps.clear();
         *self = Self { range: range.start..range.start, cells, jumps, ..Self::default() };
@@ -74,11 +75,14 @@ impl Block {
     /// Brings the row whose cells start at `first` to the layout's width, if only blanks differ.
     fn fit(&mut self, text: &str, first: usize, layout: &Layout) -> Result<(), Fault> {
         let row = &self.cells[first..];
-        if row.len() < layout.least_width || !row.iter().skip(layout.width).all(|c| c.is_blank(text)) {
+        if row.len() < layout.least_width
+            || !row.iter().skip(layout.width).all(|c| c.is_blank(text))
+        {
             return Err(Fault::Ragged { cells: row.len() });
         }
         if row.len() > layout.width {
-            self.padded = (self.padded.0 + 1, if self.padded.0 == 0 { self.lines } else { self.padded.1 });
+            self.padded =
+                (self.padded.0 + 1, if self.padded.0 == 0 { self.lines } else { self.padded.1 });
         }
         self.cells.resize(first + layout.width, Span::default());
         Ok(())

@@ -45,7 +45,8 @@ impl Evidence {
             }
             let column = below.iter().filter_map(|row| Some(row.cells.get(position)?.as_ref()));
             let typed = column.clone().filter(is_filled).take(TYPING_ROWS);
-            let (values, all) = typed.fold((0, 0), |(n, all), c| (n + usize::from(is_value(c)), all + 1));
+            let (values, all) =
+                typed.fold((0, 0), |(n, all), c| (n + usize::from(is_value(c)), all + 1));
             if is_value(cell) {
                 evidence.values += usize::from(values > 0 || all == 0);
             } else if column.clone().any(|other| other == cell) {
@@ -88,7 +89,8 @@ fn counts_up(row: &Row, below: &[Row]) -> bool {
     let counts = |row: &Row| {
         let numbers: Vec<f64> = row.cells.iter().filter_map(|cell| float::parse(cell)).collect();
         let [first, second, ..] = numbers[..] else { return false };
-        let even = second > first && numbers.windows(2).all(|pair| pair[1] - pair[0] == second - first);
+        let even =
+            second > first && numbers.windows(2).all(|pair| pair[1] - pair[0] == second - first);
         let years = numbers.iter().all(|n| (1900.0..2100.0).contains(n) && n.fract() == 0.0);
         let positions = (first, second) == (0.0, 1.0) && numbers.len() >= 3;
         let has_fractions = below.iter().take(2).flat_map(|r| &r.cells).any(|c| c.contains('.'));

@@ -73,11 +73,12 @@ pub fn find(batch: &Batch, given: &Given) -> Result<Option<Found>> {
         warnings.push(Warning::new(WarningCode::SkippedRows, message).settled_by("skipRows"));
     }
     // A row with wrong quotes is left to the reader of rows, which refuses it by its line.
-    let has_header = !first.is_broken && given.options.header.unwrap_or_else(|| {
-        let (has_header, sure) = Evidence::of(first, below, given).verdict(given);
-        warnings.extend((!sure).then(|| header_warning(has_header, line)));
-        has_header
-    });
+    let has_header = !first.is_broken
+        && given.options.header.unwrap_or_else(|| {
+            let (has_header, sure) = Evidence::of(first, below, given).verdict(given);
+            warnings.extend((!sure).then(|| header_warning(has_header, line)));
+            has_header
+        });
 
     let (width, mut least_width) = (first.cells.len(), first.reach().max(1));
     check_width(least_width)?;
@@ -118,7 +119,9 @@ fn title_rows(sample: &Sample, given: &Given) -> usize {
     let reach = rows.iter().filter(|row| spans_table(row)).map(Row::reach).max().unwrap_or(0);
     // A header may leave its first cell empty, above row numbers.
     let is_full = |row: &Row| {
-        spans_table(row) && row.reach() == reach && row.filled() + usize::from(row.cells[0].is_empty()) == reach
+        spans_table(row)
+            && row.reach() == reach
+            && row.filled() + usize::from(row.cells[0].is_empty()) == reach
     };
     let has_number = |row: &Row| row.cells.iter().any(|cell| number::is_number(cell));
 
@@ -126,9 +129,17 @@ fn title_rows(sample: &Sample, given: &Given) -> usize {
     let mut top = 0;
     while let [row, next, ..] = &rows[top..] {
         let is_comment = row.is_comment()
-            && (!spans_table(row) || is_header(top + 1) || (sample.width == 1 && row.cells[0].starts_with("# ")));
-        let alone = row.reach() == 1 && reach > 1 && !has_number(row) && given.known(&row.cells[0]).is_none();
-        let is_title = alone && !row.is_broken && top < MOST_TITLE_ROWS && (next.follows_blank || is_header(top + 1));
+            && (!spans_table(row)
+                || is_header(top + 1)
+                || (sample.width == 1 && row.cells[0].starts_with("# ")));
+        let alone = row.reach() == 1
+            && reach > 1
+            && !has_number(row)
+            && given.known(&row.cells[0]).is_none();
+        let is_title = alone
+            && !row.is_broken
+            && top < MOST_TITLE_ROWS
+            && (next.follows_blank || is_header(top + 1));
         if !is_comment && !is_title {
             break;
         }
@@ -141,7 +152,11 @@ fn title_rows(sample: &Sample, given: &Given) -> usize {
             let all_titles = rows[top..at].iter().all(|row| row.cells.len() == 1 && !row.is_broken);
             let all_words = all_titles && !has_number(row) && rows.len() > at + 1 && reach > 2;
             return if at > top && (is_header(at) || all_words) { at } else { top };
-        } else if row.cells.len() >= sample.width && has_number(row) && !rows.get(at + 1).is_some_and(|next| next.follows_blank) && row.reach() == reach {
+        } else if row.cells.len() >= sample.width
+            && has_number(row)
+            && !rows.get(at + 1).is_some_and(|next| next.follows_blank)
+            && row.reach() == reach
+        {
             break;
         }
     }

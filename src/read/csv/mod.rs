@@ -89,7 +89,10 @@ impl CsvReader {
             match block.fault {
                 None => {}
                 Some(Fault::Quote(BadQuote::Unclosed(opens)))
-                    if !batch.is_last && batch.text.len() - opens <= MAX_CELL_BYTES => break,
+                    if !batch.is_last && batch.text.len() - opens <= MAX_CELL_BYTES =>
+                {
+                    break;
+                }
                 Some(Fault::Quote(quote)) => return Err(quote.error(batch)),
                 Some(Fault::Ragged { cells }) => {
                     return Err(self.ragged(cells, batch.line + used.lines));
@@ -137,14 +140,18 @@ impl CsvReader {
         let model = if has_header { "the header" } else { "the first row" };
         let (remedy, option) = if cells > expected {
             let delimiter = char::from(delimiter).escape_default();
-            (format!("Put quotes around cells that hold \"{delimiter}\", or set `delimiter`"), "delimiter")
+            (
+                format!("Put quotes around cells that hold \"{delimiter}\", or set `delimiter`"),
+                "delimiter",
+            )
         } else {
             let remedy = "Give missing values empty cells, or pass over notes with `skipRows` or \
                           `skipFooter`";
             (remedy.to_owned(), "skipFooter")
         };
         let noun = if cells == 1 { "cell" } else { "cells" };
-        let message = format!("Line {line} has {cells} {noun}, but {model} has {expected}. {remedy}.");
+        let message =
+            format!("Line {line} has {cells} {noun}, but {model} has {expected}. {remedy}.");
         Error::new(ErrorCode::RaggedRow, message).at_line(line).settled_by(option)
     }
 
@@ -176,7 +183,8 @@ impl CsvReader {
         }
         self.row_warnings();
         let Self { layout, mut drafts, places, mut warnings, .. } = self;
-        let from_separator = |d: &mut Draft| d.cells.is_blank() && given.known(&d.spec.name).is_none();
+        let from_separator =
+            |d: &mut Draft| d.cells.is_blank() && given.known(&d.spec.name).is_none();
         while drafts.len() > layout.least_width && drafts.pop_if(from_separator).is_some() {}
 
         let mut options = ReadOptions {
@@ -191,7 +199,8 @@ impl CsvReader {
             totals = totals::take_labelled(&mut drafts, &places).await?;
         }
         let rows = drafts[0].cells.len();
-        let source = Source { options: &options, places: &places, delimiter: Some(layout.delimiter) };
+        let source =
+            Source { options: &options, places: &places, delimiter: Some(layout.delimiter) };
         let columns = settle(drafts, &source, &mut warnings).await?;
         if options.skip_footer.is_none() && totals.is_none() {
             totals = totals::find_unlabelled(&columns, rows, &places).await;

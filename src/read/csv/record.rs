@@ -58,7 +58,9 @@ impl BadQuote {
             Self::Unclosed(_) => "never closes".to_owned(),
             Self::Stray { closes, .. } => {
                 let (line, position) = batch.place(closes);
-                format!("is followed by one in the middle of a cell (line {line}, character {position})")
+                format!(
+                    "is followed by one in the middle of a cell (line {line}, character {position})"
+                )
             }
         };
         let message = format!(
@@ -136,7 +138,7 @@ fn in_quotes(bytes: &[u8], opens: usize, lines: &mut u32) -> Result<(Span, usize
 #[inline]
 fn find(bytes: &[u8], mut at: usize, wanted: u8) -> usize {
     while let Some(&lanes) = bytes[at..].first_chunk::<16>() {
-        let equals = |byte: u8| u8x16::new(lanes).simd_eq(u8x16::splat(byte));
+        let equals = |byte: u8| u8x16::from_array(lanes).simd_eq(u8x16::splat(byte));
         let found = (equals(wanted) | equals(b'\n') | equals(b'\r')).to_bitmask();
         if found != 0 {
             return at + found.trailing_zeros() as usize;

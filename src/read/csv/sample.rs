@@ -59,7 +59,8 @@ impl<'a> Sample<'a> {
         let (mut before, mut follows_blank, mut first_byte) = (Extent::default(), false, None);
         let mut counted = 0;
         while before.bytes < batch.text.len()
-            && (counted < FEWEST_ROWS || counted < MOST_ROWS && before.bytes < first_byte.unwrap_or(0) + MOST_BYTES)
+            && (counted < FEWEST_ROWS
+                || counted < MOST_ROWS && before.bytes < first_byte.unwrap_or(0) + MOST_BYTES)
             && rows.len() < 4 * MOST_ROWS
         {
             spans.clear();
@@ -67,9 +68,11 @@ impl<'a> Sample<'a> {
             let (cells, next, lines) = match split {
                 Ok(record) if record.is_blank => (Vec::new(), record.next, record.lines),
                 Ok(record) => {
-                    let cells = spans.iter().take(MAX_COLUMNS + 1).map(|span| match span.text(batch.text) {
-                        Cow::Borrowed(text) => Cow::Borrowed(word::trim(text)),
-                        Cow::Owned(text) => Cow::Owned(word::trim(&text).to_owned()),
+                    let cells = spans.iter().take(MAX_COLUMNS + 1).map(|span| {
+                        match span.text(batch.text) {
+                            Cow::Borrowed(text) => Cow::Borrowed(word::trim(text)),
+                            Cow::Owned(text) => Cow::Owned(word::trim(&text).to_owned()),
+                        }
                     });
                     (cells.collect(), record.next, record.lines)
                 }
@@ -126,7 +129,11 @@ impl<'a> Sample<'a> {
                 let spaced = Self::split(batch, b' ');
                 let is_table = spaced.agreement() > 0.6 && spaced.share_of_numbers() > 0.6;
                 let names_one = spaced.rows.first().is_some_and(|row| row.cells.len() == 1);
-                if is_table && spaced.width > 1 && !names_one { spaced } else { Self::split(batch, b',') }
+                if is_table && spaced.width > 1 && !names_one {
+                    spaced
+                } else {
+                    Self::split(batch, b',')
+                }
             }
         }
     }
@@ -140,8 +147,10 @@ impl<'a> Sample<'a> {
         }
         let names_known = first.cells.iter().any(|cell| given.known(cell).is_some());
         let broken = self.rows.iter().any(|row| row.is_broken);
-        let splits_numbers = self.delimiter == b',' && given.options.decimal == Some(Decimal::Comma);
-        self.agreement() + 0.001 * self.share_of_numbers()
+        let splits_numbers =
+            self.delimiter == b',' && given.options.decimal == Some(Decimal::Comma);
+        self.agreement()
+            + 0.001 * self.share_of_numbers()
             + if first.cells.len() > 1 { 0.1 } else { 0.0 }
             + if names_known { 0.5 } else { 0.0 }
             - if broken { 0.05 } else { 0.0 }

@@ -100,7 +100,8 @@ fn read_cell(draft: &Draft, cell: (u64, u64), buffer: &mut Vec<u8>) -> Reading {
     match if expected { date::parse_expected(text) } else { date::parse(text) } {
         Some(date) => {
             let day_first = date.seconds(DateOrder::Dmy);
-            let month_first = if date.open_order { date.seconds(DateOrder::Mdy) } else { day_first };
+            let month_first =
+                if date.open_order { date.seconds(DateOrder::Mdy) } else { day_first };
             Reading::Either { seconds: [day_first, month_first], dotted: date.dotted }
         }
         None if word::is_missing(&draft.spec, text) => Reading::Missing,

@@ -43,8 +43,10 @@ pub async fn settle(
     let rows = drafts.first().map_or(0, |draft| draft.cells.len());
     let surveys = together(drafts.iter().map(|draft| Survey::of(draft, source)), rows).await?;
     let habits = Habits::of(&surveys);
-    let conversions =
-        drafts.into_iter().zip(surveys).map(|(draft, survey)| convert(draft, survey, &habits, source));
+    let conversions = drafts
+        .into_iter()
+        .zip(surveys)
+        .map(|(draft, survey)| convert(draft, survey, &habits, source));
     let (columns, found): (_, Vec<_>) = together(conversions, rows).await?.into_iter().unzip();
     warnings.extend(places::abridge(found.into_iter().flatten().collect()));
     Ok(columns)

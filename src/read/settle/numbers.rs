@@ -20,7 +20,10 @@ enum Meaning {
     Missing,
     Stray,
     /// The digits times a power of ten.
-    Scaled { negative: bool, exponent: i32 },
+    Scaled {
+        negative: bool,
+        exponent: i32,
+    },
     Fixed(f64),
     /// The digits are a double's bits.
     Bits,
@@ -80,12 +83,14 @@ pub async fn convert(
         .scan(&mut |run| {
             if has_strays {
                 let rows = (run.first_row..).zip(run.forms);
-                for (row, _) in rows.filter(|&(_, &form)| meanings[form as usize] == Meaning::Stray) {
+                for (row, _) in rows.filter(|&(_, &form)| meanings[form as usize] == Meaning::Stray)
+                {
                     strays.add(row, &|| cells.text(row));
                 }
             }
             if !losses.spelling {
-                losses.spelling = run.cells().any(|(form, digits)| !form::is_shortest(form, digits));
+                losses.spelling =
+                    run.cells().any(|(form, digits)| !form::is_shortest(form, digits));
             }
             match &mut store {
                 Store::Steps { steps, lines, .. } => {
@@ -155,7 +160,12 @@ impl Meaning {
 
 enum Store {
     /// `lines` has, for each form, the slope and intercept that take its digits to a step.
-    Steps { steps: Packed, lines: Vec<(u32, u32)>, base: f64, divisor: f64 },
+    Steps {
+        steps: Packed,
+        lines: Vec<(u32, u32)>,
+        base: f64,
+        divisor: f64,
+    },
     Doubles(Vec<f64>),
 }
 
@@ -228,7 +238,8 @@ fn open_mark_warning(name: &str, survey: &Survey, cells: &Cells, mark: Decimal) 
         let text = cells.spell(tally.example(), &mut buffer);
         let chosen = number::parse(text, mark)?.value;
         let other = number::parse(text, number::other_mark(mark))?.value;
-        (chosen != other).then(|| format!("{} is read as {chosen}, but could be {other}", quote(text)))
+        (chosen != other)
+            .then(|| format!("{} is read as {chosen}, but could be {other}", quote(text)))
     });
     let message = format!(
         "In column {}, {}. Set `decimal` to \".\" or \",\" to settle it.",

@@ -135,7 +135,8 @@ impl Survey {
                 counts.filled += cells;
             } else if word::is_missing(&draft.spec, text) {
                 self.has_na |= text == "NA";
-                counts.doubtful_markers += usize::from(word::marker(text) == Some(Marker::Doubtful));
+                counts.doubtful_markers +=
+                    usize::from(word::marker(text) == Some(Marker::Doubtful));
             } else if let Some(number) = self.marks.add(text, cells) {
                 counts.add_number(&number, cells);
             } else if !number::is_infinity(text) {
@@ -186,7 +187,8 @@ impl Survey {
         if few_strays && !is_code {
             self.kind = ColumnType::Number;
         } else if is_code && many && strays + padded + too_long <= (filled / 100).max(1) {
-            let odd = self.find(draft, |number| number.is_none_or(|n| n.padded || n.too_long)).await?;
+            let odd =
+                self.find(draft, |number| number.is_none_or(|n| n.padded || n.too_long)).await?;
             self.doubt = Some(doubt(draft, "plain numbers", ", which can be codes", &odd, source));
         } else if !is_code && numbers * 2 > filled && (many || strays <= 2) {
             let unit = self.unit.as_deref();

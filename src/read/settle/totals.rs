@@ -5,14 +5,30 @@ use crate::options::{ColumnType, Decimal};
 use crate::read::cells::{Cells, form};
 use crate::read::draft::Draft;
 use crate::read::places::Places;
-use crate::read::values::word::{self, quote};
 use crate::read::values::number;
+use crate::read::values::word::{self, quote};
 use crate::table::{Column, Values};
 use crate::task::pause;
 
 const LABELS: [&str; 18] = [
-    "total", "totals", "grand total", "sum", "subtotal", "overall", "all", "average", "mean",
-    "summe", "gesamt", "totale", "totaal", "totalt", "summa", "итого", "合计", "合計",
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "subtotal",
+    "overall",
+    "all",
+    "average",
+    "mean",
+    "summe",
+    "gesamt",
+    "totale",
+    "totaal",
+    "totalt",
+    "summa",
+    "итого",
+    "合计",
+    "合計",
 ];
 
 /// Looks for a last row that is labelled as totals. If it adds up, it is taken out.
@@ -104,7 +120,8 @@ async fn last_is_sum(cells: &Cells) -> Result<bool> {
             .scan(&mut |run| {
                 for cell in run.cells().filter(|&(form, _)| form != form::EMPTY) {
                     sum += latest;
-                    latest = number::parse(cells.spell(cell, &mut buffer), mark).map_or(0.0, |n| n.value);
+                    latest = number::parse(cells.spell(cell, &mut buffer), mark)
+                        .map_or(0.0, |n| n.value);
                 }
                 Ok(())
             })

@@ -158,8 +158,8 @@ impl<'a> Profile<'a> {
         let letters_fit = (!has(y_n) || has(0) || has_both(y_n) || has(1))
             && (!has(t_f) || has(1) || (has_both(t_f) && !has(y_n)));
         // In "yes, no, none" the last is a third answer.
-        let third_answer = self.doubtful_markers.iter().any(|m| m.eq_ignore_ascii_case("none"))
-            && !has(1);
+        let third_answer =
+            self.doubtful_markers.iter().any(|m| m.eq_ignore_ascii_case("none")) && !has(1);
         self.answers.len() == self.distinct
             && letters_fit
             && !third_answer
@@ -177,7 +177,8 @@ impl<'a> Profile<'a> {
 /// Scripts without spaces count a word for every two characters.
 fn count_words(text: &str) -> usize {
     const ENOUGH: usize = 200;
-    let unspaced = |letter: &char| matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
+    let unspaced =
+        |letter: &char| matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
     let spaced = text.split_whitespace().take(ENOUGH / 10).count();
     spaced.max(text.chars().take(ENOUGH / 5).filter(unspaced).count() / 2)
 }

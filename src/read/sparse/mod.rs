@@ -74,8 +74,11 @@ impl SparseReader {
             if let Some(Fault(offset, fault)) = &block.fault {
                 let (line, position) = batch.place(*offset);
                 let format = if self.format == Format::Vw { "Vowpal Wabbit" } else { "LibSVM" };
-                let message = format!("Line {line}, column {position} of this {format} text: {fault}");
-                return Err(Error::new(ErrorCode::BadLine, message).at_line(line).at_position(position));
+                let message =
+                    format!("Line {line}, column {position} of this {format} text: {fault}");
+                return Err(Error::new(ErrorCode::BadLine, message)
+                    .at_line(line)
+                    .at_position(position));
             }
             block.notes.settle(batch, &mut self.names, &mut self.doubts)?;
             self.rows += block.piece.labels.len();
@@ -96,7 +99,8 @@ impl SparseReader {
             piece.row_ends.iter_mut().for_each(|end| *end += shift as u32);
             piece.runs.iter_mut().for_each(|(_, end)| *end += keys_before as u32);
             widest = piece.keys.iter().copied().fold(widest, u32::max);
-            (keys_before, runs_before) = (keys_before + piece.keys.len(), runs_before + piece.runs.len());
+            (keys_before, runs_before) =
+                (keys_before + piece.keys.len(), runs_before + piece.runs.len());
             pause().await;
         }
         let pieces = &mut self.pieces;
@@ -126,7 +130,13 @@ impl SparseReader {
 }
 
 impl Block {
-    fn read(&mut self, text: &str, range: Range<usize>, format: Format, names: &Names) -> Result<(), Fault> {
+    fn read(
+        &mut self,
+        text: &str,
+        range: Range<usize>,
+        format: Format,
+        names: &Names,
+    ) -> Result<(), Fault> {
         let mut start = range.start;
         self.lines = 0;
         while start < range.end {

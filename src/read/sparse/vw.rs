@@ -87,7 +87,9 @@ fn read_header(mut header: Line, notes: &mut Notes) -> Result<[f64; 3], Fault> {
         match (float::parse(word).filter(|number| number.is_finite()), numbers.get_mut(count)) {
             (Some(number), Some(slot)) => *slot = number,
             (Some(_), None) => {
-                return Err(header.fault("is a fourth number. Give a label, a weight and an initial score at most."));
+                return Err(header.fault(
+                    "is a fourth number. Give a label, a weight and an initial score at most.",
+                ));
             }
             (None, _) => return Err(header.fault(what_is_wrong(word, count))),
         }

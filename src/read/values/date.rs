@@ -7,15 +7,36 @@ use crate::options::DateOrder;
 
 const MAX_BYTES: usize = 100;
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
 const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// Zones by name, with their hours east of Greenwich.
 const ZONES: [(&str, i8); 13] = [
-    ("z", 0), ("utc", 0), ("gmt", 0), ("cet", 1), ("cest", 2), ("est", -5), ("edt", -4),
-    ("cst", -6), ("cdt", -5), ("mst", -7), ("mdt", -6), ("pst", -8), ("pdt", -7),
+    ("z", 0),
+    ("utc", 0),
+    ("gmt", 0),
+    ("cet", 1),
+    ("cest", 2),
+    ("est", -5),
+    ("edt", -4),
+    ("cst", -6),
+    ("cdt", -5),
+    ("mst", -7),
+    ("mdt", -6),
+    ("pst", -8),
+    ("pdt", -7),
 ];
 
 /// A date as it was written. Its fields have not been checked against the calendar.
@@ -111,7 +132,8 @@ impl<'a> Cursor<'a> {
     /// Passes over `text`, in any letter case, if it comes next.
     #[inline]
     fn eat(&mut self, text: &str) -> bool {
-        let found = self.0.get(..text.len()).is_some_and(|n| n.eq_ignore_ascii_case(text.as_bytes()));
+        let found =
+            self.0.get(..text.len()).is_some_and(|n| n.eq_ignore_ascii_case(text.as_bytes()));
         self.0 = &self.0[if found { text.len() } else { 0 }..];
         found
     }
@@ -158,7 +180,8 @@ impl<'a> Cursor<'a> {
 
     /// The first byte of what stands between two fields, or 0.
     fn separator(&mut self) -> u8 {
-        if self.0.first().is_some_and(|byte| !byte.is_ascii()) && (self.eat("年") || self.eat("月")) {
+        if self.0.first().is_some_and(|byte| !byte.is_ascii()) && (self.eat("年") || self.eat("月"))
+        {
             return b'-';
         }
         self.skip(b"-/., ").first().copied().unwrap_or(0)

@@ -97,9 +97,9 @@ fn scan_groups(text: &str, start: usize, group: &str, digits: &mut u64) -> Optio
     let bytes = text.as_bytes();
     let mut end = float::scan_digits(bytes, start, digits);
     let continues = |at: usize, separator: &str| {
-        text[at..].strip_prefix(separator).is_some_and(|rest| {
-            rest.as_bytes().first().is_some_and(u8::is_ascii_digit)
-        })
+        text[at..]
+            .strip_prefix(separator)
+            .is_some_and(|rest| rest.as_bytes().first().is_some_and(u8::is_ascii_digit))
     };
     let mut separators = [group].into_iter().chain(GROUP_SEPARATORS);
     let Some(separator) = separators.find(|separator| continues(end, separator)) else {
@@ -153,11 +153,13 @@ fn sign_and_unit<'a>(before: &'a str, after: &'a str) -> Option<(bool, &'a str)>
 
 fn is_currency(text: &str) -> bool {
     text.len() <= 3
-        && (text.chars().count() == 1 && CURRENCY_SIGNS.contains(text) || among(CURRENCY_NAMES, text))
+        && (text.chars().count() == 1 && CURRENCY_SIGNS.contains(text)
+            || among(CURRENCY_NAMES, text))
 }
 
 fn among(list: &str, text: &str) -> bool {
-    text.len() <= 5 && list.as_bytes().split(|&byte| byte == b' ').any(|word| word == text.as_bytes())
+    text.len() <= 5
+        && list.as_bytes().split(|&byte| byte == b' ').any(|word| word == text.as_bytes())
 }
 
 /// Whether `text` spells an infinity.

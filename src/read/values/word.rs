@@ -18,8 +18,21 @@ pub fn marker(text: &str) -> Option<Marker> {
         "#null!", "(blank)",
     ];
     const DOUBTFUL: [&str; 15] = [
-        "na", "n.a.", "none", "null", "nan", "nil", "missing", "undefined", "-", "--", "---", "–",
-        "—", ".", "..",
+        "na",
+        "n.a.",
+        "none",
+        "null",
+        "nan",
+        "nil",
+        "missing",
+        "undefined",
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+        ".",
+        "..",
     ];
     let among = |list: &[&str]| list.iter().any(|marker| marker.eq_ignore_ascii_case(text));
     if text.len() > 9 {
@@ -35,7 +48,10 @@ pub fn marker(text: &str) -> Option<Marker> {
 pub fn is_missing(spec: &ColumnSpec, text: &str) -> bool {
     let among = |list: &[String]| list.iter().any(|item| item == text);
     text.is_empty()
-        || spec.missing.as_deref().map_or_else(|| marker(text).is_some() && !among(&spec.keeps), among)
+        || spec
+            .missing
+            .as_deref()
+            .map_or_else(|| marker(text).is_some() && !among(&spec.keeps), among)
 }
 
 /// Spellings of no and yes, in pairs.
