@@ -1,1 +1,21 @@
-//! Linear solvers.
+//! The linear solvers: six methods over one objective. docs/algorithms.md gives the maths.
+
+mod blocks;
+mod cd;
+mod certificate;
+mod cg;
+mod design;
+mod evaluator;
+mod kernels;
+mod momentum;
+mod objective;
+mod penalty;
+mod preconditioner;
+mod sgd;
+mod solver;
+mod statistics;
+mod svrg;
+mod units;
+mod visits;
+
+pub use solver::Solver;

@@ -1,0 +1,114 @@
+//! Long loops, cut into fixed blocks that run on all threads between pauses.
+//!
+//! Blocks depend on the data alone and their sums are added in order, so the thread count changes
+//! no bit.
+
+use std::ops::Range;
+
+use crate::num::parallel;
+use crate::task::pause;
+
+/// The multiply-adds in a block of matrix work.
+pub const BLOCK: usize = 1 << 16;
+/// The multiply-adds that one thread does between pauses.
+pub const SLICE: usize = 32 * BLOCK;
+/// The entries in a block of a vector.
+const ENTRIES: usize = 1 << 13;
+
+/// What a block can add up.
+type Sums = [f64; 4];
+
+/// Adds up `work` over the blocks.
+pub async fn sum<I: Iterator + Send>(
+    mut blocks: I,
+    work: &(dyn Fn(I::Item) -> Sums + Sync),
+) -> Sums {
+    let mut parts = Vec::new();
+    let mut total = Sums::default();
+    loop {
+        let batch = SLICE / BLOCK * parallel::threads();
+        parts.clear();
+        parts.resize(batch.min(blocks.size_hint().1.unwrap_or(batch)), None);
+        parallel::for_each(parts.iter_mut().zip(&mut blocks), |(part, block)| {
+            *part = Some(work(block));
+        });
+        parts.iter().flatten().for_each(|part| add(&mut total, part));
+        pause().await;
+        if parts.len() < batch || parts[batch - 1].is_none() {
+            return total;
+        }
+    }
+}
+
+/// Calls `work` on every block.
+pub async fn each<I: Iterator + Send>(blocks: I, work: impl Fn(I::Item) + Sync) {
+    sum(blocks, &|block| {
+        work(block);
+        Sums::default()
+    })
+    .await;
+}
+
+/// Calls `work` with the index and the contents of each line of `width` entries.
+pub async fn lines(out: &mut [f64], width: usize, work: impl Fn(usize, &mut [f64]) + Sync) {
+    let height = ENTRIES.div_ceil(width);
+    sum(out.chunks_mut(height * width).enumerate(), &|(block, out)| {
+        (block * height..).zip(out.chunks_mut(width)).for_each(|(line, out)| work(line, out));
+        Sums::default()
+    })
+    .await;
+}
+
+/// Replaces each entry with `value(line, index, entry)`.
+pub async fn update(
+    out: &mut [f64],
+    width: usize,
+    value: impl Fn(usize, usize, f64) -> f64 + Sync,
+) {
+    lines(out, width, |line, out| {
+        (line * width..).zip(out).for_each(|(at, out)| *out = value(line, at, *out));
+    })
+    .await;
+}
+
+/// Adds up `terms(line, index)` over the entries of `count` lines.
+pub async fn total<const N: usize>(
+    count: usize,
+    width: usize,
+    terms: impl Fn(usize, usize) -> [f64; N] + Sync,
+) -> [f64; N] {
+    let sums = sum(ranges(count, ENTRIES.div_ceil(width)), &|lines| {
+        let mut sums = Sums::default();
+        for line in lines {
+            (line * width..(line + 1) * width).for_each(|at| add(&mut sums, &terms(line, at)));
+        }
+        sums
+    })
+    .await;
+    std::array::from_fn(|index| sums[index])
+}
+
+/// `0..length` in pieces of `size`.
+pub fn ranges(length: usize, size: usize) -> impl Iterator<Item = Range<usize>> + Send + Clone {
+    (0..length.div_ceil(size)).map(move |index| index * size..length.min((index + 1) * size))
+}
+
+#[inline]
+fn add(sums: &mut Sums, terms: &[f64]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+}
+
+/// Counts the work of a serial loop, and pauses when a slice is spent.
+#[derive(Default)]
+pub struct Pace(usize);
+
+impl Pace {
+    #[inline]
+    pub async fn spend(&mut self, work: usize) {
+        self.0 += work + 16;
+        if self.0 >= SLICE / 2 {
+            self.0 = 0;
+            pause().await;
+        }
+    }
+}

@@ -1,0 +1,336 @@
+//! `cd`: coordinate descent inside a proximal Newton method.
+//!
+//! An iteration takes each score in turn: it builds a quadratic model of the loss, sweeps over the
+//! model's coordinates, and searches the line to the result.
+
+mod anderson;
+mod classes;
+mod columns;
+mod gram;
+mod quadratic;
+mod selector;
+
+use std::mem::swap;
+
+use anderson::Anderson;
+use classes::OneClass;
+use columns::{Columns, RowState};
+use gram::Gram;
+use quadratic::{Basis, Quadratic};
+use selector::Sweeper;
+
+use super::blocks;
+use super::evaluator::Fit;
+use super::kernels::add_scaled;
+use super::objective::{Known, Move, Objective, Point, no_higher};
+use crate::error::Result;
+use crate::loss::BuiltinLoss;
+use crate::num::memory;
+use crate::options::{Selector, TrainOptions};
+
+/// Up to here an iteration is one sweep. Later ones sweep a Gram matrix many times, if there is one.
+const SINGLE_SWEEPS: u32 = 20;
+/// The most entries in all scores' Gram matrices.
+const MOST_GRAM_ENTRIES: f64 = (1 << 23) as f64;
+
+pub struct CoordinateDescent {
+    pub(super) sweeper: Sweeper,
+    iterations: u32,
+    /// Built when first needed.
+    columns: Option<Columns>,
+    states: Vec<RowState>,
+    /// One for each score, once they pay.
+    grams: Vec<Gram>,
+    /// The iteration at which the Gram matrices are next worked out.
+    pub(super) next_gram: u32,
+    /// One score's slopes, and the intercept's.
+    slopes: Vec<f64>,
+    /// The weights that are not zero or that would leave zero, when last looked at.
+    working_set: Vec<bool>,
+    next_look: u32,
+    /// Of the iterations, and of the sweeps on a Gram matrix.
+    outer: Anderson,
+    inner: Anderson,
+    /// One score's weights and intercept, before and after the sweep.
+    before: Vec<f64>,
+    after: Vec<f64>,
+    /// The rows' working curvature, and then the change in their scores.
+    change: Vec<f64>,
+    trial: Fit,
+    /// The objective when it was last summed over the rows.
+    measured: f64,
+}
+
+/// One score's loss, with the other scores fixed.
+struct Part<'a> {
+    score: usize,
+    loss: BuiltinLoss,
+    labels: &'a [f64],
+    fit: &'a mut Fit,
+    /// The mean loss at `fit`.
+    value: f64,
+}
+
+impl CoordinateDescent {
+    pub fn new(objective: &Objective<'_>, options: &TrainOptions) -> Result<Self> {
+        let (design, lines) = (objective.design(), objective.lines());
+        let sweeper = Sweeper::new(options);
+        let size = design.columns() as f64 * design.columns() as f64;
+        // Greedy needs a line of the matrix for each update anyway.
+        let is_greedy = sweeper.selector == Selector::Greedy;
+        let reach = if is_greedy { 64.0 } else { 2.0 };
+        let pays = (1.0..=reach * design.entries() as f64).contains(&size)
+            && size * objective.width() as f64 <= MOST_GRAM_ENTRIES;
+        let (cost, is_fixed) = (Gram::cost(design) as u32, objective.loss() == BuiltinLoss::Squared);
+        let at_once = is_greedy || is_fixed && cost <= SINGLE_SWEEPS;
+        let first_gram = if at_once { 0 } else { cost.max(SINGLE_SWEEPS) };
+        Ok(Self {
+            sweeper,
+            iterations: 0,
+            columns: None,
+            states: Vec::new(),
+            grams: Vec::new(),
+            next_gram: if pays { first_gram } else { u32::MAX },
+            slopes: memory::filled(0.0, lines, 1)?,
+            working_set: memory::filled(true, lines, objective.width())?,
+            next_look: 0,
+            outer: Anderson::default(),
+            inner: Anderson::default(),
+            before: memory::filled(0.0, lines, 1)?,
+            after: memory::filled(0.0, lines, 1)?,
+            change: memory::filled(0.0, design.rows(), 1)?,
+            trial: Fit::new(design.rows(), 1)?,
+            measured: f64::INFINITY,
+        })
+    }
+
+    pub async fn step(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<Move> {
+        let uses_gram = !self.grams.is_empty() || self.iterations == self.next_gram;
+        let is_exact = uses_gram && objective.loss() == BuiltinLoss::Squared;
+        let made = if is_exact {
+            self.step_on_gram(objective, point).await?
+        } else {
+            self.step_by_scores(objective, point, uses_gram).await?
+        };
+        if !made {
+            return Ok(Move::Diverged);
+        }
+        if self.iterations == self.next_gram {
+            (self.columns, self.states) = (None, Vec::new());
+            let wait = Gram::cost(objective.design()) as u32;
+            self.next_gram = if is_exact { u32::MAX } else { self.iterations + wait };
+        }
+        self.iterations += 1;
+        if !is_exact && self.extrapolates() && let Some(weights) = self.outer.record(&point.weights).await? {
+            let mut fit = Fit::new(objective.design().rows(), objective.width())?;
+            let value = objective.evaluate(&weights, &mut fit).await;
+            if value < point.objective {
+                (point.weights, point.fit, point.objective) = (weights, fit, value);
+            }
+        }
+        Ok(Move::Made)
+    }
+
+    fn extrapolates(&self) -> bool {
+        self.sweeper.selector == Selector::Cyclic
+    }
+
+    /// For the squared loss the model is exact, so an iteration needs no row at all.
+    async fn step_on_gram(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<bool> {
+        if point.known > Known::Objective {
+            objective.differentiate(point).await?;
+            self.slopes.copy_from_slice(&point.gradient);
+            self.measured = point.objective;
+        }
+        if self.grams.is_empty() {
+            self.grams.push(gram(objective, &point.fit.second).await?);
+        }
+        self.after.copy_from_slice(&point.weights);
+        let fall = self.sweep_gram(objective, 0).await?;
+        if self.sweeper.damping > 1.0 && !no_higher(point.objective - fall, point.objective) {
+            return Ok(false);
+        }
+        point.weights.copy_from_slice(&self.after);
+        (point.objective, point.known) = (point.objective - fall, Known::Objective);
+        // Taking falls off the objective loses the digits that they cancel.
+        if point.objective < 1e-4 * self.measured {
+            objective.refit(point).await;
+        }
+        Ok(true)
+    }
+
+    async fn step_by_scores(
+        &mut self,
+        objective: &Objective<'_>,
+        point: &mut Point,
+        uses_gram: bool,
+    ) -> Result<bool> {
+        if !uses_gram {
+            self.look_for_violations(objective, point).await?;
+        }
+        let (loss, labels) = (objective.loss(), &*objective.evaluator.labels);
+        let mut made = true;
+        let value = if objective.width() == 1 {
+            let value = point.objective - objective.penalty.value(&point.weights).await;
+            let mut part = Part { score: 0, loss, labels, fit: &mut point.fit, value };
+            made = self.improve(objective, &mut part, &mut point.weights, uses_gram).await?;
+            part.value
+        } else {
+            let mut one = OneClass::new(labels.len())?;
+            for score in 0..objective.width() {
+                let value = one.enter(objective, &mut point.fit, score).await;
+                let (loss, labels) = (BuiltinLoss::Logistic, &one.labels[..]);
+                let mut part = Part { score, loss, labels, fit: &mut one.fit, value };
+                made &= self.improve(objective, &mut part, &mut point.weights, uses_gram).await?;
+                one.leave(&mut point.fit, score).await;
+            }
+            classes::level(objective, point).await;
+            objective.evaluator.measure(&mut point.fit).await
+        };
+        point.objective = value + objective.penalty.value(&point.weights).await;
+        point.known = Known::Fit;
+        Ok(made)
+    }
+
+    /// Now and then, finds the weights that the L1 penalty does not hold at zero.
+    async fn look_for_violations(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<()> {
+        let is_due = self.iterations >= self.next_look || self.sweeper.top_k.is_some();
+        if objective.penalty.l1 == 0.0 || !is_due && point.known < Known::Gradient {
+            return Ok(());
+        }
+        objective.differentiate(point).await?;
+        self.next_look = self.iterations + (1 + self.iterations / 2).min(10);
+        let width = objective.width();
+        blocks::each(self.working_set.chunks_mut(4096).enumerate(), |(block, set)| {
+            for (at, member) in (block * 4096..).zip(set) {
+                // Those that are near to leaving zero may do so before the next look.
+                let threshold = 0.9 * objective.penalty.of(at / width).l1;
+                *member = point.weights[at] != 0.0 || point.gradient[at].abs() > threshold;
+            }
+        })
+        .await;
+        Ok(())
+    }
+
+    /// Sweeps over one score's weights and searches the line. False if the damping overshoots.
+    async fn improve(
+        &mut self,
+        objective: &Objective<'_>,
+        part: &mut Part<'_>,
+        weights: &mut [f64],
+        uses_gram: bool,
+    ) -> Result<bool> {
+        let (design, width, score) = (objective.design(), objective.width(), part.score);
+        blocks::update(&mut self.before, 1, |column, _, _| weights[column * width + score]).await;
+        self.after.copy_from_slice(&self.before);
+        objective.working_curvature(part.value, part.fit, &mut self.change).await;
+        if uses_gram {
+            if self.iterations == self.next_gram {
+                let fresh = gram(objective, &self.change).await?;
+                self.grams.splice(score..self.grams.len().min(score + 1), [fresh]);
+            }
+            design.transposed(&part.fit.first, &mut self.slopes).await?;
+            self.inner = Anderson::default();
+            self.sweep_gram(objective, score).await?;
+            let Self { slopes: direction, before, after, .. } = self;
+            blocks::update(direction, 1, |at, _, _| after[at] - before[at]).await;
+            design.multiply(direction, &mut self.change).await;
+            objective.count(2 * design.entries() as u64);
+        } else {
+            self.sweep_rows(objective, part).await?;
+        }
+
+        let Self { before, after, change, trial, .. } = self;
+        let start = part.value + objective.penalty.value(before).await;
+        let mut length = 1.0;
+        for _ in 0..60 {
+            let scores = &part.fit.scores;
+            blocks::update(&mut trial.scores, 1, |row, _, _| scores[row] + length * change[row]).await;
+            let value = trial.measure(&part.loss, part.labels, &objective.evaluator.shares).await;
+            if no_higher(value + objective.penalty.value(after).await, start) {
+                blocks::lines(weights, width, |column, line| line[score] = after[column]).await;
+                swap(part.fit, trial);
+                part.value = value;
+                break;
+            }
+            if self.sweeper.damping >= 2.0 {
+                return Ok(false);
+            }
+            length /= 2.0;
+            blocks::update(after, 1, |at, _, after| before[at] + (after - before[at]) / 2.0).await;
+        }
+        Ok(true)
+    }
+
+    /// Moves `after`, and turns `change` from the rows' curvature into the change in their scores.
+    async fn sweep_rows(&mut self, objective: &Objective<'_>, part: &Part<'_>) -> Result<()> {
+        let (design, width, first) = (objective.design(), objective.width(), &part.fit.first);
+        let Self { columns, states, change, after, working_set, .. } = self;
+        let columns = match columns {
+            Some(columns) => columns,
+            none => {
+                *states = memory::filled(RowState::ZERO, design.rows(), 1)?;
+                none.insert(Columns::new(design).await?)
+            }
+        };
+        let [slope, total, ..] = blocks::sum(states.chunks_mut(8192).enumerate(), &|(block, states)| {
+            let mut sums = RowState::ZERO;
+            for (row, state) in (block * 8192..).zip(states) {
+                *state = RowState::from_array([first[row], change[row]]);
+                sums += *state;
+            }
+            bytemuck::cast([sums, RowState::ZERO])
+        })
+        .await;
+        let inverse_total = if design.intercept && total > 0.0 { 1.0 / total } else { 0.0 };
+        let is_active = |&at: &u32| working_set[at as usize * width + part.score] && columns.len(at as usize) > 0;
+        let active: Vec<u32> = (0..design.columns() as u32).filter(is_active).collect();
+
+        let (weights, intercept) = after.split_at_mut(design.columns());
+        let basis = Basis::Rows { columns, states };
+        let mut model = Quadratic::new(basis, &objective.penalty, weights, (slope, inverse_total));
+        self.sweeper.sweep(design, &mut model, &active).await;
+        objective.count(model.read);
+        let shift = model.shift;
+        intercept[0] += shift;
+        blocks::update(change, 1, |row, _, second| {
+            if second > 0.0 { (states[row].to_array()[0] - first[row]) / second + shift } else { 0.0 }
+        })
+        .await;
+        Ok(())
+    }
+
+    /// Moves `after` and `slopes` on a score's Gram matrix, and returns the fall in the model.
+    async fn sweep_gram(&mut self, objective: &Objective<'_>, score: usize) -> Result<f64> {
+        let (design, extrapolates) = (objective.design(), self.extrapolates());
+        let (gram, count) = (&self.grams[score], design.columns());
+        let (weights, intercept) = self.after.split_at_mut(count);
+        let (slopes, of_intercept) = self.slopes.split_at_mut(count);
+        let total_slope = std::mem::take(&mut of_intercept[0]);
+        add_scaled(slopes, -total_slope * gram.inverse_total, gram.sums());
+        let basis = Basis::Gram { gram, slopes };
+        let mut model = Quadratic::new(basis, &objective.penalty, weights, (total_slope, gram.inverse_total));
+
+        let active: Vec<u32> = (0..count as u32).collect();
+        let single = self.iterations < SINGLE_SWEEPS || self.sweeper.top_k.is_some();
+        // About as much work as a few passes over the rows.
+        let sweeps = if single { 1 } else { (design.entries() / (count * count) * 8).clamp(1, 2000) };
+        for _ in 0..sweeps {
+            let before = model.fall;
+            self.sweeper.sweep(design, &mut model, &active).await;
+            if extrapolates && let Some(goals) = self.inner.record(model.weights).await? {
+                model.try_point(&goals).await;
+            }
+            if model.fall - before <= 1e-7 * model.fall {
+                break;
+            }
+        }
+        intercept[0] += model.shift;
+        Ok(model.fall)
+    }
+}
+
+async fn gram(objective: &Objective<'_>, second: &[f64]) -> Result<Gram> {
+    objective.count(2 * objective.design().entries() as u64);
+    Gram::new(objective.design(), second).await
+}

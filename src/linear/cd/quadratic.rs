@@ -1,0 +1,195 @@
+//! The quadratic model of one score's loss, on which a sweep makes its coordinate updates.
+//!
+//! The intercept is always at its best: it moves with each weight, which centres every column.
+
+use super::columns::{Columns, RowState};
+use super::gram::Gram;
+use crate::linear::blocks::{self, Pace};
+use crate::linear::design::Design;
+use crate::linear::kernels::add_scaled;
+use crate::linear::penalty::{Penalty, Term};
+use crate::linear::preconditioner::RESOLUTION;
+
+/// The loss as a function of one weight.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Parabola {
+    pub slope: f64,
+    pub curvature: f64,
+    /// The column's sum of h x, which says how far the intercept follows.
+    sum: f64,
+}
+
+impl Parabola {
+    /// The fall in the objective when the weight moves.
+    #[inline]
+    pub fn fall(&self, term: Term, from: f64, to: f64) -> f64 {
+        let change = to - from;
+        let smooth = self.slope + self.curvature * change / 2.0 + term.l2 * (from + to) / 2.0;
+        term.l1 * (from.abs() - to.abs()) - change * smooth
+    }
+}
+
+/// What the slopes are worked out from.
+pub enum Basis<'a> {
+    /// Each row's derivatives, but for the intercept's change.
+    Rows { columns: &'a Columns, states: &'a mut [RowState] },
+    /// Every column's slope, kept current.
+    Gram { gram: &'a Gram, slopes: &'a mut [f64] },
+}
+
+pub struct Quadratic<'a> {
+    basis: Basis<'a>,
+    penalty: &'a Penalty,
+    /// One score's weights, without the intercept.
+    pub weights: &'a mut [f64],
+    /// One over the sum of h, or zero without an intercept.
+    inverse_total: f64,
+    /// The change in the intercept so far.
+    pub shift: f64,
+    /// The fall in the objective so far.
+    pub fall: f64,
+    /// The entries of the data read so far.
+    pub read: u64,
+}
+
+impl<'a> Quadratic<'a> {
+    /// Starts by moving the intercept, whose slope is `total_slope`.
+    pub fn new(
+        basis: Basis<'a>,
+        penalty: &'a Penalty,
+        weights: &'a mut [f64],
+        (total_slope, inverse_total): (f64, f64),
+    ) -> Self {
+        let shift = -total_slope * inverse_total;
+        let fall = -total_slope * shift / 2.0;
+        Self { basis, penalty, weights, inverse_total, shift, fall, read: 0 }
+    }
+
+    #[inline]
+    pub fn parabola(&self, column: usize) -> Parabola {
+        match &self.basis {
+            Basis::Rows { columns, states } => {
+                let [slope, sum, square] = columns.sums(column, states);
+                let curvature = (square - sum * self.inverse_total * sum).max(RESOLUTION * square);
+                Parabola { slope: slope + sum * self.shift, curvature, sum }
+            }
+            Basis::Gram { gram, slopes } => {
+                let (curvature, sum) = (gram.line(column)[column], gram.sums()[column]);
+                Parabola { slope: slopes[column], curvature, sum }
+            }
+        }
+    }
+
+    /// The work of moving a weight.
+    #[inline]
+    pub fn cost(&self, column: usize) -> usize {
+        match &self.basis {
+            Basis::Rows { columns, .. } => columns.len(column),
+            Basis::Gram { slopes, .. } => slopes.len() / 2,
+        }
+    }
+
+    /// The largest fall that moving this weight alone can bring.
+    #[inline]
+    pub fn promise(&self, column: usize, parabola: &Parabola) -> f64 {
+        let (term, weight) = (self.penalty.of(column), self.weights[column]);
+        parabola.fall(term, weight, term.minimiser(weight, parabola.slope, parabola.curvature))
+    }
+
+    /// Moves a weight `damping` of the way to its best value, and returns the change.
+    #[inline]
+    pub fn update(&mut self, column: usize, parabola: &Parabola, damping: f64) -> f64 {
+        let weight = self.weights[column];
+        let best = self.penalty.of(column).minimiser(weight, parabola.slope, parabola.curvature);
+        // A damped step would never reach zero.
+        let goal = if best == 0.0 { 0.0 } else { weight + damping * (best - weight) };
+        self.move_to(column, parabola, goal);
+        goal - weight
+    }
+
+    #[inline]
+    fn move_to(&mut self, column: usize, parabola: &Parabola, goal: f64) {
+        let weight = std::mem::replace(&mut self.weights[column], goal);
+        let change = goal - weight;
+        if let Basis::Rows { columns, .. } = &self.basis {
+            self.read += columns.len(column) as u64 * (1 + u64::from(change != 0.0));
+        }
+        if change == 0.0 {
+            return;
+        }
+        self.fall += parabola.fall(self.penalty.of(column), weight, goal);
+        self.shift -= parabola.sum * self.inverse_total * change;
+        match &mut self.basis {
+            Basis::Rows { columns, states } => columns.shift(column, change, states),
+            Basis::Gram { gram, slopes } => add_scaled(slopes, change, gram.line(column)),
+        }
+    }
+
+    /// Moves all weights to `goals`, and back again if that brings no fall.
+    pub async fn try_point(&mut self, goals: &[f64]) {
+        let (origin, fall, mut pace) = (self.weights.to_vec(), self.fall, Pace::default());
+        for goals in [goals, &origin] {
+            for (column, &goal) in goals.iter().enumerate() {
+                self.move_to(column, &self.parabola(column), goal);
+                pace.spend(self.cost(column)).await;
+            }
+            if self.fall > fall {
+                return;
+            }
+        }
+    }
+
+    /// The parabolas of many columns, on all threads.
+    pub async fn parabolas(&mut self, columns: &[u32]) -> Vec<Parabola> {
+        let mut all = vec![Parabola::default(); columns.len()];
+        let (mut left, mut free) = (columns, &mut all[..]);
+        let pieces = std::iter::from_fn(|| {
+            let mut work = 0;
+            let count = left.iter().take_while(|&&column| {
+                let fits = work < blocks::BLOCK;
+                work += self.cost(column as usize) + 16;
+                fits
+            });
+            let count = Some(count.count()).filter(|&count| count > 0)?;
+            Some((left.split_off(..count)?, free.split_off_mut(..count)?))
+        });
+        blocks::each(pieces, |(columns, out)| {
+            out.iter_mut().zip(columns).for_each(|(out, &at)| *out = self.parabola(at as usize));
+        })
+        .await;
+        if let Basis::Rows { columns: data, .. } = &self.basis {
+            self.read += columns.iter().map(|&column| data.len(column as usize) as u64).sum::<u64>();
+        }
+        all
+    }
+
+    /// Keeps the slopes of `columns` current after one weight has moved, through the rows that it
+    /// touches. `scratch` has an entry for every column.
+    pub async fn follow(
+        &mut self,
+        design: &Design<'_>,
+        (moved, parabola, change): (usize, Parabola, f64),
+        (columns, parabolas): (&[u32], &mut [Parabola]),
+        scratch: &mut [f64],
+    ) {
+        let pairs = parabolas.iter_mut().zip(columns);
+        let (data, states) = match &self.basis {
+            Basis::Rows { columns, states } => (columns, states),
+            Basis::Gram { slopes, .. } => {
+                return pairs.for_each(|(other, &column)| other.slope = slopes[column as usize]);
+            }
+        };
+        let mut pace = Pace::default();
+        for at in 0..data.len(moved) {
+            let (row, value) = data.entry(moved, at);
+            let entries = design.row(row);
+            entries.add_to(scratch, 0, &[states[row].to_array()[1] * value * change]);
+            self.read += entries.len() as u64;
+            pace.spend(entries.len()).await;
+        }
+        let shift = -parabola.sum * self.inverse_total * change;
+        for (other, &column) in pairs {
+            other.slope += std::mem::take(&mut scratch[column as usize]) + other.sum * shift;
+        }
+    }
+}

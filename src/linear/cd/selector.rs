@@ -1,0 +1,88 @@
+//! The order in which a sweep visits the columns.
+
+use super::quadratic::Quadratic;
+use crate::linear::blocks::Pace;
+use crate::linear::design::Design;
+use crate::num::Random;
+use crate::options::{Selector, TrainOptions};
+
+pub struct Sweeper {
+    pub selector: Selector,
+    pub top_k: Option<usize>,
+    /// The share of each coordinate's best change that is made.
+    pub damping: f64,
+    random: Random,
+    pace: Pace,
+    /// The columns of the last sweep, in order.
+    pub visited: Vec<u32>,
+}
+
+impl Sweeper {
+    pub fn new(options: &TrainOptions) -> Self {
+        Self {
+            selector: options.selector(),
+            top_k: options.top_k.map(|most| most as usize),
+            damping: options.learning_rate.unwrap_or(1.0),
+            random: Random::new(options.seed.unwrap_or(0), 0),
+            pace: Pace::default(),
+            visited: Vec::new(),
+        }
+    }
+
+    /// Makes one sweep over the `active` columns.
+    pub async fn sweep(&mut self, design: &Design<'_>, model: &mut Quadratic<'_>, active: &[u32]) {
+        let most = self.top_k.unwrap_or(usize::MAX).min(active.len());
+        self.visited.clear();
+        self.visited.extend_from_slice(active);
+        match self.selector {
+            Selector::Cyclic => {}
+            Selector::Shuffle => self.random.shuffle(&mut self.visited),
+            Selector::Random => self.visited.fill_with(|| active[self.random.below(active.len())]),
+            Selector::Thrifty => {
+                let parabolas = model.parabolas(active).await;
+                // The leading bits of a positive number order it as they would a whole one.
+                let key = |(&column, parabola): (&u32, _)| {
+                    let promise = model.promise(column as usize, parabola);
+                    let promise = if promise > 0.0 { promise } else { 0.0 };
+                    (!promise.to_bits() >> 32 << 32) | u64::from(column)
+                };
+                let mut ranking: Vec<u64> = active.iter().zip(&parabolas).map(key).collect();
+                ranking.sort_unstable();
+                self.visited = ranking[..most].iter().map(|&key| key as u32).collect();
+            }
+            Selector::Greedy => return self.greedy(design, model, active, most).await,
+        }
+        for &column in &self.visited {
+            let column = column as usize;
+            model.update(column, &model.parabola(column), self.damping);
+            self.pace.spend(2 * model.cost(column)).await;
+        }
+    }
+
+    async fn greedy(
+        &mut self,
+        design: &Design<'_>,
+        model: &mut Quadratic<'_>,
+        active: &[u32],
+        most: usize,
+    ) {
+        let mut parabolas = model.parabolas(active).await;
+        let mut scratch = vec![0.0; design.columns()];
+        self.visited.clear();
+        while self.visited.len() < most {
+            let mut best = (0.0, None);
+            for (&column, parabola) in active.iter().zip(&parabolas) {
+                let promise = model.promise(column as usize, parabola);
+                if promise > best.0 {
+                    best = (promise, Some((column as usize, *parabola)));
+                }
+            }
+            let Some((column, parabola)) = best.1 else { return };
+            let change = model.update(column, &parabola, self.damping);
+            self.visited.push(column as u32);
+            let before = model.read;
+            model.follow(design, (column, parabola, change), (active, &mut parabolas), &mut scratch).await;
+            self.pace.spend(4 * active.len() + (model.read - before) as usize).await;
+        }
+    }
+}

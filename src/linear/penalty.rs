@@ -1,0 +1,78 @@
+//! The elastic net.
+
+use super::blocks;
+
+/// The penalty on one column's weights.
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub l1: f64,
+    pub l2: f64,
+}
+
+/// Moves `value` toward zero by `threshold`, and no further.
+#[inline]
+pub fn shrink(value: f64, threshold: f64) -> f64 {
+    let inside = if value > threshold { threshold } else { value };
+    value - if inside < -threshold { -threshold } else { inside }
+}
+
+impl Term {
+    #[inline]
+    pub fn value(self, weight: f64) -> f64 {
+        (self.l1 + self.l2 / 2.0 * weight.abs()) * weight.abs()
+    }
+
+    /// The weight that minimises the penalty plus a parabola with this slope and curvature here.
+    #[inline]
+    pub fn minimiser(self, weight: f64, slope: f64, curvature: f64) -> f64 {
+        if curvature + self.l2 > 0.0 {
+            shrink(curvature * weight - slope, self.l1) / (curvature + self.l2)
+        } else if self.l1 > 0.0 {
+            0.0
+        } else {
+            weight
+        }
+    }
+
+    /// The proximal map for a step of this size.
+    #[inline]
+    pub fn proximal(self, weight: f64, step: f64) -> f64 {
+        shrink(weight, step * self.l1) / (1.0 + step * self.l2)
+    }
+
+    /// The smallest subgradient of the objective, given the loss's slope. It is zero at the minimum.
+    #[inline]
+    pub fn residual(self, weight: f64, slope: f64) -> f64 {
+        if weight == 0.0 {
+            shrink(slope, self.l1)
+        } else {
+            slope + self.l2 * weight + self.l1.copysign(weight)
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Penalty {
+    pub l1: f64,
+    pub l2: f64,
+    /// What each column's weights are multiplied by first; zero for the intercept.
+    pub factors: Vec<f64>,
+}
+
+impl Penalty {
+    #[inline]
+    pub fn of(&self, column: usize) -> Term {
+        let factor = self.factors[column];
+        Term { l1: self.l1 * factor, l2: self.l2 * factor * factor }
+    }
+
+    pub fn is_none(&self) -> bool {
+        self.l1 == 0.0 && self.l2 == 0.0
+    }
+
+    pub async fn value(&self, weights: &[f64]) -> f64 {
+        let lines = self.factors.len();
+        let term = |column, at: usize| [self.of(column).value(weights[at])];
+        blocks::total(lines, weights.len() / lines, term).await[0]
+    }
+}

@@ -1,0 +1,121 @@
+//! `svrg`: stochastic variance-reduced gradient, with proximal steps that cost a row's non-zeros.
+
+use std::mem::swap;
+
+use super::blocks::{self, Pace};
+use super::evaluator::Fit;
+use super::objective::{Known, Move, Objective, Point, no_higher};
+use super::penalty::shrink;
+use super::visits::Visits;
+use crate::error::Result;
+use crate::num::memory;
+
+/// What a step does to one weight, with all that is fixed for the stage worked out.
+#[derive(Clone, Copy, Default)]
+struct Rule {
+    step: f64,
+    /// The step along the snapshot's full gradient.
+    drift: f64,
+    threshold: f64,
+    decay: f64,
+}
+
+pub struct Svrg {
+    pub(super) visits: Visits,
+    pub(super) step: f64,
+    /// Whether the step is the user's.
+    given: bool,
+    stage_size: u32,
+    rules: Vec<Rule>,
+    weights: Vec<f64>,
+    trial: Fit,
+}
+
+impl Svrg {
+    pub fn new(
+        objective: &Objective<'_>,
+        visits: Visits,
+        rate: Option<f64>,
+        stage_size: u32,
+    ) -> Result<Self> {
+        Ok(Self {
+            step: rate.unwrap_or(visits.safe_step),
+            given: rate.is_some(),
+            visits,
+            stage_size,
+            rules: memory::filled(Rule::default(), objective.lines(), objective.width())?,
+            weights: objective.zeros()?,
+            trial: Fit::new(objective.design().rows(), objective.width())?,
+        })
+    }
+
+    /// Runs one stage, whose snapshot is the point.
+    pub async fn step(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<Move> {
+        objective.differentiate(point).await?;
+        self.weights.copy_from_slice(&point.weights);
+        let (width, mut pace) = (objective.width(), Pace::default());
+        for (column, rules) in self.rules.chunks_mut(width).enumerate() {
+            let (step, term) = (self.step * self.visits.metric[column], objective.penalty.of(column));
+            let spread = step * self.visits.rarity[column];
+            let (threshold, decay) = (spread * term.l1, 1.0 / (1.0 + spread * term.l2));
+            for (rule, slope) in rules.iter_mut().zip(&point.gradient[column * width..]) {
+                *rule = Rule { step, drift: spread * slope, threshold, decay };
+            }
+            pace.spend(4 * width).await;
+        }
+        for _ in 0..self.stage_size {
+            self.visits.shuffle().await;
+            self.pass(objective, &point.fit).await?;
+        }
+        if objective.sums_to_zero() {
+            blocks::lines(&mut self.weights, width, |_, line| super::kernels::centre(line)).await;
+        }
+
+        let value = objective.evaluate(&self.weights, &mut self.trial).await;
+        if no_higher(value, point.objective) {
+            swap(&mut point.weights, &mut self.weights);
+            swap(&mut point.fit, &mut self.trial);
+            (point.objective, point.known) = (value, Known::Fit);
+            self.step = if self.given { self.step } else { (1.1 * self.step).min(self.visits.safe_step) };
+        } else if self.given && objective.has_blown_up(value, point.objective) {
+            return Ok(Move::Diverged);
+        } else {
+            self.step /= 2.0;
+        }
+        Ok(Move::Made)
+    }
+
+    async fn pass(&mut self, objective: &Objective<'_>, snapshot: &Fit) -> Result<()> {
+        let (evaluator, width) = (&objective.evaluator, objective.width());
+        let Self { visits, rules, weights, .. } = self;
+        let (mut fit, mut pace) = (Fit::new(1, width)?, Pace::default());
+        for &row in &visits.order {
+            let row = row as usize;
+            evaluator.fit_row(row, weights, 1.0, &mut fit);
+            for (now, then) in fit.first.iter_mut().zip(&snapshot.first[row * width..]) {
+                *now = visits.weights[row] * (*now - then / evaluator.shares[row]);
+            }
+            let apply = |weight: &mut f64, rule: &Rule, slope: f64| {
+                let moved = *weight - (rule.step * slope + rule.drift);
+                *weight = shrink(moved, rule.threshold) * rule.decay;
+            };
+            let entries = evaluator.design.row(row);
+            if let [slope] = fit.first[..] {
+                entries.for_each(|at, value| apply(&mut weights[at], &rules[at], slope * value));
+            }
+            let mut update = |column: usize, value: f64| {
+                let line = weights[column * width..][..width].iter_mut();
+                for ((weight, rule), slope) in line.zip(&rules[column * width..]).zip(&fit.first) {
+                    apply(weight, rule, slope * value);
+                }
+            };
+            if width > 1 {
+                entries.for_each(&mut update);
+            }
+            update(evaluator.design.columns(), 1.0);
+            pace.spend((2 * entries.len() + 16) * width).await;
+        }
+        objective.count(2 * objective.product_work());
+        Ok(())
+    }
+}
