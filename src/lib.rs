@@ -14,6 +14,8 @@ mod options;
 mod read;
 mod table;
 mod task;
+#[cfg(test)]
+mod testing;
 mod train;
 mod trees;
 #[cfg(target_arch = "wasm32")]
@@ -29,5 +31,6 @@ pub use options::{
     Algorithm, ColumnRef, ColumnType, DateOrder, Decimal, EarlyStopping, ExportFormat, Format,
     LossName, ReadOptions, Selector, TrainOptions,
 };
-pub use table::Table;
+pub use read::read;
+pub use table::{Carried, Table};
 pub use train::{Training, train};

@@ -138,7 +138,7 @@ impl<'a> Frame<'a> {
         use crate::table::{Column, ColumnSpec, Numbers};
         let source = |numbers: &Numbers| {
             let spec = ColumnSpec::new("", crate::options::ColumnType::Number);
-            let column = Column { spec, values: Values::Numbers(numbers.clone()) };
+            let column = Column::new(spec, Values::Numbers(numbers.clone()));
             Source { column: Held::Converted(Arc::new(column)), reading: Reading::Plain }
         };
         Self {

@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::read;
 use crate::table::{Column, ColumnSpec, Table};
 
 /// A table's own column, or a conversion of it.
@@ -41,7 +42,7 @@ pub fn column_like<'a>(
     spec: &ColumnSpec,
     warnings: &mut Vec<Warning>,
 ) -> Result<Held<'a>> {
-    let converted = (spec, warnings, None::<Column>).2;
+    let converted = read::conform(column, spec, warnings)?;
     Ok(converted.map_or(Held::Borrowed(column), |column| Held::Converted(Arc::new(column))))
 }
 

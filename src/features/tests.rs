@@ -1,1 +1,191 @@
+use serde_json::{Value, json};
 
+use super::{Encoder, Inputs};
+use crate::error::{ErrorCode, Result, Warning, WarningCode};
+use crate::table::Table;
+use crate::task::finish;
+use crate::testing::{assert_near, lines, message, options, table};
+
+fn fit(table: &Table, json: Value) -> Result<(Encoder, Vec<Warning>)> {
+    let rows: Vec<u32> = (0..table.rows() as u32).collect();
+    let columns: Vec<usize> = (0..table.columns().len()).collect();
+    let mut warnings = Vec::new();
+    let encoder = finish(Encoder::fit(table, &rows, &columns, &options(json), &mut warnings))?;
+    Ok((encoder, warnings))
+}
+
+/// One row's sparse features, by name.
+fn named_entries(encoder: &Encoder, table: &Table, row: usize) -> Vec<(String, f32)> {
+    let frame = finish(encoder.frame(table, None, &mut Vec::new())).unwrap();
+    let names = &encoder.feature_names()[frame.kinds().len()..];
+    let (indices, values) = frame.sparse().unwrap().row(row);
+    let mut entries: Vec<_> = indices
+        .iter()
+        .zip(values)
+        .map(|(&at, &value)| (names[at as usize].name.clone(), value))
+        .collect();
+    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    entries
+}
+
+const LINE: &str = "1 |user ann age:3 |item:2 hat |shop north:0.5 | sale\n";
+
+#[test]
+fn crosses_have_the_indices_and_values_of_vowpal_wabbit() {
+    // From `vw -b 12 --audit --noconstant --interactions ...`, version 9.11.9.
+    let plain = [(1011, 0.5), (2227, 2.0), (2858, 1.0), (3087, 3.0), (3479, 1.0)];
+    let cases: [(Value, &[(u32, f32)]); 9] = [
+        (json!([]), &[]),
+        (json!(["ui"]), &[(814, 6.0), (2989, 2.0)]),
+        (json!(["ui", "iu"]), &[(2787, 2.0), (3526, 6.0)]),
+        (json!(["uu"]), &[(1938, 9.0), (2100, 1.0), (3857, 3.0)]),
+        (json!(["uis"]), &[(665, 3.0), (676, 1.0)]),
+        (json!(["usu"]), &[(2198, 1.5), (4019, 0.5), (4093, 4.5)]),
+        (json!([" i"]), &[(3078, 2.0)]),
+        (
+            json!(["u:"]),
+            &[
+                (237, 0.5),
+                (814, 6.0),
+                (1546, 3.0),
+                (1938, 9.0),
+                (2100, 1.0),
+                (2158, 1.5),
+                (2989, 2.0),
+                (3721, 1.0),
+                (3857, 3.0),
+            ],
+        ),
+        (
+            json!(["s::"]),
+            &[
+                (1, 0.75),
+                (170, 1.0),
+                (193, 0.25),
+                (701, 0.5),
+                (885, 0.5),
+                (1214, 0.5),
+                (1828, 0.25),
+                (2198, 1.5),
+                (2301, 2.0),
+                (3393, 3.0),
+                (3713, 1.0),
+                (3901, 1.5),
+                (4019, 0.5),
+                (4093, 4.625),
+            ],
+        ),
+    ];
+    let table = table(LINE);
+    for (interactions, crossed) in cases {
+        let (encoder, _) =
+            fit(&table, json!({ "bits": 12, "interactions": interactions })).unwrap();
+        let Inputs::Hashed(hashing) = &encoder.inputs else { panic!("not hashed") };
+        let frame = finish(encoder.frame(&table, None, &mut Vec::new())).unwrap();
+        let (features, values) = frame.sparse().unwrap().row(0);
+        let ids = features.iter().map(|&feature| hashing.vocabulary.ids()[feature as usize]);
+        let mut expected = [&plain, crossed].concat();
+        expected.sort_by_key(|entry| entry.0);
+        assert_eq!(ids.zip(values.iter().copied()).collect::<Vec<_>>(), expected, "{interactions}");
+    }
+}
+
+#[test]
+fn hashed_features_keep_their_names_and_repeats_add_up() {
+    let table = table("1 |user ann ann:2 |item hat:2\n");
+    let (encoder, _) = fit(&table, json!({ "interactions": ["ui"] })).unwrap();
+    let expected = [("item^hat", 2.0), ("user^ann", 3.0), ("user^ann*item^hat", 6.0)];
+    assert_eq!(
+        named_entries(&encoder, &table, 0),
+        expected.map(|(name, value)| (name.into(), value))
+    );
+}
+
+#[test]
+fn features_that_collide_share_a_slot_under_both_names() {
+    let table = table("1 | 2:1 6:3\n");
+    let (encoder, _) = fit(&table, json!({ "bits": 2 })).unwrap();
+    assert_eq!(named_entries(&encoder, &table, 0), [("2 | 6".into(), 4.0)]);
+}
+
+#[test]
+fn an_interaction_that_means_more_or_less_than_it_seems_warns() {
+    let table = table("1 |price low |place north |user ann\n");
+    let (_, warnings) = fit(&table, json!({ "interactions": ["pu"] })).unwrap();
+    let listed = message(&warnings, WarningCode::Interactions);
+    assert!(listed.contains("price*user") && listed.contains("place*user"), "{listed}");
+    let (_, warnings) = fit(&table, json!({ "interactions": ["uz"] })).unwrap();
+    assert!(message(&warnings, WarningCode::Interactions).contains("\"z\""));
+    assert!(fit(&table, json!({ "interactions": ["uu"] })).unwrap().1.is_empty());
+}
+
+#[test]
+fn too_many_crossed_features_are_refused() {
+    let features: String = (0..300).map(|feature| format!(" f{feature}")).collect();
+    let table = table(&format!("1 |a{features}\n"));
+    let code = |cross: &str| fit(&table, json!({ "interactions": [cross] })).unwrap_err().code();
+    assert_eq!(code("aaa"), ErrorCode::Limit);
+    assert_eq!(code("a"), ErrorCode::InvalidOption);
+}
+
+#[test]
+fn sparse_features_keep_their_index_and_unseen_ones_are_counted() {
+    let (encoder, _) = fit(&table("1 0:1 2000000000:5\n0 3:1\n"), json!({})).unwrap();
+    assert_eq!(encoder.features(), 3);
+    let new = table("0 1:7 3:2 4:1 2000000000:4\n");
+    assert_eq!(named_entries(&encoder, &new, 0), [("2000000000".into(), 4.0), ("3".into(), 2.0)]);
+    let mut warnings = Vec::new();
+    finish(encoder.frame(&new, None, &mut warnings)).unwrap();
+    assert!(message(&warnings, WarningCode::UnseenFeatures).starts_with("2 values"));
+}
+
+#[test]
+fn text_has_the_tf_idf_weights_of_scikit_learn() {
+    let read =
+        crate::ReadOptions::from_json(json!({ "types": { "note": "text" }, "header": true }));
+    let table =
+        crate::read(b"note\n\"Late fee, late card\"\ncard lost\nnew card\n", &read.unwrap())
+            .unwrap();
+    let (encoder, _) = fit(&table, json!({})).unwrap();
+    // TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), whose rows have length 1 to our 3.
+    let expected = [
+        ("card", 0.219872),
+        ("fee", 0.372276),
+        ("fee late", 0.372276),
+        ("late", 0.630317),
+        ("late card", 0.372276),
+        ("late fee", 0.372276),
+    ];
+    let entries = named_entries(&encoder, &table, 0);
+    assert_eq!(entries.len(), expected.len());
+    for ((name, value), (term, weight)) in entries.into_iter().zip(expected) {
+        assert_eq!(name, format!("note:{term}"));
+        assert_near(value.into(), 3.0 * weight, 1e-5);
+    }
+}
+
+#[test]
+fn a_date_gives_its_position_month_weekday_and_hour() {
+    let table = table("when,n\n2024-02-29 18:00,1\n1969-12-31 06:00,2\n,3\n");
+    let (encoder, _) = fit(&table, json!({})).unwrap();
+    let frame = finish(encoder.frame(&table, None, &mut Vec::new())).unwrap();
+    let parts = |row| [0, 1, 2, 3].map(|feature| frame.value(feature, row));
+    assert_eq!(parts(0), [19_782.75, 1.0, 3.0, 18.0], "a Thursday in February");
+    assert_eq!(parts(1), [-0.75, 11.0, 2.0, 6.0], "a Wednesday in December");
+    assert!(parts(2).iter().all(|part| part.is_nan()));
+}
+
+#[test]
+fn only_the_training_rows_give_categories() {
+    let table =
+        table(&lines("town,n", 9, |row| format!("{},{row}", ["Oslo", "Bern", "Riga"][row % 3])));
+    let encoder =
+        finish(Encoder::fit(&table, &[0, 1, 3], &[0], &options(json!({})), &mut Vec::new()))
+            .unwrap();
+    let mut warnings = Vec::new();
+    let frame = finish(encoder.frame(&table, None, &mut warnings)).unwrap();
+    assert_eq!([frame.value(0, 0), frame.value(0, 1)], [1.0, 0.0]);
+    assert!(frame.value(0, 2).is_nan());
+    let warning = message(&warnings, WarningCode::UnseenCategories);
+    assert!(warning.contains("3 rows") && warning.contains("Riga"), "{warning}");
+}

@@ -65,7 +65,12 @@ impl Certifier {
         Ok(bound.min(probed))
     }
 
-    async fn distance(&self, objective: &Objective<'_>, point: &Point, gradient: &[f64]) -> Distance {
+    async fn distance(
+        &self,
+        objective: &Objective<'_>,
+        point: &Point,
+        gradient: &[f64],
+    ) -> Distance {
         let (width, columns, penalty) =
             (objective.width(), objective.design().columns(), &objective.penalty);
         let (weights, second) = (&point.weights, &point.fit.second);
@@ -91,7 +96,8 @@ impl Certifier {
             [over(half_square, least), over(half_square, term.l2 + curvature)]
         })
         .await;
-        let mut bound = (point.objective - objective.floor).min(residual + INTERCEPT_MARGIN * intercept);
+        let mut bound =
+            (point.objective - objective.floor).min(residual + INTERCEPT_MARGIN * intercept);
 
         if penalty.l1 > 0.0 {
             // The lasso's gap, with the L2 penalty counted as loss: shrink the gradient until it is
@@ -134,7 +140,8 @@ impl Certifier {
         // A weight that the L1 penalty holds at zero stays there, and keeps its bare slope.
         let mut free = memory::filled(true, lines, width)?;
         for (at, free) in free.iter_mut().enumerate().filter(|_| penalty.l1 > 0.0) {
-            *free = point.weights[at] != 0.0 || point.gradient[at].abs() >= penalty.of(at / width).l1;
+            *free =
+                point.weights[at] != 0.0 || point.gradient[at].abs() >= penalty.of(at / width).l1;
         }
         blocks::update(&mut residual, width, |column, at, _| {
             let slope = point.gradient[at];
@@ -160,19 +167,23 @@ impl Certifier {
             }
             preconditioner.apply(objective, &residual, Some(&free), &mut scaled).await;
             let [size] = blocks::total(lines, width, |_, at| [residual[at] * scaled[at]]).await;
-            blocks::update(&mut direction, width, |_, at, old| size / old_size * old - scaled[at]).await;
+            blocks::update(&mut direction, width, |_, at, old| size / old_size * old - scaled[at])
+                .await;
             objective.scores_along(&direction, &mut change).await;
             let curvature = objective.bend(&point.fit, &change, &mut bent).await;
             objective.gradient_from(&bent, &mut product).await?;
             let ridge = |column, at: usize| penalty.of(column).l2 * direction[at];
-            let [of_ridge] = blocks::total(lines, width, |j, at| [ridge(j, at) * direction[at]]).await;
+            let [of_ridge] =
+                blocks::total(lines, width, |j, at| [ridge(j, at) * direction[at]]).await;
             let step = size / (curvature + of_ridge);
             fall += step * size / 2.0;
             if !(step > 0.0 && margin * fall <= allowance) {
                 break;
             }
-            blocks::update(&mut residual, width, |j, at, old| old + step * (product[at] + ridge(j, at)))
-                .await;
+            blocks::update(&mut residual, width, |j, at, old| {
+                old + step * (product[at] + ridge(j, at))
+            })
+            .await;
             old_size = size;
         }
         Ok(f64::INFINITY)

@@ -32,7 +32,8 @@ pub struct ConjugateGradient {
 impl ConjugateGradient {
     pub async fn new(objective: &Objective<'_>, point: &Point) -> Result<Self> {
         // Where all rows have the same scores, the columns' variances give the diagonal.
-        let is_flat = point.objective == objective.constant && objective.evaluator.offsets.is_none();
+        let is_flat =
+            point.objective == objective.constant && objective.evaluator.offsets.is_none();
         let curvature = point.fit.second.iter().sum::<f64>() / objective.width() as f64;
         Ok(Self {
             preconditioner: Preconditioner::uniform(objective, curvature).await?,
@@ -96,8 +97,14 @@ impl ConjugateGradient {
         let Self { gradient, direction, change, trial, .. } = self;
         objective.scores_along(direction, change).await;
         let [slope, ridge, ridge_slope, ridge_curvature] = blocks::total(lines, width, |j, at| {
-            let (l2, weight, along) = (objective.penalty.of(j).l2, point.weights[at], direction[at]);
-            [gradient[at] * along, l2 * weight * weight / 2.0, l2 * weight * along, l2 * along * along]
+            let (l2, weight, along) =
+                (objective.penalty.of(j).l2, point.weights[at], direction[at]);
+            [
+                gradient[at] * along,
+                l2 * weight * weight / 2.0,
+                l2 * weight * along,
+                l2 * along * along,
+            ]
         })
         .await;
         let mut curvature = objective.bend(&point.fit, change, &mut trial.scores).await;
@@ -113,7 +120,8 @@ impl ConjugateGradient {
             let penalty = ridge + step * (ridge_slope + step * ridge_curvature / 2.0);
             let value = objective.evaluator.measure(trial).await + penalty;
             if no_higher(value, point.objective) {
-                blocks::update(&mut point.weights, 1, |_, at, old| old + step * direction[at]).await;
+                blocks::update(&mut point.weights, 1, |_, at, old| old + step * direction[at])
+                    .await;
                 swap(&mut point.fit, trial);
                 (point.objective, point.known) = (value, Known::Fit);
                 return true;

@@ -193,7 +193,12 @@ impl Design<'_> {
     ///
     /// Fixed parts of the rows are summed apart, and added in order. Where there are too few parts
     /// for the threads, the columns are shared out too, which leaves each sum's order as it is.
-    pub async fn accumulate(&self, out: &mut [f64], work_per_entry: usize, add: &Accumulator<'_>) -> Result<()> {
+    pub async fn accumulate(
+        &self,
+        out: &mut [f64],
+        work_per_entry: usize,
+        add: &Accumulator<'_>,
+    ) -> Result<()> {
         let (columns, length) = (self.columns(), out.len());
         let width = length / (columns + 1);
         let small = self.is_small(work_per_entry);

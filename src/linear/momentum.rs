@@ -44,7 +44,8 @@ impl Momentum {
             iterations: 0,
         };
         if let Some(bound) = bound {
-            this.coupling = bound * this.top_eigenvalue(objective, &objective.evaluator.shares).await?;
+            this.coupling =
+                bound * this.top_eigenvalue(objective, &objective.evaluator.shares).await?;
         }
         Ok(this)
     }
@@ -102,7 +103,9 @@ impl Momentum {
             }
             if inertia > 0.0 {
                 self.clock = 1.0;
-            } else if self.rate.is_some_and(|rate| rate > 1.0) && !no_higher(value, point.objective + 1e-9 * point.objective.abs()) {
+            } else if self.rate.is_some_and(|rate| rate > 1.0)
+                && !no_higher(value, point.objective + 1e-9 * point.objective.abs())
+            {
                 return Ok(Move::Diverged);
             } else {
                 self.coupling *= 2.0;
@@ -112,7 +115,12 @@ impl Momentum {
     }
 
     /// Steps from the extrapolated point to the candidate. Returns whether momentum points uphill.
-    async fn propose(&mut self, objective: &Objective<'_>, point: &Point, inertia: f64) -> Result<bool> {
+    async fn propose(
+        &mut self,
+        objective: &Objective<'_>,
+        point: &Point,
+        inertia: f64,
+    ) -> Result<bool> {
         let (lines, width) = (objective.lines(), objective.width());
         let Self { bounds, velocity, score_velocity, gradient, candidate, trial, .. } = self;
         let ahead = |_, at: usize, _| point.fit.scores[at] + inertia * score_velocity[at];
@@ -124,7 +132,8 @@ impl Momentum {
         let from = |at: usize| point.weights[at] + inertia * velocity[at];
         blocks::update(candidate, width, |column, at, _| {
             let (slope, curvature) = (bounds.centred(gradient, column, at), bounds.diagonal[at]);
-            objective.penalty.of(column).minimiser(from(at), slope, stiffness * curvature) - from(at)
+            objective.penalty.of(column).minimiser(from(at), slope, stiffness * curvature)
+                - from(at)
         })
         .await;
         let [alignment] = blocks::total(lines - 1, width, |column, at| {

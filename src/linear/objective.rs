@@ -77,7 +77,8 @@ impl<'a> Objective<'a> {
         let (design, units) = prepare(problem.training.frame, recipe).await?;
         let (width, rows) = (loss.scores(), design.rows());
 
-        let mut base = if design.intercept { targets.best_constant(&loss) } else { vec![0.0; width] };
+        let mut base =
+            if design.intercept { targets.best_constant(&loss) } else { vec![0.0; width] };
         let mut labels = Cow::Borrowed(&targets.labels[..]);
         let mut shift = 0.0;
         if loss.classes().is_none() && loss != BuiltinLoss::Poisson {
@@ -267,7 +268,8 @@ impl<'a> Objective<'a> {
     /// Whether the weights put every row on the right side, which shows that a loss that keeps
     /// falling with the margin has no minimum without a penalty.
     pub async fn separates(&self, fit: &Fit) -> bool {
-        let (width, GradientEvaluator { labels, shares, offsets, .. }) = (self.width(), &self.evaluator);
+        let (width, GradientEvaluator { labels, shares, offsets, .. }) =
+            (self.width(), &self.evaluator);
         let wrong = |row: usize, at: usize| {
             let label = row * width + labels[row] as usize;
             let right = if width > 1 {

@@ -52,7 +52,8 @@ impl Preconditioner {
         blocks::lines(&mut self.diagonal, width, |column, out| {
             let ((sums, squares), centre) = (line(column), self.centres[column]);
             for (score, out) in out.iter_mut().enumerate() {
-                let centred = squares[score] + centre * (centre * totals[score] - 2.0 * sums[score]);
+                let centred =
+                    squares[score] + centre * (centre * totals[score] - 2.0 * sums[score]);
                 *out = centred.max(RESOLUTION * squares[score]);
             }
         })

@@ -43,7 +43,8 @@ impl Sgd {
     ) -> Result<Self> {
         let mut weights = objective.zeros()?;
         weights.copy_from_slice(&point.weights);
-        let derived = if adaptive { base_step(objective, point, &visits) } else { visits.safe_step };
+        let derived =
+            if adaptive { base_step(objective, point, &visits) } else { visits.safe_step };
         Ok(Self {
             step: rate.unwrap_or(derived),
             given: rate.is_some(),
@@ -108,7 +109,8 @@ impl Sgd {
                         squares[at] += metric * slope * slope;
                         rate = if squares[at] > 0.0 { rate / squares[at].sqrt() } else { 0.0 };
                     }
-                    let moved = term.proximal(weights[at] - rate * slope, rate * visits.rarity[column]);
+                    let moved =
+                        term.proximal(weights[at] - rate * slope, rate * visits.rarity[column]);
                     mean[at] += (moved - weights[at]) * time as f64;
                     weights[at] = moved;
                 }

@@ -87,7 +87,8 @@ impl<'a> Solver<'a> {
             }
             algorithm @ (Algorithm::Sgd | Algorithm::Adagrad) => {
                 let visits = Visits::new(&objective, &point, seed).await?;
-                let (adaptive, settings) = (algorithm == Algorithm::Adagrad, (rate, options.tolerance()));
+                let (adaptive, settings) =
+                    (algorithm == Algorithm::Adagrad, (rate, options.tolerance()));
                 Method::Sgd(Sgd::new(&objective, &point, visits, adaptive, settings)?.into())
             }
             _ => Method::Cd(CoordinateDescent::new(&objective, options)?.into()),
@@ -120,7 +121,8 @@ impl<'a> Solver<'a> {
                  weights from before. Lower it, or leave it out to have it derived from the data.",
                 self.options.learning_rate.unwrap_or_default()
             );
-            self.warnings.push(Warning::new(WarningCode::Diverged, message).settled_by("learningRate"));
+            self.warnings
+                .push(Warning::new(WarningCode::Diverged, message).settled_by("learningRate"));
             return Ok(Outlook::Exhausted);
         }
         if self.runs_away().await {
@@ -131,7 +133,8 @@ impl<'a> Solver<'a> {
             self.last_fall = (self.iterations, value);
         }
         let is_stuck = made == Move::Stuck || self.iterations - self.last_fall.0 >= PATIENCE;
-        let is_last = is_stuck || self.options.iterations.is_none() && self.iterations == DEFAULT_ITERATIONS;
+        let is_last =
+            is_stuck || self.options.iterations.is_none() && self.iterations == DEFAULT_ITERATIONS;
         let allowance = self.certifier.allowance(&self.objective, value);
         // The steps of `sgd` often bring no fall, however far they are from the minimum.
         let is_rough = matches!(self.method, Method::Sgd(_));
@@ -196,7 +199,12 @@ impl Learner for Solver<'_> {
         };
         self.iterations += 1;
         let outlook = self.judge(made, before - self.point.objective).await?;
-        Ok(Step { objective: self.point.objective, passes: self.objective.passes(), rows: None, outlook })
+        Ok(Step {
+            objective: self.point.objective,
+            passes: self.objective.passes(),
+            rows: None,
+            outlook,
+        })
     }
 
     async fn validation_scores(&mut self) -> Result<&[f64]> {

@@ -55,7 +55,8 @@ impl Svrg {
         self.weights.copy_from_slice(&point.weights);
         let (width, mut pace) = (objective.width(), Pace::default());
         for (column, rules) in self.rules.chunks_mut(width).enumerate() {
-            let (step, term) = (self.step * self.visits.metric[column], objective.penalty.of(column));
+            let (step, term) =
+                (self.step * self.visits.metric[column], objective.penalty.of(column));
             let spread = step * self.visits.rarity[column];
             let (threshold, decay) = (spread * term.l1, 1.0 / (1.0 + spread * term.l2));
             for (rule, slope) in rules.iter_mut().zip(&point.gradient[column * width..]) {
@@ -76,7 +77,8 @@ impl Svrg {
             swap(&mut point.weights, &mut self.weights);
             swap(&mut point.fit, &mut self.trial);
             (point.objective, point.known) = (value, Known::Fit);
-            self.step = if self.given { self.step } else { (1.1 * self.step).min(self.visits.safe_step) };
+            self.step =
+                if self.given { self.step } else { (1.1 * self.step).min(self.visits.safe_step) };
         } else if self.given && objective.has_blown_up(value, point.objective) {
             return Ok(Move::Diverged);
         } else {

@@ -79,7 +79,8 @@ const ABSENT: u32 = u32::MAX;
 /// Builds the design of a frame.
 pub async fn prepare<'a>(frame: &'a Frame<'a>, recipe: Recipe<'_>) -> Result<(Design<'a>, Units)> {
     let slots = Slots::new(frame.kinds());
-    let (first_sparse, slot_count) = (slots.first(frame.kinds().len()), slots.first(frame.features()));
+    let (first_sparse, slot_count) =
+        (slots.first(frame.kinds().len()), slots.first(frame.features()));
     let (mut dense, mut sparse, mut fills) = (Vec::new(), Vec::new(), Vec::new());
     memory::reserve(&mut sparse, slot_count + 1)?;
 
@@ -149,7 +150,8 @@ pub async fn prepare<'a>(frame: &'a Frame<'a>, recipe: Recipe<'_>) -> Result<(De
 /// The sparse columns that are better held dense, where they can be centred and scaled: those that
 /// nearly every row has, if they are a large part of the data. A table saved as LibSVM is such.
 fn nearly_full_columns(block: &SparseMatrix) -> Vec<u32> {
-    let wanted = (BLOCK as u64 * block.rows() as u64 / block.indices.len().max(1) as u64).clamp(8, 256);
+    let wanted =
+        (BLOCK as u64 * block.rows() as u64 / block.indices.len().max(1) as u64).clamp(8, 256);
     let sample = (0..block.rows()).step_by(block.rows().div_ceil(wanted as usize).max(1));
     let rows = sample.len();
     let mut seen: Vec<u32> = sample.flat_map(|row| block.row(row).0).copied().collect();

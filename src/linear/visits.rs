@@ -75,8 +75,12 @@ impl Visits {
         })
         .await;
         let mut rarity = design.presence(&bounds).await?;
-        blocks::update(&mut rarity, 1, |_, _, count| if count > 0.0 { length / count } else { 0.0 })
-            .await;
+        blocks::update(
+            &mut rarity,
+            1,
+            |_, _, count| if count > 0.0 { length / count } else { 0.0 },
+        )
+        .await;
         let safe_step = if bound > 0.0 { 1.0 / bound } else { 1.0 };
         Ok(Self { order, weights, metric, rarity, safe_step, random: Random::new(seed, 0) })
     }
@@ -102,8 +106,12 @@ async fn metric(objective: &Objective<'_>, curvature: f64, rows: f64) -> Result<
     .await;
     let lengths = |at: usize, _| [columns[at].square, metric[at] * columns[at].square];
     let [plain, scaled] = blocks::total(columns.len(), 1, lengths).await;
-    blocks::update(&mut metric, 1, |_, _, step| if scaled > 0.0 { step / scaled * plain } else { 0.0 })
-        .await;
+    blocks::update(
+        &mut metric,
+        1,
+        |_, _, step| if scaled > 0.0 { step / scaled * plain } else { 0.0 },
+    )
+    .await;
     // The intercept is a column of ones that is sized to the others.
     let size = if plain > 0.0 { plain / (columns.len() as f64).min(8.0) } else { 1.0 };
     metric[columns.len()] = if design.intercept { size } else { 0.0 };

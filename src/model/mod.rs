@@ -8,6 +8,8 @@ mod predict;
 mod record;
 mod scorer;
 mod stored_tree;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod weights;
 

@@ -5,6 +5,8 @@ use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::quoted_list;
 use crate::metrics::{self, Metrics};
 use crate::num::memory;
+use crate::options::ReadOptions;
+use crate::read::read_like;
 use crate::table::Table;
 use crate::task::{finish, pause};
 
@@ -29,6 +31,11 @@ pub struct Evaluation {
 }
 
 impl Model {
+    /// Reads UTF-8 text with each column typed as it was in training.
+    pub fn read(&self, bytes: &[u8], options: &ReadOptions) -> Result<Table> {
+        read_like(bytes, options, Some(&self.encoder.schema))
+    }
+
     /// For each row a number, or the position of its class in [`Self::classes`].
     pub fn predict(&self, table: &Table) -> Result<Predictions> {
         finish(self.predictions(table))

@@ -11,7 +11,7 @@ use crate::metrics;
 use crate::model::{Model, Record, Scorer, Slots, importance_by_column};
 use crate::options::{Algorithm, TrainOptions};
 use crate::task::pause;
-use crate::trees;
+use crate::{linear, trees};
 
 pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     job.hold_out()?;
@@ -63,6 +63,10 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
 
 /// Runs the one solver that the problem's options name.
 pub async fn solve(problem: Problem<'_>, control: &Control<'_>) -> Result<Fit> {
+    let algorithm = problem.options.algorithm();
+    if algorithm != Algorithm::Auto && !algorithm.grows_trees() {
+        return drive(linear::Solver::new(problem).await?, &problem, control).await;
+    }
     let booster = trees::Booster::new(problem, trees::Settings::new(&problem)?).await?;
     drive(booster, &problem, control).await
 }
@@ -72,6 +76,7 @@ async fn encoder_for(job: &Job<'_>, warnings: &mut Vec<Warning>) -> Result<Encod
     let Some(init) = job.init else {
         let mut encoder =
             Encoder::fit(job.table, rows, &job.parts.features, &job.options, warnings).await?;
+        encoder.schema.target = job.parts.target;
         return Ok(encoder);
     };
     let mut encoder = init.encoder.clone();

@@ -8,6 +8,8 @@ mod job;
 mod settle;
 mod split;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub use control::Control;
 pub use job::Request;

@@ -61,7 +61,8 @@ fn least_mix(mut products: [[f64; DEPTH]; DEPTH]) -> Option<[f64; DEPTH]> {
     for pivot in 0..DEPTH {
         for row in (0..DEPTH).filter(|&row| row != pivot) {
             let factor = products[row][pivot] / products[pivot][pivot];
-            products[row] = std::array::from_fn(|at| products[row][at] - factor * products[pivot][at]);
+            products[row] =
+                std::array::from_fn(|at| products[row][at] - factor * products[pivot][at]);
             mix[row] -= factor * mix[pivot];
         }
     }

@@ -49,7 +49,8 @@ impl OneClass {
         let at = |row: usize| row * width + class;
         blocks::update(rest, 1, |row, _, _| log_add(earlier[row], all.second[at(row)])).await;
         blocks::update(&mut fit.scores, 1, |row, _, _| all.scores[at(row)] - rest[row]).await;
-        blocks::update(labels, 1, |row, _, _| f64::from(evaluator.labels[row] == class as f64)).await;
+        blocks::update(labels, 1, |row, _, _| f64::from(evaluator.labels[row] == class as f64))
+            .await;
         fit.measure(&BuiltinLoss::Logistic, labels, &evaluator.shares).await
     }
 
@@ -82,13 +83,15 @@ fn best_offset(term: Term, weights: &[f64]) -> f64 {
     let mut offset = 0.0;
     for sign in [1.0, -1.0] {
         loop {
-            let ahead = || weights.iter().map(|weight| sign * (weight - offset)).filter(|&gap| gap > 0.0);
+            let ahead =
+                || weights.iter().map(|weight| sign * (weight - offset)).filter(|&gap| gap > 0.0);
             let slope = term.l1 * (count - 2.0 * ahead().count() as f64)
                 + term.l2 * sign * (count * offset - total);
             if slope >= 0.0 || slope.is_nan() {
                 break;
             }
-            let (to_kink, to_bottom) = (ahead().fold(f64::INFINITY, f64::min), -slope / (term.l2 * count));
+            let (to_kink, to_bottom) =
+                (ahead().fold(f64::INFINITY, f64::min), -slope / (term.l2 * count));
             if to_bottom < to_kink {
                 return offset + sign * to_bottom;
             }

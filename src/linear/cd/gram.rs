@@ -51,7 +51,8 @@ impl Gram {
         for line in 0..count {
             let square = lines[line * count + line];
             for other in 0..=line {
-                let centred = lines[line * count + other] - sums[line] * inverse_total * sums[other];
+                let centred =
+                    lines[line * count + other] - sums[line] * inverse_total * sums[other];
                 (lines[line * count + other], lines[other * count + line]) = (centred, centred);
             }
             lines[line * count + line] = lines[line * count + line].max(RESOLUTION * square);
@@ -85,12 +86,18 @@ fn add_rows(
     let dense = &design.dense[rows.start * numbers..rows.end * numbers];
     let mut scaled = [[f64x2::ZERO; TILE]; DEPTH];
     for first in tiled.clone().step_by(TILE) {
-        for ((scaled, row), second) in scaled.iter_mut().zip(dense.chunks(numbers)).zip(&second[rows.clone()]) {
+        for ((scaled, row), second) in
+            scaled.iter_mut().zip(dense.chunks(numbers)).zip(&second[rows.clone()])
+        {
             *scaled = std::array::from_fn(|at| f64x2::splat(second * row[first + at]));
         }
         let lines = &mut out[(first - columns.start) * count..][..TILE * count];
         for other in (0..=first).step_by(TILE) {
-            add_tile(&scaled[..rows.len()], (&dense[other..], numbers), (&mut lines[other..], count));
+            add_tile(
+                &scaled[..rows.len()],
+                (&dense[other..], numbers),
+                (&mut lines[other..], count),
+            );
         }
     }
     if tiled == *columns {
@@ -118,8 +125,9 @@ fn add_rows(
 #[inline(never)]
 fn add_tile(left: &[[f64x2; TILE]], right: (&[f64], usize), out: (&mut [f64], usize)) {
     let ((right, stride), (out, out_stride)) = (right, out);
-    let mut sums: [[f64x2; 2]; TILE] =
-        std::array::from_fn(|line| [pair(out, line * out_stride), pair(out, line * out_stride + 2)]);
+    let mut sums: [[f64x2; 2]; TILE] = std::array::from_fn(|line| {
+        [pair(out, line * out_stride), pair(out, line * out_stride + 2)]
+    });
     for (row, left) in left.iter().enumerate() {
         let right = &right[row * stride..row * stride + TILE];
         let (low, high) = (pair(right, 0), pair(right, 2));

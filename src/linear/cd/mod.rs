@@ -81,7 +81,8 @@ impl CoordinateDescent {
         let reach = if is_greedy { 64.0 } else { 2.0 };
         let pays = (1.0..=reach * design.entries() as f64).contains(&size)
             && size * objective.width() as f64 <= MOST_GRAM_ENTRIES;
-        let (cost, is_fixed) = (Gram::cost(design) as u32, objective.loss() == BuiltinLoss::Squared);
+        let (cost, is_fixed) =
+            (Gram::cost(design) as u32, objective.loss() == BuiltinLoss::Squared);
         let at_once = is_greedy || is_fixed && cost <= SINGLE_SWEEPS;
         let first_gram = if at_once { 0 } else { cost.max(SINGLE_SWEEPS) };
         Ok(Self {
@@ -121,7 +122,10 @@ impl CoordinateDescent {
             self.next_gram = if is_exact { u32::MAX } else { self.iterations + wait };
         }
         self.iterations += 1;
-        if !is_exact && self.extrapolates() && let Some(weights) = self.outer.record(&point.weights).await? {
+        if !is_exact
+            && self.extrapolates()
+            && let Some(weights) = self.outer.record(&point.weights).await?
+        {
             let mut fit = Fit::new(objective.design().rows(), objective.width())?;
             let value = objective.evaluate(&weights, &mut fit).await;
             if value < point.objective {
@@ -193,7 +197,11 @@ impl CoordinateDescent {
     }
 
     /// Now and then, finds the weights that the L1 penalty does not hold at zero.
-    async fn look_for_violations(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<()> {
+    async fn look_for_violations(
+        &mut self,
+        objective: &Objective<'_>,
+        point: &mut Point,
+    ) -> Result<()> {
         let is_due = self.iterations >= self.next_look || self.sweeper.top_k.is_some();
         if objective.penalty.l1 == 0.0 || !is_due && point.known < Known::Gradient {
             return Ok(());
@@ -245,7 +253,8 @@ impl CoordinateDescent {
         let mut length = 1.0;
         for _ in 0..60 {
             let scores = &part.fit.scores;
-            blocks::update(&mut trial.scores, 1, |row, _, _| scores[row] + length * change[row]).await;
+            blocks::update(&mut trial.scores, 1, |row, _, _| scores[row] + length * change[row])
+                .await;
             let value = trial.measure(&part.loss, part.labels, &objective.evaluator.shares).await;
             if no_higher(value + objective.penalty.value(after).await, start) {
                 blocks::lines(weights, width, |column, line| line[score] = after[column]).await;
@@ -273,17 +282,20 @@ impl CoordinateDescent {
                 none.insert(Columns::new(design).await?)
             }
         };
-        let [slope, total, ..] = blocks::sum(states.chunks_mut(8192).enumerate(), &|(block, states)| {
-            let mut sums = RowState::ZERO;
-            for (row, state) in (block * 8192..).zip(states) {
-                *state = RowState::from_array([first[row], change[row]]);
-                sums += *state;
-            }
-            bytemuck::cast([sums, RowState::ZERO])
-        })
-        .await;
+        let [slope, total, ..] =
+            blocks::sum(states.chunks_mut(8192).enumerate(), &|(block, states)| {
+                let mut sums = RowState::ZERO;
+                for (row, state) in (block * 8192..).zip(states) {
+                    *state = RowState::from_array([first[row], change[row]]);
+                    sums += *state;
+                }
+                bytemuck::cast([sums, RowState::ZERO])
+            })
+            .await;
         let inverse_total = if design.intercept && total > 0.0 { 1.0 / total } else { 0.0 };
-        let is_active = |&at: &u32| working_set[at as usize * width + part.score] && columns.len(at as usize) > 0;
+        let is_active = |&at: &u32| {
+            working_set[at as usize * width + part.score] && columns.len(at as usize) > 0
+        };
         let active: Vec<u32> = (0..design.columns() as u32).filter(is_active).collect();
 
         let (weights, intercept) = after.split_at_mut(design.columns());
@@ -294,7 +306,11 @@ impl CoordinateDescent {
         let shift = model.shift;
         intercept[0] += shift;
         blocks::update(change, 1, |row, _, second| {
-            if second > 0.0 { (states[row].to_array()[0] - first[row]) / second + shift } else { 0.0 }
+            if second > 0.0 {
+                (states[row].to_array()[0] - first[row]) / second + shift
+            } else {
+                0.0
+            }
         })
         .await;
         Ok(())
@@ -309,12 +325,14 @@ impl CoordinateDescent {
         let total_slope = std::mem::take(&mut of_intercept[0]);
         add_scaled(slopes, -total_slope * gram.inverse_total, gram.sums());
         let basis = Basis::Gram { gram, slopes };
-        let mut model = Quadratic::new(basis, &objective.penalty, weights, (total_slope, gram.inverse_total));
+        let mut model =
+            Quadratic::new(basis, &objective.penalty, weights, (total_slope, gram.inverse_total));
 
         let active: Vec<u32> = (0..count as u32).collect();
         let single = self.iterations < SINGLE_SWEEPS || self.sweeper.top_k.is_some();
         // About as much work as a few passes over the rows.
-        let sweeps = if single { 1 } else { (design.entries() / (count * count) * 8).clamp(1, 2000) };
+        let sweeps =
+            if single { 1 } else { (design.entries() / (count * count) * 8).clamp(1, 2000) };
         for _ in 0..sweeps {
             let before = model.fall;
             self.sweeper.sweep(design, &mut model, &active).await;

@@ -158,7 +158,8 @@ impl<'a> Quadratic<'a> {
         })
         .await;
         if let Basis::Rows { columns: data, .. } = &self.basis {
-            self.read += columns.iter().map(|&column| data.len(column as usize) as u64).sum::<u64>();
+            self.read +=
+                columns.iter().map(|&column| data.len(column as usize) as u64).sum::<u64>();
         }
         all
     }

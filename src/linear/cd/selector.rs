@@ -81,7 +81,9 @@ impl Sweeper {
             let change = model.update(column, &parabola, self.damping);
             self.visited.push(column as u32);
             let before = model.read;
-            model.follow(design, (column, parabola, change), (active, &mut parabolas), &mut scratch).await;
+            model
+                .follow(design, (column, parabola, change), (active, &mut parabolas), &mut scratch)
+                .await;
             self.pace.spend(4 * active.len() + (model.read - before) as usize).await;
         }
     }

@@ -1,0 +1,119 @@
+use std::cell::Cell;
+
+use serde_json::{Value, json};
+
+use crate::error::{Result, Warning, WarningCode};
+use crate::features::Frame;
+use crate::learner::{Examples, Learner, Outlook, Problem, Step};
+use crate::loss::{BuiltinLoss, Targets};
+use crate::model::{Scorer, StopReason};
+use crate::task::finish;
+use crate::testing::options;
+use crate::train::Control;
+use crate::train::driver::{Fit, drive};
+
+/// A constant model that takes a list of values in turn. The one label is 0.
+struct Scripted {
+    values: Vec<f64>,
+    taken: usize,
+    kept: f64,
+    last_outlook: Outlook,
+}
+
+impl Learner for Scripted {
+    fn default_iterations(&self) -> u32 {
+        self.values.len() as u32
+    }
+
+    async fn step(&mut self) -> Result<Step> {
+        self.taken += 1;
+        let outlook =
+            if self.taken == self.values.len() { self.last_outlook } else { Outlook::Improving };
+        Ok(Step {
+            objective: self.values[self.taken - 1],
+            passes: self.taken as f64,
+            rows: None,
+            outlook,
+        })
+    }
+
+    async fn validation_scores(&mut self) -> Result<&[f64]> {
+        Ok(&self.values[self.taken - 1..self.taken])
+    }
+
+    fn keep(&mut self) {
+        self.kept = self.values[self.taken - 1];
+    }
+
+    fn finish(self) -> (Scorer, Vec<Warning>) {
+        (Scorer::constant(vec![self.kept]), Vec::new())
+    }
+}
+
+fn run(values: &[f64], last_outlook: Outlook, json: Value, stop_after: u32) -> Fit {
+    let (frame, targets) =
+        (Frame::of(&[], None, 1), Targets { labels: vec![0.0], ..Targets::default() });
+    let examples = Examples { frame: &frame, targets: &targets };
+    let options = options(json);
+    let problem = Problem {
+        training: examples,
+        validation: options.validation.map(|_| examples),
+        loss: BuiltinLoss::Squared,
+        options: &options,
+        init: None,
+        earlier_iterations: 0,
+    };
+    let reported = Cell::new(0);
+    let (stop, report) =
+        (|| reported.get() >= stop_after, |_: &_| reported.set(reported.get() + 1));
+    let learner = Scripted { values: values.into(), taken: 0, kept: f64::NAN, last_outlook };
+    let fit = finish(drive(learner, &problem, &Control::new(&stop, &report))).unwrap();
+    assert_eq!(reported.get() as usize, fit.history.len());
+    fit
+}
+
+fn outcome(fit: &Fit) -> (StopReason, usize, f64) {
+    assert_eq!(fit.kept.objective, fit.scorer.base[0]);
+    (fit.stop_reason, fit.history.len(), fit.scorer.base[0])
+}
+
+const DIP: [f64; 6] = [4.0, 1.0, 2.0, 3.0, 5.0, 6.0];
+
+#[test]
+fn early_stopping_waits_its_patience_and_keeps_the_best_model() {
+    let fit = run(&DIP, Outlook::Improving, json!({ "validation": 0.5, "earlyStopping": 2 }), 99);
+    assert_eq!(outcome(&fit), (StopReason::EarlyStopping, 4, 1.0));
+    assert_eq!(fit.history[0].validation, Some(8.0));
+}
+
+#[test]
+fn without_early_stopping_the_last_model_is_kept() {
+    for json in [json!({}), json!({ "validation": 0.5, "earlyStopping": false })] {
+        assert_eq!(
+            outcome(&run(&DIP, Outlook::Improving, json, 99)),
+            (StopReason::Iterations, 6, 6.0)
+        );
+    }
+}
+
+#[test]
+fn stopping_and_the_time_limit_return_the_best_model_so_far() {
+    let stopped = run(&DIP, Outlook::Improving, json!({ "validation": 0.5 }), 3);
+    assert_eq!(outcome(&stopped), (StopReason::Stopped, 3, 1.0));
+    let late = run(&DIP, Outlook::Improving, json!({ "timeLimit": 1e-12 }), 99);
+    assert_eq!(outcome(&late), (StopReason::TimeLimit, 1, 4.0));
+}
+
+#[test]
+fn converged_is_said_only_of_the_model_that_is_returned() {
+    assert_eq!(run(&DIP, Outlook::Converged, json!({}), 99).stop_reason, StopReason::Converged);
+    let earlier = run(&DIP, Outlook::Converged, json!({ "validation": 0.5 }), 99);
+    assert_eq!(outcome(&earlier), (StopReason::EarlyStopping, 6, 1.0));
+}
+
+#[test]
+fn divergence_ends_with_the_last_finite_model_and_a_warning() {
+    let fit = run(&[2.0, 9.0, f64::INFINITY, 1.0], Outlook::Improving, json!({}), 99);
+    assert_eq!(outcome(&fit), (StopReason::Iterations, 2, 9.0));
+    assert_eq!(fit.warnings[0].code, WarningCode::Diverged);
+}

@@ -1,0 +1,5 @@
+mod driving;
+mod going_on;
+mod labels;
+mod refusals;
+mod splitting;

@@ -1,0 +1,74 @@
+use serde_json::{Value, json};
+
+use crate::ErrorCode::{
+    self, EmptyData, InvalidOption, MissingColumn, UnknownOption, UnusedOption,
+};
+use crate::testing::{lines, options, refusal, table, trained};
+use crate::{Algorithm, Training};
+
+fn data() -> String {
+    lines("size,town,price", 40, |row| {
+        format!("{},{},{}", row % 7, ["Oslo", "Bern"][row % 2], row % 7 * 3 + row % 3)
+    })
+}
+
+#[test]
+fn a_bad_option_is_refused_with_its_cause() {
+    let cases: [(Value, ErrorCode, &str); 15] = [
+        (json!({ "learning_rate": 0.1 }), UnknownOption, "`learningRate`"),
+        (json!({ "numLeaves": 7 }), UnknownOption, "`leaves`"),
+        (json!({ "leaves": 1 }), InvalidOption, "from 2 to 4096"),
+        (json!({ "leaves": 2.5 }), InvalidOption, "whole number"),
+        (json!({ "l2": null }), InvalidOption, "NaN"),
+        (json!({ "algorithm": "xgb" }), InvalidOption, "\"gbdt\""),
+        (json!({ "target": "Price" }), MissingColumn, "nearest is \"price\""),
+        (json!({ "target": 3 }), MissingColumn, "from 0 to 2"),
+        (json!({ "weight": "price" }), InvalidOption, "only one of"),
+        (json!({ "ignore": [0, "town"] }), EmptyData, "No column is left"),
+        (json!({ "algorithm": "cd", "leaves": 7 }), UnusedOption, "`gbdt`"),
+        (json!({ "algorithm": "goss", "rowSample": 0.5 }), UnusedOption, "`rowSample`"),
+        (json!({ "algorithm": "gbdt", "earlyStopping": 5 }), UnusedOption, "`validation`"),
+        (json!({ "quantile": 0.9 }), UnusedOption, "loss `quantile`"),
+        (json!({ "bits": 20 }), UnusedOption, "Vowpal Wabbit"),
+    ];
+    for (mut json, code, cause) in cases {
+        json.as_object_mut().unwrap().entry("target").or_insert("price".into());
+        let error = refusal(&data(), json);
+        assert_eq!(error.code(), code, "{error}");
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+    assert!(refusal(&data(), json!({})).to_string().contains("`target`"));
+}
+
+#[test]
+fn options_set_from_rust_are_checked_too() {
+    let mut options = options(json!({ "target": "price" }));
+    options.learning_rate = Some(f64::NAN);
+    assert_eq!(crate::train(&table(&data()), &options).unwrap_err().code(), InvalidOption);
+}
+
+#[test]
+fn an_option_at_its_default_is_always_accepted() {
+    for algorithm in ["gbdt", "cg"] {
+        let defaults = json!({
+            "target": "price", "algorithm": algorithm, "leaves": 31, "minLeafRows": 20, "rowSample": 1,
+            "topRate": 0.2, "tolerance": 1e-6, "standardize": true, "selector": "cyclic", "l1": 0,
+            "bits": 18, "interactions": [], "earlyStopping": 20, "quantile": 0.5,
+        });
+        assert_eq!(trained(&data(), defaults).options().algorithm().to_string(), algorithm);
+    }
+}
+
+#[test]
+fn the_recorded_options_repeat_the_model() {
+    let table = table(&data());
+    for algorithm in Algorithm::CHOICES {
+        let json = json!({ "target": "price", "algorithm": algorithm.value, "loss": "huber", "validation": 0.2, "iterations": 9 });
+        let first = trained(&data(), json);
+        let second = crate::train(&table, first.options()).unwrap();
+        assert!(first.save().unwrap() == second.save().unwrap(), "{}", algorithm.value);
+    }
+    let patient = options(json!({ "target": "price", "algorithm": "gbdt", "earlyStopping": 3 }));
+    let validated = Training::new(&table, &patient).validation(&table).run().unwrap();
+    assert!(crate::train(&table, validated.options()).is_ok());
+}
