@@ -24,7 +24,7 @@ mod wasm;
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode};
 pub use metrics::{CalibrationPoint, Metrics, Residual, RocPoint};
 pub use model::{
-    Coefficient, Coefficients, Evaluation, Importance, Label, Member, Model, Predictions, Progress,
+    Coefficient, Coefficients, Evaluation, Explanation, Importance, Label, Member, Model, Predictions, Progress,
     Report, StopReason,
 };
 pub use options::{

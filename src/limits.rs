@@ -16,6 +16,8 @@ pub const MAX_CLASSES: usize = 1_000;
 pub const MAX_CROSSED_PER_ROW: usize = 1_000_000;
 /// Names of hashed features that are remembered. Further features work, but have no name.
 pub const MAX_NAMES: usize = 250_000;
+/// Values in one explanation, which are rows x scores x columns: 1 GiB.
+pub const MAX_EXPLAINED_VALUES: usize = 1 << 27;
 /// Bytes in a model file.
 pub const MAX_MODEL_BYTES: usize = 512 << 20;
 /// How many times its own size a gzip file may unpack to, once it is past [`GZIP_FREE_BYTES`].

@@ -1,5 +1,6 @@
 //! Prediction: what a trained model holds, how it scores rows, and its saved file.
 
+mod explain;
 mod file;
 mod forest;
 mod labels;
@@ -13,6 +14,7 @@ mod tests;
 mod tree;
 mod weights;
 
+pub use explain::Explanation;
 pub use forest::Forest;
 pub use labels::{Label, Labelled, RawLabels, Roles};
 pub use linear::{Linear, Slots};

@@ -59,6 +59,20 @@ impl Tree {
         if self.splits.is_empty() { Child::Leaf(0) } else { Child::Split(0) }
     }
 
+    /// How many of the rows that grew the tree passed each split.
+    pub fn rows_at_splits(&self) -> Vec<u64> {
+        let mut rows = vec![0; self.splits.len()];
+        for (index, split) in self.splits.iter().enumerate().rev() {
+            for child in [split.left, split.right] {
+                rows[index] += match child {
+                    Child::Split(below) => rows[below as usize],
+                    Child::Leaf(leaf) => self.leaves[leaf as usize].rows.into(),
+                };
+            }
+        }
+        rows
+    }
+
     /// The leaf that a row reaches, given its value of each feature.
     pub fn leaf_for(&self, value_of: impl Fn(usize) -> f64) -> &Leaf {
         let mut node = self.root();

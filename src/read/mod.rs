@@ -24,6 +24,7 @@ pub use annotate::{Added, AddedValues, Annotator};
 pub use arrays::{DenseBuilder, from_csr};
 pub use known::{KnownRows, conform};
 pub use rows::{Cell, RowsBuilder};
+pub use values::word::{NO_YES, answer};
 
 use csv::CsvReader;
 use draft::Given;

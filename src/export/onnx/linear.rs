@@ -1,0 +1,49 @@
+//! A linear model as matrix products, and a look-up for each category.
+
+use super::Features;
+use super::graph::Graph;
+use super::proto::{Element, Tensor};
+use crate::features::FeatureKind;
+use crate::model::{Linear, Slots};
+
+/// The terms whose sum is the linear model's scores.
+pub fn terms(
+    graph: &mut Graph,
+    features: &Features,
+    linear: &Linear,
+    kinds: &[FeatureKind],
+    width: usize,
+) -> Vec<String> {
+    let slots = Slots::new(kinds);
+    let weights = |first: usize, last: usize| &linear.weights[first * width..(last + 1) * width];
+    let mut terms = Vec::new();
+    // A category's rows in these two matrices stay zero.
+    let mut slopes = vec![0.0; features.codes.len() * width];
+    let mut when_missing = slopes.clone();
+    for (feature, codes) in features.codes.iter().enumerate() {
+        let (first, row) = (slots.first(feature), feature * width..(feature + 1) * width);
+        if let Some(codes) = codes {
+            let table =
+                graph.constant(Tensor::matrix(weights(first, slots.missing(feature)), width));
+            let found = graph.apply("Gather", &[&table, codes]);
+            terms.push(graph.apply("Flatten", &[&found]));
+            continue;
+        }
+        slopes[row.clone()].copy_from_slice(weights(first, first));
+        if feature < kinds.len() {
+            let missing = slots.missing(feature);
+            when_missing[row].copy_from_slice(weights(missing, missing));
+        }
+    }
+    let mut means = linear.means.clone();
+    means.resize(features.codes.len(), 0.0);
+    let means = graph.constant(Tensor::doubles(&means));
+    let missing = graph.apply("IsNaN", &[&features.matrix]);
+    let filled = graph.apply("Where", &[&missing, &means, &features.matrix]);
+    let indicators = graph.cast(&missing, Element::Double);
+    for (factors, weights) in [(filled, slopes), (indicators, when_missing)] {
+        let weights = graph.constant(Tensor::matrix(&weights, width));
+        terms.push(graph.apply("MatMul", &[&factors, &weights]));
+    }
+    terms
+}
