@@ -28,7 +28,9 @@ async function memory() {
   const stream = () => createReadStream(join(data.folder, "train.csv"), { highWaterMark: 1 << 20 });
   const source =
     data.layout === "csv"
-      ? /** @type {import("tabfit").Source} */ (/** @type {unknown} */ (ReadableStream.from(stream())))
+      ? /** @type {import("tabfit").Source} */ (
+          /** @type {unknown} */ (ReadableStream.from(stream()))
+        )
       : await (await open(host, data, "train"))();
   const [before, began] = [process.memoryUsage.rss(), performance.now()];
   await train(source, trainOptions(request));

@@ -56,23 +56,28 @@ function verdict({ value, atMost, atLeast, goal, check }) {
   return goal !== undefined && value <= goal ? "yes, and the goal" : "yes";
 }
 
-/** @param {(Figure & { row: string })[]} figures */
-export function markdown(figures) {
-  const lines = figures.map((figure) => {
-    const { row, work, value, unit, detail, atMost, atLeast, goal, check } = figure;
-    const amount = (/** @type {number} */ number, digits = 4) =>
-      `${rounded(number, digits)}${unit ? ` ${unit}` : ""}`;
-    return [
-      `\`${row}\``,
-      work,
-      amount(value, unit || value < 0.8 || value > 1.1 ? 3 : 4),
-      atMost ? `≤ ${amount(atMost)}` : atLeast ? `≥ ${amount(atLeast)}` : "",
-      goal ? amount(goal) : "",
-      verdict(figure),
-      [detail, check?.text].filter(Boolean).join("; "),
-    ];
-  });
-  const header = ["Row", "Work", "Result", "Bar", "Goal", "Met", "Measured"];
-  const table = [header, header.map(() => "---"), ...lines];
-  return table.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+/** @param {string[]} cells */
+const line = (cells) => `| ${cells.join(" | ")} |`;
+
+const COLUMNS = ["Row", "Work", "Result", "Bar", "Goal", "Met", "Measured"];
+export const HEADER = `${line(COLUMNS)}\n${line(COLUMNS.map(() => "---"))}`;
+
+/**
+ * @param {string} row
+ * @param {Figure} figure
+ */
+export function tableLine(row, figure) {
+  const { work, value, unit, detail, atMost, atLeast, goal, check } = figure;
+  const amount = (/** @type {number} */ number, digits = 4) =>
+    `${rounded(number, digits)}${unit ? ` ${unit}` : ""}`;
+  const isNearOne = !unit && value > 0.8 && value < 1.1;
+  return line([
+    `\`${row}\``,
+    work,
+    amount(value, isNearOne ? 4 : 3),
+    atMost ? `≤ ${amount(atMost)}` : atLeast ? `≥ ${amount(atLeast)}` : "",
+    goal ? amount(goal) : "",
+    verdict(figure),
+    [detail, check?.text].filter(Boolean).join("; "),
+  ]);
 }

@@ -1,10 +1,11 @@
 // The benchmark's command line. docs/benchmarks.md has the method and the flags.
 
-import { cpus, release, type } from "node:os";
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { cpus, type } from "node:os";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { markdown } from "./report.mjs";
+import { cache } from "../scripts/paths.mjs";
+import { main, ScriptError } from "../scripts/run.mjs";
+import { HEADER, tableLine } from "./report.mjs";
 import { ACCURACY } from "./rows/accuracy.mjs";
 import { BROWSERS } from "./rows/browsers.mjs";
 import { FILES } from "./rows/files.mjs";
@@ -15,51 +16,72 @@ import { Runner, Skipped } from "./runner.mjs";
 /** @type {Record<string, import("./report.mjs").Row>} */
 const ROWS = { ...TREES, ...LINEAR, ...FILES, ...BROWSERS, ...ACCURACY };
 
-const { values: flags } = parseArgs({
-  options: {
-    only: { type: "string" },
-    data: { type: "string" },
-    tables: { type: "string" },
-    cache: { type: "string", default: fileURLToPath(new URL("../.cache/bench", import.meta.url)) },
-    threads: { type: "string", default: "2" },
-    runs: { type: "string", default: "3" },
-    options: { type: "string", default: "{}" },
-    "no-peers": { type: "boolean", default: false },
-  },
+const FLAGS = /** @type {const} */ ({
+  only: { type: "string" },
+  data: { type: "string" },
+  tables: { type: "string" },
+  cache: { type: "string", default: join(cache, "bench") },
+  threads: { type: "string", default: "2" },
+  runs: { type: "string", default: "3" },
+  scale: { type: "string", default: "1" },
+  options: { type: "string", default: "{}" },
+  "no-peers": { type: "boolean", default: false },
+  verbose: { type: "boolean", default: false },
 });
 
-const chosen = flags.only?.split(",") ?? Object.keys(ROWS);
-const unknown = chosen.find((name) => !Object.hasOwn(ROWS, name));
-if (unknown !== undefined) {
-  console.error(`There is no row "${unknown}". Choose from: ${Object.keys(ROWS).join(", ")}.`);
-  process.exit(2);
+/**
+ * @param {string} flag
+ * @param {string} text
+ */
+function positive(flag, text) {
+  if (Number(text) > 0) return Number(text);
+  throw new ScriptError(`--${flag} takes a positive number, not "${text}".`);
 }
 
-const runner = new Runner({
-  cache: resolve(flags.cache),
-  realData: flags.data && resolve(flags.data),
-  tables: flags.tables?.split(","),
-  peers: !flags["no-peers"],
-  threads: Number(flags.threads),
-  repeat: { runs: Number(flags.runs), seconds: 5 },
-  options: JSON.parse(flags.options),
-});
-
-const figures = [];
-for (const [row, measure] of Object.entries(ROWS).filter(([name]) => chosen.includes(name))) {
-  console.error(`${row} (at ${Math.round(process.uptime())} s)`);
+/**
+ * A row's figures. One that fails or is skipped says so, and the run goes on.
+ * @param {import("./report.mjs").Row} row
+ * @param {Runner} runner
+ */
+async function figuresOf(row, runner) {
   try {
-    figures.push(...(await measure(runner)).map((figure) => ({ row, ...figure })));
+    return await row(runner);
   } catch (error) {
-    const skipped = error instanceof Skipped;
-    if (!skipped) {
-      console.error(String(error));
-      process.exitCode = 1;
-    }
-    figures.push({ row, work: skipped ? `Skipped: ${error.message}` : "**Failed**", value: NaN });
+    if (error instanceof Skipped) return [{ work: `Skipped: ${error.message}`, value: NaN }];
+    console.error(error instanceof ScriptError ? error.message : error);
+    process.exitCode = 1;
+    return [{ work: "**Failed**", value: NaN }];
   }
 }
 
-const machine = `${cpus()[0]?.model.trim()}, ${type()} ${release()}, Node ${process.versions.node}`;
-console.log(`\n${machine}; ${flags.threads} threads.\n\n${markdown(figures)}`);
-if (flags["no-peers"]) console.log("\nThe peers did not run: their figures are from an earlier run.");
+await main(async () => {
+  const { values: flags } = parseArgs({ options: FLAGS });
+  const rows = (flags.only?.split(",") ?? Object.keys(ROWS)).map((name) => {
+    const row = ROWS[name];
+    if (row) return { name, row };
+    throw new ScriptError(`There is no row "${name}". The rows: ${Object.keys(ROWS).join(", ")}.`);
+  });
+  // npm runs a script in the package's folder, and keeps the caller's here.
+  const path = (/** @type {string} */ given) => resolve(process.env.INIT_CWD ?? "", given);
+  const runner = new Runner({
+    cache: path(flags.cache),
+    realData: flags.data && path(flags.data),
+    tables: flags.tables?.split(","),
+    scale: positive("scale", flags.scale),
+    peers: !flags["no-peers"],
+    threads: positive("threads", flags.threads),
+    repeat: { runs: positive("runs", flags.runs), seconds: 4 },
+    options: JSON.parse(flags.options),
+    verbose: flags.verbose,
+  });
+
+  const machine = `${cpus()[0]?.model.trim()}, ${cpus().length} cores, ${type()}`;
+  console.log(`${machine}, Node ${process.versions.node}; ${flags.threads} threads.`);
+  if (runner.settings.scale !== 1) console.log(`Made-up data has ${flags.scale} times its rows.`);
+  if (flags["no-peers"]) console.log("The peers' figures are from an earlier run.");
+  console.log(`\n${HEADER}`);
+  for (const { name, row } of rows) {
+    runner.log(`${name}, at ${Math.round(process.uptime())} s`);
+    for (const figure of await figuresOf(row, runner)) console.log(tableLine(name, figure));
+  }
+});

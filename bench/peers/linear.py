@@ -1,7 +1,9 @@
 """LIBLINEAR and scikit-learn, each judged on tabfit's objective, whose intercept is not penalised."""
 
 import itertools
+from bisect import bisect_left
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,31 +24,29 @@ def race(
     gap: float,
     repeat: Json,
 ) -> Json:
-    """Times the fastest solver at the loosest tolerance that brings it within `gap` of the minimum.
+    """Times the fastest solver, each at the loosest tolerance that brings it within `gap`.
 
     The first solver, run far past that, gives the minimum.
     """
 
+    def loosest(solver: str, minimum: float) -> float | None:
+        def is_close(tolerance: float) -> bool:
+            return objective(solve(solver, tolerance)) <= minimum * (1 + gap)
+
+        position = bisect_left(TOLERANCES, True, key=is_close)
+        return TOLERANCES[position] if position < len(TOLERANCES) else None
+
     def search() -> Json:
         minimum = objective(solve(solvers[0], TOLERANCES[-1]))
-        found = []
-        for solver in solvers:
-            low, high = 0, len(TOLERANCES)
-            best = None
-            while low < high:
-                middle = (low + high) // 2
-                seconds, fit = timed(lambda: solve(solver, TOLERANCES[middle]))
-                if objective(fit) <= minimum * (1 + gap):
-                    high, best = middle, (seconds, solver, TOLERANCES[middle])
-                else:
-                    low = middle + 1
-            found += [best] if best else []
-        _, solver, tolerance = min(found)
-        return {"minimum": minimum, "solver": solver, "tolerance": tolerance}
+        return {"minimum": minimum, "tolerances": {each: loosest(each, minimum) for each in solvers}}
 
-    chosen = remembered(data, name, search)
-    seconds, _ = timed(lambda: solve(chosen["solver"], chosen["tolerance"]), repeat)
-    return {"seconds": seconds, **chosen}
+    found = remembered(data, name, search)
+    seconds, solver = min(
+        (timed(partial(solve, solver, tolerance), repeat)[0], solver)
+        for solver, tolerance in found["tolerances"].items()
+        if tolerance
+    )
+    return {"seconds": seconds, "solver": solver, "minimum": found["minimum"]}
 
 
 def penalty(weights: np.ndarray, l1: float, l2: float) -> float:

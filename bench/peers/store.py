@@ -34,7 +34,7 @@ def cached(cache: str, name: str, write: Callable[..., Json], *settings: object)
 
 
 def remembered(data: Json, name: str, search: Callable[[], Json]) -> Json:
-    """The result of a search that depends only on the data, such as a peer's best settings."""
+    """The result of a search that depends only on the data, such as a solver's tolerance."""
     path = Path(data["folder"], f"{name}.json")
     if not path.exists():
         path.write_text(json.dumps(search()))

@@ -123,5 +123,6 @@ SETS: dict[str, tuple[Any, ...]] = {
 }
 
 
-def make(cache: str, name: str) -> Json:
-    return cached(cache, name, *SETS[name])
+def make(cache: str, name: str, scale: float) -> Json:
+    write, rows, *shape = SETS[name]
+    return cached(cache, name, write, max(round(rows * scale), min(rows, 1_000)), *shape)

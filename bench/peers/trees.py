@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn import metrics
 
-from store import Json, load, remembered
+from store import Json, load
 from timing import timed
 
 ROUNDS = 100
@@ -42,37 +42,43 @@ def quality(data: Json, predict: Callable[[Any], np.ndarray]) -> Json:
     return scores
 
 
-def lightgbm_trainer(data: Json, threads: int, goss: bool) -> Callable[[], Any]:
-    import lightgbm as lgb
-
-    rows = training_rows(data)
+def lightgbm_settings(data: Json, labels: np.ndarray, threads: int, goss: bool) -> Json:
     objective = {"squared": "l2", "logistic": "binary", "softmax": "multiclass"}[data["loss"]]
-    settings = {
+    return {
         "objective": objective,
-        "num_class": int(rows()[1].max()) + 1 if objective == "multiclass" else 1,
+        "num_class": int(labels.max()) + 1 if objective == "multiclass" else 1,
         "data_sample_strategy": "goss" if goss else "bagging",
         "num_threads": threads,
         "verbose": -1,
     }
 
-    def train(layout: str, rounds: int) -> Any:
-        return lgb.train({**settings, layout: True}, lgb.Dataset(*rows()), rounds)
-
-    def faster_layout() -> Json:
-        layouts = ("force_row_wise", "force_col_wise")
-        return {"layout": min(layouts, key=lambda layout: timed(lambda: train(layout, 25))[0])}
-
-    layout = remembered(data, f"lightgbm-{goss}-{threads}", faster_layout)["layout"]
-    return lambda: train(layout, ROUNDS)
-
 
 def lightgbm(data: Json, threads: int, repeat: Json, goss: bool) -> Json:
-    seconds, model = timed(lightgbm_trainer(data, threads, goss), repeat)
+    import lightgbm as lgb
+
+    rows = training_rows(data)
+    settings = lightgbm_settings(data, rows()[1], threads, goss)
+    binned = lgb.Dataset(*rows(), params=settings).construct()
+
+    def trial(layout: str) -> float:
+        """The time of a few rounds, after GOSS's warm-up and the setting up of the layout."""
+        booster = lgb.Booster({**settings, layout: True}, binned)
+        for _ in range(10 if goss else 0):
+            booster.update()
+        return timed(lambda: [booster.update() for _ in range(5)])[0]
+
+    # Left to itself, LightGBM spends time on this choice, and sometimes makes the slower one.
+    settings[min(("force_row_wise", "force_col_wise"), key=trial)] = True
+    seconds, model = timed(lambda: lgb.train(settings, lgb.Dataset(*rows()), ROUNDS), repeat)
     return {"seconds": seconds, **quality(data, model.predict)}
 
 
 def lightgbm_predict(data: Json, threads: int, repeat: Json) -> Json:
-    model, features = lightgbm_trainer(data, threads, False)(), load(data, "train")[0]
+    import lightgbm as lgb
+
+    features, labels = load(data, "train")
+    settings = lightgbm_settings(data, labels, threads, goss=False)
+    model = lgb.train(settings, lgb.Dataset(features, labels), ROUNDS)
     return {"seconds": timed(lambda: model.predict(features, num_threads=threads), repeat)[0]}
 
 

@@ -9,13 +9,17 @@ export const FILES = {
     const data = runner.synthetic("csv-50mb");
     const [ours, theirs] = [runner.tabfit("read", data), runner.peer("files.read_csv", data)];
     const passed = ours.rows === theirs.rows && ours.missing === theirs.missing;
-    const check = { passed, text: `${passed ? "the same" : "different"} counts of rows and blanks` };
+    const check = {
+      passed,
+      text: `${passed ? "the same" : "different"} counts of rows and blanks`,
+    };
     const ratio = timeRatio(ours, "pandas", theirs);
     return [{ work: "Reading 50 MB of CSV", ...ratio, atMost: 1.5, goal: 0.7, check }];
   },
 
   scaling(runner) {
-    const measure = (/** @type {string} */ set) => runner.tabfit("memory", runner.synthetic(set), GOSS);
+    const measure = (/** @type {string} */ set) =>
+      runner.tabfit("memory", runner.synthetic(set), GOSS);
     const base = measure("csv-base");
     return Object.entries({ rows: "csv-100mb", columns: "csv-wide" }).flatMap(([grown, set]) => {
       const large = measure(set);

@@ -45,7 +45,9 @@ function otherShape(shape, dataOf) {
  */
 export function speedUp(runner, job, set, changes) {
   const data = runner.synthetic(set);
-  const [one, two] = [1, 2].map((threads) => runner.tabfit(job, data, { ...changes, threads }).seconds);
+  const [one, two] = [1, 2].map(
+    (threads) => runner.tabfit(job, data, { ...changes, threads }).seconds,
+  );
   return { value: one / two, detail: `${rounded(one)} s on one, ${rounded(two)} s on two` };
 }
 
@@ -72,7 +74,7 @@ export const TREES = {
   goss(runner) {
     const data = runner.synthetic("dense");
     const ours = runner.tabfit("trainAndTest", data, GOSS);
-    const plain = runner.tabfit("train", data, GBDT);
+    const plain = runner.tabfit("trainAndTest", data, GBDT);
     const theirs = runner.peer("trees.lightgbm", data, { goss: true });
     const [ratio, check] = [timeRatio(ours, "LightGBM's GOSS", theirs), aucCheck(ours, theirs)];
     return [
@@ -101,7 +103,7 @@ export const TREES = {
   threads(runner) {
     const large = [GBDT, GOSS].flatMap((changes) => {
       const work = `\`${changes.options.algorithm}\`, 500,000 x 28`;
-      const measured = speedUp(runner, "train", "dense", changes);
+      const measured = speedUp(runner, "trainAndTest", "dense", changes);
       const serial = 100 * Math.max(0, 2 / measured.value - 1);
       return [
         { work: `Two threads over one: ${work}`, ...measured, atLeast: 1.7 },
@@ -109,7 +111,10 @@ export const TREES = {
       ];
     });
     const small = speedUp(runner, "train", "dense-200k", GOSS);
-    return [...large, { work: "Two threads over one: `goss`, 200,000 x 28", ...small, atLeast: 1.5 }];
+    return [
+      ...large,
+      { work: "Two threads over one: `goss`, 200,000 x 28", ...small, atLeast: 1.5 },
+    ];
   },
 
   memory(runner) {
@@ -124,7 +129,7 @@ export const TREES = {
   "cold-start"(runner) {
     const data = runner.synthetic("csv-1k");
     return /** @type {const} */ (["gbdt", "auto"]).map((algorithm) => {
-      const once = () => runner.tabfit("coldStart", data, { options: { algorithm } }).seconds;
+      const once = () => runner.tabfitAfresh("coldStart", data, { options: { algorithm } }).seconds;
       const value = 1000 * Math.min(...Array.from({ length: runner.settings.repeat.runs }, once));
       return { work: `Cold start, 1,000 rows: \`${algorithm}\``, value, unit: "ms", atMost: 300 };
     });
