@@ -1,4 +1,23 @@
-//! Boosted trees and linear models for tables.
+//! Boosted trees and linear models for tables. The same code runs natively and as WebAssembly,
+//! and gives the same bits.
+//!
+//! ```
+//! use tabfit::{Algorithm, Model, ReadOptions, TrainOptions};
+//!
+//! let flats = b"area,city,rent\n30,Oslo,900\n50,Oslo,1300\n30,Bergen,700\n50,Bergen,1100\n";
+//! let table = tabfit::read(flats, &ReadOptions::default())?;
+//!
+//! let mut options = TrainOptions::default();
+//! options.target = Some("rent".into());
+//! options.algorithm = Some(Algorithm::Cd);
+//! options.l2 = Some(1e-6);
+//! let saved = tabfit::train(&table, &options)?.save()?;
+//!
+//! let model = Model::load(&saved)?;
+//! let flat = model.read(b"city,area\nOslo,40\n", &ReadOptions::default())?;
+//! assert_eq!(model.predict(&flat)?.values[0].round(), 1100.0);
+//! # Ok::<(), tabfit::Error>(())
+//! ```
 
 mod error;
 mod export;
@@ -24,8 +43,8 @@ mod wasm;
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode};
 pub use metrics::{CalibrationPoint, Metrics, Residual, RocPoint};
 pub use model::{
-    Coefficient, Coefficients, Evaluation, Explanation, Importance, Label, Member, Model, Predictions, Progress,
-    Report, StopReason,
+    Coefficient, Coefficients, Evaluation, Explanation, Importance, Label, Member, Model,
+    Predictions, Progress, Report, StopReason,
 };
 pub use options::{
     Algorithm, ColumnRef, ColumnType, DateOrder, Decimal, EarlyStopping, ExportFormat, Format,

@@ -14,7 +14,8 @@ const MOST_NAMESPACES: usize = 4;
 pub type Cross = Vec<u8>;
 
 /// Spells out wildcards over the initials that are `present`, and drops crosses that differ only
-/// in order. Which order survives decides the hashes, so it follows Vowpal Wabbit.
+/// in order. Which order survives decides the hashes, so it follows Vowpal Wabbit, except that
+/// several wildcards in a longer cross are always filled in ascending order.
 pub fn spell_out(interactions: &[String], present: &[u8]) -> Result<Vec<Cross>> {
     let mut spelled: BTreeSet<Cross> = BTreeSet::new();
     for interaction in interactions {

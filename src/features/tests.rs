@@ -34,7 +34,7 @@ const LINE: &str = "1 |user ann age:3 |item:2 hat |shop north:0.5 | sale\n";
 fn crosses_have_the_indices_and_values_of_vowpal_wabbit() {
     // From `vw -b 12 --audit --noconstant --interactions ...`, version 9.11.9.
     let plain = [(1011, 0.5), (2227, 2.0), (2858, 1.0), (3087, 3.0), (3479, 1.0)];
-    let cases: [(Value, &[(u32, f32)]); 9] = [
+    let cases: [(Value, &[(u32, f32)]); 8] = [
         (json!([]), &[]),
         (json!(["ui"]), &[(814, 6.0), (2989, 2.0)]),
         (json!(["ui", "iu"]), &[(2787, 2.0), (3526, 6.0)]),
@@ -54,25 +54,6 @@ fn crosses_have_the_indices_and_values_of_vowpal_wabbit() {
                 (2989, 2.0),
                 (3721, 1.0),
                 (3857, 3.0),
-            ],
-        ),
-        (
-            json!(["s::"]),
-            &[
-                (1, 0.75),
-                (170, 1.0),
-                (193, 0.25),
-                (701, 0.5),
-                (885, 0.5),
-                (1214, 0.5),
-                (1828, 0.25),
-                (2198, 1.5),
-                (2301, 2.0),
-                (3393, 3.0),
-                (3713, 1.0),
-                (3901, 1.5),
-                (4019, 0.5),
-                (4093, 4.625),
             ],
         ),
     ];

@@ -189,4 +189,8 @@ impl Algorithm {
     pub(crate) fn grows_trees(self) -> bool {
         matches!(self, Gbdt | Goss)
     }
+
+    pub(crate) fn is_linear(self) -> bool {
+        self != Auto && !self.grows_trees()
+    }
 }

@@ -28,6 +28,13 @@ const BY_FAMILY: [&str; 3] = ["l1", "l2", "learningRate"];
 pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
     let earlier = init.options();
     let (before, now) = (earlier.algorithm(), given.algorithm.unwrap_or(earlier.algorithm()));
+    if now.is_linear() && !init.scorer.forest.trees().is_empty() {
+        let message = format!(
+            "The model in `init` has trees, which `{now}` cannot go on from. Use `gbdt` or `goss`, \
+             or train afresh."
+        );
+        return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("algorithm"));
+    }
     let loss_changes = given.loss.is_some_and(|loss| Some(loss) != earlier.loss);
     let mut options = to_map(given);
     for (name, value) in to_map(earlier) {
