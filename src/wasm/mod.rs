@@ -1,11 +1,27 @@
-//! The WebAssembly bindings.
+//! The WebAssembly bindings. They carry values across and hold no maths.
+//!
+//! js/worker/ calls the trainer's, and js/predict.ts the predictor's. A refusal is thrown as a
+//! plain object with a code; a JavaScript `Error` means a panic or a trap.
 
-use wasm_bindgen::prelude::*;
+mod cell;
+#[cfg(not(feature = "trainer"))]
+mod predictor;
+#[cfg(feature = "trainer")]
+mod trainer;
 
-use crate::options::{ReadOptions, TrainOptions};
+use serde::Serialize;
+use wasm_bindgen::JsValue;
 
-/// Every option's name, meaning, range and default, as JSON. The build makes the types from it.
-#[wasm_bindgen(js_name = optionSchema)]
-pub fn option_schema() -> String {
-    serde_json::json!({ "train": TrainOptions::SPECS, "read": ReadOptions::SPECS }).to_string()
+use crate::error::Error;
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        through_json(&error)
+    }
+}
+
+/// For what is stored as JSON anyway, or has keys from the user, such as `__proto__`.
+fn through_json(value: &impl Serialize) -> JsValue {
+    let json = serde_json::to_string(value).unwrap_or_default();
+    js_sys::JSON::parse(&json).unwrap_or_default()
 }

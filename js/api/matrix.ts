@@ -1,0 +1,65 @@
+// Takes a dense or sparse matrix apart into runs of bytes. Rust checks that they fit together.
+
+import { TabfitError } from "../errors.js";
+import type { DenseMatrix, SparseMatrix } from "../types.js";
+import { classOf } from "../values.js";
+
+export interface Part {
+  /** As src/wasm/trainer/matrix.rs knows it. */
+  name: string;
+  bytes: Uint8Array;
+  /** It may be cut only at multiples of this many bytes. */
+  unit: number;
+}
+
+const invalid = (message: string) => new TabfitError({ code: "invalidSource", message });
+
+export function isMatrix(source: unknown): source is DenseMatrix | SparseMatrix {
+  return "dense" in Object(source) || "csr" in Object(source);
+}
+
+function part(name: string, array: unknown, ...classes: string[]): Part {
+  if (!classes.includes(classOf(array))) {
+    throw invalid(`\`${name}\` must be a ${classes.join(" or ")}, but is of type ${classOf(array)}.`);
+  }
+  const { buffer, byteOffset, byteLength, BYTES_PER_ELEMENT } = array as Float64Array;
+  return { name, bytes: new Uint8Array(buffer, byteOffset, byteLength), unit: BYTES_PER_ELEMENT };
+}
+
+/** JavaScript's own conversion would turn null into 0 and a word into NaN without a sign. */
+function doubles(name: string, values: ArrayLike<unknown>): Float64Array {
+  if (classOf(values) === "Float64Array") return values as Float64Array;
+  if (typeof values !== "object" || !Number.isInteger(values.length)) {
+    throw invalid(`\`${name}\` must be an array of numbers, but is of type ${classOf(values)}.`);
+  }
+  const numbers = new Float64Array(values.length);
+  for (let row = 0; row < numbers.length; row++) {
+    const value = values[row] ?? Number.NaN;
+    if (typeof value !== "number") {
+      throw invalid(`\`${name}\` must hold numbers, but at index ${row} it has a ${typeof value}.`);
+    }
+    numbers[row] = value;
+  }
+  return numbers;
+}
+
+export function matrixParts(matrix: DenseMatrix | SparseMatrix): { cols: number; parts: Part[] } {
+  const { cols } = matrix;
+  if (!Number.isInteger(cols) || cols < 1 || cols >= 2 ** 32) {
+    throw invalid(`A matrix needs \`cols\`, its number of columns, but that is ${String(cols)}.`);
+  }
+  const parts = (["labels", "weights", "offsets"] as const).flatMap((name) =>
+    matrix[name] == null ? [] : part(name, doubles(name, matrix[name]), "Float64Array"),
+  );
+  if ("dense" in matrix) {
+    const { bytes, unit } = part("dense", matrix.dense, "Float32Array", "Float64Array");
+    parts.push({ name: unit === 4 ? "singles" : "doubles", bytes, unit: unit * cols });
+  } else {
+    parts.push(
+      part("indptr", matrix.csr?.indptr, "Uint32Array"),
+      part("indices", matrix.csr?.indices, "Uint32Array"),
+      part("values", matrix.csr?.values, "Float32Array"),
+    );
+  }
+  return { cols, parts };
+}

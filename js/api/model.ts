@@ -1,0 +1,89 @@
+import { type Engine, type ModelFile, newId } from "../engine/engine.js";
+import type { Id } from "../protocol.js";
+import type { EvaluateOptions, LimitOptions, Model, PredictOptions, SavedModel } from "../types.js";
+import { savedBytes, toLabels } from "../values.js";
+import type { ModelInfo, Scored } from "../worker/operations.js";
+import { checked } from "./options.js";
+import { currentEngine } from "./runtime.js";
+import { type Feed, repeatable } from "./sources.js";
+import { FILE, readOptions, Scope } from "./tables.js";
+
+const SCORING = ["read", "onWarning", "signal"] as const;
+
+/** Opens a model from the bytes that `save` gave. */
+export async function loadModel(saved: SavedModel): Promise<Model> {
+  const file = { id: newId(), bytes: await savedBytes(saved) };
+  const engine = currentEngine();
+  try {
+    return makeModel(file, await engine.call("modelInfo", { model: engine.lend(file) }));
+  } catch (thrown) {
+    engine.release(file.id);
+    throw thrown;
+  }
+}
+
+export function makeModel(file: ModelFile, info: ModelInfo): Model {
+  const classes = info.classes && [...info.classes];
+
+  /** Reads the data as the model's own was read, makes the call, and passes on the warnings. */
+  function score<T>(
+    data: unknown,
+    { read, onWarning, signal }: PredictOptions,
+    call: (engine: Engine, ids: { model: Id; table: Id }) => Promise<Scored<T>>,
+    feed?: Feed,
+  ): Promise<T> {
+    const engine = currentEngine();
+    return Scope.run(engine, signal, async (scope) => {
+      const held = scope.hold(data);
+      const table = held ?? (await scope.read(data, read, file, feed));
+      const { value, warnings } = await call(engine, { model: engine.lend(file), table: table.id });
+      for (const warning of [...(held ? [] : table.warnings), ...warnings]) onWarning?.(warning);
+      return value;
+    });
+  }
+
+  const predictor = (output: "predictions" | "probabilities" | "raw") =>
+    async (data: unknown, options?: PredictOptions) => {
+      const given = checked(options, SCORING);
+      return score(data, given, (engine, ids) => engine.call("predict", { ...ids, output }, given));
+    };
+
+  const lister = <Name extends "importance" | "coefficients">(name: Name) =>
+    async (options?: LimitOptions) => {
+      const { limit } = checked(options, ["limit"]);
+      const engine = currentEngine();
+      return engine.call(name, { model: engine.lend(file), limit });
+    };
+
+  const model: Model = {
+    ...info,
+    predict: async (data, options) => toLabels(await predictor("predictions")(data, options), classes),
+    predictProba: predictor("probabilities"),
+    predictRaw: predictor("raw"),
+    async predictCsv(source, options) {
+      const given = checked(options, SCORING);
+      const { settings, signal } = readOptions(given.read, given.signal);
+      const feed = repeatable(source, signal);
+      const { layout, input } = feed;
+      const annotate = (engine: Engine, ids: { model: Id; table: Id }) =>
+        engine.call("annotate", { ...ids, layout, settings }, { signal, ...(layout.kind === "file" && { input }) });
+      return score(source, given, annotate, feed);
+    },
+    async evaluate(data, options?: EvaluateOptions) {
+      const { positive, ...given } = checked(options, [...SCORING, "positive"]);
+      return score(data, given, (engine, ids) => engine.call("evaluate", { ...ids, positive }, given));
+    },
+    async explain(data, options) {
+      const given = checked(options, SCORING);
+      return score(data, given, (engine, ids) => engine.call("explain", ids, given));
+    },
+    importance: lister("importance"),
+    coefficients: lister("coefficients"),
+    save: async () => file.bytes.slice(),
+    async export(format) {
+      const engine = currentEngine();
+      return engine.call("export", { model: engine.lend(file), format: String(format) });
+    },
+  };
+  return Object.assign(model, { [FILE]: () => file });
+}

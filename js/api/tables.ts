@@ -1,0 +1,105 @@
+// Tables in the worker, and the models that they are read for.
+
+import { type Engine, type ModelFile, newId } from "../engine/engine.js";
+import { TabfitError } from "../errors.js";
+import type { Id } from "../protocol.js";
+import type { ReadOptions, Warning } from "../types.js";
+import { invalidOption, withSettings } from "./options.js";
+import { type Feed, feedOf } from "./sources.js";
+
+// Both keys lead to functions, which the proxies of reactive frameworks leave as they are.
+export const TABLE = Symbol("table");
+export const FILE = Symbol("file");
+
+export function fileOf(option: string, model: unknown): ModelFile {
+  const file = (model as { [FILE]?: () => ModelFile })[FILE];
+  if (!file) throw invalidOption(option, "a model from `train` or `loadModel`", model);
+  return file();
+}
+
+/** A table in the worker, which is freed when its last holder lets go. */
+export class Table {
+  readonly id: Id = newId();
+  /** What reading noticed. */
+  warnings: Warning[] = [];
+  #holders = 1;
+
+  constructor(readonly engine: Engine) {}
+
+  hold(): this {
+    if (this.engine.failure) {
+      const message = `This Dataset was lost when tabfit's engine failed. Read the data again. The failure was: ${this.engine.failure.message}`;
+      throw new TabfitError({ code: "dataLost", message });
+    }
+    this.#holders++;
+    return this;
+  }
+
+  letGo(): void {
+    if (--this.#holders === 0) this.engine.release(this.id);
+  }
+}
+
+/** What a source is read like, unless its options say otherwise. */
+export type Like = ModelFile | Table | undefined;
+
+export function readOptions(options: ReadOptions | undefined, outer?: AbortSignal) {
+  const { like, onProgress, signal, settings } = withSettings(options, ["like", "onProgress", "signal"]);
+  return {
+    settings,
+    onProgress,
+    like: like && fileOf("like", like),
+    signal: signal && outer ? AbortSignal.any([signal, outer]) : (signal ?? outer),
+  };
+}
+
+/** The tables of one call, all in one engine. They are held until the call ends. */
+export class Scope {
+  readonly #held: Table[] = [];
+
+  private constructor(
+    readonly engine: Engine,
+    readonly signal?: AbortSignal,
+  ) {}
+
+  static async run<T>(
+    engine: Engine,
+    signal: AbortSignal | undefined,
+    body: (scope: Scope) => Promise<T>,
+  ): Promise<T> {
+    signal?.throwIfAborted();
+    const scope = new Scope(engine, signal);
+    try {
+      return await body(scope);
+    } finally {
+      for (const table of scope.#held) table.letGo();
+    }
+  }
+
+  /** The table behind a Dataset, or undefined for anything else. */
+  hold(data: unknown): Table | undefined {
+    const table = (data as { [TABLE]?: () => Table } | undefined)?.[TABLE]?.().hold();
+    if (table) this.#held.push(table);
+    return table;
+  }
+
+  async read(
+    source: unknown,
+    options: ReadOptions | undefined,
+    otherwiseLike?: Like,
+    feed?: Feed,
+  ): Promise<Table> {
+    const { settings, onProgress, signal, like = otherwiseLike } = readOptions(options, this.signal);
+    const { layout, input } = feed ?? feedOf(source, signal);
+    const { engine } = this;
+    const table = new Table(engine);
+    this.#held.push(table);
+    const likeIds = like instanceof Table ? { table: like.id } : like && { model: engine.lend(like) };
+    table.warnings = await engine.call(
+      "read",
+      { id: table.id, layout, settings, like: likeIds },
+      { input, onProgress, signal },
+    );
+    return table;
+  }
+}

@@ -1,0 +1,62 @@
+import { newId } from "../engine/engine.js";
+import type {
+  CrossValidateOptions,
+  CrossValidation,
+  Dataset,
+  Model,
+  Source,
+  TrainOptions,
+} from "../types.js";
+import { makeModel } from "./model.js";
+import { withSettings } from "./options.js";
+import { currentEngine } from "./runtime.js";
+import { fileOf, Scope } from "./tables.js";
+
+export function trainOptions(options: CrossValidateOptions | undefined, ...more: "folds"[]) {
+  const validationData = typeof (options?.validation ?? 0) === "number" ? [] : ["validation" as const];
+  return withSettings(options, ["init", "read", "onProgress", "signal", "stop", ...validationData, ...more]);
+}
+
+/** Reads what is not yet a Dataset, and gives the arguments of the call that must follow at once. */
+async function prepare(scope: Scope, data: unknown, options: ReturnType<typeof trainOptions>) {
+  const { settings, read, validation, signal } = options;
+  const init = options.init && fileOf("init", options.init);
+  let [table, other] = [scope.hold(data), scope.hold(validation)];
+  // A misspelt option should not have to wait for a large file.
+  if (!table) await scope.engine.call("checkTraining", { settings }, { signal });
+  table ??= await scope.read(data, read, init);
+  if (validation !== undefined) other ??= await scope.read(validation, read, init ?? table);
+  return { table: table.id, validation: other?.id, init: init && scope.engine.lend(init), settings };
+}
+
+/** Trains a model. */
+export async function train(data: Dataset | Source, options?: TrainOptions): Promise<Model> {
+  const given = trainOptions(options);
+  const engine = currentEngine();
+  return Scope.run(engine, given.signal, async (scope) => {
+    const request = await prepare(scope, data, given);
+    const id = newId();
+    try {
+      const { bytes, info } = await engine.call("train", { ...request, id }, given);
+      engine.remember(id);
+      return makeModel({ id, bytes }, info);
+    } catch (thrown) {
+      // The worker may have finished just as the call was aborted.
+      engine.release(id);
+      throw thrown;
+    }
+  });
+}
+
+/** Trains on all folds but one, in turn, and scores each model on the fold that it did not see. */
+export async function crossValidate(
+  data: Dataset | Source,
+  options?: CrossValidateOptions,
+): Promise<CrossValidation> {
+  const given = trainOptions(options, "folds");
+  const engine = currentEngine();
+  return Scope.run(engine, given.signal, async (scope) => {
+    const request = await prepare(scope, data, given);
+    return engine.call("crossValidate", { ...request, folds: given.folds }, given);
+  });
+}

@@ -1,0 +1,10 @@
+// What scripts/bundle.mjs supplies.
+
+/** A wasm build, gzipped and in base64; or the worker's source. */
+declare module "embedded:*" {
+  const text: string;
+  export default text;
+}
+
+/** Tells one build of the package from another. */
+declare const BUILD_ID: string;

@@ -1,0 +1,123 @@
+// What differs between Node and browsers: how a thread starts, and how its death is noticed.
+
+import { type Failure, reasonOf } from "../errors.js";
+import type { FromWorker } from "../protocol.js";
+
+export interface Listeners {
+  message(message: FromWorker): void;
+  failure(failure: Failure): void;
+}
+
+export interface HostWorker {
+  post(message: unknown, transfer?: ArrayBuffer[]): void;
+  /** Whether it keeps a Node process from exiting. */
+  keepAlive(alive: boolean): void;
+  terminate(): void;
+}
+
+export interface Host {
+  cores: number;
+  /** Why threads cannot share memory here, if they cannot. */
+  noSharing?: string | undefined;
+  /** Where a worker's death raises no event, the release of a lock that it held shows it. */
+  locks?: LockManager | undefined;
+  spawn(listeners: Listeners): HostWorker;
+}
+
+export function workerFailure(what: string): Failure {
+  const message = `tabfit's worker ${what}. Models are unharmed, and the next call starts a new one.`;
+  return { code: "workerFailed", message };
+}
+
+export function findHost(workerUrl?: string): Promise<Host> {
+  const node = globalThis.process as { versions?: { node?: string }; type?: string } | undefined;
+  // Electron's pages have `process` too.
+  return node?.versions?.node && node.type !== "renderer" ? nodeHost(workerUrl) : webHost(workerUrl);
+}
+
+async function workerSource(): Promise<string> {
+  return (await import("embedded:worker")).default;
+}
+
+/** The name is a variable, so that bundlers for the web do not look for it. */
+function builtin(name: string) {
+  return import(/* webpackIgnore: true */ /* @vite-ignore */ name);
+}
+
+async function nodeHost(workerUrl?: string): Promise<Host> {
+  const { Worker }: typeof import("node:worker_threads") = await builtin("node:worker_threads");
+  const os: typeof import("node:os") = await builtin("node:os");
+  const script = workerUrl ? `import(${JSON.stringify(workerUrl)})` : await workerSource();
+  const source = `globalThis.self = require("node:worker_threads").parentPort;\n${script}`;
+  return {
+    cores: os.availableParallelism(),
+    noSharing: "SharedArrayBuffer" in globalThis ? undefined : "SharedArrayBuffer is turned off.",
+    spawn({ message, failure }) {
+      // The app's own flags, such as --input-type or a loader, must not apply to this script.
+      const worker = new Worker(source, { eval: true, execArgv: [] })
+        .on("message", message)
+        .on("error", (error) => failure(workerFailure(`failed (${reasonOf(error)})`)))
+        .on("exit", () => failure(workerFailure("ended unexpectedly")));
+      worker.unref();
+      return {
+        post: (message, transfer) => worker.postMessage(message, transfer),
+        keepAlive: (alive) => (alive ? worker.ref() : worker.unref()),
+        terminate: () => void worker.terminate(),
+      };
+    },
+  };
+}
+
+let blobUrl: string | undefined;
+
+async function webHost(workerUrl?: string): Promise<Host> {
+  if (!workerUrl) {
+    blobUrl ??= URL.createObjectURL(new Blob([await workerSource()], { type: "text/javascript" }));
+  }
+  const notIsolated =
+    "The page is not cross-origin isolated, so threads cannot share memory. Serve it with the headers Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.";
+  return {
+    cores: navigator.hardwareConcurrency || 1,
+    noSharing: globalThis.crossOriginIsolated ? undefined : notIsolated,
+    locks: navigator.locks,
+    spawn: (listeners) => spawnWebWorker(workerUrl ?? (blobUrl as string), listeners),
+  };
+}
+
+/** The report of a violated policy can come just after the worker's error, which has no detail. */
+const VIOLATION_DELAY = 100;
+
+function spawnWebWorker(url: string, { message, failure }: Listeners): HostWorker {
+  const starting = new AbortController();
+  globalThis.addEventListener(
+    "securitypolicyviolation",
+    ({ disposition, effectiveDirective, blockedURI }) => {
+      const ours = blockedURI !== "" && url.startsWith(blockedURI);
+      if (!ours || disposition !== "enforce" || effectiveDirective !== "worker-src") return;
+      const text = `The content security policy forbids tabfit's worker. Allow ${url.startsWith("blob:") ? "blob:" : url} in its worker-src directive, or serve a copy of tabfit/worker.js from an allowed address and pass that to configure({ workerUrl }).`;
+      failure({ code: "contentSecurityPolicy", message: text, option: "workerUrl" });
+    },
+    { signal: starting.signal },
+  );
+  const worker = new Worker(url, { name: "tabfit" });
+  worker.onmessage = ({ data }) => {
+    starting.abort();
+    message(data);
+  };
+  worker.onmessageerror = () => failure(workerFailure("sent a message that could not be read"));
+  worker.onerror = (event) => {
+    event.preventDefault();
+    const what = event.message
+      ? `failed (${event.message})`
+      : `could not be loaded from ${url}, which must be a script of the page's origin with the page's isolation headers`;
+    setTimeout(() => failure(workerFailure(what)), event.message ? 0 : VIOLATION_DELAY);
+  };
+  return {
+    post: (message, transfer = []) => worker.postMessage(message, transfer),
+    keepAlive() {},
+    terminate() {
+      starting.abort();
+      worker.terminate();
+    },
+  };
+}

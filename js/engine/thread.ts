@@ -1,0 +1,70 @@
+import type { Failure } from "../errors.js";
+import type { Ready, Report, Step } from "../protocol.js";
+import { type Host, type HostWorker, workerFailure } from "./host.js";
+
+const START_SECONDS = 10;
+
+/** One worker, from the caller's side. */
+export class Thread {
+  /** Hears of a failure that no step of starting was waiting for. */
+  onFailure: (failure: Failure) => void = () => {};
+  onReport: (report: Report) => void = () => {};
+  readonly worker: HostWorker;
+  readonly #host: Host;
+  #step?: { resolve(ready: Ready): void; reject(failure: Failure): void };
+  #failure?: Failure;
+
+  constructor(host: Host) {
+    this.#host = host;
+    this.worker = host.spawn({
+      failure: (failure) => this.#fail(failure),
+      message: (message) => {
+        if (message.type === "failed") this.#fail(message.failure);
+        else if (message.type === "ready") this.#step?.resolve(message);
+        else this.onReport(message);
+      },
+    });
+  }
+
+  /** Waits until the worker's script runs, and from then on watches for its death. */
+  async greet(): Promise<void> {
+    const { locks } = this.#host;
+    const lock = locks && `tabfit ${crypto.randomUUID()}`;
+    const { locked } = await this.ask({ type: "greet", buildId: BUILD_ID, lock });
+    if (locked && lock) locks.request(lock, () => this.#fail(workerFailure("ended unexpectedly")));
+  }
+
+  /** Takes the worker through a step of starting. Rejects with a `Failure`. */
+  async ask(step: Step): Promise<Ready> {
+    if (this.#failure) throw this.#failure;
+    // Counting ticks, not time, forgives a caller's thread that was blocked or asleep meanwhile.
+    let ticks = 0;
+    const clock = setInterval(() => {
+      if (++ticks >= START_SECONDS) {
+        this.#fail(workerFailure(`did not start within ${START_SECONDS} seconds`));
+      }
+    }, 1000);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#step = { resolve, reject };
+        this.worker.post(step);
+      });
+    } finally {
+      clearInterval(clock);
+      this.#step = undefined;
+    }
+  }
+
+  close(): void {
+    this.onFailure = () => {};
+    this.#fail(workerFailure("was closed"));
+  }
+
+  #fail(failure: Failure): void {
+    if (this.#failure) return;
+    this.#failure = failure;
+    this.worker.terminate();
+    if (this.#step) this.#step.reject(failure);
+    else this.onFailure(failure);
+  }
+}

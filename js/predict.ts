@@ -1,0 +1,77 @@
+// "tabfit/predict": scores rows on the caller's own thread, with no trainer and no worker.
+
+import wasm from "embedded:predictor";
+import { isFailure, reasonOf, TabfitError } from "./errors.js";
+import init, { Scorer } from "./generated/predictor/bindings.js";
+import type { Label, Predictor, PredictorOptions, SavedModel, Warning } from "./types.js";
+import { compile, loadFailure } from "./unpack.js";
+import { rowAt, savedBytes, toLabels } from "./values.js";
+
+export type { Label, Predictor, PredictorOptions, SavedModel, TabfitErrorCode, Warning } from "./types.js";
+export { TabfitError };
+
+let loading: Promise<unknown> | undefined;
+
+function asError(thrown: unknown): unknown {
+  if (isFailure(thrown)) return new TabfitError(thrown);
+  if (!(thrown instanceof WebAssembly.RuntimeError)) return thrown;
+  const message = `The predictor failed (${reasonOf(thrown)}). If memory ran out, score fewer rows at once.`;
+  return new TabfitError({ code: "crashed", message }, { cause: thrown });
+}
+
+/** Opens a model from the bytes that `save` gave. Once it is open, every call is synchronous. */
+export async function loadPredictor(saved: SavedModel): Promise<Predictor> {
+  const bytes = await savedBytes(saved);
+  loading ??= compile(wasm)
+    .then((module) => init({ module_or_path: module }))
+    .catch((thrown) => {
+      loading = undefined;
+      throw new TabfitError(loadFailure(thrown));
+    });
+  await loading;
+  try {
+    return predictorOf(new Scorer(bytes));
+  } catch (thrown) {
+    throw asError(thrown);
+  }
+}
+
+function predictorOf(scorer: Scorer): Predictor {
+  const names: string[] = scorer.names();
+  const classes: Label[] | undefined = scorer.classes().length > 0 ? scorer.classes() : undefined;
+
+  function score(rows: unknown, probabilities: boolean, options?: PredictorOptions): Float64Array {
+    if (!Array.isArray(rows)) {
+      const message = "The predictor takes an array of row objects. Put a single row in an array.";
+      throw new TabfitError({ code: "invalidSource", message });
+    }
+    // Numbers cross into wasm in one copy. src/wasm/predictor.rs gives the layout.
+    const numbers = new Float64Array(rows.length * names.length);
+    const others: unknown[] = [];
+    for (let index = 0, at = 0; index < rows.length; index++) {
+      const row = rowAt(rows, index);
+      for (const name of names) {
+        const value = Object.hasOwn(row, name) ? (row[name] ?? null) : undefined;
+        const isNumber = typeof value === "number" && !Number.isNaN(value);
+        numbers[at++] = isNumber ? value : Number.NaN;
+        if (!isNumber) others.push(value);
+      }
+    }
+    let values: Float64Array;
+    try {
+      values = scorer.score(rows.length, numbers, others, probabilities);
+    } catch (thrown) {
+      throw asError(thrown);
+    }
+    if (options?.onWarning) {
+      for (const warning of scorer.warnings() as Warning[]) options.onWarning(warning);
+    }
+    return values;
+  }
+
+  return {
+    ...(classes && { classes: [...classes] }),
+    predict: (rows, options) => toLabels(score(rows, false, options), classes),
+    predictProba: (rows, options) => score(rows, true, options),
+  };
+}

@@ -1,0 +1,106 @@
+import type { Chunk, Id, Report } from "../protocol.js";
+import type { Job } from "./bindings.js";
+import { turn } from "./turns.js";
+
+/** How long Rust works before other calls and messages get their turn, in milliseconds. */
+const SLICE = 15;
+/** A call's first turns go before others', so that a short one hardly waits for a long one. */
+const URGENT_TURNS = 2;
+
+export type Post = (report: Report, transfer?: ArrayBuffer[]) => void;
+
+type Owned = { free(): void };
+
+/** Unwinds a call that nobody waits for any more. */
+export const CANCELLED = Symbol("cancelled");
+
+/** One call, from the worker's side. */
+export class Call {
+  stopRequested = false;
+  #cancelled = false;
+  #turns = 0;
+  #wake = () => {};
+  readonly #input: (Chunk | undefined)[] = [];
+  readonly #progress: unknown[] = [];
+  readonly #owned = new Set<Owned>();
+
+  constructor(
+    private readonly id: Id,
+    private readonly post: Post,
+  ) {}
+
+  /** Frees a Rust object when the call ends. */
+  own<T extends Owned>(object: T): T {
+    this.#owned.add(object);
+    return object;
+  }
+
+  /** For a method that consumes the object. */
+  disown<T extends Owned>(object: T): T {
+    this.#owned.delete(object);
+    return object;
+  }
+
+  /** Not after a trap, when the instance can no longer be trusted. */
+  freeAll(): void {
+    for (const object of this.#owned) object.free();
+  }
+
+  cancel(): void {
+    this.#cancelled = true;
+    this.#wake();
+  }
+
+  stop(): void {
+    this.stopRequested = true;
+  }
+
+  receive(chunk: Chunk | undefined): void {
+    this.#input.push(chunk);
+    this.#wake();
+  }
+
+  /** The caller's chunks. Each is given back when the next is asked for, so copy what must last. */
+  async *chunks<T extends Chunk>(): AsyncGenerator<T> {
+    for (;;) {
+      if (this.#input.length === 0 && !this.#cancelled) {
+        await new Promise<void>((wake) => {
+          this.#wake = wake;
+        });
+      }
+      if (this.#cancelled) throw CANCELLED;
+      const chunk = this.#input.shift();
+      if (!chunk) return;
+      yield chunk as T;
+      const buffer = Array.isArray(chunk) ? undefined : chunk.buffer;
+      this.post({ type: "spent", id: this.id, buffer }, buffer && [buffer]);
+    }
+  }
+
+  /** Notes an event for `onProgress`. Those of one turn travel together. */
+  report(event: unknown): void {
+    this.#progress.push(event);
+  }
+
+  flush(): void {
+    if (this.#progress.length === 0) return;
+    this.post({ type: "progress", id: this.id, events: this.#progress.splice(0) });
+  }
+
+  /** Lets other calls run, and throws if this one was cancelled meanwhile. */
+  async pause(): Promise<void> {
+    this.flush();
+    await turn(this.#turns++ < URGENT_TURNS);
+    if (this.#cancelled) throw CANCELLED;
+  }
+
+  /** Runs a job to its end, a slice at a time. */
+  async finish<T>(job: Job): Promise<T> {
+    this.own(job);
+    for (;;) {
+      await this.pause();
+      const result = job.resume(SLICE);
+      if (result !== undefined) return result;
+    }
+  }
+}

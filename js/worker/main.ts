@@ -1,0 +1,96 @@
+// The script of every worker. The first loads the wasm and serves calls; the others join its pool.
+
+import { type Failure, isFailure } from "../errors.js";
+import type { Command, FromWorker, Id, Ready, Step } from "../protocol.js";
+import { compile, loadFailure } from "../unpack.js";
+import { crashFailure, instantiate, memory, rust } from "./bindings.js";
+import { CANCELLED, Call } from "./call.js";
+import { operations } from "./operations.js";
+import { keep, release } from "./store.js";
+
+const calls = new Map<Id, Call>();
+
+function post(message: FromWorker, transfer: ArrayBuffer[] = []): void {
+  (self as unknown as MessagePort).postMessage(message, transfer);
+}
+
+const ready = (details?: Omit<Ready, "type">) => post({ type: "ready", ...details });
+
+/** Holds a lock for as long as this worker lives. Resolves with whether it could. */
+function holdLock(name: string): Promise<boolean> {
+  return new Promise<boolean>((resolve, reject) => {
+    const forEver = () => new Promise(() => resolve(true));
+    navigator.locks.request(name, forEver).catch(reject);
+  }).catch(() => false);
+}
+
+function refuseToLoad(thrown: unknown): never {
+  throw loadFailure(thrown);
+}
+
+/** The buffers of the typed arrays in a result, which move to the caller without a copy. */
+function buffersIn(value: unknown, depth = 2): ArrayBuffer[] {
+  if (ArrayBuffer.isView(value)) return [value.buffer as ArrayBuffer];
+  if (depth === 0 || Array.isArray(value) || typeof value !== "object" || !value) return [];
+  return Object.values(value).flatMap((field) => buffersIn(field, depth - 1));
+}
+
+async function serve(id: Id, name: string, args: unknown): Promise<void> {
+  const call = new Call(id, post);
+  calls.set(id, call);
+  try {
+    const value = await operations[name as keyof typeof operations](args as never, call);
+    call.flush();
+    post({ type: "result", id, value }, buffersIn(value));
+  } catch (thrown) {
+    if (isFailure(thrown)) post({ type: "refused", id, failure: thrown });
+    else if (thrown !== CANCELLED) throw thrown;
+  }
+  calls.delete(id);
+  call.cancel();
+  call.freeAll();
+}
+
+async function handle(message: Step | Command): Promise<void> {
+  switch (message.type) {
+    case "greet":
+      if (message.buildId !== BUILD_ID) {
+        throw {
+          code: "workerFailed",
+          message: "The script at `workerUrl` is from another version of tabfit. Copy tabfit/worker.js again.",
+          option: "workerUrl",
+        } satisfies Failure;
+      }
+      return ready({ locked: message.lock !== undefined && (await holdLock(message.lock)) });
+    case "load": {
+      const module = await compile(message.wasm).catch(refuseToLoad);
+      await instantiate(message.build, { module }).catch(refuseToLoad);
+      return ready(message.build === "threads" ? { shared: { module, memory } } : {});
+    }
+    case "help":
+      await instantiate("threads", message.shared).catch(refuseToLoad);
+      ready();
+      return rust.joinPool();
+    case "startPool":
+      rust.startPool(message.threads);
+      return ready();
+    case "call":
+      return serve(message.id, message.name, message.args);
+    case "input":
+      return calls.get(message.id)?.receive(message.chunk);
+    case "cancel":
+      return calls.get(message.id)?.cancel();
+    case "stop":
+      return calls.get(message.id)?.stop();
+    case "model":
+      return keep(message.id, message.bytes);
+    case "release":
+      return release(message.id);
+  }
+}
+
+self.addEventListener("message", ({ data }) => {
+  handle(data).catch((thrown) => {
+    post({ type: "failed", failure: isFailure(thrown) ? thrown : crashFailure(thrown) });
+  });
+});

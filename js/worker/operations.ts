@@ -1,0 +1,141 @@
+// What the caller's thread can ask for. Each operation takes the tables and models that it needs
+// before it first waits, because they may be released as soon as it has begun.
+
+import type { Id } from "../protocol.js";
+import type {
+  Coefficients,
+  ColumnSummary,
+  CrossValidation,
+  Dataset,
+  Explanation,
+  Label,
+  Metrics,
+  Model,
+  Task,
+  Warning,
+} from "../types.js";
+import { type CsvWriter, memory, rust, type Trained, type Training } from "./bindings.js";
+import type { Call } from "./call.js";
+import { eachPiece, type Layout, readTable } from "./reading.js";
+import { keep, modelAt, tableAt } from "./store.js";
+
+/** Options for Rust, and the names of those that JavaScript kept, which a typo may have meant. */
+export interface Settings {
+  json: string;
+  otherNames: string[];
+}
+
+type Fields<T> = {
+  [Key in keyof T as T[Key] extends (...args: never) => unknown ? never : Key]: T[Key];
+};
+export type ModelInfo = Fields<Model>;
+
+export interface Scored<T> {
+  value: T;
+  warnings: Warning[];
+}
+
+type Bytes = Uint8Array<ArrayBuffer>;
+
+interface Pair {
+  model: Id;
+  table: Id;
+}
+
+interface Request {
+  table: Id;
+  validation?: Id | undefined;
+  init?: Id | undefined;
+  settings: Settings;
+}
+
+const trainingOf = ({ json, otherNames }: Settings, call: Call) =>
+  call.own(new rust.Training(json, otherNames));
+
+const readingOf = ({ json, otherNames }: Settings, call: Call) =>
+  call.own(new rust.Reading(json, otherNames));
+
+function requested({ validation, init, settings }: Request, call: Call): Training {
+  const training = trainingOf(settings, call);
+  if (validation) training.validateOn(tableAt(validation));
+  if (init) training.goOnFrom(modelAt(init));
+  training.watch(
+    () => call.stopRequested,
+    (progress: unknown) => call.report(progress),
+  );
+  return training;
+}
+
+export const operations = {
+  runtime: (_: undefined) => ({ threads: rust.threads(), memory: memory.buffer.byteLength }),
+
+  async read(
+    args: { id: Id; layout: Layout; settings: Settings; like?: Partial<Pair> | undefined },
+    call: Call,
+  ): Promise<Warning[]> {
+    const reading = readingOf(args.settings, call);
+    if (args.like?.model) reading.likeModel(modelAt(args.like.model));
+    if (args.like?.table) reading.likeTable(tableAt(args.like.table));
+    const table = await readTable(call, args.layout, reading);
+    keep(args.id, table);
+    return table.warnings();
+  },
+
+  describe: ({ table }: { table: Id }): Omit<Fields<Dataset>, "warnings"> => tableAt(table).describe(),
+
+  preview: ({ table, rows }: { table: Id; rows: number }): unknown[][] => tableAt(table).preview(rows),
+
+  summary: ({ table }: { table: Id }, call: Call) => call.finish<ColumnSummary[]>(tableAt(table).summary()),
+
+  task: ({ table, settings }: Request, call: Call) =>
+    call.finish<Task>(trainingOf(settings, call).task(tableAt(table))),
+
+  checkTraining: ({ settings }: { settings: Settings }, call: Call) => void trainingOf(settings, call),
+
+  async train(request: Request & { id: Id }, call: Call) {
+    const model = await call.finish<Trained>(requested(request, call).train(tableAt(request.table)));
+    keep(request.id, model);
+    return { bytes: model.save() as Bytes, info: model.info() as ModelInfo };
+  },
+
+  crossValidate: (request: Request & { folds?: number | undefined }, call: Call) =>
+    call.finish<CrossValidation>(requested(request, call).crossValidate(tableAt(request.table), request.folds)),
+
+  modelInfo: ({ model }: { model: Id }): ModelInfo => modelAt(model).info(),
+
+  predict: ({ model, table, output }: Pair & { output: string }, call: Call) =>
+    call.finish<Scored<Float64Array>>(modelAt(model).predict(tableAt(table), output)),
+
+  evaluate: ({ model, table, positive }: Pair & { positive?: Label | undefined }, call: Call) =>
+    call.finish<Scored<Metrics>>(modelAt(model).evaluate(tableAt(table), positive?.toString())),
+
+  explain: ({ model, table }: Pair, call: Call) =>
+    call.finish<Scored<Explanation>>(modelAt(model).explain(tableAt(table))),
+
+  async annotate(
+    { model, table, layout, settings }: Pair & { layout: Layout; settings: Settings },
+    call: Call,
+  ): Promise<Scored<Blob>> {
+    const { value, warnings } = await call.finish<Scored<CsvWriter>>(
+      modelAt(model).annotate(tableAt(table)),
+    );
+    const writer = call.own(value);
+    const parts: Blob[] = [];
+    if (layout.kind === "file") {
+      const write = (text: Uint8Array) => void parts.push(new Blob([writer.push(text) as Bytes]));
+      await eachPiece(call, layout, readingOf(settings, call), write);
+    }
+    return { value: new Blob([...parts, call.disown(writer).finish() as Bytes], { type: "text/csv" }), warnings };
+  },
+
+  importance: ({ model, limit }: { model: Id; limit?: number | undefined }) =>
+    modelAt(model).importance(limit) as { column: string; value: number }[],
+
+  coefficients: ({ model, limit }: { model: Id; limit?: number | undefined }) =>
+    modelAt(model).coefficients(limit) as Coefficients,
+
+  export: ({ model, format }: { model: Id; format: string }) =>
+    modelAt(model).export(format) as Bytes,
+};
+
+export type Operations = typeof operations;

@@ -1,0 +1,86 @@
+// Feeds each kind of input to its Rust builder.
+
+import type { ReadProgress } from "../types.js";
+import { type Data, type Reading, rust } from "./bindings.js";
+import type { Call } from "./call.js";
+import { utf8 } from "./text.js";
+
+type FileLayout = { kind: "file"; total?: number | undefined; decoded: boolean };
+type MatrixLayout = { kind: "matrix"; cols: number; parts: [name: string, bytes: number][] };
+
+/** What a call's chunks are. `decoded` marks a string, to which `encoding` does not apply. */
+export type Layout = FileLayout | MatrixLayout | { kind: "rows" };
+
+type Bytes = Uint8Array<ArrayBuffer>;
+
+/** The most text that Rust is given in one turn. */
+const PIECE = 1 << 20;
+
+/** Hands a file to `take` as UTF-8, with the number of the file's own bytes so far. */
+export async function eachPiece(
+  call: Call,
+  { decoded }: FileLayout,
+  reading: Reading,
+  take: (text: Bytes, bytes: number) => void,
+): Promise<void> {
+  let bytes = 0;
+  async function* counted() {
+    for await (const chunk of call.chunks<Bytes>()) {
+      bytes += chunk.length;
+      yield chunk;
+    }
+  }
+  for await (const text of utf8(counted(), decoded ? undefined : reading.encoding())) {
+    for (let start = 0; start < text.length; start += PIECE) {
+      await call.pause();
+      take(text.subarray(start, start + PIECE), bytes);
+    }
+  }
+}
+
+async function readFile(call: Call, layout: FileLayout, reading: Reading): Promise<Data> {
+  const reader = call.own(new rust.FileReader(reading));
+  const progress: ReadProgress = { bytes: 0, rows: 0, ...(layout.total && { total: layout.total }) };
+  await eachPiece(call, layout, reading, (text, bytes) => {
+    call.report({ ...progress, bytes, rows: reader.push(text) });
+    progress.bytes = bytes;
+  });
+  const table = await call.finish<Data>(call.disown(reader).finish());
+  call.report({ ...progress, bytes: layout.total ?? progress.bytes, rows: table.rows() });
+  return table;
+}
+
+async function readRows(call: Call, reading: Reading): Promise<Data> {
+  const reader = call.own(new rust.RowReader(reading));
+  const columns = new Map<string, number>();
+  let rows = 0;
+  for await (const chunk of call.chunks<Record<string, unknown>[]>()) {
+    await call.pause();
+    for (const row of chunk) {
+      for (const name of Object.keys(row)) {
+        if (!columns.has(name)) columns.set(name, reader.column(name));
+        reader.cell(columns.get(name) as number, row[name]);
+      }
+      reader.endRow();
+    }
+    rows += chunk.length;
+    call.report({ bytes: 0, rows } satisfies ReadProgress);
+  }
+  return call.finish(call.disown(reader).finish());
+}
+
+async function readMatrix(call: Call, { cols, parts }: MatrixLayout, reading: Reading): Promise<Data> {
+  reading.refuseForMatrix();
+  const reader = call.own(new rust.MatrixReader(cols));
+  for (const [name, bytes] of parts) reader.expect(name, bytes);
+  for await (const chunk of call.chunks<Bytes>()) {
+    await call.pause();
+    reader.push(chunk);
+  }
+  return call.finish(call.disown(reader).finish());
+}
+
+export function readTable(call: Call, layout: Layout, reading: Reading): Promise<Data> {
+  if (layout.kind === "file") return readFile(call, layout, reading);
+  return layout.kind === "rows" ? readRows(call, reading) : readMatrix(call, layout, reading);
+}

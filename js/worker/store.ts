@@ -1,0 +1,27 @@
+// The tables and models that the caller's thread refers to by id.
+
+import type { Id } from "../protocol.js";
+import { type Data, rust, type Trained } from "./bindings.js";
+
+/** A model is parsed when a call first needs it, so that the call can report what goes wrong. */
+const kept = new Map<Id, Data | Trained | Uint8Array>();
+
+export function keep(id: Id, value: Data | Trained | Uint8Array): void {
+  kept.set(id, value);
+}
+
+export function release(id: Id): void {
+  const value = kept.get(id);
+  if (!(value instanceof Uint8Array)) value?.free();
+  kept.delete(id);
+}
+
+export function tableAt(id: Id): Data {
+  return kept.get(id) as Data;
+}
+
+export function modelAt(id: Id): Trained {
+  const value = kept.get(id);
+  if (value instanceof Uint8Array) kept.set(id, new rust.Trained(value));
+  return kept.get(id) as Trained;
+}

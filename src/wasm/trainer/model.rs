@@ -1,0 +1,204 @@
+//! A model that JavaScript holds.
+
+use std::rc::Rc;
+
+use js_sys::{Array, Float64Array, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+use super::data::Data;
+use super::job::Job;
+use super::pending::Pending;
+use super::{object, to_js};
+use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::features::{Encoding, Inputs};
+use crate::limits::{self, MAX_MODEL_BYTES};
+use crate::model::{Coefficient, Label, Model, Predictions};
+use crate::options::ExportFormat;
+use crate::read::{Added, AddedValues, Annotator};
+use crate::table::{ColumnSpec, Table};
+use crate::wasm::through_json;
+
+/// Jobs share the model, so it can be freed while they run.
+#[wasm_bindgen]
+pub struct Trained(#[wasm_bindgen(skip)] pub Rc<Model>);
+
+#[wasm_bindgen]
+impl Trained {
+    #[wasm_bindgen(constructor)]
+    pub fn new(file: &Uint8Array) -> Result<Self> {
+        // Before the bytes are copied in.
+        if file.length() as usize > MAX_MODEL_BYTES {
+            let remedy = "Check that it is the file that `save` gave.";
+            return Err(limits::exceeded("The model file", MAX_MODEL_BYTES, "bytes", remedy));
+        }
+        Model::load(&file.to_vec()).map(Rc::new).map(Self)
+    }
+
+    pub fn save(&self) -> Result<Uint8Array> {
+        Ok(self.0.save()?.as_slice().into())
+    }
+
+    pub fn export(&self, format: &str) -> Result<Uint8Array> {
+        let format: ExportFormat = serde_json::from_value(format.into()).map_err(|_| {
+            let message = format!(r#"The format must be "lightgbm" or "onnx", but is "{format}"."#);
+            Error::new(ErrorCode::InvalidOption, message)
+        })?;
+        Ok(self.0.export(format)?.as_slice().into())
+    }
+
+    /// The fields of the JavaScript `Model`.
+    pub fn info(&self) -> JsValue {
+        let Model { encoder, scorer, classes, record, .. } = &*self.0;
+        let kind = match (&scorer.linear, scorer.forest.trees()) {
+            (None, _) => "trees",
+            (Some(_), []) => "linear",
+            _ => "blend",
+        };
+        let format = match encoder.inputs {
+            Inputs::Columns(_) => "csv",
+            Inputs::Sparse(_) => "libsvm",
+            Inputs::Hashed(_) => "vw",
+        };
+        object(&[
+            ("kind", kind.into()),
+            ("format", format.into()),
+            ("loss", through_json(&record.options.loss)),
+            ("classes", through_json(&Some(classes).filter(|classes| !classes.is_empty()))),
+            ("columns", self.columns().into()),
+            ("options", through_json(&record.options)),
+            ("warnings", through_json(&record.warnings)),
+            ("history", to_js(&record.history)),
+            ("stopReason", through_json(&record.stop_reason)),
+            ("objective", record.objective.into()),
+            ("heldOut", to_js(&record.held_out)),
+            ("report", through_json(&record.report)),
+        ])
+    }
+
+    pub fn importance(&self, limit: Option<f64>) -> JsValue {
+        let mut shares = self.0.importance();
+        shares.truncate(limit.map_or(usize::MAX, |limit| limit as usize));
+        to_js(&shares)
+    }
+
+    /// With a limit, the largest come first.
+    pub fn coefficients(&self, limit: Option<f64>) -> Result<JsValue> {
+        let mut coefficients = self.0.coefficients()?;
+        if let Some(limit) = limit {
+            // The bits of a size sort as it does.
+            let size = |weight: &Coefficient| weight.values.iter().map(|v| v.abs().to_bits()).max();
+            let sizes = coefficients.weights.iter().map(size).map(|size| !size.unwrap_or(0));
+            let mut order: Vec<(u64, u32)> = sizes.zip(0..).collect();
+            order.sort_unstable();
+            let largest = order.iter().take(limit as usize);
+            coefficients.weights =
+                largest.map(|&(_, at)| coefficients.weights[at as usize].clone()).collect();
+        }
+        Ok(to_js(&coefficients))
+    }
+
+    /// `output` is "predictions", "probabilities" or "raw".
+    pub fn predict(&self, table: &Data, output: String) -> Job {
+        self.job(table, async move |model, table| {
+            let Predictions { values, warnings } = match output.as_str() {
+                "predictions" => model.predictions(table).await,
+                "probabilities" => model.probabilities(table).await,
+                _ => model.raw_scores(table).await,
+            }?;
+            Ok((doubles(&values), warnings))
+        })
+    }
+
+    pub fn evaluate(&self, table: &Data, positive: Option<String>) -> Job {
+        self.job(table, async |model, table| {
+            let evaluation = model.evaluation(table, positive.map(Label::Text).as_ref()).await?;
+            Ok((to_js(&evaluation.metrics), evaluation.warnings))
+        })
+    }
+
+    pub fn explain(&self, table: &Data) -> Job {
+        self.job(table, async |model, table| {
+            let explanation = model.explanation(table).await?;
+            let fields = [
+                ("columns", through_json(&explanation.columns)),
+                ("base", doubles(&explanation.base)),
+                ("values", doubles(&explanation.values)),
+            ];
+            Ok((object(&fields), explanation.warnings))
+        })
+    }
+
+    /// A job that ends in a [`CsvWriter`] of the table's predictions.
+    pub fn annotate(&self, table: &Data) -> Job {
+        self.job(table, async |model, table| {
+            let Predictions { values, warnings } = model.predictions(table).await?;
+            let levels: Vec<String> = model.classes.iter().map(Label::to_string).collect();
+            let mut added = Vec::new();
+            if model.loss.has_probabilities() {
+                let all = model.probabilities(table).await?.values;
+                added.extend(levels.iter().enumerate().map(|(class, level)| {
+                    let column = all.iter().skip(class).step_by(levels.len()).copied().collect();
+                    Added {
+                        name: format!("probability_{level}"),
+                        values: AddedValues::Numbers(column),
+                    }
+                }));
+            }
+            let values = if levels.is_empty() {
+                AddedValues::Numbers(values)
+            } else {
+                AddedValues::Labels {
+                    levels,
+                    codes: values.iter().map(|&class| class as u32).collect(),
+                }
+            };
+            added.insert(0, Added { name: "prediction".into(), values });
+            Ok((CsvWriter(Annotator::new(table, added)).into(), warnings))
+        })
+    }
+
+    /// A job that ends in `{ value, warnings }`.
+    fn job(
+        &self,
+        table: &Data,
+        work: impl AsyncFnOnce(&Model, &Table) -> Result<(JsValue, Vec<Warning>)> + 'static,
+    ) -> Job {
+        let (model, table) = (self.0.clone(), table.0.clone());
+        Job::new(async move {
+            let (value, warnings) = work(&model, &table).await?;
+            Ok(object(&[("value", value), ("warnings", through_json(&warnings))]))
+        })
+    }
+
+    fn columns(&self) -> Array {
+        let Model { encoder, roles, .. } = &*self.0;
+        let column = |spec: &ColumnSpec, categories: JsValue| {
+            let (name, kind) = (spec.name.as_str().into(), spec.kind.to_string().into());
+            object(&[("name", name), ("type", kind), ("categories", categories)])
+        };
+        let inputs = encoder.columns().iter().map(|input| match &input.encoding {
+            Encoding::Category(levels) => column(encoder.spec(input), through_json(levels)),
+            _ => column(encoder.spec(input), JsValue::NULL),
+        });
+        inputs.chain(roles.offset.iter().map(|spec| column(spec, JsValue::NULL))).collect()
+    }
+}
+
+fn doubles(values: &[f64]) -> JsValue {
+    Float64Array::from(values).into()
+}
+
+/// Writes a file back out as CSV, with predictions added.
+#[wasm_bindgen]
+pub struct CsvWriter(Annotator);
+
+#[wasm_bindgen]
+impl CsvWriter {
+    pub fn push(&mut self, text: &[u8]) -> Result<Uint8Array> {
+        Ok(self.0.push(text)?.as_bytes().into())
+    }
+
+    pub fn finish(self) -> Result<Uint8Array> {
+        Ok(self.0.finish()?.as_bytes().into())
+    }
+}

@@ -1,0 +1,33 @@
+//! Options, from JavaScript's JSON to Rust and back as a schema.
+
+use serde_json::Value;
+use wasm_bindgen::prelude::*;
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::options::{OptionSpec, ReadOptions, TrainOptions, nearest};
+
+/// Every option's name, meaning, range and default, as JSON. The build makes the types from it.
+#[wasm_bindgen(js_name = optionSchema)]
+pub fn option_schema() -> String {
+    let json = |specs: &[OptionSpec]| serde_json::to_string(specs).expect("plain data");
+    format!(r#"{{"train":{},"read":{}}}"#, json(TrainOptions::SPECS), json(ReadOptions::SPECS))
+}
+
+/// Parses options. An unknown name may be a typo for one that JavaScript keeps, in `other_names`.
+pub fn parse(json: &str, specs: &[OptionSpec], other_names: &[String]) -> Result<Value> {
+    let options: Value = serde_json::from_slice(json.as_bytes()).map_err(|error| {
+        Error::new(ErrorCode::InvalidOption, format!("The options cannot be read: {error}."))
+    })?;
+    let names = || specs.iter().map(|spec| spec.name).chain(other_names.iter().map(String::as_str));
+    let mut given = options.as_object().into_iter().flat_map(|options| options.keys());
+    let Some(name) = given.find(|given| names().all(|name| name != *given)) else {
+        return Ok(options);
+    };
+    let message = if ReadOptions::SPECS.iter().any(|spec| spec.name == name) {
+        format!("`{name}` is an option of reading. Pass it as `read: {{ {name} }}`.")
+    } else {
+        let hint = nearest(name, names()).unwrap_or_default();
+        format!("There is no option `{name}`. Did you mean `{hint}`?")
+    };
+    Err(Error::new(ErrorCode::UnknownOption, message))
+}

@@ -1,0 +1,139 @@
+//! Files and row objects to tables.
+
+use wasm_bindgen::prelude::*;
+
+use super::data::Data;
+use super::job::Job;
+use super::model::Trained;
+use super::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::limits::{self, GZIP_FREE_BYTES, MAX_GZIP_EXPANSION};
+use crate::options::ReadOptions;
+use crate::read::{Reader, RowsBuilder};
+use crate::table::Schema;
+use crate::wasm::cell::with_cell;
+
+/// The encoding that a byte-order mark names.
+#[wasm_bindgen(js_name = markedEncoding)]
+pub fn marked_encoding(head: &[u8]) -> Option<String> {
+    encoding_rs::Encoding::for_bom(head).map(|(encoding, _)| encoding.name().to_owned())
+}
+
+/// Refuses a gzip file that unpacks to far more than its own size.
+#[wasm_bindgen(js_name = checkExpansion)]
+pub fn check_expansion(packed: f64, unpacked: f64) -> Result<()> {
+    if unpacked <= (packed * MAX_GZIP_EXPANSION as f64).max(GZIP_FREE_BYTES as f64) {
+        return Ok(());
+    }
+    let (unit, remedy) = ("bytes for each packed one", "If the file is sound, unpack it first.");
+    Err(limits::exceeded("The gzip file", MAX_GZIP_EXPANSION, unit, remedy))
+}
+
+/// How to read.
+#[wasm_bindgen]
+pub struct Reading {
+    options: ReadOptions,
+    like: Option<Schema>,
+}
+
+#[wasm_bindgen]
+impl Reading {
+    #[wasm_bindgen(constructor)]
+    pub fn new(json: &str, other_names: Vec<String>) -> Result<Self> {
+        let options = options::parse(json, ReadOptions::SPECS, &other_names)?;
+        Ok(Self { options: ReadOptions::from_json(options)?, like: None })
+    }
+
+    #[wasm_bindgen(js_name = likeModel)]
+    pub fn like_model(&mut self, model: &Trained) {
+        self.like = Some(model.0.encoder.schema.clone());
+    }
+
+    #[wasm_bindgen(js_name = likeTable)]
+    pub fn like_table(&mut self, table: &Data) {
+        self.like = Some(table.0.schema());
+    }
+
+    pub fn encoding(&self) -> Option<String> {
+        self.options.encoding.clone()
+    }
+
+    /// A matrix needs no reading, so any option would be ignored.
+    #[wasm_bindgen(js_name = refuseForMatrix)]
+    pub fn refuse_for_matrix(&self) -> Result<()> {
+        if self.options == ReadOptions::default() {
+            return Ok(());
+        }
+        let message = "The options of reading do not apply to a matrix. Leave them out, or pass \
+                       row objects or a file.";
+        Err(Error::new(ErrorCode::UnusedOption, message))
+    }
+}
+
+#[wasm_bindgen]
+pub struct FileReader(Reader);
+
+#[wasm_bindgen]
+impl FileReader {
+    #[wasm_bindgen(constructor)]
+    pub fn new(reading: &Reading) -> Result<Self> {
+        Reader::new(&reading.options, reading.like.as_ref()).map(Self)
+    }
+
+    /// Takes UTF-8, and gives the rows so far.
+    pub fn push(&mut self, text: &[u8]) -> Result<usize> {
+        self.0.push(text).map(|()| self.0.rows())
+    }
+
+    pub fn finish(self) -> Job {
+        Data::job(self.0.finish())
+    }
+}
+
+#[wasm_bindgen]
+pub struct RowReader {
+    builder: RowsBuilder,
+    /// None for a column that holds objects, and that the model does not know.
+    names: Vec<Option<String>>,
+    like: Option<Schema>,
+}
+
+#[wasm_bindgen]
+impl RowReader {
+    #[wasm_bindgen(constructor)]
+    pub fn new(reading: &Reading) -> Result<Self> {
+        let builder = RowsBuilder::new(&reading.options, reading.like.as_ref())?;
+        Ok(Self { builder, names: Vec::new(), like: reading.like.clone() })
+    }
+
+    /// Gives a column a number, so that its name crosses only once.
+    pub fn column(&mut self, name: String) -> usize {
+        self.names.push(Some(name));
+        self.names.len() - 1
+    }
+
+    pub fn cell(&mut self, column: usize, value: &JsValue) -> Result<()> {
+        let Some(name) = &self.names[column] else { return Ok(()) };
+        let result = with_cell(name, value, |cell| self.builder.cell(name, cell));
+        let is_extra = |like: &Schema| like.columns.iter().all(|spec| spec.name != *name);
+        match result {
+            Err(error)
+                if error.code() == ErrorCode::BadValue
+                    && self.like.as_ref().is_some_and(is_extra) =>
+            {
+                self.names[column] = None;
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    #[wasm_bindgen(js_name = endRow)]
+    pub fn end_row(&mut self) -> Result<()> {
+        self.builder.end_row()
+    }
+
+    pub fn finish(self) -> Job {
+        Data::job(self.builder.finish())
+    }
+}

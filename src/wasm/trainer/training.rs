@@ -1,0 +1,104 @@
+//! Training and cross-validation.
+
+use std::rc::Rc;
+
+use js_sys::Function;
+use wasm_bindgen::prelude::*;
+
+use super::data::Data;
+use super::job::Job;
+use super::model::Trained;
+use super::{object, options, to_js};
+use crate::error::Result;
+use crate::model::{Model, Progress};
+use crate::options::TrainOptions;
+use crate::table::Table;
+use crate::train::{self, Control, Request};
+use crate::wasm::through_json;
+
+/// How to train.
+#[wasm_bindgen]
+#[derive(Clone, Default)]
+pub struct Training {
+    options: TrainOptions,
+    validation: Option<Rc<Table>>,
+    init: Option<Rc<Model>>,
+    stop_requested: JsValue,
+    on_progress: JsValue,
+}
+
+#[wasm_bindgen]
+impl Training {
+    #[wasm_bindgen(constructor)]
+    pub fn new(json: &str, other_names: Vec<String>) -> Result<Self> {
+        let options = options::parse(json, TrainOptions::SPECS, &other_names)?;
+        Ok(Self { options: TrainOptions::from_json(options)?, ..Self::default() })
+    }
+
+    #[wasm_bindgen(js_name = validateOn)]
+    pub fn validate_on(&mut self, table: &Data) {
+        self.validation = Some(table.0.clone());
+    }
+
+    #[wasm_bindgen(js_name = goOnFrom)]
+    pub fn go_on_from(&mut self, model: &Trained) {
+        self.init = Some(model.0.clone());
+    }
+
+    pub fn watch(&mut self, stop_requested: Function, on_progress: Function) {
+        (self.stop_requested, self.on_progress) = (stop_requested.into(), on_progress.into());
+    }
+
+    /// A job that ends in a [`Trained`].
+    pub fn train(&self, table: &Data) -> Job {
+        self.job(table, async |request, control| {
+            Ok(Trained(Rc::new(train::run(request, control).await?)).into())
+        })
+    }
+
+    #[wasm_bindgen(js_name = crossValidate)]
+    pub fn cross_validate(&self, table: &Data, folds: Option<f64>) -> Job {
+        self.job(table, async move |request, control| {
+            Ok(to_js(
+                &super::pending::cross_validate(
+                    request,
+                    folds.map(|folds| folds as usize),
+                    control,
+                )
+                .await?,
+            ))
+        })
+    }
+
+    /// A job that ends in what training would make of the table.
+    pub fn task(&self, table: &Data) -> Job {
+        self.job(table, async |Request { table, options, .. }, _| {
+            let (loss, classes) = train::task(table, options)?;
+            Ok(object(&[
+                ("loss", loss.to_string().into()),
+                ("classes", through_json(&Some(classes).filter(|classes| !classes.is_empty()))),
+                ("identifiers", through_json(&super::pending::identifiers(table, options)?)),
+            ]))
+        })
+    }
+
+    fn job(
+        &self,
+        table: &Data,
+        work: impl AsyncFnOnce(Request, &Control) -> Result<JsValue> + 'static,
+    ) -> Job {
+        let (training, table) = (self.clone(), table.0.clone());
+        Job::new(async move {
+            let Self { options, validation, init, stop_requested, on_progress } = &training;
+            let (validation, init) = (validation.as_deref(), init.as_deref());
+            let stop_requested = || call(stop_requested, JsValue::NULL).is_truthy();
+            let on_progress = |progress: &Progress| _ = call(on_progress, to_js(progress));
+            let request = Request { table: &table, options, validation, init };
+            work(request, &Control::new(&stop_requested, &on_progress)).await
+        })
+    }
+}
+
+fn call(function: &JsValue, argument: JsValue) -> JsValue {
+    function.unchecked_ref::<Function>().call1(&JsValue::NULL, &argument).unwrap_or_default()
+}
