@@ -1,0 +1,44 @@
+//! Files written back out with predictions.
+
+use super::*;
+use crate::read::{Added, AddedValues, Annotator};
+
+fn annotated(text: &str, values: AddedValues) -> Result<String> {
+    let mut annotator = Annotator::new(&table(text), vec![Added { name: "y".into(), values }]);
+    let mut out = String::new();
+    for chunk in text.as_bytes().chunks(1000) {
+        out += &annotator.push(chunk)?;
+    }
+    Ok(out + &annotator.finish()?)
+}
+
+fn numbers(values: &[f64]) -> AddedValues {
+    AddedValues::Numbers(values.to_vec())
+}
+
+#[test]
+fn cells_stay_as_written_in_the_files_own_dialect() {
+    let text = "Rents\r\n\r\nzip;size;y\r\n007;1,50;\"a\"\"b\"\r\n\r\n12;NA;\"c\nd\"\r\n";
+    let expected = "zip;size;y;y_\n007;\"1,50\";\"a\"\"b\";\"0,25\"\n12;NA;\"c\nd\";-3\n";
+    assert_eq!(annotated(text, numbers(&[0.25, -3.0])).unwrap(), expected);
+}
+
+#[test]
+fn no_text_can_become_a_formula_and_negative_numbers_stay_numbers() {
+    let text = "=name,n\n=1+1,-5\n @cmd,+1.5e3\n-2+3,-$4\nx;=1,1\n";
+    let labels = AddedValues::Labels { levels: vec!["+a".into(), "-1".into()], codes: vec![0, 1, 1, 1] };
+    let expected = "'=name,n,y\n'=1+1,-5,'+a\n' @cmd,+1.5e3,-1\n'-2+3,-$4,-1\n\"x;=1\",1,-1\n";
+    assert_eq!(annotated(text, labels).unwrap(), expected);
+}
+
+#[test]
+fn rows_and_predictions_stay_in_step() {
+    let totals = "a,n\nx,1\nz,2\nw,4\nTotal,7\n";
+    assert_eq!(annotated(totals, numbers(&[7.0, 8.0, 9.0])).unwrap(), "a,n,y\nx,1,7\nz,2,8\nw,4,9\n");
+    assert_eq!(annotated("1 |a x\n0 |a z\n", numbers(&[7.0, 8.0])).unwrap(), "y\n7\n8\n");
+
+    let long: String = (0..100_000).map(|row| format!("{row},\"two\nlines\"\n")).collect();
+    let rows: Vec<f64> = (0..100_000).map(f64::from).collect();
+    let again = table(&annotated(&long, numbers(&rows)).unwrap());
+    assert_eq!((again.rows(), column(&again, 0)), (rows.len(), column(&again, 2)));
+}

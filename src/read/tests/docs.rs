@@ -1,0 +1,45 @@
+//! docs/files.md keeps up with the code.
+
+use crate::limits::*;
+
+const PAGE: &str = include_str!("../../../docs/files.md");
+
+/// The variants of an enum in error.rs, as JavaScript spells them.
+fn codes_of(name: &str) -> Vec<String> {
+    let source = include_str!("../../error.rs");
+    let body = source.split(&format!("pub enum {name} {{")).nth(1).unwrap().split("\n}").next();
+    let variants = body.unwrap().lines().filter(|line| !line.contains("///"));
+    let variants = variants.filter_map(|line| line.trim().strip_suffix(','));
+    variants.map(|variant| variant[..1].to_lowercase() + &variant[1..]).collect()
+}
+
+/// The first cells of the table under a heading.
+fn listed_under(heading: &str) -> Vec<&'static str> {
+    let section = PAGE.split(heading).nth(1).unwrap().split("\n#").next().unwrap();
+    section.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect()
+}
+
+#[test]
+fn every_code_is_explained() {
+    assert_eq!(listed_under("\n## Errors\n"), codes_of("ErrorCode"));
+    assert_eq!(listed_under("\n## Warnings\n"), codes_of("WarningCode"));
+}
+
+#[test]
+fn every_limit_is_stated() {
+    let page = PAGE.replace(',', "");
+    for (what, limit) in [
+        ("A cell", format!("{} MiB", MAX_CELL_BYTES >> 20)),
+        ("A line", format!("{} MiB", MAX_LINE_BYTES >> 20)),
+        ("Columns", MAX_COLUMNS.to_string()),
+        ("Feature index", MAX_SPARSE_INDEX.to_string()),
+        ("Classes", MAX_CLASSES.to_string()),
+        ("Crossed features", MAX_CROSSED_PER_ROW.to_string()),
+        ("Remembered names", MAX_NAMES.to_string()),
+        ("A model file", format!("{} MiB", MAX_MODEL_BYTES >> 20)),
+        ("gzip", format!("{MAX_GZIP_EXPANSION} times its size once past {} MiB", GZIP_FREE_BYTES >> 20)),
+    ] {
+        let stated = |line: &str| line.starts_with(&format!("| {what}")) && line.contains(&format!("| {limit} "));
+        assert!(page.lines().any(stated), "{what}: {limit}");
+    }
+}
