@@ -26,7 +26,8 @@ fn cells_stay_as_written_in_the_files_own_dialect() {
 #[test]
 fn no_text_can_become_a_formula_and_negative_numbers_stay_numbers() {
     let text = "=name,n\n=1+1,-5\n @cmd,+1.5e3\n-2+3,-$4\nx;=1,1\n";
-    let labels = AddedValues::Labels { levels: vec!["+a".into(), "-1".into()], codes: vec![0, 1, 1, 1] };
+    let labels =
+        AddedValues::Labels { levels: vec!["+a".into(), "-1".into()], codes: vec![0, 1, 1, 1] };
     let expected = "'=name,n,y\n'=1+1,-5,'+a\n' @cmd,+1.5e3,-1\n'-2+3,-$4,-1\n\"x;=1\",1,-1\n";
     assert_eq!(annotated(text, labels).unwrap(), expected);
 }
@@ -34,7 +35,10 @@ fn no_text_can_become_a_formula_and_negative_numbers_stay_numbers() {
 #[test]
 fn rows_and_predictions_stay_in_step() {
     let totals = "a,n\nx,1\nz,2\nw,4\nTotal,7\n";
-    assert_eq!(annotated(totals, numbers(&[7.0, 8.0, 9.0])).unwrap(), "a,n,y\nx,1,7\nz,2,8\nw,4,9\n");
+    assert_eq!(
+        annotated(totals, numbers(&[7.0, 8.0, 9.0])).unwrap(),
+        "a,n,y\nx,1,7\nz,2,8\nw,4,9\n"
+    );
     assert_eq!(annotated("1 |a x\n0 |a z\n", numbers(&[7.0, 8.0])).unwrap(), "y\n7\n8\n");
 
     let long: String = (0..100_000).map(|row| format!("{row},\"two\nlines\"\n")).collect();

@@ -21,7 +21,8 @@ fn a_dense_matrix_is_turned_into_columns_of_its_own_precision() {
 
 #[test]
 fn nan_is_missing_and_infinity_is_reported() {
-    let table = Table::from_dense(&[1.0, f64::NAN, f64::INFINITY, 4.0], 2, Carried::default()).unwrap();
+    let table =
+        Table::from_dense(&[1.0, f64::NAN, f64::INFINITY, 4.0], 2, Carried::default()).unwrap();
     assert_eq!(cells(&table), json!([[1, null], [null, 4]]));
     assert_warns(&table, WarningCode::InfiniteValues, None, "\"c0\"");
 }
@@ -29,7 +30,8 @@ fn nan_is_missing_and_infinity_is_reported() {
 #[test]
 fn sparse_rows_are_sorted_summed_and_rid_of_zeros() {
     let (indices, values) = (vec![3, 1, 3, 2, 0, 0, 4], vec![1.0, 2.0, 4.0, 0.0, 1.0, -1.0, 7.0]);
-    let table = Table::from_csr(5, vec![0, 4, 6, 6, 7], indices, values, Carried::default()).unwrap();
+    let table =
+        Table::from_csr(5, vec![0, 4, 6, 6, 7], indices, values, Carried::default()).unwrap();
     assert_eq!(cells(&table), json!([["1:2 3:5"], [""], [""], ["4:7"]]));
 }
 

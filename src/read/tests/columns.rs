@@ -13,7 +13,9 @@ fn assert_column(written: &[&str], kind: &str, expected: Value) {
 /// `count` different decimals, then `last`.
 fn numbers_then(count: usize, last: &[&str]) -> Table {
     let numbers: Vec<String> = (0..count).map(|n| format!("{n}.50")).collect();
-    column_table(&numbers.iter().map(String::as_str).chain(last.iter().copied()).collect::<Vec<_>>())
+    column_table(
+        &numbers.iter().map(String::as_str).chain(last.iter().copied()).collect::<Vec<_>>(),
+    )
 }
 
 #[test]
@@ -29,7 +31,9 @@ fn the_decimal_mark_belongs_to_the_column() {
 
 #[test]
 fn an_open_decimal_mark_names_its_option() {
-    for (text, value) in [("a;b\n1,234;1\n", 1.234), ("a;b\n1.234;1\n", 1.234), ("a\tb\n1,234\t1\n", 1234.0)] {
+    for (text, value) in
+        [("a;b\n1,234;1\n", 1.234), ("a;b\n1.234;1\n", 1.234), ("a\tb\n1,234\t1\n", 1234.0)]
+    {
         let table = table(text);
         assert_eq!(column(&table, 0)[0].as_f64(), Some(value));
         assert_warns(&table, Ambiguous, Some("decimal"), "could be");
@@ -83,8 +87,16 @@ fn a_last_row_that_makes_codes_loses_no_spelling() {
 
 #[test]
 fn markers_are_missing_where_the_column_supports_it() {
-    assert_column(&["1", "NA", "n/a", "-", "None", "#DIV/0!", "", "?"], "number", json!([1, null, null, null, null, null, null, null]));
-    assert_column(&["Gold", "None", "-", "?", "NULL"], "category", json!(["Gold", "None", "-", null, null]));
+    assert_column(
+        &["1", "NA", "n/a", "-", "None", "#DIV/0!", "", "?"],
+        "number",
+        json!([1, null, null, null, null, null, null, null]),
+    );
+    assert_column(
+        &["Gold", "None", "-", "?", "NULL"],
+        "category",
+        json!(["Gold", "None", "-", null, null]),
+    );
     assert_column(&["01234", "NA", "1234"], "category", json!(["01234", null, "1234"]));
     let from_r = table("sex,region,mass\nmale,NA,1\nNA,EU,NA\n");
     assert_eq!(cells(&from_r), json!([["male", "NA", 1], [null, "EU", null]]));
@@ -107,9 +119,17 @@ fn infinities_are_missing_with_a_warning() {
 
 #[test]
 fn spellings_of_yes_and_no_fold_into_the_commonest() {
-    assert_column(&["Yes", "yes", "Y", "Yes", "no", "FALSE", "no", "NA"], "category", json!(["Yes", "Yes", "Yes", "Yes", "no", "no", "no", null]));
+    assert_column(
+        &["Yes", "yes", "Y", "Yes", "no", "FALSE", "no", "NA"],
+        "category",
+        json!(["Yes", "Yes", "Yes", "Yes", "no", "no", "no", null]),
+    );
     assert_column(&["y", "Y", "Y", "N"], "category", json!(["Y", "Y", "Y", "N"]));
-    assert_column(&["true", "1", "true", "0", "false", "false"], "category", json!(["true", "true", "true", "false", "false", "false"]));
+    assert_column(
+        &["true", "1", "true", "0", "false", "false"],
+        "category",
+        json!(["true", "true", "true", "false", "false", "false"]),
+    );
     for kept in [&["F", "N", "Y"][..], &["Yes", "yes", "maybe"], &["Yes", "No", "None"]] {
         assert_column(kept, "category", json!(kept));
     }
@@ -125,7 +145,11 @@ fn units_must_agree() {
 
 #[test]
 fn the_date_order_belongs_to_the_column() {
-    assert_column(&["03/04/2024", "13/04/2024", "NA"], "date", json!(["2024-04-03", "2024-04-13", null]));
+    assert_column(
+        &["03/04/2024", "13/04/2024", "NA"],
+        "date",
+        json!(["2024-04-03", "2024-04-13", null]),
+    );
     assert_column(&["03/04/2024", "04/13/2024"], "date", json!(["2024-03-04", "2024-04-13"]));
     assert_column(&["03.04.2024"], "date", json!(["2024-04-03"]));
     assert_eq!(column(&table("a,b\n03/04/2024,25/04/2024\n"), 0), json!(["2024-04-03"]));
@@ -133,7 +157,10 @@ fn the_date_order_belongs_to_the_column() {
     let text = "a,b\n03/04/2024,1\n05/06/2024,2\n";
     assert_warns(&table(text), Ambiguous, Some("dateOrder"), "(line 2) is read as 2024-03-04");
     let settled = table_with(text, json!({ "dateOrder": "dmy" }));
-    assert_eq!((column(&settled, 0), codes(&settled)), (json!(["2024-04-03", "2024-06-05"]), vec![]));
+    assert_eq!(
+        (column(&settled, 0), codes(&settled)),
+        (json!(["2024-04-03", "2024-06-05"]), vec![])
+    );
 
     let mixed = column_table(&["13/04/2024", "14/04/2024", "01/04/2024", "04/15/2024"]);
     assert_warns(&mixed, StrayValues, Some("dateOrder"), "\"04/15/2024\" (line 5)");
@@ -142,7 +169,10 @@ fn the_date_order_belongs_to_the_column() {
 #[test]
 fn sentences_are_text_and_repeated_phrases_are_not() {
     let sentences: Vec<String> = (0..30).map(|n| format!("where is my card number {n}")).collect();
-    assert_eq!(types(&column_table(&sentences.iter().map(String::as_str).collect::<Vec<_>>()))[1], "text");
+    assert_eq!(
+        types(&column_table(&sentences.iter().map(String::as_str).collect::<Vec<_>>()))[1],
+        "text"
+    );
     let phrases = ["less than one hour from the ocean", "near the bay"].repeat(50);
     assert_eq!(types(&column_table(&phrases))[1], "category");
 }
@@ -168,7 +198,12 @@ fn row_objects_read_as_cells_do_and_keep_their_own_types() {
     use Cell::{Boolean, Date, Number, Text};
     let table = of_rows(
         &[
-            &[("n", Text(" 1,5 ")), ("ok", Boolean(true)), ("at", Date(86_400_000.0)), ("zip", Number(1234.0))],
+            &[
+                ("n", Text(" 1,5 ")),
+                ("ok", Boolean(true)),
+                ("at", Date(86_400_000.0)),
+                ("zip", Number(1234.0)),
+            ],
             &[("zip", Text("0123")), ("n", Number(1.234)), ("late", Text("x"))],
             &[("ok", Boolean(false)), ("at", Text("2024-01-31")), ("n", Number(f64::NAN))],
         ],
@@ -186,7 +221,10 @@ fn row_objects_read_as_cells_do_and_keep_their_own_types() {
 #[test]
 fn a_summary_counts_every_value() {
     let summary = json!(task::finish(table("n,w\n1,a\n3,b\n3,b\n,b\n").summary()));
-    assert_eq!(summary[0], json!({ "histogram": { "edges": [1.0, 2.0, 3.0, 4.0], "counts": [1, 0, 2] } }));
+    assert_eq!(
+        summary[0],
+        json!({ "histogram": { "edges": [1.0, 2.0, 3.0, 4.0], "counts": [1, 0, 2] } })
+    );
     let top = json!([{ "value": "b", "count": 3 }, { "value": "a", "count": 1 }]);
     assert_eq!(summary[1], json!({ "top": top, "distinct": 2 }));
 }

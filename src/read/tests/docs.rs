@@ -1,11 +1,13 @@
 //! docs/files.md keeps up with the code.
 
+use std::collections::BTreeSet;
+
 use crate::limits::*;
 
 const PAGE: &str = include_str!("../../../docs/files.md");
 
 /// The variants of an enum in error.rs, as JavaScript spells them.
-fn codes_of(name: &str) -> Vec<String> {
+fn codes_of(name: &str) -> BTreeSet<String> {
     let source = include_str!("../../error.rs");
     let body = source.split(&format!("pub enum {name} {{")).nth(1).unwrap().split("\n}").next();
     let variants = body.unwrap().lines().filter(|line| !line.contains("///"));
@@ -13,15 +15,28 @@ fn codes_of(name: &str) -> Vec<String> {
     variants.map(|variant| variant[..1].to_lowercase() + &variant[1..]).collect()
 }
 
+/// The error codes that the JavaScript package adds.
+fn engine_codes() -> impl Iterator<Item = String> {
+    let (_, union) =
+        include_str!("../../../js/types.ts").split_once("type TabfitErrorCode").unwrap();
+    union.split_once(';').unwrap().0.split('"').skip(1).step_by(2).map(String::from)
+}
+
 /// The first cells of the table under a heading.
-fn listed_under(heading: &str) -> Vec<&'static str> {
+fn listed_under(heading: &str) -> BTreeSet<String> {
     let section = PAGE.split(heading).nth(1).unwrap().split("\n#").next().unwrap();
-    section.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect()
+    section
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split('`').next())
+        .map(String::from)
+        .collect()
 }
 
 #[test]
 fn every_code_is_explained() {
-    assert_eq!(listed_under("\n## Errors\n"), codes_of("ErrorCode"));
+    let mut errors = codes_of("ErrorCode");
+    errors.extend(engine_codes());
+    assert_eq!(listed_under("\n## Errors\n"), errors);
     assert_eq!(listed_under("\n## Warnings\n"), codes_of("WarningCode"));
 }
 
@@ -37,9 +52,14 @@ fn every_limit_is_stated() {
         ("Crossed features", MAX_CROSSED_PER_ROW.to_string()),
         ("Remembered names", MAX_NAMES.to_string()),
         ("A model file", format!("{} MiB", MAX_MODEL_BYTES >> 20)),
-        ("gzip", format!("{MAX_GZIP_EXPANSION} times its size once past {} MiB", GZIP_FREE_BYTES >> 20)),
+        (
+            "gzip",
+            format!("{MAX_GZIP_EXPANSION} times its size once past {} MiB", GZIP_FREE_BYTES >> 20),
+        ),
     ] {
-        let stated = |line: &str| line.starts_with(&format!("| {what}")) && line.contains(&format!("| {limit} "));
+        let stated = |line: &str| {
+            line.starts_with(&format!("| {what}")) && line.contains(&format!("| {limit} "))
+        };
         assert!(page.lines().any(stated), "{what}: {limit}");
     }
 }

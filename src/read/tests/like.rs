@@ -73,7 +73,10 @@ fn the_predictor_does_not_guess_a_date_order() {
 #[test]
 fn a_header_is_known_by_the_models_names() {
     let schema = table("2019,fruit\n1,fig\n").schema();
-    assert_eq!(cells(&like("fruit\nfruit\nkiwi\n", &schema).unwrap()), json!([["fruit"], ["kiwi"]]));
+    assert_eq!(
+        cells(&like("fruit\nfruit\nkiwi\n", &schema).unwrap()),
+        json!([["fruit"], ["kiwi"]])
+    );
     let years = table_with("2019,2021\n1,2\n", json!({ "header": true })).schema();
     assert_eq!(names(&like("2021,2019\n5,6\n", &years).unwrap()), ["2021", "2019"]);
 }
@@ -103,7 +106,13 @@ fn a_table_read_on_its_own_is_converted_if_nothing_was_lost() {
 
 #[test]
 fn a_table_that_lost_what_the_model_needs_names_like() {
-    for text in ["zip\n1.50\n", "zip\n2024-01-31\n", "price\n1.234\n", "day\n03/04/2024\n", "region\n1\nNA\n"] {
+    for text in [
+        "zip\n1.50\n",
+        "zip\n2024-01-31\n",
+        "price\n1.234\n",
+        "day\n03/04/2024\n",
+        "region\n1\nNA\n",
+    ] {
         let error = conformed(text).unwrap_err();
         assert_eq!(error.code(), ErrorCode::ColumnType, "{text}");
         assert!(error.to_string().contains("`like`"), "{error}");

@@ -66,7 +66,8 @@ fn column_table(cells: &[&str]) -> Table {
 /// All values, row by row. Whole numbers are given as integers, so that tests can write them so.
 fn cells(table: &Table) -> Value {
     let mut rows = json!(table.preview(usize::MAX));
-    for cell in rows.as_array_mut().unwrap().iter_mut().flat_map(|row| row.as_array_mut().unwrap()) {
+    for cell in rows.as_array_mut().unwrap().iter_mut().flat_map(|row| row.as_array_mut().unwrap())
+    {
         if let Some(whole) = cell.as_f64().filter(|n| n.fract() == 0.0 && n.abs() < 1e18) {
             *cell = json!(whole as i64);
         }

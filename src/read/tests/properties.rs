@@ -8,15 +8,25 @@ use super::*;
 use crate::num::{Random, parallel};
 
 fn config() -> Config {
-    Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 fn write_csv(rows: &[Vec<String>], delimiter: &str, line_end: &str, quote_all: bool) -> String {
     let cell = |text: &String| {
-        let plain = !quote_all && !text.is_empty() && !text.contains(['"', '\n', '\r']) && !text.contains(delimiter);
+        let plain = !quote_all
+            && !text.is_empty()
+            && !text.contains(['"', '\n', '\r'])
+            && !text.contains(delimiter);
         if plain { text.clone() } else { format!("\"{}\"", text.replace('"', "\"\"")) }
     };
-    rows.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(delimiter) + line_end).collect()
+    rows.iter()
+        .map(|row| row.iter().map(cell).collect::<Vec<_>>().join(delimiter) + line_end)
+        .collect()
 }
 
 fn dialect() -> impl Strategy<Value = (&'static str, &'static str, bool)> {
@@ -25,9 +35,41 @@ fn dialect() -> impl Strategy<Value = (&'static str, &'static str, bool)> {
 
 /// Pieces that mean something to one of the readers.
 const PIECES: &[&str] = &[
-    ",", ";", "\t", "|", " ", "\n", "\n", "\r", "\"", "#", ":", "'", "-", ".", "0", "1", "23", "e",
-    "a", "NA", "é", "/", "%", "$", "(", ")", "2024", "Total", "yes", "sep=", "\u{feff}", "Mar",
-    "99999999999999999999", "qid:", "inf",
+    ",",
+    ";",
+    "\t",
+    "|",
+    " ",
+    "\n",
+    "\n",
+    "\r",
+    "\"",
+    "#",
+    ":",
+    "'",
+    "-",
+    ".",
+    "0",
+    "1",
+    "23",
+    "e",
+    "a",
+    "NA",
+    "é",
+    "/",
+    "%",
+    "$",
+    "(",
+    ")",
+    "2024",
+    "Total",
+    "yes",
+    "sep=",
+    "\u{feff}",
+    "Mar",
+    "99999999999999999999",
+    "qid:",
+    "inf",
 ];
 
 proptest! {
@@ -106,7 +148,10 @@ fn a_long_file_is_the_same_at_any_chunk_size_and_thread_count() {
     for (threads, size) in [(1, 1), (2, 65_537), (5, usize::MAX)] {
         let read = || in_chunks(text.as_bytes(), size, &ReadOptions::default());
         let table = parallel::with_threads(threads, read).unwrap();
-        assert!(json!(table.preview(usize::MAX)) == expected, "{threads} threads, chunks of {size}");
+        assert!(
+            json!(table.preview(usize::MAX)) == expected,
+            "{threads} threads, chunks of {size}"
+        );
         assert_eq!(task::finish(table.summary())[0].distinct, Some(68_000));
     }
 }

@@ -26,7 +26,12 @@ fn a_ragged_row_is_refused_by_its_line() {
     assert_refused("a,b,c\n1,2\n3,4\n", RaggedRow, Some(2), "2 cells");
     assert_refused("a;b\n1\n2\n", RaggedRow, Some(2), "1 cell,");
     assert_refused("1,2\n3,4,5\n6,7,8\n", RaggedRow, Some(2), "the first row has 2");
-    assert_refused(format!("a,b\n{}3\n", "1,2\r\n".repeat(500_000)), RaggedRow, Some(500_002), "1 cell");
+    assert_refused(
+        format!("a,b\n{}3\n", "1,2\r\n".repeat(500_000)),
+        RaggedRow,
+        Some(500_002),
+        "1 cell",
+    );
 }
 
 #[test]
@@ -69,7 +74,9 @@ fn input_past_a_limit_is_refused_before_it_has_all_come() {
     let rows = "a,b\n1,2\n1,2\n1,2\n";
     assert!(megabytes_taken(rows, b"x", Limit) <= 1 + (MAX_LINE_BYTES >> 20));
     let open_quote = format!("{rows}\"");
-    assert!(megabytes_taken(&open_quote, b"1234567,1234567\n", BadQuote) <= 3 * (MAX_CELL_BYTES >> 20));
+    assert!(
+        megabytes_taken(&open_quote, b"1234567,1234567\n", BadQuote) <= 3 * (MAX_CELL_BYTES >> 20)
+    );
     assert_refused(format!("a,b\n1,{}\n", "x".repeat(MAX_CELL_BYTES + 1)), Limit, None, "\"b\"");
     assert_refused("1,".repeat(MAX_COLUMNS) + "1\n", Limit, None, "100000 columns");
 }

@@ -19,7 +19,11 @@ fn features(table: &Table, row: usize) -> Vec<(u32, f32)> {
 #[test]
 fn features_hash_as_in_vw() {
     for (line, expected) in [
-VWCASES
+        ("1 | tea cup:0.5", &[(9754108, 1.0), (12615527, 0.5)][..]),
+        ("1 |menu tea 17:2", &[(7303819, 1.0), (10832972, 2.0)]),
+        ("1 |menu:2 tea:-1.5 milk:0 |42 7", &[(7303819, -3.0), (49, 1.0)]),
+        ("1 |menu size:large :3 :4", &[(11439833, 1.0), (10832955, 3.0), (10832956, 4.0)]),
+        ("1 |größe klein tea tea", &[(11007424, 1.0), (3061143, 1.0), (3061143, 1.0)]),
     ] {
         assert_eq!(features(&table(line), 0), expected, "{line}");
     }
@@ -28,7 +32,8 @@ VWCASES
 #[test]
 fn the_header_gives_label_weight_and_offset() {
     let table = table("1 |a x\n-1 2 'id |a x\n\n0.5 3 -0.25 id|a x\r\n|a x\nrow9\t2 |a x");
-    let expected = [json!([1, -1, 0.5, null, 2]), json!([1, 2, 3, 1, 1]), json!([0, 0, -0.25, 0, 0])];
+    let expected =
+        [json!([1, -1, 0.5, null, 2]), json!([1, 2, 3, 1, 1]), json!([0, 0, -0.25, 0, 0])];
     assert_eq!([0, 1, 2].map(|position| column(&table, position)), expected);
     assert_eq!(codes(&table), []);
 }
