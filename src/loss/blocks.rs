@@ -7,7 +7,7 @@ use wide::f64x2;
 
 use super::builtin::largest;
 use super::{BuiltinLoss, Loss};
-use crate::num::vector::{exp_each_negative, exp_of_negative, ln_1p_of_fraction};
+use crate::num::vector::{constant, exp_each_negative, ln_1p_of_fraction};
 use crate::num::{ln, ln_1p};
 
 /// Where to write the first and second derivatives, if they are wanted.
@@ -84,7 +84,7 @@ impl Run<'_> {
     fn squared(self) -> f64 {
         let total = self.in_pairs(
             #[inline(always)]
-            |label, score, weight| {
+            |[label, score, weight, _]| {
                 let slope = (score - label) * weight;
                 [slope * (score - label), slope, weight]
             },
@@ -97,23 +97,24 @@ impl Run<'_> {
         // The logarithms of unweighted rows are taken once, of a product. Keeping the product less
         // one keeps the digits of small losses.
         let mut excess = f64x2::ZERO;
+        let [sign, one, half] = [-0.0, 1.0, 0.5].map(constant);
+        // Two short loops overlap their rows' long chains of operations better than one.
+        self.first.iter_mut().zip(self.scores).for_each(|(odds, score)| *odds = -score.abs());
+        exp_each_negative(self.first);
         let total = self.in_pairs(
             #[inline(always)]
-            |label, score, weight| {
-                let flip = label.simd_gt(f64x2::ZERO) & f64x2::splat(-0.0);
+            |[label, score, weight, odds]| {
+                let flip = label.simd_gt(f64x2::ZERO) & sign;
                 let against = score ^ flip;
-                let odds = exp_of_negative(-against.abs());
-                let likelier = f64x2::ONE / (odds + 1.0);
+                let likelier = one / (odds + one);
                 let rarer = odds * likelier;
-                let is_wrong = against.simd_gt(f64x2::ZERO);
-                let wrong = is_wrong.select(likelier, rarer);
+                let wrong = against.simd_gt(f64x2::ZERO).select(likelier, rarer);
                 // Written so that a score that is NaN makes the loss NaN.
-                let mut loss = (against + against.abs()) * 0.5;
+                let mut loss = (against - (against | sign)) * half;
                 if weighted {
                     loss += ln_1p_of_fraction(odds);
                 } else {
-                    let odds = odds * weight;
-                    excess = excess * (odds + 1.0) + odds;
+                    excess = excess * (odds + one) + odds;
                 }
                 [loss * weight, (wrong ^ flip) * weight, likelier * rarer * weight]
             },
@@ -122,10 +123,10 @@ impl Run<'_> {
         total + ln_1p(even + odd + even * odd)
     }
 
-    /// Adds up the first of a kernel's results and writes the other two as the derivatives. A last
-    /// row without a partner gets one of weight zero.
+    /// Gives a kernel the labels, scores, weights and what `first` holds. Adds up the first of its
+    /// results and writes the other two as the derivatives. A last row is paired with zeros.
     #[inline(always)]
-    fn in_pairs(self, mut kernel: impl FnMut(f64x2, f64x2, f64x2) -> [f64x2; 3]) -> f64 {
+    fn in_pairs(self, mut kernel: impl FnMut([f64x2; 4]) -> [f64x2; 3]) -> f64 {
         static ONES: [f64; RUN] = [1.0; RUN];
         let rows = self.labels.len();
         let (labels, last_label) = self.labels.as_chunks::<2>();
@@ -137,13 +138,13 @@ impl Run<'_> {
         let inputs = labels.iter().zip(scores).zip(weights);
         for (((label, score), weight), (first, second)) in inputs.zip(first.iter_mut().zip(second))
         {
-            let results = kernel(f64x2::new(*label), f64x2::new(*score), f64x2::new(*weight));
+            let results = kernel([*label, *score, *weight, *first].map(f64x2::new));
             total += results[0];
             (*first, *second) = (results[1].to_array(), results[2].to_array());
         }
         if rows % 2 == 1 {
             let alone = |last: &[f64]| f64x2::new([last[0], 0.0]);
-            let results = kernel(alone(last_label), alone(last_score), alone(last_weight));
+            let results = kernel([last_label, last_score, last_weight, last_first].map(alone));
             total += results[0];
             (last_first[0], last_second[0]) = (results[1].to_array()[0], results[2].to_array()[0]);
         }

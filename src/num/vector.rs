@@ -13,20 +13,56 @@ pub const ROUNDER: f64 = (3u64 << 51) as f64;
 const LN_2_HIGH: f64 = 0.693_145_751_953_125;
 const LN_2_LOW: f64 = 1.428_606_820_309_417_3e-6;
 
-/// e^x for x of at most 0, to two units in the last place. Below -709 it gives 0.
+/// A constant for a hot loop. V8 would build a visible one afresh at each use.
 #[inline(always)]
-pub fn exp_of_negative(x: f64x2) -> f64x2 {
-    let x = x.fast_max(f64x2::splat(-709.0));
-    // The low bits come to hold the biased exponent, which is zero at the cut-off.
-    let rounder = ROUNDER + 1023.0;
-    let rounded = x * LOG2_E + rounder;
-    let exponent = rounded - rounder;
-    let rest = x - exponent * LN_2_HIGH - exponent * LN_2_LOW;
-    // The [6/6] Padé approximant, (even + odd) / (even - odd).
-    let square = rest * rest;
-    let odd = rest * ((square * (1.0 / 15840.0) + 1.0 / 66.0) * square + 0.5);
-    let even = ((square * (1.0 / 665_280.0) + 1.0 / 792.0) * square + 5.0 / 44.0) * square + 1.0;
-    ((odd + odd) / (even - odd) + 1.0) * f64x2::from_bits(rounded.to_bits() << 52u32)
+pub fn constant(value: f64) -> f64x2 {
+    std::hint::black_box(f64x2::splat(value))
+}
+
+/// Two numbers in double precision.
+#[inline(always)]
+pub fn widen(pair: &[f32; 2]) -> f64x2 {
+    // The compiler does not find this instruction.
+    #[cfg(target_feature = "simd128")]
+    {
+        use std::arch::wasm32::{f64x2_promote_low_f32x4, u64x2_splat};
+        f64x2_promote_low_f32x4(u64x2_splat(bytemuck::cast(*pair))).into()
+    }
+    #[cfg(not(target_feature = "simd128"))]
+    f64x2::new(pair.map(f64::from))
+}
+
+/// The exponential function, with its constants at hand.
+#[derive(Clone, Copy)]
+pub struct Exp([f64x2; 12]);
+
+impl Exp {
+    #[inline(always)]
+    pub fn new() -> Self {
+        #[rustfmt::skip]
+        let constants = [
+            -709.0, ROUNDER + 1023.0, LOG2_E, LN_2_HIGH, LN_2_LOW,
+            1.0 / 15840.0, 1.0 / 66.0, 0.5,
+            1.0 / 665_280.0, 1.0 / 792.0, 5.0 / 44.0, 1.0,
+        ];
+        Self(constants.map(constant))
+    }
+
+    /// e^x for x of at most 0, to two units in the last place. Below -709 it gives 0.
+    #[inline(always)]
+    pub fn of_negative(&self, x: f64x2) -> f64x2 {
+        let [lowest, rounder, log2_e, ln_2_high, ln_2_low, c5, c3, c1, c6, c4, c2, one] = self.0;
+        let x = x.fast_max(lowest);
+        // The low bits come to hold the biased exponent, which is zero at the cut-off.
+        let rounded = x * log2_e + rounder;
+        let exponent = rounded - rounder;
+        let rest = x - exponent * ln_2_high - exponent * ln_2_low;
+        // The [6/6] Padé approximant, (even + odd) / (even - odd).
+        let square = rest * rest;
+        let odd = rest * ((square * c5 + c3) * square + c1);
+        let even = ((square * c6 + c4) * square + c2) * square + one;
+        ((odd + odd) / (even - odd) + one) * f64x2::from_bits(rounded.to_bits() << 52u32)
+    }
 }
 
 /// ln(1 + x) for x from 0 to 1, to three units in the last place.
@@ -46,9 +82,9 @@ pub fn ln_1p_of_fraction(x: f64x2) -> f64x2 {
 
 /// Replaces each value, which is at most 0, by its exponential.
 pub fn exp_each_negative(values: &mut [f64]) {
-    let (pairs, rest) = values.as_chunks_mut::<2>();
-    pairs.iter_mut().for_each(|pair| *pair = exp_of_negative(f64x2::new(*pair)).to_array());
-    rest.iter_mut().for_each(|last| *last = exp_of_negative(f64x2::splat(*last)).to_array()[0]);
+    let (exp, (pairs, rest)) = (Exp::new(), values.as_chunks_mut::<2>());
+    pairs.iter_mut().for_each(|pair| *pair = exp.of_negative(f64x2::new(*pair)).to_array());
+    rest.iter_mut().for_each(|last| *last = exp.of_negative(f64x2::splat(*last)).to_array()[0]);
 }
 
 #[cfg(test)]

@@ -86,7 +86,7 @@ fn block_rows(rows: usize, values_a_row: usize) -> usize {
 }
 
 fn stride(columns: usize, panel: usize) -> usize {
-    (columns - panel * PANEL).min(PANEL).next_power_of_two()
+    (columns - panel * PANEL).clamp(8, PANEL).next_power_of_two()
 }
 
 impl BinBlock {
@@ -107,7 +107,7 @@ impl BinBlock {
         &self.columns[column * self.padded_rows()..][..self.padded_rows()]
     }
 
-    /// The bytes from a panel's first row on. A whole panel's width can be read at any row.
+    /// The bytes from a panel's first row on.
     pub fn panel(&self, panel: usize) -> &[u8] {
         bytemuck::cast_slice(&self.panels[panel * self.padded_rows()..])
     }
@@ -143,7 +143,7 @@ impl BinBlock {
 
 fn panel_length(padded_rows: usize, columns: usize) -> usize {
     let width: usize = (0..columns.div_ceil(PANEL)).map(|panel| stride(columns, panel)).sum();
-    padded_rows / PANEL * width + 1
+    padded_rows / PANEL * width
 }
 
 impl List {

@@ -23,6 +23,8 @@ const HISTOGRAM_BYTES: usize = 160 << 20;
 pub struct Grower {
     searcher: Searcher,
     spare: Vec<Histogram>,
+    /// A smaller leaf does not keep its histogram.
+    fewest_rows: usize,
     /// The columns that the tree has drawn, and those that a pair of leaves has.
     drawn: Vec<bool>,
     drawn_by_leaf: [Vec<bool>; 2],
@@ -61,14 +63,17 @@ impl Node {
 impl Grower {
     pub async fn new(columns: &Columns, bins: &Bins, leaves: usize) -> Result<Self> {
         let searcher = Searcher::new(columns, bins).await?;
+        let fewest_rows = searcher.fewest_rows_to_keep();
+        let rows = bins.blocks.last().map_or(0, |block| block.rows.end);
         // At most half the leaves can yet be split, and those with the least gain lose theirs.
-        let count = (HISTOGRAM_BYTES / searcher.histogram_bytes().max(1)).clamp(2, leaves / 2 + 2);
+        let useful = (leaves / 2).min(rows / fewest_rows) + 2;
+        let count = (HISTOGRAM_BYTES / searcher.histogram_bytes().max(1)).clamp(2, useful);
         let mut spare = Vec::new();
         for _ in 0..count {
             spare.push(searcher.new_histogram().await?);
         }
         let all = || memory::filled(true, columns.all.len(), 1);
-        Ok(Self { searcher, spare, drawn: all()?, drawn_by_leaf: [all()?, all()?] })
+        Ok(Self { searcher, spare, fewest_rows, drawn: all()?, drawn_by_leaf: [all()?, all()?] })
     }
 
     /// Returns a tree whose leaves hold Newton steps, and its splits as rules on bins. The rows are
@@ -139,18 +144,21 @@ impl Grower {
         let (from, to) = (usize::from(rule.from), usize::from(rule.to));
         let rows = |leaf: usize| plot.grid.rows(&nodes[leaf].sums);
         let (smaller, larger) = if rows(from) < rows(to) { (from, to) } else { (to, from) };
-        let goes_on = nodes.len() < plot.settings.leaves
-            && nodes[to].depth < plot.settings.max_depth
-            && (criterion.can_split(&nodes[to].sums) || criterion.can_split(&nodes[from].sums));
-        plot.partition(Some(rule), goes_on.then_some(smaller)).await;
-        if !goes_on {
-            self.spare.extend(parent);
-        } else if let Some(parent) = parent {
-            self.search(plot, criterion, nodes, smaller, Some((larger, parent))).await;
-        } else {
-            self.search(plot, criterion, nodes, smaller, None).await;
-            plot.partition(None, Some(larger)).await;
-            self.search(plot, criterion, nodes, larger, None).await;
+        let goes_on = nodes.len() < plot.settings.leaves && nodes[to].depth < plot.settings.max_depth;
+        let open = [smaller, larger].map(|leaf| (goes_on && criterion.can_split(&nodes[leaf].sums)).then_some(leaf));
+        match parent {
+            Some(parent) if open != [None; 2] => {
+                plot.partition(Some(rule), Some(smaller)).await;
+                self.search(plot, criterion, nodes, smaller, Some((larger, parent))).await;
+            }
+            _ => {
+                self.spare.extend(parent);
+                plot.partition(Some(rule), None).await;
+                for leaf in open.into_iter().flatten() {
+                    plot.partition(None, Some(leaf)).await;
+                    self.search(plot, criterion, nodes, leaf, None).await;
+                }
+            }
         }
     }
 
@@ -187,9 +195,10 @@ impl Grower {
         let found = self.searcher.search(plot.columns, picked, requests, &mut own, parent).await;
         for ((leaf, histogram), best) in [(leaf, own)].into_iter().chain(sibling).zip(found) {
             nodes[leaf].best = best;
-            match best {
-                Some(_) => nodes[leaf].histogram = Some(histogram),
-                None => self.spare.push(histogram),
+            if best.is_some() && grid.rows(&nodes[leaf].sums) as usize >= self.fewest_rows {
+                nodes[leaf].histogram = Some(histogram);
+            } else {
+                self.spare.push(histogram);
             }
         }
     }
@@ -203,7 +212,7 @@ impl Plot<'_> {
             rows.leaves.reset();
             rows.pick(0);
             let gradients = rows.gradients(score);
-            let add = |sums: Sums, &row: &u16| sums + grid.round(gradients[usize::from(row)]);
+            let add = |sums: Sums, &row: &u16| sums + grid.round(&gradients[usize::from(row)]);
             let sums = rows.picked().iter().fold(Sums::ZERO, add);
             total.lock().into_iter().for_each(|mut total| *total += sums);
         };

@@ -14,7 +14,7 @@ use crate::num::{memory, parallel};
 use crate::task::pause;
 
 /// How many rows are gathered for each sweep. They and four columns' sums stay in the first cache.
-const GATHERED: usize = 256;
+const BATCH: usize = 256;
 
 /// The most bins that a group of listed columns should have, so that its scan is short.
 const GROUP_BINS: usize = 1 << 18;
@@ -182,31 +182,25 @@ impl Picked<'_> {
     }
 
     fn add_panel(&self, panel: usize, windows: &[Window], blocks: Range<usize>) {
-        let mut bins = [[0; PANEL]; GATHERED];
-        let mut sums = [Sums::ZERO; GATHERED];
-        let mut count = 0;
-        let stride = self.bins.stride(panel);
+        let mut batch = Batch { bins: [[0; PANEL]; BATCH], gradients: [[0.0; 2]; BATCH], rows: 0 };
+        let mut sums = [Sums::ZERO; BATCH];
+        let gather = match self.bins.stride(panel) {
+            8 => Batch::gather::<8>,
+            16 => Batch::gather::<16>,
+            _ => Batch::gather::<PANEL>,
+        };
         for (block, rows) in self.bins.blocks[blocks.clone()].iter().zip(&self.rows[blocks]) {
             let mut picked = rows.picked();
             while !picked.is_empty() {
                 let now;
-                (now, picked) = picked.split_at(picked.len().min(GATHERED - count));
-                let out = (&mut bins[count..], &mut sums[count..]);
-                gather(
-                    now,
-                    (block.panel(panel), stride),
-                    rows.gradients(self.score),
-                    self.grid,
-                    out,
-                );
-                count += now.len();
-                if count == GATHERED {
-                    sweep_all(&bins, &sums, windows);
-                    count = 0;
+                (now, picked) = picked.split_at(picked.len().min(BATCH - batch.rows));
+                gather(&mut batch, now, block.panel(panel), rows.gradients(self.score));
+                if batch.rows == BATCH {
+                    batch.flush(self.grid, &mut sums, windows);
                 }
             }
         }
-        sweep_all(&bins[..count], &sums[..count], windows);
+        batch.flush(self.grid, &mut sums, windows);
     }
 
     fn add_entries(&self, entries: &Entries, sums: &mut [Sums], blocks: Range<usize>) {
@@ -214,7 +208,7 @@ impl Picked<'_> {
             let (starts, gradients) =
                 (&entries.starts[block.rows.start..], rows.gradients(self.score));
             for row in rows.picked().iter().map(|&row| usize::from(row)) {
-                let row_sums = self.grid.round(gradients[row]);
+                let row_sums = self.grid.round(&gradients[row]);
                 for &place in &entries.places[starts[row] as usize..starts[row + 1] as usize] {
                     sums[place as usize] += row_sums;
                 }
@@ -223,46 +217,68 @@ impl Picked<'_> {
     }
 }
 
-/// Copies scattered rows side by side. On its own, this loop has many cache misses in flight.
-#[inline(never)]
-fn gather(
-    rows: &[u16],
-    (panel, stride): (&[u8], usize),
-    gradients: &[Gradient],
-    grid: Grid,
-    (bins, sums): (&mut [[u8; PANEL]], &mut [Sums]),
-) {
-    for ((&row, bins), sums) in rows.iter().zip(bins).zip(sums) {
-        let row = usize::from(row);
-        *sums = grid.round(gradients[row]);
-        bins.copy_from_slice(&panel[row * stride..][..PANEL]);
+/// Scattered rows, side by side.
+struct Batch {
+    bins: [[u8; PANEL]; BATCH],
+    gradients: [Gradient; BATCH],
+    rows: usize,
+}
+
+impl Batch {
+    /// Does nothing but copy, so that many cache misses are in flight at once.
+    fn gather<const STRIDE: usize>(&mut self, rows: &[u16], panel: &[u8], gradients: &[Gradient]) {
+        let panel = &panel.as_chunks::<STRIDE>().0[..gradients.len()];
+        let copy = |&row: &u16, bins: &mut [u8; PANEL], gradient: &mut Gradient| {
+            *gradient = gradients[usize::from(row)];
+            bins[..STRIDE].copy_from_slice(&panel[usize::from(row)]);
+        };
+        let places = self.rows..self.rows + rows.len();
+        let (fours, rest) = rows.as_chunks::<4>();
+        let (bins, last_bins) = self.bins[places.clone()].as_chunks_mut::<4>();
+        let (out, last_out) = self.gradients[places.clone()].as_chunks_mut::<4>();
+        for ((rows, bins), out) in fours.iter().zip(bins).zip(out) {
+            (0..4).for_each(|at| copy(&rows[at], &mut bins[at], &mut out[at]));
+        }
+        rest.iter().zip(last_bins).zip(last_out).for_each(|((row, bins), out)| copy(row, bins, out));
+        self.rows = places.end;
+    }
+
+    /// Adds the rows to the columns' sums, four columns at a time, and empties the batch.
+    #[inline(never)]
+    fn flush(&mut self, grid: Grid, sums: &mut [Sums; BATCH], windows: &[Window]) {
+        let rows = std::mem::take(&mut self.rows);
+        let padded = rows.next_multiple_of(4);
+        for (sums, gradients) in sums[..padded].as_chunks_mut().0.iter_mut().zip(self.gradients.as_chunks::<4>().0) {
+            *sums = gradients.each_ref().map(|gradient| grid.round(gradient));
+        }
+        sums[rows..padded].fill(Sums::ZERO);
+        let (bins, sums) = (self.bins.as_chunks().0, sums[..padded].as_chunks().0);
+        let (fours, rest) = windows.as_chunks::<4>();
+        fours.iter().for_each(|&windows| sweep(bins, sums, windows));
+        match *rest {
+            [a] => sweep(bins, sums, [a]),
+            [a, b] => sweep(bins, sums, [a, b]),
+            [a, b, c] => sweep(bins, sums, [a, b, c]),
+            _ => {}
+        }
     }
 }
 
-fn sweep_all(bins: &[[u8; PANEL]], sums: &[Sums], windows: &[Window]) {
-    let (fours, rest) = windows.as_chunks::<4>();
-    fours.iter().for_each(|&windows| sweep(bins, sums, windows));
-    match *rest {
-        [a] => sweep(bins, sums, [a]),
-        [a, b] => sweep(bins, sums, [a, b]),
-        [a, b, c] => sweep(bins, sums, [a, b, c]),
-        _ => {}
-    }
-}
-
 #[inline(never)]
-fn sweep<const N: usize>(bins: &[[u8; PANEL]], sums: &[Sums], windows: [Window; N]) {
-    for (bins, &sums) in bins.iter().zip(sums) {
-        for (place, window) in windows {
-            let cell = &window[usize::from(bins[place % PANEL])];
-            cell.set(cell.get() + sums);
+fn sweep<const N: usize>(bins: &[[[u8; PANEL]; 4]], sums: &[[Sums; 4]], windows: [Window; N]) {
+    for (bins, sums) in bins.iter().zip(sums) {
+        for (bins, &sums) in bins.iter().zip(sums) {
+            for (place, window) in windows {
+                let cell = &window[usize::from(bins[place % PANEL])];
+                cell.set(cell.get() + sums);
+            }
         }
     }
 }
 
 /// Turns a column's sums into running ones, and takes them from those of its sibling, which held
 /// the parent's.
-#[inline]
+#[inline(always)]
 pub fn cumulate(sums: &mut [Sums], sibling: Option<&mut [Sums]>) {
     let mut running = Sums::ZERO;
     let mut advance = |sums: &mut Sums| {
@@ -270,10 +286,14 @@ pub fn cumulate(sums: &mut [Sums], sibling: Option<&mut [Sums]>) {
         *sums = running;
         running
     };
-    match sibling {
-        Some(sibling) => {
-            sums.iter_mut().zip(sibling).for_each(|(own, other)| *other -= advance(own))
-        }
-        None => sums.iter_mut().for_each(|own| _ = advance(own)),
+    let (eights, rest) = sums.as_chunks_mut::<8>();
+    let Some(sibling) = sibling else {
+        eights.iter_mut().for_each(|eight| (0..8).for_each(|at| _ = advance(&mut eight[at])));
+        return rest.iter_mut().for_each(|own| _ = advance(own));
+    };
+    let (other_eights, other_rest) = sibling.as_chunks_mut::<8>();
+    for (own, other) in eights.iter_mut().zip(other_eights) {
+        (0..8).for_each(|at| other[at] -= advance(&mut own[at]));
     }
+    rest.iter_mut().zip(other_rest).for_each(|(own, other)| *other -= advance(own));
 }

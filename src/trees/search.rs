@@ -86,6 +86,13 @@ impl Searcher {
         self.groups.iter().map(Group::length).sum::<usize>() * size_of::<Sums>()
     }
 
+    /// A histogram that is too large for the cache is slow to fetch again. Below this many rows,
+    /// building both children's is quicker than subtracting.
+    pub fn fewest_rows_to_keep(&self) -> usize {
+        let row_cost: usize = self.groups.iter().map(Group::row_cost).sum();
+        if self.histogram_bytes() < 1 << 20 { 1 } else { (self.histogram_bytes() / 4 / row_cost).max(1) }
+    }
+
     pub async fn new_histogram(&self) -> Result<Histogram> {
         let mut histogram = memory::with_capacity(self.groups.len())?;
         for group in &self.groups {

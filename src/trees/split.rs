@@ -8,13 +8,16 @@ use super::categories::Members;
 use super::columns::DENSE_BINS;
 use super::gradients::Units;
 use super::settings::{CategoryRules, Settings};
-use super::sums::{Grid, Sums};
+use super::sums::{Grid, Reader, Sums};
 
 /// The least Hessian of a leaf, in rows of mean weight.
 const MIN_HESSIAN: f64 = 1e-3;
 
 /// A gain below this share of the leaf's own score is rounding error.
 const NOISE: f64 = 1e-12;
+
+/// With at most this many bins, testing them all is quicker than finding which are allowed.
+const SHORT: usize = 24;
 
 /// A way to split a leaf.
 #[derive(Clone, Copy, Debug)]
@@ -116,11 +119,24 @@ pub struct Scan<'a> {
     pub total: Sums,
     /// The score of the leaf as it is.
     unsplit: f64,
+    reader: Reader,
+    /// The leaf's gradient over its Hessian, and that Hessian, which holds both sides' penalties.
+    mean: f64,
+    hessian: f64,
 }
 
 impl<'a> Scan<'a> {
     pub fn new(criterion: &'a Criterion, total: Sums) -> Self {
-        Self { criterion, total, unsplit: criterion.score(&total, criterion.l2) }
+        let Criterion { grid, l2, .. } = *criterion;
+        let hessian = grid.hessian(&total) + 2.0 * l2;
+        Self {
+            criterion,
+            total,
+            unsplit: criterion.score(&total, l2),
+            reader: grid.reader(Sums::ZERO, l2),
+            mean: total.gradient() / hessian,
+            hessian,
+        }
     }
 
     /// The gain of two leaves with this score, if it is real and reaches `floor`.
@@ -135,7 +151,40 @@ impl<'a> Scan<'a> {
     }
 
     /// The best threshold, if its gain reaches `floor`. With a `draw`, that picks the threshold.
-    pub fn threshold(
+    #[inline(always)]
+    pub fn threshold(&self, running: &[Sums], floor: f64, draw: Option<u64>, scores: &mut Scores) -> Option<Candidate> {
+        let is_short = running.len() <= SHORT && running[0] == Sums::ZERO;
+        if is_short && !self.might_reach(&self.reader, &running[1..running.len() - 1], floor) {
+            return None;
+        }
+        self.best_threshold(running, floor, draw, scores)
+    }
+
+    /// Whether any threshold might reach `floor`. Nearly all columns fail this test, which is
+    /// cheaper than their scores: without `l1`, two leaves of Hessians a and b score
+    /// G^2 / H + H d^2 / (a b), where d is the left one's gradient less a G / H.
+    #[inline(always)]
+    fn might_reach(&self, reader: &Reader, running: &[Sums], floor: f64) -> bool {
+        let needed = (self.unsplit + floor) * (1.0 - NOISE) / self.hessian - self.mean * self.mean;
+        let [mean, hessian, needed] = [self.mean, self.hessian, needed].map(f64x2::splat);
+        let reaches = |pair: [Sums; 2]| {
+            let (left, left_hessian) = reader.read(pair);
+            let excess = left - mean * left_hessian;
+            (excess * excess).simd_gt(needed * left_hessian * (hessian - left_hessian))
+        };
+        let (eights, rest) = running.as_chunks::<8>();
+        let mut found = f64x2::ZERO;
+        for &[a, b, c, d, e, f, g, h] in eights {
+            found |= (reaches([a, b]) | reaches([c, d])) | (reaches([e, f]) | reaches([g, h]));
+        }
+        for pair in rest.chunks(2) {
+            found |= reaches([pair[0], pair[pair.len() - 1]]);
+        }
+        found.any()
+    }
+
+    #[inline(never)]
+    fn best_threshold(
         &self,
         running: &[Sums],
         mut floor: f64,
@@ -157,11 +206,10 @@ impl<'a> Scan<'a> {
                 allowed.end = allowed.start + 1;
             }
             let tried = &numbers[allowed.clone()];
-            let top = if self.criterion.l1 > 0.0 {
-                self.score_all::<true>(tried, base, scores)
-            } else {
-                self.score_all::<false>(tried, base, scores)
-            };
+            if !self.might_reach(&grid.reader(base, self.criterion.l2), tried, floor) {
+                continue;
+            }
+            let top = self.score_all(tried, base, scores);
             let Some(gain) = self.gain(top, floor) else { continue };
             let scores: &[f64] = bytemuck::cast_slice(scores);
             let first = scores.iter().position(|&score| score == top)?;
@@ -188,18 +236,18 @@ impl<'a> Scan<'a> {
     }
 
     /// Scores thresholds two at a time, and returns the top score.
-    fn score_all<const L1: bool>(&self, running: &[Sums], base: Sums, scores: &mut Scores) -> f64 {
+    fn score_all(&self, running: &[Sums], base: Sums, scores: &mut Scores) -> f64 {
         let Criterion { grid, l1, l2, .. } = *self.criterion;
-        let read = grid.pair_reader(base, l2);
+        let reader = grid.reader(base, l2);
         let gradient = f64x2::splat(self.total.gradient());
-        let hessian = f64x2::splat(grid.hessian(&self.total) + 2.0 * l2);
+        let hessian = f64x2::splat(self.hessian);
         let square = |gradient: f64x2| {
-            let shrunk = if L1 { (gradient.abs() - l1).fast_max(f64x2::ZERO) } else { gradient };
+            let shrunk = (gradient.abs() - l1).fast_max(f64x2::ZERO);
             shrunk * shrunk
         };
         let mut top = f64x2::ZERO;
-        let mut score = |a: Sums, b: Sums| {
-            let (left, left_hessian) = read(a, b);
+        let mut score = |pair: [Sums; 2]| {
+            let (left, left_hessian) = reader.read(pair);
             let right_hessian = hessian - left_hessian;
             let both = square(left) * right_hessian + square(gradient - left) * left_hessian;
             let scores = both / (left_hessian * right_hessian);
@@ -207,9 +255,9 @@ impl<'a> Scan<'a> {
             scores
         };
         let (pairs, rest) = running.as_chunks::<2>();
-        pairs.iter().zip(&mut *scores).for_each(|(&[a, b], out)| *out = score(a, b));
+        pairs.iter().zip(&mut *scores).for_each(|(&pair, out)| *out = score(pair));
         if let [last] = *rest {
-            scores[pairs.len()] = score(last, last);
+            scores[pairs.len()] = score([last; 2]);
         }
         let [even, odd] = top.to_array();
         if even > odd { even } else { odd }

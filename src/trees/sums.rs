@@ -7,7 +7,7 @@ use std::ops::{Add, AddAssign, Sub, SubAssign};
 
 use wide::{f64x2, u64x2};
 
-use crate::num::vector::ROUNDER;
+use crate::num::vector::{ROUNDER, constant, widen};
 
 /// A row's gradient and Hessian, times its weight.
 pub type Gradient = [f32; 2];
@@ -61,6 +61,7 @@ impl SubAssign for Sums {
 pub struct Grid {
     /// The steps in one unit of gradient, and of Hessian.
     steps: f64x2,
+    rounder: f64x2,
     /// Turns the bits of rounded derivatives into the sums of one row.
     bias: u64x2,
     hessian_bits: u32,
@@ -79,6 +80,7 @@ impl Grid {
         };
         Self {
             steps: f64x2::new([steps(BITS, totals[0]), steps(hessian_bits, totals[1])]),
+            rounder: constant(ROUNDER),
             bias: u64x2::new([0, 1 << hessian_bits]) - u64x2::splat(ROUNDER.to_bits()),
             hessian_bits,
         }
@@ -89,8 +91,8 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn round(&self, gradient: Gradient) -> Sums {
-        Sums((f64x2::new(gradient.map(f64::from)) * self.steps + ROUNDER).to_bits() + self.bias)
+    pub fn round(&self, gradient: &Gradient) -> Sums {
+        Sums((widen(gradient) * self.steps + self.rounder).to_bits() + self.bias)
     }
 
     #[inline]
@@ -104,23 +106,37 @@ impl Grid {
         (sums.0.as_array()[1] & self.hessian_mask()) as i64 as f64
     }
 
-    /// Returns a function that gives the gradients of two sums, and their Hessians plus `extra`,
-    /// each less those of `base`.
-    #[inline(always)]
-    pub fn pair_reader(&self, base: Sums, extra: f64) -> impl Fn(Sums, Sums) -> (f64x2, f64x2) {
+    /// Reads sums less `base`, with `extra` added to each Hessian.
+    pub fn reader(&self, base: Sums, extra: f64) -> Reader {
         let [gradient, hessian] = base.0.to_array();
         let bias = |base: u64| u64x2::splat(ROUNDER.to_bits().wrapping_sub(base));
-        let (gradient_bias, hessian_bias) = (bias(gradient), bias(hessian & self.hessian_mask()));
-        let (mask, rounder) = (u64x2::splat(self.hessian_mask()), f64x2::splat(ROUNDER - extra));
-        move |a, b| {
-            let gradients = f64x2::from_bits(a.0.interleave_low(b.0) + gradient_bias);
-            let hessians = f64x2::from_bits((a.0.interleave_high(b.0) & mask) + hessian_bias);
-            (gradients - ROUNDER, hessians - rounder)
+        Reader {
+            biases: [bias(gradient), bias(hessian & self.hessian_mask())],
+            hessian_mask: u64x2::splat(self.hessian_mask()),
+            rounders: [self.rounder, self.rounder - extra],
         }
     }
 
     #[inline]
     fn hessian_mask(&self) -> u64 {
         (1 << self.hessian_bits) - 1
+    }
+}
+
+/// Converts two sums at a time to floating point.
+#[derive(Clone, Copy, Debug)]
+pub struct Reader {
+    biases: [u64x2; 2],
+    hessian_mask: u64x2,
+    rounders: [f64x2; 2],
+}
+
+impl Reader {
+    /// The gradients and the Hessians.
+    #[inline(always)]
+    pub fn read(&self, [a, b]: [Sums; 2]) -> (f64x2, f64x2) {
+        let gradients = a.0.interleave_low(b.0) + self.biases[0];
+        let hessians = (a.0.interleave_high(b.0) & self.hessian_mask) + self.biases[1];
+        (f64x2::from_bits(gradients) - self.rounders[0], f64x2::from_bits(hessians) - self.rounders[1])
     }
 }

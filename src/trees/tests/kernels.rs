@@ -121,7 +121,7 @@ fn histograms_equal_a_plain_loop() {
             for (column, places) in group.drawn(&drawn) {
                 let mut expected = vec![Sums::ZERO; places.len()];
                 for &row in &rows {
-                    expected[binned.plain[column][row]] += grid.round(gradient(row));
+                    expected[binned.plain[column][row]] += grid.round(&gradient(row));
                 }
                 // The scan fills in the usual bin.
                 if let Some(usual) = binned.columns.all[column].usual.map(usize::from) {
@@ -138,7 +138,7 @@ fn sums_hold_their_rows_and_derivatives_at_any_size() {
     for (rows, size) in [(1, 1e-30), (4095, 1.0), (4096, 3e30), (3_000_000, 0.3)] {
         let total = rows as f64 * f64::from(size);
         let grid = Grid::new(rows, [total; 2]);
-        let sums = (0..rows).fold(Sums::ZERO, |sums, _| sums + grid.round([-size, size]));
+        let sums = (0..rows).fold(Sums::ZERO, |sums, _| sums + grid.round(&[-size, size]));
         assert_eq!(grid.rows(&sums) as usize, rows);
         assert_near(sums.gradient() / grid.steps()[0], -total, 1e-7);
         assert_near(grid.hessian(&sums) / grid.steps()[1], total, 1e-5);
