@@ -1,0 +1,157 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { loadModel, optionSchema } from "tabfit";
+import { customers, flats } from "./support/files.js";
+import { assertShows, numberIn, visit } from "./support/site.js";
+
+test("training", async (t) => {
+  const { page, user } = await visit(t);
+  const legend = async () =>
+    (await page.locator("#convergence figcaption span").allInnerTexts()).map((text) => text.trim());
+
+  await t.test("a sample trains in one click, with its credit", async () => {
+    await page.getByRole("button", { name: "Penguins" }).click();
+    await page.getByText("Palmer Station").waitFor();
+    assert.ok(numberIn(await user.score("#results", "Accuracy")) > 0.9);
+    assert.equal((await user.table("Confusion matrix")).length, 3);
+  });
+
+  await t.test("the synthetic VW sample learns from its crossed namespaces", async () => {
+    await user.idle();
+    await user.button("Clicks").click();
+    await page.getByText("On 6,000 held-out rows").waitFor();
+    await page.getByText("Synthetic: made up by this page").waitFor();
+    assert.match((await user.table("Coefficients"))[0][0], /likes=(\w+).*topic=\1/);
+  });
+
+  await t.test("a regression shows the rule's coefficients and its noise", async () => {
+    await user.open("flats.csv", flats(1000));
+    assert.equal(await user.field("Algorithm").inputValue(), "auto");
+    await page.getByText("Regression: it predicts a number.").waitFor();
+    await user.field("Algorithm").selectOption("cg");
+    await user.set("L2 penalty", "0");
+    await user.train();
+    const [rooms, area] = await user.table("Coefficients");
+    assertShows(rooms[2], 20, 0.005);
+    assertShows(area[2], 3, 0.005);
+    assertShows(await user.score("#results", "MAE"), 0.5, 0.06);
+    await page.getByRole("img", { name: "Predicted against actual" }).waitFor();
+    await user.button("Restore the defaults").click();
+  });
+
+  await t.test("each algorithm has its sentence and its own settings", async () => {
+    const { choices } = optionSchema.train.find(({ name }) => name === "algorithm");
+    const own = { leaves: ["auto", "gbdt", "goss"], topRate: ["goss"], stageSize: ["svrg"] };
+    for (const { value, description } of choices) {
+      await user.field("Algorithm").selectOption(value);
+      await page.getByText(description).waitFor();
+      for (const [name, owners] of Object.entries(own)) {
+        assert.equal(await page.locator(`[name=${name}]`).count(), Number(owners.includes(value)));
+      }
+    }
+  });
+
+  await t.test("a bad setting is named, and its remedy leads to it", async () => {
+    await user.field("Algorithm").selectOption("gbdt");
+    await user.set("Leaves", "many");
+    await user.button("Train").click();
+    assert.match(await page.getByRole("alert").innerText(), /leaves must be a whole number/);
+    await user.button("Change “Leaves”").click();
+    assert.equal(await page.evaluate(() => document.activeElement.name), "leaves");
+    await user.set("Leaves", "");
+  });
+
+  await t.test("Stop keeps the model, leaving asks first, and runs share the plot", async () => {
+    await user.set("Iterations", "1000000");
+    await user.set("Learning rate", "0.0001");
+    await user.set("Early stopping", "0");
+    await user.button("Train").click();
+    await page.getByText(/^Iteration \d+/).waitFor();
+    assert.match(await page.locator(".threads").innerText(), /at work/);
+    const asked = page.waitForEvent("dialog");
+    await page.close({ runBeforeUnload: true });
+    await (await asked).dismiss();
+    await user.button("Stop").click();
+    await user.idle();
+    assert.match((await user.table("Runs"))[0][8], /^Stopped/);
+    assert.equal((await loadModel(await user.download("Download model"))).stopReason, "stopped");
+    const lines = [
+      "#3 cg, training",
+      "#3 cg, validation",
+      "#4 gbdt, training",
+      "#4 gbdt, validation",
+    ];
+    assert.deepEqual(await legend(), lines);
+    await user.field("Plot run 3").uncheck();
+    assert.deepEqual(await legend(), lines.slice(2));
+    await user.button("Restore the defaults").click();
+  });
+
+  const race = async (name, size) => {
+    await user.button(name).click();
+    await user.idle();
+    const rows = (await user.table("Runs")).slice(0, size).reverse();
+    return rows.map((row) => ({
+      name: row[0].match(/^#\d+ (.*)race$/)[1],
+      objective: numberIn(row[5]),
+    }));
+  };
+
+  await t.test("the linear solvers race to one minimum", async () => {
+    await user.open("customers.csv", customers(500));
+    const racers = await race("Race the linear solvers", 6);
+    assert.deepEqual(
+      racers.map(({ name }) => name),
+      ["cd", "cg", "svrg", "momentum", "sgd", "adagrad"],
+    );
+    for (const [place, { objective }] of racers.entries()) {
+      assertShows(`${objective}`, racers[0].objective, place < 4 ? 1e-5 : 1e-2);
+    }
+    await page
+      .getByRole("img", { name: /Distance from the best objective against seconds/ })
+      .waitFor();
+    await page.getByLabel("Passes").check();
+    await page.getByRole("img", { name: /against passes over the data/ }).waitFor();
+    assert.equal((await legend()).length, 6);
+  });
+
+  await t.test("the selectors race, and so do goss and gbdt", async () => {
+    const racers = await race("Race cd's selectors", 5);
+    const selectors = ["cyclic", "shuffle", "random", "greedy", "thrifty"];
+    assert.deepEqual(
+      racers.map(({ name }) => name),
+      selectors.map((name) => `cd ${name}`),
+    );
+    for (const { objective } of racers) assertShows(`${objective}`, racers[0].objective, 1e-5);
+    const trees = await race("Race goss against gbdt", 2);
+    assert.deepEqual(
+      trees.map(({ name }) => name),
+      ["gbdt", "goss"],
+    );
+  });
+
+  await t.test("the threshold moves rows across the confusion matrix", async () => {
+    const counts = async () =>
+      (await user.table("Confusion matrix")).map((row) => row.slice(1).map(Number));
+    const totals = (await counts()).map(([no, yes]) => no + yes);
+    await page.getByRole("slider").press("Home");
+    assert.deepEqual(
+      await counts(),
+      totals.map((rows) => [0, rows]),
+    );
+  });
+
+  await t.test("a leak is reported with a way to leave it out", async () => {
+    const leaky = flats(300)
+      .replace(/,([^,\n]+)\n/g, ",$1,$1\n")
+      .replace("price,", "invoice,");
+    await user.open("leaky.csv", leaky);
+    await user.train("gbdt");
+    await user.button("Leave out invoice").click();
+    await user.train();
+    assert.deepEqual(
+      (await user.table("Importance")).map(([name]) => name),
+      ["area", "rooms"],
+    );
+  });
+});

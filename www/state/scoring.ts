@@ -1,0 +1,46 @@
+// Scoring a second file with a finished model.
+
+import { type Metrics, type Model, type ReadSettings, readData, TabfitError } from "tabfit";
+import { type Problem, toProblem } from "./problem";
+
+const PREVIEW_ROWS = 5;
+
+export interface Scored {
+  /** The file with predictions added. */
+  csv: Blob;
+  rows: number;
+  columns: string[];
+  preview: unknown[][];
+  /** Where the file has the right answers too. */
+  metrics?: Metrics;
+  warnings: Problem[];
+}
+
+export async function scoreFile(
+  model: Model,
+  file: Blob,
+  read: ReadSettings,
+  signal: AbortSignal,
+): Promise<Scored> {
+  const warnings: Problem[] = [];
+  const onWarning = (warning: Problem) => warnings.push(warning);
+  const csv = await model.predictCsv(file, { read, signal, onWarning });
+  const metrics = await model.evaluate(file, { read, signal }).catch((error) => {
+    signal.throwIfAborted();
+    const unlabelled = error instanceof TabfitError && NO_LABELS.includes(error.code);
+    const message = `The predictions could not be checked. ${toProblem(error).message}`;
+    if (!unlabelled) warnings.push({ message });
+    return undefined;
+  });
+  const written = await readData(csv, { format: "csv", header: true, skipFooter: 0, signal });
+  try {
+    const columns = written.columns.map(({ name }) => name);
+    const preview = await written.preview(PREVIEW_ROWS);
+    return { csv, rows: written.rows, columns, preview, metrics, warnings };
+  } finally {
+    written.dispose();
+  }
+}
+
+/** How `evaluate` fails on a file without the answers, which is the usual file to score. */
+const NO_LABELS: readonly string[] = ["missingColumn", "emptyData"];

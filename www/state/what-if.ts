@@ -1,0 +1,61 @@
+// The prediction for one row, with its explanation.
+
+import type { Model } from "tabfit";
+import type { Loaded } from "./data";
+import type { Problem } from "./problem";
+
+/** A row of a table as typed, or one line of a Vowpal Wabbit or LibSVM file. */
+export type Example = Record<string, unknown> | string;
+
+export interface Verdict {
+  prediction: unknown;
+  /** One for each class, where the loss gives probabilities. */
+  probabilities?: number[];
+  /** The class whose score is explained. */
+  explained?: unknown;
+  base: number;
+  /** Largest first, without zeros. */
+  contributions: { column: string; value: number }[];
+  warnings: Problem[];
+}
+
+/** Rows to start from: the first of the loaded data if it suits the model, or else a blank one. */
+export function examplesFor(model: Model, data: Loaded | undefined): Example[] {
+  const { dataset, preview = [], lines = [] } = data ?? {};
+  if (model.format !== "csv") {
+    const blank = model.format === "vw" ? "| " : "0 ";
+    return dataset?.format === model.format && lines.length > 0 ? lines : [blank];
+  }
+  const places = new Map(dataset?.columns.map(({ name }, index) => [name, index]));
+  const suits = data && model.columns.every(({ name }) => places.has(name));
+  return (suits ? preview : [[]]).map((row) =>
+    Object.fromEntries(model.columns.map(({ name }) => [name, row[places.get(name) ?? 0] ?? null])),
+  );
+}
+
+export async function judge(model: Model, example: Example): Promise<Verdict> {
+  const data = typeof example === "string" ? new Blob([example, "\n"]) : [example];
+  const warnings: Problem[] = [];
+  const { classes } = model;
+  const [predictions, probabilities, { columns, base, values }] = await Promise.all([
+    model.predict(data, { onWarning: (warning) => warnings.push(warning) }),
+    classes && model.loss !== "hinge" ? model.predictProba(data) : undefined,
+    model.explain(data),
+  ]);
+  const prediction = predictions[0];
+  // Two classes have one score, the last's.
+  const hasScoreEach = base.length > 1;
+  const score = hasScoreEach ? (classes as unknown[]).indexOf(prediction) : 0;
+  const contributions = columns
+    .map((column, index) => ({ column, value: values[score * columns.length + index] ?? 0 }))
+    .filter(({ value }) => value !== 0)
+    .sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
+  return {
+    prediction,
+    probabilities: probabilities && [...probabilities],
+    explained: hasScoreEach ? prediction : classes?.at(-1),
+    base: base[score] ?? 0,
+    contributions,
+    warnings,
+  };
+}

@@ -1,0 +1,61 @@
+// Numbers and values as the page writes them.
+
+const formatter = (options: Intl.NumberFormatOptions) =>
+  new Intl.NumberFormat("en", options).format;
+
+export const count = formatter({ maximumFractionDigits: 0 });
+export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
+const fourDigits = formatter({ maximumSignificantDigits: 4 });
+const threeDigits = formatter({ maximumSignificantDigits: 3 });
+const compact = formatter({ notation: "compact", maximumSignificantDigits: 4 });
+
+/** Four significant digits, or all those of the whole part. */
+export function figure(value: number | null | undefined): string {
+  if (value == null || Number.isNaN(value)) return "–";
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-4 || size >= 1e12)) return value.toExponential(2);
+  return size >= 1000 ? count(value) : fourDigits(value);
+}
+
+export function signed(value: number): string {
+  return `${value < 0 ? "−" : "+"}${figure(Math.abs(value))}`;
+}
+
+/** Short enough for an axis. */
+export function tick(value: number): string {
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-3 || size >= 1e15))
+    return Number(value.toPrecision(3)).toExponential();
+  return size >= 1e4 ? compact(value) : fourDigits(value);
+}
+
+export function duration(seconds: number): string {
+  return seconds < 1 ? `${count(seconds * 1000)} ms` : `${threeDigits(seconds)} s`;
+}
+
+export function fileSize(bytes: number): string {
+  if (bytes < 1e3) return plural(bytes, "byte");
+  if (bytes < 1e6) return `${threeDigits(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${threeDigits(bytes / 1e6)} MB` : `${threeDigits(bytes / 1e9)} GB`;
+}
+
+export function plural(amount: number, noun: string): string {
+  return `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** The first few items, and how many more there are. */
+export function someOf(items: readonly unknown[], most = 4): string {
+  const shown = items.slice(0, items.length > most ? most - 1 : most).map(String);
+  if (shown.length < items.length) shown.push(`${count(items.length - shown.length)} more`);
+  return new Intl.ListFormat("en-GB").format(shown);
+}
+
+/** A value of a preview, as a file would hold it. */
+export function cellText(value: unknown): string {
+  if (value instanceof Date) return value.toISOString().replace(/(T00:00:00)?\.000Z$/, "");
+  return value == null ? "" : String(value);
+}
+
+export function withoutExtension(fileName: string): string {
+  return fileName.replace(/(\.\w+)?(\.gz)?$/, "");
+}

@@ -1,0 +1,67 @@
+// The page's plain words for the package's terms.
+
+import type { Model, TrainSettings } from "tabfit";
+import type { RunPlan } from "../state/runs";
+
+const OPTION_LABELS: Record<string, string> = {
+  delimiter: "Separator",
+  header: "First row holds names",
+  decimal: "Decimal mark",
+  missing: "Missing-value markers",
+  skipRows: "Lines to skip at the top",
+  skipFooter: "Rows to skip at the bottom",
+  validation: "Share held out",
+  weight: "Row weights",
+  group: "Keep together by",
+  time: "Hold out the latest by",
+  timeLimit: "Time limit (s)",
+  l1: "L1 penalty",
+  l2: "L2 penalty",
+  topK: "Top K",
+  bits: "Hash bits",
+  exportable: "Must export to",
+};
+
+/** Options without a label of their own are spelled out: learningRate is "Learning rate". */
+export function optionLabel(name: string): string {
+  const spelled = name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  return OPTION_LABELS[name] ?? spelled.charAt(0).toUpperCase() + spelled.slice(1);
+}
+
+export const FORMAT_NAMES: Record<string, string> = {
+  csv: "CSV",
+  vw: "Vowpal Wabbit",
+  libsvm: "LibSVM",
+};
+
+export const VALUE_NAMES: Record<string, string> = {
+  ...FORMAT_NAMES,
+  ",": "Comma",
+  ".": "Point",
+  ";": "Semicolon",
+  "\t": "Tab",
+  "|": "Bar",
+  " ": "Space",
+  dmy: "Day first",
+  mdy: "Month first",
+  true: "Yes",
+  false: "No",
+  lightgbm: "LightGBM",
+  onnx: "ONNX",
+};
+
+export const STOP_REASONS: Record<Model["stopReason"], string> = {
+  converged: "Converged",
+  iterations: "Finished",
+  earlyStopping: "No more gain",
+  timeLimit: "Time limit",
+  stopped: "Stopped",
+};
+
+export function methodName({ algorithm = "auto", selector }: TrainSettings): string {
+  return algorithm === "cd" && selector ? `cd ${selector}` : algorithm;
+}
+
+export function runName(run: RunPlan): string {
+  return `#${run.number} ${methodName(run.options)}`;
+}

@@ -1,0 +1,83 @@
+// The control for one option, made from its entry in the package's schema.
+
+import type { OptionSpec } from "tabfit";
+import { optionLabel, VALUE_NAMES } from "../../text/words";
+import { Field, Select, TextInput } from "./controls";
+
+/** Options that take any string, but nearly always one of these. */
+const USUAL_VALUES: Record<string, string[]> = {
+  delimiter: [",", ";", "\t", "|", " "],
+  encoding: [
+    ...["utf-8", "windows-1252", "utf-16le", "utf-16be", "windows-1250", "windows-1251"],
+    ...["windows-1253", "windows-1254", "windows-1255", "windows-1256", "windows-1257"],
+    ...["iso-8859-2", "iso-8859-15", "macintosh", "shift_jis", "gb18030", "big5", "euc-kr"],
+  ],
+};
+
+interface Props {
+  spec: OptionSpec;
+  /** Undefined while the option is left to its default. */
+  value: unknown;
+  onChange: (value: unknown) => void;
+  /** The value that was worked out from the data. */
+  found?: unknown;
+  columns?: string[];
+}
+
+export function OptionField({ spec, value, onChange, found, columns = [] }: Props) {
+  const values = spec.type === "column" ? columns : valuesOf(spec);
+  const write = (item: unknown) => (spec.type === "column" ? String(item) : valueName(item));
+  const unset = spec.type === "column" ? "None" : defaultText(spec, found);
+  const chosen = spec.type === "choice" && spec.choices.find((choice) => choice.value === value);
+  const hint = spec.type === "countOrFalse" ? `${spec.description} So does 0.` : spec.description;
+  return (
+    <Field label={optionLabel(spec.name)} hint={chosen ? chosen.description : hint}>
+      {(attributes) =>
+        values ? (
+          <Select
+            {...attributes}
+            name={spec.name}
+            value={value === undefined ? "" : String(value)}
+            choices={[
+              { value: "", text: unset },
+              ...values.map((item) => ({ value: String(item), text: write(item) })),
+            ]}
+            onChange={(text) => onChange(values.find((item) => String(item) === text))}
+          />
+        ) : (
+          <TextInput
+            {...attributes}
+            name={spec.name}
+            placeholder={spec.name === "validation" ? "None" : unset}
+            value={Array.isArray(value) ? value.join(", ") : String(value ?? "")}
+            onChange={(text) => onChange(parse(spec, text.trim()))}
+          />
+        )
+      }
+    </Field>
+  );
+}
+
+/** The values to choose from, where there is a list of them. */
+export function valuesOf(spec: OptionSpec): unknown[] | undefined {
+  if (spec.type === "boolean") return [true, false];
+  return spec.type === "choice" ? spec.choices.map(({ value }) => value) : USUAL_VALUES[spec.name];
+}
+
+export function valueName(value: unknown): string {
+  return VALUE_NAMES[String(value)] ?? String(value);
+}
+
+function defaultText(spec: OptionSpec, found: unknown): string {
+  if (found !== undefined && !Array.isArray(found)) return `${valueName(found)} (found)`;
+  return spec.default === undefined ? "Default" : `${valueName(spec.default)} (default)`;
+}
+
+/** Text that is no number is passed on as it is, so that the package's error can name it. */
+function parse(spec: OptionSpec, text: string): unknown {
+  if (text === "") return undefined;
+  if (spec.type === "string") return text;
+  if (spec.type === "strings") return text.split(",").map((item) => item.trim());
+  if (spec.type === "countOrFalse" && /^(false|0)$/i.test(text)) return false;
+  return Number.isFinite(Number(text)) ? Number(text) : text;
+}

@@ -1,0 +1,111 @@
+import { useState } from "preact/hooks";
+import { colourOf, focus, plotted } from "../../state/comparison";
+import type { RunPlan } from "../../state/runs";
+import type { CurvePoint } from "../../storage/shapes";
+import { figure } from "../../text/format";
+import { runName } from "../../text/words";
+import { Switch } from "../common/controls";
+import { Plot } from "../plot/Plot";
+import type { Series } from "../plot/series";
+
+const CLOCKS = { iteration: "Iterations", passes: "Passes", seconds: "Seconds" };
+const MEASURES = { loss: "Loss", distance: "Distance from best" };
+type Clock = keyof typeof CLOCKS;
+type View = { clock: Clock; measure: keyof typeof MEASURES };
+
+/** Nearer to the best than this share of it is rounding, and is drawn at this height. */
+const DISTANCE_FLOOR = 1e-10;
+const DASHES = [undefined, "8 4", "1 5", "10 4 1 4"];
+
+const choices = <T extends string>(names: Record<T, string>) =>
+  Object.entries<string>(names).map(([value, text]) => ({ value: value as T, text }));
+
+export function Curves() {
+  const race = focus.value?.race;
+  // Each race opens on the view that suits it; single runs share one.
+  const [views, setViews] = useState<Record<string, View>>({});
+  const key = race?.id ?? "runs";
+  const view = views[key] ?? {
+    clock: race ? "seconds" : "iteration",
+    measure: race && race.kind !== "trees" ? "distance" : "loss",
+  };
+  const change = (changes: Partial<View>) => setViews({ ...views, [key]: { ...view, ...changes } });
+  const { clock, measure } = view;
+  const runs = plotted.value;
+  const best = Math.min(...runs.flatMap(({ curve }) => curve.map(({ objective }) => objective)));
+  const x = {
+    label: clock === "passes" ? "Passes over the data" : CLOCKS[clock],
+    whole: clock === "iteration",
+    // Solvers differ in speed by orders of magnitude.
+    log: measure === "distance",
+  };
+  const against = `against ${x.label.toLowerCase()}`;
+  return (
+    <>
+      <div class="row spread">
+        <Switch
+          label="Show"
+          value={measure}
+          choices={choices(MEASURES)}
+          onChange={(measure) => change({ measure })}
+        />
+        <Switch
+          label="Against"
+          value={clock}
+          choices={choices(CLOCKS)}
+          onChange={(clock) => change({ clock })}
+        />
+      </div>
+      {measure === "loss" ? (
+        <Plot
+          name={`Training and validation loss ${against}`}
+          x={x}
+          y={{ label: `Loss (${focus.value?.loss})` }}
+          series={runs.flatMap((run) => losses(run, clock))}
+          height={300}
+        />
+      ) : (
+        <Plot
+          name={`Distance from the best objective ${against}, on log scales`}
+          x={x}
+          y={{ label: "Relative distance from best", log: true }}
+          series={runs.map((run) => distance(run, clock, best))}
+          height={300}
+        />
+      )}
+      {measure === "distance" && Number.isFinite(best) && (
+        <p class="hint">
+          The best objective on the plot is {figure(best)}. Lower and further left is better; a line
+          that reaches {DISTANCE_FLOOR} has reached the best.
+        </p>
+      )}
+    </>
+  );
+}
+
+function trace(run: RunPlan, clock: Clock, height: (point: CurvePoint) => number | undefined) {
+  const points = run.curve.map((point) => [point[clock], height(point) ?? Number.NaN] as const);
+  return { points, colour: colourOf(run), tag: `#${run.number}` };
+}
+
+function losses(run: RunPlan, clock: Clock): Series[] {
+  const training = {
+    name: `${runName(run)}, training`,
+    ...trace(run, clock, (at) => at.objective),
+  };
+  if (run.curve.every((point) => point.validation == null)) return [training];
+  return [
+    { ...training, dash: "4 5", tag: undefined },
+    { name: `${runName(run)}, validation`, ...trace(run, clock, (at) => at.validation) },
+  ];
+}
+
+function distance(run: RunPlan, clock: Clock, best: number): Series {
+  const gap = ({ objective }: CurvePoint) =>
+    Math.max((objective - best) / (Math.abs(best) || 1), DISTANCE_FLOOR);
+  return {
+    name: runName(run),
+    dash: DASHES[run.number % DASHES.length],
+    ...trace(run, clock, gap),
+  };
+}

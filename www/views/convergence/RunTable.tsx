@@ -1,0 +1,145 @@
+import { computed } from "@preact/signals";
+import { useState } from "preact/hooks";
+import { colourOf, comparable, plotted, setPlotted } from "../../state/comparison";
+import { deleteRuns, runs, selected, selectedId, unstored } from "../../state/runs";
+import type { Run } from "../../storage/shapes";
+import { count, duration, figure, plural, someOf } from "../../text/format";
+import { scoresIn } from "../../text/scores";
+import { runName, STOP_REASONS } from "../../text/words";
+import { Checkbox } from "../common/controls";
+import { Scroller } from "../common/Scroller";
+import { Swatch } from "../plot/Plot";
+
+const RUNS_AT_FIRST = 8;
+const HEADINGS = ["Iterations", "Time", "Objective", "Held-out loss", "Score"];
+
+// As text, so that the table is redrawn only when they change and not with every progress.
+const comparableIds = computed(() => comparable.value.map(({ id }) => id).join());
+const plottedIds = computed(() => plotted.value.map(({ id }) => id).join());
+
+export function RunTable() {
+  const [most, setMost] = useState(RUNS_AT_FIRST);
+  const all = runs.value;
+  if (all.length === 0) return null;
+  return (
+    <>
+      <Scroller label="Runs">
+        <table class="runs">
+          <thead>
+            <tr>
+              <th scope="col">Run</th>
+              <th scope="col">Plot</th>
+              <th scope="col">Data</th>
+              {HEADINGS.map((heading) => (
+                <th key={heading} scope="col" class="number">
+                  {heading}
+                </th>
+              ))}
+              <th scope="col" colSpan={2}>
+                Ended
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {all
+              .slice(-most)
+              .reverse()
+              .map((run) => (
+                <RunRow key={run.id} run={run} />
+              ))}
+          </tbody>
+        </table>
+      </Scroller>
+      <div class="row spread">
+        <p class="hint">
+          Runs are saved in this browser. Those of one problem, or one race, share the plot.
+        </p>
+        <div class="row">
+          {all.length > most && (
+            <button type="button" class="small" onClick={() => setMost(most * 3)}>
+              Show older runs
+            </button>
+          )}
+          {all.length > 1 && (
+            <button type="button" class="small" onClick={() => deleteRuns(all)}>
+              Delete all {count(all.length)} runs
+            </button>
+          )}
+        </div>
+      </div>
+    </>
+  );
+}
+
+function RunRow({ run }: { run: Run }) {
+  const isSelected = run.id === selected.value?.id;
+  const [score] = run.heldOut ? scoresIn(run.heldOut) : [];
+  const settings = settingsText(run);
+  return (
+    <tr class={isSelected ? "selected" : undefined}>
+      <th scope="row">
+        <label class="checkbox">
+          <input
+            type="radio"
+            name="run"
+            checked={isSelected}
+            onChange={() => {
+              selectedId.value = run.id;
+            }}
+          />
+          {runName(run)}
+        </label>
+        <small title={settings}>{settings}</small>
+      </th>
+      <td>
+        {comparableIds.value.includes(run.id) && (
+          <Checkbox
+            aria-label={`Plot run ${run.number}`}
+            checked={plottedIds.value.includes(run.id)}
+            onChange={(shown) => setPlotted(run, shown)}
+          >
+            <Swatch colour={colourOf(run)} />
+          </Checkbox>
+        )}
+      </td>
+      <td title={new Date(run.createdAt).toLocaleString()}>
+        <span class="name">{run.fileName}</span>
+        <small>{run.options.target}</small>
+      </td>
+      <td class="number">{count(run.curve.at(-1)?.iteration ?? 0)}</td>
+      <td class="number">{run.seconds === undefined ? "–" : duration(run.seconds)}</td>
+      <td class="number">{run.race ? run.objective.toPrecision(7) : figure(run.objective)}</td>
+      <td class="number">{figure(run.heldOut?.loss)}</td>
+      <td class="number">
+        {score?.value ?? "–"}
+        <small>{score?.name}</small>
+      </td>
+      <td>
+        {STOP_REASONS[run.stopReason]}
+        <small>
+          {unstored.value.has(run.id)
+            ? "not saved"
+            : run.warnings.length > 0 && plural(run.warnings.length, "warning")}
+        </small>
+      </td>
+      <td>
+        <button
+          type="button"
+          class="icon"
+          aria-label={`Delete run ${run.number}`}
+          onClick={() => deleteRuns([run])}
+        >
+          ×
+        </button>
+      </td>
+    </tr>
+  );
+}
+
+/** What sets a run apart from one with the page's defaults. */
+function settingsText({ options, race }: Run): string {
+  const { target, algorithm, selector, ignore, validation, seed, ...rest } = options;
+  const settings = Object.entries(rest).map(([name, value]) => `${name} ${value}`);
+  if (ignore?.length) settings.push(`without ${someOf(ignore)}`);
+  return race ? "race" : settings.join(", ");
+}

@@ -1,0 +1,109 @@
+import { type ColumnType, optionSchema } from "tabfit";
+import { type Loaded, reread } from "../../state/data";
+import { leftOut, roles, setColumnsUsed, task } from "../../state/setup";
+import { percent } from "../../text/format";
+import { Checkbox, Select } from "../common/controls";
+import { usePages } from "../common/Pager";
+import { Scroller } from "../common/Scroller";
+import { Cell, Sheet } from "../common/Sheet";
+import { Distribution } from "./Distribution";
+
+const COLUMNS_A_PAGE = 30;
+
+const TYPES = optionSchema.read
+  .flatMap((spec) => (spec.type === "choiceByColumn" ? spec.choices : []))
+  .map(({ value }) => ({ value: value as ColumnType, text: value }));
+
+export function Preview({ data }: { data: Loaded }) {
+  const { dataset, preview, summary, read } = data;
+  const columns = dataset.columns.map((column, index) => ({ ...column, index }));
+  const { shown, pager } = usePages(columns, COLUMNS_A_PAGE);
+  const unused = new Set(leftOut.value);
+  const classOf = ({ name, type }: (typeof columns)[number]) =>
+    [type, unused.has(name) && "unused", roles.value.get(name) === "target" && "target"]
+      .filter(Boolean)
+      .join(" ");
+  return (
+    <>
+      {pager}
+      <Scroller label="Preview">
+        <table class="sheet">
+          <thead>
+            <tr>
+              {shown.map((column) => (
+                <th key={column.name} scope="col" class={classOf(column)}>
+                  <Heading name={column.name} used={!unused.has(column.name)} />
+                </th>
+              ))}
+            </tr>
+            <tr class="profile">
+              {shown.map((column) => (
+                <td key={column.name} class={classOf(column)}>
+                  <Select
+                    aria-label={`Type of ${column.name}`}
+                    value={column.type}
+                    choices={TYPES}
+                    onChange={(type) =>
+                      reread(data, { types: { ...read.types, [column.name]: type } })
+                    }
+                  />
+                  <Distribution
+                    column={column}
+                    summary={summary[column.index]}
+                    rows={dataset.rows}
+                  />
+                  <Missing share={column.missing / dataset.rows} />
+                </td>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {preview.map((row, index) => (
+              <tr key={index}>
+                {shown.map((column) => (
+                  <Cell key={column.name} value={row[column.index]} kind={classOf(column)} />
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
+    </>
+  );
+}
+
+function Heading({ name, used }: { name: string; used: boolean }) {
+  const role = roles.value.get(name);
+  const tag = role ?? (task.value?.identifiers.includes(name) && "identifier");
+  const title = (
+    <span class="name" title={name}>
+      {name}
+    </span>
+  );
+  return (
+    <div class="row">
+      {role ? (
+        title
+      ) : (
+        <Checkbox
+          aria-label={`Learn from ${name}`}
+          checked={used}
+          onChange={(use) => setColumnsUsed([name], use)}
+        >
+          {title}
+        </Checkbox>
+      )}
+      {tag && <span class="tag">{tag}</span>}
+    </div>
+  );
+}
+
+function Missing({ share }: { share: number }) {
+  if (share === 0) return <p class="missing">none missing</p>;
+  return <p class="missing some">{share < 0.001 ? "<0.1%" : percent(share)} missing</p>;
+}
+
+/** The parts of a Vowpal Wabbit or LibSVM line have no types to correct or columns to leave out. */
+export function SparsePreview({ data: { dataset, preview } }: { data: Loaded }) {
+  return <Sheet label="Preview" columns={dataset.columns.map(({ name }) => name)} rows={preview} />;
+}

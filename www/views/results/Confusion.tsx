@@ -1,0 +1,84 @@
+import { count } from "../../text/format";
+import { Scroller } from "../common/Scroller";
+
+/** With more classes than this, a matrix cannot be read. */
+const MOST_CLASSES = 10;
+
+interface Props {
+  /** Actual class by predicted class. */
+  counts: number[][];
+  classes: string[];
+}
+
+export function Confusion({ counts, classes }: Props) {
+  if (classes.length > MOST_CLASSES) return <CommonMistakes counts={counts} classes={classes} />;
+  const largest = Math.max(...counts.flat(), 1);
+  return (
+    <Scroller label="Confusion matrix">
+      <table class="confusion">
+        <thead>
+          <tr>
+            <td />
+            {classes.map((name) => (
+              <th key={name} scope="col" title={name}>
+                <small>Predicted</small> {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {counts.map((row, actual) => (
+            <tr key={classes[actual]}>
+              <th scope="row" title={classes[actual]}>
+                <small>Actual</small> {classes[actual]}
+              </th>
+              {row.map((rows, predicted) => (
+                <td
+                  key={classes[predicted]}
+                  class={actual === predicted ? "right" : "wrong"}
+                  style={{ "--depth": `${Math.sqrt(rows / largest) * 42}%` }}
+                >
+                  {count(rows)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroller>
+  );
+}
+
+function CommonMistakes({ counts, classes }: Props) {
+  const mistakes = counts
+    .flatMap((row, actual) =>
+      row.flatMap((rows, predicted) =>
+        rows > 0 && actual !== predicted ? { actual, predicted, rows } : [],
+      ),
+    )
+    .sort((a, b) => b.rows - a.rows)
+    .slice(0, MOST_CLASSES);
+  if (mistakes.length === 0) return <p class="hint">It got every held-out row right.</p>;
+  return (
+    <table class="list" aria-label="The most common mistakes">
+      <thead>
+        <tr>
+          <th scope="col">Actual</th>
+          <th scope="col">Predicted</th>
+          <th scope="col" class="number">
+            Rows
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {mistakes.map(({ actual, predicted, rows }) => (
+          <tr key={`${actual} ${predicted}`}>
+            <td>{classes[actual]}</td>
+            <td>{classes[predicted]}</td>
+            <td class="number">{count(rows)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

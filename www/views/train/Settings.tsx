@@ -1,0 +1,46 @@
+import { type OptionSpec, optionSchema } from "tabfit";
+import {
+  algorithm,
+  applies,
+  changedSettings,
+  columnNames,
+  PROBLEM_OPTIONS,
+  resetSettings,
+  setOption,
+  settingsOf,
+  target,
+} from "../../state/setup";
+import { OptionField } from "../common/OptionField";
+
+/** These have controls of their own. */
+const ELSEWHERE = ["target", "ignore", "algorithm"];
+
+export function Settings() {
+  const settings = settingsOf(algorithm.value);
+  const specs = optionSchema.train.filter(
+    ({ name }) => !ELSEWHERE.includes(name) && applies(name, algorithm.value, settings),
+  );
+  const columns = columnNames.value.filter((name) => name !== target.value);
+  const field = (spec: OptionSpec) => (
+    <OptionField
+      key={spec.name}
+      spec={spec}
+      columns={columns}
+      value={(settings as Record<string, unknown>)[spec.name]}
+      onChange={(value) => setOption(spec.name, value)}
+    />
+  );
+  const changed = changedSettings.value;
+  return (
+    <details class="settings">
+      <summary>Settings {changed > 0 && <span class="tag">{changed} changed</span>}</summary>
+      <h3>How {algorithm.value} learns</h3>
+      {specs.filter(({ name }) => !PROBLEM_OPTIONS.includes(name)).map(field)}
+      <h3>For every run</h3>
+      {specs.filter(({ name }) => PROBLEM_OPTIONS.includes(name)).map(field)}
+      <button type="button" class="small" disabled={changed === 0} onClick={resetSettings}>
+        Restore the defaults
+      </button>
+    </details>
+  );
+}

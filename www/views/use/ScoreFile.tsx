@@ -1,0 +1,108 @@
+import { useState } from "preact/hooks";
+import type { Model, ReadSettings } from "tabfit";
+import { withChanges } from "../../state/data";
+import { scoreFile } from "../../state/scoring";
+import type { Run } from "../../storage/shapes";
+import { plural, withoutExtension } from "../../text/format";
+import { runName } from "../../text/words";
+import { Callout } from "../common/Callout";
+import { FileButton } from "../common/controls";
+import { download } from "../common/download";
+import { useAsync } from "../common/hooks";
+import { Progress } from "../common/Progress";
+import { Sheet } from "../common/Sheet";
+import { ReadForm, ReadRemedy } from "../data/ReadForm";
+import { Scores } from "../results/Scores";
+
+/** The predictions are the last columns, so those are the ones to show. */
+const PREVIEW_COLUMNS = 8;
+
+export function ScoreFile({ run, model }: { run: Run; model: Model }) {
+  const [chosen, setChosen] = useState<{ file: File; read: ReadSettings } | undefined>(undefined);
+  return (
+    <div class="part">
+      <div class="row spread">
+        <div>
+          <h3>Score a file</h3>
+          <p class="hint">
+            Give {runName(run)} a file with the same columns, and get it back with predictions
+            added.
+          </p>
+        </div>
+        <FileButton
+          label="Choose a file to score"
+          onFile={(file) => setChosen({ file, read: {} })}
+        />
+      </div>
+      {chosen && (
+        <Scoring
+          model={model}
+          {...chosen}
+          onChange={(changes) => setChosen({ ...chosen, read: withChanges(chosen.read, changes) })}
+          onCancel={() => setChosen(undefined)}
+        />
+      )}
+    </div>
+  );
+}
+
+interface ScoringProps {
+  model: Model;
+  file: File;
+  read: ReadSettings;
+  onChange: (changes: ReadSettings) => void;
+  onCancel: () => void;
+}
+
+function Scoring({ model, file, read, onChange, onCancel }: ScoringProps) {
+  const { busy, value, problem } = useAsync(
+    (signal) => scoreFile(model, file, read, signal),
+    [file, read],
+  );
+  if (problem) {
+    return (
+      <Callout tone="error" title={`${file.name} was not scored.`} message={problem.message}>
+        <ReadRemedy problem={problem} read={read} onChange={onChange} />
+        <ReadForm read={read} onChange={onChange} />
+      </Callout>
+    );
+  }
+  if (busy || !value) {
+    return (
+      <div class="row reading">
+        <p>
+          Scoring <strong>{file.name}</strong>
+        </p>
+        <button type="button" class="small" onClick={onCancel}>
+          Cancel
+        </button>
+        <Progress label="Scoring" />
+      </div>
+    );
+  }
+  return (
+    <>
+      {value.warnings.map((warning) => (
+        <Callout key={warning.message} tone="warning" message={warning.message}>
+          <ReadRemedy problem={warning} read={read} onChange={onChange} />
+        </Callout>
+      ))}
+      <Sheet
+        label="The first predictions"
+        columns={value.columns.slice(-PREVIEW_COLUMNS)}
+        rows={value.preview.map((row) => row.slice(-PREVIEW_COLUMNS))}
+      />
+      <div class="row">
+        <button
+          type="button"
+          class="primary"
+          onClick={() => download(`${withoutExtension(file.name)}-predictions.csv`, value.csv)}
+        >
+          Download predictions
+        </button>
+        <p class="muted" role="status">{`${plural(value.rows, "row")} of ${file.name}`}</p>
+      </div>
+      {value.metrics && <Scores metrics={value.metrics} rows="rows of this file" />}
+    </>
+  );
+}
