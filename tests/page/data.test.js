@@ -54,7 +54,7 @@ test("reading", async (t) => {
 
   await t.test("an ambiguous date order offers both readings", async () => {
     await user.give("Choose a data file", "days.csv", "day,y\n03/04/2024,1\n05/06/2024,2\n");
-    await user.button("Date order: Month first").click();
+    await user.button("The month comes first").click();
     await shows("2024-03-04");
   });
 

@@ -2,8 +2,8 @@
 
 import { signal } from "@preact/signals";
 
-/** How long a first visit waits for the service worker before it starts on one thread. */
-const ISOLATION_WAIT_MS = 4000;
+/** How long the page waits for a service worker before it starts as it is. */
+const LONGEST_WAIT_MS = 6000;
 
 /** Whether every file of the page is in the cache. */
 export const offlineReady = signal(false);
@@ -12,20 +12,27 @@ export const offlineReady = signal(false);
 export const update = signal<ServiceWorker | undefined>(undefined);
 
 /**
- * Installs the service worker. On a host without the isolation headers, the first visit is then
- * reloaded through it, before the user can have begun anything.
+ * Installs the service worker. Before the user can have begun anything, the page may reload: into a
+ * version that was waiting, or through the service worker on a host without the isolation headers.
  */
 export async function goOffline(): Promise<void> {
-  if (!("serviceWorker" in navigator)) return;
-  const mayReload = !crossOriginIsolated && !navigator.serviceWorker.controller && !wasReloaded();
-  // A browser may forbid service workers. The page then works online, and does not claim more.
+  // A browser may lack or forbid service workers. The page then works online, and claims no more.
+  const reloading = prepare().catch(() => false);
+  if (await reloading) await new Promise(() => {});
+}
+
+/** True if the page is about to reload. */
+async function prepare(): Promise<boolean> {
+  const { serviceWorker } = navigator;
+  const isFirstVisit = !serviceWorker.controller;
+  const late = new Promise<false>((resolve) => setTimeout(resolve, LONGEST_WAIT_MS, false));
+  const waiting = !isFirstVisit && (await serviceWorker.getRegistration())?.waiting;
+  if (waiting && (await Promise.race([startUpdate(waiting), late]))) return true;
   const installed = install().catch(() => false);
-  if (!mayReload) return;
-  const late = new Promise<false>((resolve) => setTimeout(resolve, ISOLATION_WAIT_MS, false));
-  if (await Promise.race([installed, late])) {
-    location.reload();
-    await new Promise(() => {});
-  }
+  if (crossOriginIsolated || !isFirstVisit || wasReloaded()) return false;
+  const inTime = await Promise.race([installed, late]);
+  if (inTime) location.reload();
+  return inTime;
 }
 
 function wasReloaded(): boolean {

@@ -59,12 +59,12 @@ export function OptionField({ spec, value, onChange, found, columns = [] }: Prop
 }
 
 /** The values to choose from, where there is a list of them. */
-export function valuesOf(spec: OptionSpec): unknown[] | undefined {
+function valuesOf(spec: OptionSpec): unknown[] | undefined {
   if (spec.type === "boolean") return [true, false];
   return spec.type === "choice" ? spec.choices.map(({ value }) => value) : USUAL_VALUES[spec.name];
 }
 
-export function valueName(value: unknown): string {
+function valueName(value: unknown): string {
   return VALUE_NAMES[String(value)] ?? String(value);
 }
 

@@ -1,8 +1,9 @@
+import type { ReadSettings } from "tabfit";
 import { attempt, type Loaded, loaded, reread } from "../../state/data";
 import { forgetFile, keepFile, keptFile } from "../../state/kept-file";
 import { fileSize, plural } from "../../text/format";
 import { FORMAT_NAMES } from "../../text/words";
-import { Callout } from "../common/Callout";
+import { Warnings } from "../common/Callout";
 import { Checkbox } from "../common/controls";
 import { download } from "../common/download";
 import { Section } from "../common/Section";
@@ -30,6 +31,7 @@ function Attempted() {
 function Table({ data }: { data: Loaded }) {
   const { file, contents, dataset, read } = data;
   const isTable = dataset.format === "csv";
+  const correct = (changes: ReadSettings) => reread(data, changes);
   const facts = [
     plural(dataset.rows, "row"),
     isTable && plural(dataset.columns.length, "column"),
@@ -56,19 +58,12 @@ function Table({ data }: { data: Loaded }) {
           </button>
         </p>
       )}
-      <div class="callouts">
-        {dataset.warnings.map((warning) => (
-          <Callout key={warning.message} tone="warning" message={warning.message}>
-            <ReadRemedy
-              problem={warning}
-              read={read}
-              onChange={(changes) => reread(data, changes)}
-            />
-          </Callout>
-        ))}
-      </div>
+      <Warnings
+        warnings={dataset.warnings}
+        remedy={(warning) => <ReadRemedy problem={warning} read={read} onChange={correct} />}
+      />
       {isTable ? <Preview data={data} /> : <SparsePreview data={data} />}
-      <ReadForm read={read} found={dataset.read} onChange={(changes) => reread(data, changes)} />
+      <ReadForm read={read} found={dataset.read} onChange={correct} />
     </>
   );
 }

@@ -1,8 +1,7 @@
-import { optionSchema, type ReadSettings } from "tabfit";
+import { type ColumnType, optionSchema, type ReadSettings } from "tabfit";
 import type { Problem } from "../../state/problem";
 import { someOf } from "../../text/format";
-import { optionLabel } from "../../text/words";
-import { OptionField, valueName, valuesOf } from "../common/OptionField";
+import { OptionField } from "../common/OptionField";
 
 interface Props {
   read: ReadSettings;
@@ -68,29 +67,46 @@ export function ReadRemedy({ problem, read, onChange }: Props & { problem: Probl
   );
 }
 
-function offersFor({ option, columns = [] }: Problem, read: ReadSettings): [string, unknown][] {
+/** The values of the option at fault that are worth a button. */
+function offersFor(problem: Problem, read: ReadSettings): [text: string, value: unknown][] {
+  const { code, option, columns = [] } = problem;
   switch (option) {
     case "encoding":
       return read.encoding ? [] : [["Read as Western European (windows-1252)", "windows-1252"]];
-    case "skipFooter":
+    case "skipFooter": {
+      const leaveOut = (read.skipFooter ?? 0) + 1;
+      if (code === "raggedRow") return [["Leave out the last row", leaveOut]];
       return [
-        ["Leave out the last row", (read.skipFooter ?? 0) + 1],
+        ["Leave out the last row", leaveOut],
         ["Keep every row", 0],
       ];
+    }
     case "header":
       return [
         ["The first row holds names", true],
         ["The first row is data", false],
       ];
+    case "dateOrder":
+      return [
+        ["The day comes first", "dmy"],
+        ["The month comes first", "mdy"],
+      ];
+    case "decimal":
+      return [
+        ["Decimal point, as in 1,234.5", "."],
+        ["Decimal comma, as in 1.234,5", ","],
+      ];
     case "types": {
-      const types = Object.fromEntries(columns.map((name) => [name, "category"]));
-      const text = `Read ${someOf(columns)} as categories`;
-      return columns.length > 0 ? [[text, { ...read.types, ...types }]] : [];
+      const offer = (type: ColumnType, plural: string): [string, unknown] => [
+        `Read ${someOf(columns)} as ${plural}`,
+        { ...read.types, ...Object.fromEntries(columns.map((name) => [name, type])) },
+      ];
+      if (code === "strayValues") return [offer("category", "categories")];
+      if (code === "missingColumn") return [["Forget the types that I set", undefined]];
+      if (code !== "ambiguous") return [];
+      return [offer("number", "numbers"), offer("date", "dates"), offer("category", "categories")];
     }
-    default: {
-      const spec = optionSchema.read.find(({ name }) => name === option);
-      const values = (spec && valuesOf(spec)) ?? [];
-      return values.map((value) => [`${optionLabel(option ?? "")}: ${valueName(value)}`, value]);
-    }
+    default:
+      return [];
   }
 }

@@ -4,7 +4,7 @@ import { modelOf, selected } from "../../state/runs";
 import type { Run } from "../../storage/shapes";
 import { figure, percent } from "../../text/format";
 import { runName } from "../../text/words";
-import { Callout } from "../common/Callout";
+import { Callout, Warnings } from "../common/Callout";
 import { useAsync } from "../common/hooks";
 import { Section } from "../common/Section";
 import { TrainRemedy } from "../train/Status";
@@ -66,7 +66,8 @@ function Errors({ metrics, model: { classes } }: { metrics: Metrics; model: Mode
   if (!metrics.confusion) return null;
   return (
     <div class="panel">
-      <h3>Where it goes wrong</h3>
+      <h3>Confusion matrix</h3>
+      <p class="hint">Which classes it takes for which.</p>
       <Confusion counts={metrics.confusion} classes={names} />
     </div>
   );
@@ -82,13 +83,10 @@ function Checks({ run }: { run: Run }) {
           No warnings: no sign of leaks, identifiers, duplicates or rare classes.
         </p>
       )}
-      <div class="callouts">
-        {run.warnings.map((warning) => (
-          <Callout key={warning.message} tone="warning" message={warning.message}>
-            {dataIsOpen && <TrainRemedy problem={warning} />}
-          </Callout>
-        ))}
-      </div>
+      <Warnings
+        warnings={run.warnings}
+        remedy={(warning) => dataIsOpen && <TrainRemedy problem={warning} />}
+      />
     </div>
   );
 }

@@ -3,7 +3,7 @@ import type { Metrics } from "tabfit";
 import { figure, percent } from "../../text/format";
 import { Field } from "../common/controls";
 import { Plot } from "../plot/Plot";
-import type { Series } from "../plot/series";
+import { type Series, span } from "../plot/series";
 import { Confusion } from "./Confusion";
 
 const diagonal = (name: string): Series => ({
@@ -19,35 +19,35 @@ const diagonal = (name: string): Series => ({
 /** A confusion matrix with a movable threshold, the ROC curve and calibration. */
 export function TwoClasses({ metrics, classes }: { metrics: Metrics; classes: string[] }) {
   const { roc = [], calibration = [], positive = 1 } = metrics;
-  // The slider steps through the curve's own points, so that every count is exact.
-  const steps = roc
-    .filter(({ threshold }) => Number.isFinite(threshold))
-    .sort((a, b) => a.threshold - b.threshold);
-  const even = metrics.logLoss == null ? 0 : 0.5;
-  const [step, setStep] = useState(steps.findIndex(({ threshold }) => threshold >= even));
-  const at = steps.at(step);
+  const hasProbabilities = metrics.logLoss != null;
+  const [wanted, setWanted] = useState(hasProbabilities ? 0.5 : 0);
+  // The curve has a point at every hundredth of probability, so the counts are exact.
+  const at = roc.findLast(({ threshold }) => threshold >= wanted) ?? roc[0];
   if (!at) return null;
+  const [low, high] = hasProbabilities ? [0, 1] : span(roc.map(({ threshold }) => threshold));
   const [yes = "", no = ""] = [classes[positive], classes[1 - positive]];
   const counts = [
     [at.trueNegatives, at.falsePositives],
     [at.falseNegatives, at.truePositives],
   ];
-  const threshold = figure(at.threshold);
-  const outcome = `It finds ${percent(at.truePositiveRate)} of the “${yes}” rows, and wrongly flags ${percent(at.falsePositiveRate)} of the “${no}” rows.`;
+  const measure = hasProbabilities ? "probability" : "score";
+  const outcome = `Saying “${yes}” from a ${measure} of ${figure(at.threshold)} gets ${percent(at.truePositiveRate)} of the “${yes}” rows right, and ${percent(1 - at.falsePositiveRate)} of the “${no}” rows.`;
   return (
     <>
       <div class="panel">
-        <h3>Where it goes wrong</h3>
+        <h3>Confusion matrix</h3>
+        <p class="hint">Move the threshold to trade one kind of mistake for the other.</p>
         <Confusion counts={counts} classes={[no, yes]} />
-        <Field label={`Threshold: say “${yes}” from ${threshold}`} hint={outcome}>
+        <Field label="Threshold" hint={outcome}>
           {(attributes) => (
             <input
               {...attributes}
               type="range"
-              max={steps.length - 1}
-              value={steps.indexOf(at)}
-              aria-valuetext={threshold}
-              onInput={(event) => setStep(event.currentTarget.valueAsNumber)}
+              min={Math.floor(low)}
+              max={Math.ceil(high)}
+              step={0.01}
+              value={wanted}
+              onInput={(event) => setWanted(event.currentTarget.valueAsNumber)}
             />
           )}
         </Field>

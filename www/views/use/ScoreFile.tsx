@@ -5,7 +5,7 @@ import { scoreFile } from "../../state/scoring";
 import type { Run } from "../../storage/shapes";
 import { plural, withoutExtension } from "../../text/format";
 import { runName } from "../../text/words";
-import { Callout } from "../common/Callout";
+import { Callout, Warnings } from "../common/Callout";
 import { FileButton } from "../common/controls";
 import { download } from "../common/download";
 import { useAsync } from "../common/hooks";
@@ -82,11 +82,10 @@ function Scoring({ model, file, read, onChange, onCancel }: ScoringProps) {
   }
   return (
     <>
-      {value.warnings.map((warning) => (
-        <Callout key={warning.message} tone="warning" message={warning.message}>
-          <ReadRemedy problem={warning} read={read} onChange={onChange} />
-        </Callout>
-      ))}
+      <Warnings
+        warnings={value.warnings}
+        remedy={(warning) => <ReadRemedy problem={warning} read={read} onChange={onChange} />}
+      />
       <Sheet
         label="The first predictions"
         columns={value.columns.slice(-PREVIEW_COLUMNS)}

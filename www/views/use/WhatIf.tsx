@@ -5,7 +5,7 @@ import { type Example, examplesFor, judge, type Verdict } from "../../state/what
 import type { Run } from "../../storage/shapes";
 import { figure, percent, signed } from "../../text/format";
 import { Bars } from "../common/Bars";
-import { Callout } from "../common/Callout";
+import { Callout, Warnings } from "../common/Callout";
 import { useAsync } from "../common/hooks";
 import { LineEditor, RowEditor } from "./RowEditor";
 
@@ -74,9 +74,7 @@ function Outcome({ verdict, model, target }: { verdict: Verdict; model: Model; t
         What moves {subject} most, from its usual {figure(base)}:
       </p>
       <Bars label="Explanation" items={reasons} write={signed} signed />
-      {warnings.map(({ message }) => (
-        <Callout key={message} tone="warning" message={message} />
-      ))}
+      <Warnings warnings={warnings} />
     </>
   );
 }
