@@ -52,4 +52,4 @@ pub use options::{
 };
 pub use read::read;
 pub use table::{Carried, Table};
-pub use train::{Training, train};
+pub use train::{CrossValidation, Training, train};

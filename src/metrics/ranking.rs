@@ -3,7 +3,7 @@
 use super::{CalibrationPoint, RocPoint, finite};
 use crate::error::Result;
 use crate::loss::Targets;
-use crate::num::memory;
+use crate::num::{memory, ordered_bits};
 use crate::task::pause;
 
 /// The ROC curve gets a point whenever its two rates together have risen by this much.
@@ -138,6 +138,5 @@ impl Ranking {
 
 /// A whole number that falls as the value rises, and is the same for both zeros.
 fn falling_key(value: f64) -> u64 {
-    let bits = (value + 0.0).to_bits();
-    if bits >> 63 == 1 { bits } else { !bits & (u64::MAX >> 1) }
+    !ordered_bits(value + 0.0)
 }

@@ -2,7 +2,7 @@
 
 use super::driver::{Fit, drive};
 use super::job::Job;
-use super::{Control, settle};
+use super::{Control, checks, settle};
 use crate::error::{Result, Warning};
 use crate::features::{Encoder, Frame};
 use crate::learner::{Examples, Problem};
@@ -17,6 +17,10 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     job.hold_out()?;
     pause().await;
     let mut warnings = std::mem::take(&mut job.warnings);
+    let chooses_columns = job.options.algorithm() == Algorithm::Auto && job.init.is_none();
+    let screening = checks::screen(job.table, &job.parts, chooses_columns).await;
+    job.parts.features.retain(|column| screening.left_out.binary_search(column).is_err());
+    warnings.extend(screening.warnings);
     let loss = job.loss();
     let encoder = encoder_for(&job, &mut warnings).await?;
     let frame = encoder.frame(job.table, Some(&job.labelled.rows), &mut warnings).await?;
@@ -35,6 +39,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         init: init.as_ref(),
         earlier_iterations: job.init.map_or(0, |init| init.record.iterations),
     };
+    warnings.extend(checks::examples(&job, &encoder, &problem).await?);
     let Fit { scorer, history, kept, stop_reason, warnings: of_run } =
         solve(problem, control).await?;
     warnings.extend(of_run);
@@ -45,6 +50,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         let scores = scorer.scores(frame, targets.offsets.as_deref()).await?;
         held_out = Some(metrics::evaluate(&loss, targets, &scores, &constant, None).await?);
     }
+    warnings.extend(held_out.as_ref().and_then(checks::against_constant));
     let record = Record {
         options: recorded_options(&job, loss)?,
         warnings,

@@ -1,7 +1,9 @@
 //! Training: from a table and options to a model, through one driver.
 
+mod checks;
 mod columns;
 mod control;
+mod cross_validation;
 mod driver;
 mod fit;
 mod job;
@@ -12,6 +14,7 @@ mod target;
 mod tests;
 
 pub use control::Control;
+pub use cross_validation::{CrossValidation, cross_validate};
 pub use job::Request;
 
 use job::Job;
@@ -69,6 +72,13 @@ impl<'a> Training<'a> {
     pub fn run(self) -> Result<Model> {
         finish(run(self.request, &Control::new(self.stop_when, self.on_progress)))
     }
+
+    /// Trains once for each of `folds` parts of the rows, and scores each model on the part that it
+    /// has not seen. The parts are stratified by class, and follow `group` and `time`.
+    pub fn cross_validate(self, folds: usize) -> Result<CrossValidation> {
+        let control = Control::new(self.stop_when, self.on_progress);
+        finish(cross_validate(self.request, Some(folds), &control))
+    }
 }
 
 pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
@@ -81,4 +91,10 @@ pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
 pub fn task(table: &Table, options: &TrainOptions) -> Result<(crate::LossName, Vec<crate::Label>)> {
     let roles = columns::Parts::new(table, options)?.roles(table);
     target::loss_and_classes(&roles.raw_labels(table, &mut Vec::new())?, options.loss)
+}
+
+/// The names of the columns that `auto` would leave out as identifiers.
+#[cfg(all(target_arch = "wasm32", feature = "trainer"))]
+pub fn identifiers(table: &Table, options: &TrainOptions) -> Result<Vec<String>> {
+    Ok(checks::identifiers(table, &columns::Parts::new(table, options)?))
 }

@@ -1,0 +1,100 @@
+//! Data checks. They run before every training, so each looks at a sample or ends early.
+
+mod columns;
+mod duplicates;
+mod leaks;
+mod sums;
+
+#[cfg(all(target_arch = "wasm32", feature = "trainer"))]
+pub use columns::identifiers;
+pub use columns::screen;
+pub use duplicates::duplicates;
+
+use super::job::Job;
+use crate::error::{Result, Warning, WarningCode};
+use crate::features::Encoder;
+use crate::learner::Problem;
+use crate::loss::Targets;
+use crate::metrics::Metrics;
+
+/// A class is rare with fewer rows than this, when another has this many times as many.
+const RARE: usize = 10;
+const MOST_LISTED: usize = 5;
+
+/// Looks for leaks, rare classes, and identical rows on both sides of the split.
+pub async fn examples(
+    job: &Job<'_>,
+    encoder: &Encoder,
+    problem: &Problem<'_>,
+) -> Result<Vec<Warning>> {
+    let mut warnings = leaks::find(problem.training, problem.loss.classes(), encoder).await?;
+    if let Some(validation) = problem.validation {
+        warnings.extend(duplicates(problem.training, validation).await?);
+    }
+    warnings.extend(rare_classes(job));
+    Ok(warnings)
+}
+
+/// Warns unless the scores on unseen rows beat the constant model's by more than luck would.
+pub fn against_constant(held_out: &Metrics) -> Option<Warning> {
+    let baseline = held_out.baseline.as_deref()?;
+    let luck = (0.002 + 2.0 / held_out.rows as f64).min(0.1);
+    let gain = baseline.loss - held_out.loss;
+    // The Poisson loss has no natural zero for the gain to be a share of, so R² is asked too.
+    let explains = held_out.r2.zip(baseline.r2).is_some_and(|(r2, constant)| r2 - constant > luck);
+    let better = gain > luck * baseline.loss.abs() || gain > 0.0 && explains;
+    let message = "On rows that it has not seen, the model does no better than always giving the \
+                   same answer. The columns may say nothing about the target, or there are too few rows.";
+    (!better).then(|| Warning::new(WarningCode::NoBetterThanConstant, message))
+}
+
+fn class_sizes(targets: &Targets, classes: usize) -> Vec<usize> {
+    let mut sizes = vec![0; classes];
+    targets.labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    sizes
+}
+
+fn rare_classes(job: &Job<'_>) -> Option<Warning> {
+    let classes = Some(job.classes.len()).filter(|&count| count > 0)?;
+    let sizes = class_sizes(&job.labelled.targets, classes);
+    let target = job.roles.target.as_ref().map(|spec| spec.name.as_str());
+    let largest = sizes.iter().copied().max()?;
+    let is_rare = |size: usize| size < RARE && size * RARE <= largest || size == 1 && largest > 2;
+    let rare: Vec<String> = (0..classes)
+        .filter(|&class| is_rare(sizes[class]))
+        .map(|class| format!("\"{}\" ({})", job.classes[class], sizes[class]))
+        .collect();
+    if rare.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "Some classes{} have very few training rows: {}. The model can hardly learn them, and their \
+         scores mean little. Merge them into other classes, or correct them if they are misspelt.",
+        target.map(|name| format!(" of \"{name}\"")).unwrap_or_default(),
+        listed(&rare),
+    );
+    let columns = target.map(str::to_owned).into_iter().collect();
+    Some(Warning { columns, ..Warning::new(WarningCode::RareClass, message) })
+}
+
+/// A warning that `ignore` settles. `message` gets the columns as a phrase.
+fn about(
+    code: WarningCode,
+    columns: Vec<String>,
+    message: &dyn Fn(&str) -> String,
+) -> Option<Warning> {
+    let quoted: Vec<String> = columns.iter().map(|name| format!("\"{name}\"")).collect();
+    let warning = Warning::new(code, message(&listed(&quoted))).settled_by("ignore");
+    (!columns.is_empty()).then_some(Warning { columns, ..warning })
+}
+
+/// "a, b and c", or the first few of a long list.
+fn listed(items: &[String]) -> String {
+    match items {
+        _ if items.len() > MOST_LISTED + 1 => {
+            format!("{} and {} more", items[..MOST_LISTED].join(", "), items.len() - MOST_LISTED)
+        }
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}

@@ -1,0 +1,120 @@
+//! Columns that add up to the target, as casual and registered riders add up to all riders.
+//!
+//! Forward least squares on a few rows proposes the terms, and the whole sample confirms them.
+
+use crate::error::Result;
+use crate::features::{FeatureKind, Frame};
+use crate::num::memory;
+use crate::task::pause;
+
+const FITTED_ROWS: usize = 160;
+const MOST_STEPS: usize = 32;
+const MOST_TERMS: usize = 12;
+/// How far the sum may be from the target, as a share of the target's own mean deviation.
+const TOLERANCE: f64 = 0.01;
+
+/// The features whose sum or mean, with any signs, is the label of these rows, but for a constant.
+pub async fn find(
+    frame: &Frame<'_>,
+    rows: &[usize],
+    labels: &[f64],
+    excluded: &[usize],
+) -> Result<Vec<usize>> {
+    let usable = |f: &usize| frame.kinds()[*f] == FeatureKind::Number && !excluded.contains(f);
+    let features: Vec<usize> = (0..frame.kinds().len()).filter(usable).collect();
+    // A blank counts as zero, as it does in a spreadsheet's sum.
+    let value =
+        |feature: usize, row: usize| Some(frame.value(feature, row)).filter(|v| !v.is_nan());
+    let value = |feature: usize, row: usize| value(feature, row).unwrap_or(0.0);
+
+    let fitted = rows.len().min(FITTED_ROWS);
+    let mut columns = memory::filled(0.0, features.len(), fitted)?;
+    for (index, column) in columns.chunks_mut(fitted).enumerate() {
+        column.iter_mut().zip(rows).for_each(|(out, &row)| *out = value(features[index], row));
+        if index % 256 == 255 {
+            pause().await;
+        }
+    }
+    let mut terms = forward_fit(&mut columns, labels[..fitted].to_vec()).await?;
+    let leading = terms.iter().max_by(|first, second| first.effect.total_cmp(&second.effect));
+    let unit = leading.map_or(1.0, |term| term.coefficient.abs());
+    terms.retain(|term| (term.coefficient.abs() / unit - 1.0).abs() < 0.05);
+
+    let unit = if (unit - 1.0).abs() < 0.05 { 1.0 } else { 1.0 / terms.len() as f64 };
+    let sum = |row: usize| -> f64 {
+        let signed =
+            |term: &Term| unit.copysign(term.coefficient) * value(features[term.column], row);
+        terms.iter().map(signed).sum()
+    };
+    let gaps: Vec<f64> = rows.iter().zip(labels).map(|(&row, label)| label - sum(row)).collect();
+    let confirmed =
+        (2..=MOST_TERMS).contains(&terms.len()) && deviation(&gaps) < TOLERANCE * deviation(labels);
+    let is_term = |column: &usize| confirmed && terms.iter().any(|term| term.column == *column);
+    Ok((0..features.len()).filter(is_term).map(|column| features[column]).collect())
+}
+
+struct Term {
+    column: usize,
+    coefficient: f64,
+    /// The coefficient's size, times the column's spread.
+    effect: f64,
+}
+
+/// Least squares by Gram-Schmidt, always taking the column that explains most of what is left.
+async fn forward_fit(columns: &mut [f64], mut left: Vec<f64>) -> Result<Vec<Term>> {
+    let rows = left.len();
+    let whole = centre(&mut left);
+    let sizes: Vec<f64> = columns.chunks_mut(rows).map(centre).collect();
+    // For each step: its column, its coefficient, and how much of it every column held.
+    let mut steps: Vec<(usize, f64, Vec<f64>)> = Vec::new();
+    while steps.len() < MOST_STEPS.min(rows / 4) && dot(&left, &left) > 1e-10 * whole {
+        let (mut best, mut best_gain) = (None, 0.0);
+        for (index, column) in columns.chunks(rows).enumerate() {
+            let (size, overlap) = (dot(column, column), dot(column, &left));
+            if size > 1e-12 * sizes[index] && overlap * overlap / size > best_gain {
+                (best, best_gain) = (Some(index), overlap * overlap / size);
+            }
+        }
+        let Some(best) = best else { break };
+        let axis = columns[best * rows..][..rows].to_vec();
+        let size = dot(&axis, &axis);
+        let remove = |values: &mut [f64]| {
+            let share = dot(values, &axis) / size;
+            values.iter_mut().zip(&axis).for_each(|(value, axis)| *value -= share * axis);
+            share
+        };
+        steps.push((
+            best,
+            remove(&mut left),
+            memory::collect(columns.chunks_mut(rows).map(remove))?,
+        ));
+        pause().await;
+    }
+    let mut terms: Vec<Term> = Vec::new();
+    for (column, share, held) in steps.into_iter().rev() {
+        let later: f64 = terms.iter().map(|term| term.coefficient * held[term.column]).sum();
+        let coefficient = share - later;
+        terms.push(Term { column, coefficient, effect: coefficient.abs() * sizes[column].sqrt() });
+    }
+    Ok(terms)
+}
+
+/// Takes the mean away, and returns the sum of squares.
+fn centre(values: &mut [f64]) -> f64 {
+    let mean = mean(values);
+    values.iter_mut().for_each(|value| *value -= mean);
+    dot(values, values)
+}
+
+fn deviation(values: &[f64]) -> f64 {
+    let mean = mean(values);
+    values.iter().map(|value| (value - mean).abs()).sum::<f64>() / values.len() as f64
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+fn dot(first: &[f64], second: &[f64]) -> f64 {
+    first.iter().zip(second).map(|(first, second)| first * second).sum()
+}
