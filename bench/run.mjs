@@ -4,6 +4,7 @@ import { cpus, type } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { cache } from "../scripts/paths.mjs";
+import { pythonFor } from "../scripts/python.mjs";
 import { main, ScriptError } from "../scripts/run.mjs";
 import { HEADER, tableLine } from "./report.mjs";
 import { ACCURACY } from "./rows/accuracy.mjs";
@@ -64,6 +65,7 @@ await main(async () => {
   // npm runs a script in the package's folder, and keeps the caller's here.
   const path = (/** @type {string} */ given) => resolve(process.env.INIT_CWD ?? "", given);
   const runner = new Runner({
+    python: await pythonFor("bench"),
     cache: path(flags.cache),
     realData: flags.data && path(flags.data),
     tables: flags.tables?.split(","),
