@@ -35,7 +35,9 @@ export function toLabels(values: Float64Array, classes?: Label[]): Float64Array 
 
 export function rowAt(rows: readonly unknown[], index: number): Record<string, unknown> {
   const row = rows[index];
-  if (typeof row === "object" && row !== null) return row as Record<string, unknown>;
+  if (typeof row === "object" && row !== null && !(Symbol.iterator in row)) {
+    return row as Record<string, unknown>;
+  }
   const message = `Each row must be an object, such as { age: 41 }, but the one at index ${index} is of type ${classOf(row)}.`;
   throw new TabfitError({ code: "invalidSource", message });
 }

@@ -1,4 +1,4 @@
-// Builds the package into dist/.
+// Builds the package into dist/, and reports its size.
 //
 //   node scripts/build.mjs                  everything, as released
 //   node scripts/build.mjs --quick threads  only the named wasm builds, without slow optimisation
@@ -7,30 +7,23 @@
 // A quick build reuses what js/generated/ holds of the other wasm builds.
 
 import { parseArgs } from "node:util";
-import { main } from "./run.mjs";
-import { writeOptions } from "./schema.mjs";
+import { buildPackage } from "./builds.mjs";
+import { main, ScriptError } from "./run.mjs";
 import { installDependencies } from "./setup.mjs";
-import { rustEnvironment } from "./toolchain.mjs";
-import { BUILDS, buildBindgen, buildWasm } from "./wasm.mjs";
-
-const { values, positionals } = parseArgs({
-  options: { quick: { type: "boolean" } },
-  allowPositionals: true,
-});
-const quick = values.quick ?? false;
-const builds = /** @type {import("./wasm.mjs").Build[]} */ (quick ? positionals : Object.keys(BUILDS));
+import { reportSizes } from "./sizes.mjs";
+import { ALL_BUILDS } from "./wasm.mjs";
 
 await main(async () => {
-  if (!quick) await installDependencies();
-  if (builds.length > 0) {
-    const env = await rustEnvironment();
-    console.error(`Compiling WebAssembly (${builds.join(", ")}). The first time takes a few minutes.`);
-    const bindgen = buildBindgen(env);
-    await Promise.all([bindgen, ...builds.map((build) => buildWasm(build, { env, bindgen, quick }))]);
-    const trainer = builds.find((build) => build !== "predictor");
-    if (trainer) await writeOptions(trainer);
+  const { values, positionals } = parseArgs({
+    options: { quick: { type: "boolean" } },
+    allowPositionals: true,
+  });
+  const builds = ALL_BUILDS.filter((build) => positionals.includes(build));
+  if (builds.length < positionals.length) {
+    throw new ScriptError(`The wasm builds are ${ALL_BUILDS.join(", ")}.`);
   }
-  const { bundle, writeDeclarations } = await import("./bundle.mjs");
-  await bundle();
-  await writeDeclarations();
+  if (values.quick) return buildPackage({ builds, quick: true });
+  await installDependencies();
+  await buildPackage();
+  await reportSizes();
 });

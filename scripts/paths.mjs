@@ -10,3 +10,5 @@ export const cache = join(root, ".cache");
 export const generated = join(root, "js", "generated");
 
 export const dist = join(root, "dist");
+
+export const site = join(root, "site");

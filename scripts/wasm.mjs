@@ -18,7 +18,7 @@ const SHARED_MEMORY = [
 ];
 
 /** The three builds of the one crate. */
-export const BUILDS = {
+const BUILDS = {
   threads: {
     rustflags: [...COMMON, ...SHARED_MEMORY],
     cargo: ["--features=trainer,threads", "-Zbuild-std=std,panic_abort"],
@@ -29,11 +29,25 @@ export const BUILDS = {
 
 /** @typedef {keyof typeof BUILDS} Build */
 
+export const ALL_BUILDS = /** @type {Build[]} */ (Object.keys(BUILDS));
+
+/**
+ * Writes js/generated/BUILD/bindings.js, with its types and its wasm, for each build.
+ * @param {Build[]} builds
+ * @param {{ env: NodeJS.ProcessEnv, quick: boolean }} options
+ */
+export async function compileWasm(builds, { env, quick }) {
+  console.error(`Compiling WebAssembly (${builds.join(", ")}). The first time takes a few minutes.`);
+  const bindgen = buildBindgen(env);
+  // Side by side, because each ends in a long step that uses one core.
+  await Promise.all([bindgen, ...builds.map((build) => buildWasm(build, { env, bindgen, quick }))]);
+}
+
 /**
  * Builds the tool that writes the glue, and gives its path.
  * @param {NodeJS.ProcessEnv} env
  */
-export async function buildBindgen(env) {
+async function buildBindgen(env) {
   const folder = join(cache, "bindgen");
   const manifest = join(root, "tools", "bindgen", "Cargo.toml");
   await run(
@@ -45,29 +59,18 @@ export async function buildBindgen(env) {
 }
 
 /**
- * Writes js/generated/BUILD/bindings.js, with its types and its wasm.
  * @param {Build} build
  * @param {{ env: NodeJS.ProcessEnv, bindgen: Promise<string>, quick: boolean }} tools
  */
-export async function buildWasm(build, { env, bindgen, quick }) {
+async function buildWasm(build, { env, bindgen, quick }) {
   const { rustflags, cargo } = BUILDS[build];
   const profile = quick ? "quick" : "release";
   const folder = join(cache, "wasm", build);
   const library = ["--lib", "--crate-type=cdylib", "--no-default-features", "--locked"];
+  const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
   await run(
     "cargo",
-    [
-      "rustc",
-      "-q",
-      ...library,
-      "--target",
-      TARGET,
-      "--profile",
-      profile,
-      "--target-dir",
-      folder,
-      ...cargo,
-    ],
+    ["rustc", "-q", ...library, ...output, ...cargo],
     // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library with atomics.
     { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS: rustflags.join(" ") } },
   );

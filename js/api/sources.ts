@@ -139,7 +139,7 @@ async function* streamed(stream: Stream, spare: ArrayBuffer[], signal?: AbortSig
 
 /** Plain copies, because an app's rows may be proxies or hold functions, which cannot be sent. */
 function* rowChunks(rows: readonly unknown[]): Generator<Chunk> {
-  let chunk = [];
+  let chunk: Record<string, unknown>[] = [];
   let cells = 0;
   for (let index = 0; index < rows.length; index++) {
     const row = { ...rowAt(rows, index) };

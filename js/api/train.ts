@@ -13,8 +13,11 @@ import { currentEngine } from "./runtime.js";
 import { fileOf, Scope } from "./tables.js";
 
 export function trainOptions(options: CrossValidateOptions | undefined, ...more: "folds"[]) {
-  const validationData = typeof (options?.validation ?? 0) === "number" ? [] : ["validation" as const];
-  return withSettings(options, ["init", "read", "onProgress", "signal", "stop", ...validationData, ...more]);
+  const own = ["init", "read", "onProgress", "signal", "stop", ...more] as const;
+  const validation = options?.validation;
+  // Anything else is meant as a share, which Rust checks.
+  const isData = typeof validation === "object" || /[\r\n]/.test(String(validation));
+  return withSettings(options, isData ? [...own, "validation"] : own);
 }
 
 /** Reads what is not yet a Dataset, and gives the arguments of the call that must follow at once. */

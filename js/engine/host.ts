@@ -48,10 +48,9 @@ async function nodeHost(workerUrl?: string): Promise<Host> {
   const { Worker }: typeof import("node:worker_threads") = await builtin("node:worker_threads");
   const os: typeof import("node:os") = await builtin("node:os");
   const script = workerUrl ? `import(${JSON.stringify(workerUrl)})` : await workerSource();
-  const source = `globalThis.self = require("node:worker_threads").parentPort;\n${script}`;
+  const source = `globalThis.parentPort = require("node:worker_threads").parentPort;\n${script}`;
   return {
     cores: os.availableParallelism(),
-    noSharing: "SharedArrayBuffer" in globalThis ? undefined : "SharedArrayBuffer is turned off.",
     spawn({ message, failure }) {
       // The app's own flags, such as --input-type or a loader, must not apply to this script.
       const worker = new Worker(source, { eval: true, execArgv: [] })

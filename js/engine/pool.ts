@@ -2,7 +2,7 @@
 // blocked, so it hears when one of them fails while the others wait for it.
 
 import { isFailure, reasonOf } from "../errors.js";
-import type { Build } from "../protocol.js";
+import type { Build, Ready, Shared } from "../protocol.js";
 import { findHost, type Host, workerFailure } from "./host.js";
 import { Thread } from "./thread.js";
 
@@ -22,51 +22,63 @@ export interface Pool {
 export async function startPool({ threads, workerUrl }: PoolSettings): Promise<Pool> {
   try {
     const host = await findHost(workerUrl);
-    if (host.noSharing) return await start(host, "single", 1, host.noSharing);
     const count = threads ?? host.cores;
-    const why = threads ? "One thread was asked for." : "This machine has one core.";
-    return await start(host, "threads", count, count === 1 ? why : undefined).catch((thrown) => {
-      if (!isFailure(thrown) || thrown.code !== "outOfMemory") throw thrown;
-      return start(host, "single", 1, "This device refused the shared memory that threads need.");
-    });
+    if (threads === 1) return await startAlone(host, "One thread was asked for.");
+    if (host.noSharing) return await startAlone(host, host.noSharing);
+    if (count === 1) return await startAlone(host, "This machine has one core.");
+    const pool = await startTogether(host, count);
+    return typeof pool === "string" ? await startAlone(host, pool) : pool;
   } catch (thrown) {
     throw isFailure(thrown) ? thrown : workerFailure(`could not start (${reasonOf(thrown)})`);
   }
 }
 
-async function start(host: Host, build: Build, count: number, note?: string): Promise<Pool> {
+/** The wasm is fetched while the worker boots. */
+async function load(coordinator: Thread, build: Build): Promise<Ready> {
+  const embedded = build === "threads" ? import("embedded:threads") : import("embedded:single");
+  const [{ default: wasm }] = await Promise.all([embedded, coordinator.greet()]);
+  return coordinator.ask({ type: "load", build, wasm });
+}
+
+async function startAlone(host: Host, note: string): Promise<Pool> {
+  const coordinator = new Thread(host);
+  try {
+    await load(coordinator, "single");
+    return { coordinator, helpers: [], note };
+  } catch (thrown) {
+    coordinator.close();
+    throw thrown;
+  }
+}
+
+/** Gives the pool, or the reason to make do with one thread. */
+async function startTogether(host: Host, count: number): Promise<Pool | string> {
   const coordinator = new Thread(host);
   const helpers: Thread[] = [];
-  const wasm = build === "threads" ? import("embedded:threads") : import("embedded:single");
-  const loading = Promise.all([wasm, coordinator.greet()]).then(([wasm]) =>
-    coordinator.ask({ type: "load", build, wasm: wasm.default }),
-  );
+  const loading = load(coordinator, "threads");
   // Helpers boot while the coordinator compiles.
   const enlist = async () => {
     const helper = new Thread(host);
     helpers.push(helper);
     await helper.greet();
-    const { shared } = await loading;
-    if (shared) await helper.ask({ type: "help", shared });
-  };
-  const enlisting = Promise.all(Array.from({ length: count - 1 }, enlist)).then(
-    () => true,
-    () => false,
-  );
-  const closeAll = () => {
-    for (const thread of [coordinator, ...helpers]) thread.close();
+    await helper.ask({ type: "help", shared: (await loading).shared as Shared });
   };
   try {
-    await loading;
-    if (await enlisting) {
-      await coordinator.ask({ type: "startPool", threads: count });
-      return { coordinator, helpers, note };
-    }
-  } catch (thrown) {
-    closeAll();
-    throw thrown;
+    await Promise.all([loading, ...Array.from({ length: count - 1 }, enlist)]);
+    await coordinator.ask({ type: "startPool", threads: count });
+    return { coordinator, helpers };
+  } catch {
+    // If the coordinator failed too, the fault is not one of further threads.
+    return await loading
+      .then(
+        () => "The workers for further threads did not start.",
+        (thrown) => {
+          if (!isFailure(thrown) || thrown.code !== "outOfMemory") throw thrown;
+          return "This device refused the shared memory that threads need.";
+        },
+      )
+      .finally(() => {
+        for (const thread of [coordinator, ...helpers]) thread.close();
+      });
   }
-  // A helper that failed halfway may hold a lock in the shared memory, so start afresh.
-  closeAll();
-  return start(host, build, 1, "The workers for further threads did not start.");
 }

@@ -8,10 +8,12 @@ import { CANCELLED, Call } from "./call.js";
 import { operations } from "./operations.js";
 import { keep, release } from "./store.js";
 
+/** In Node, js/engine/host.ts supplies the port. */
+const port = (globalThis as { parentPort?: MessagePort }).parentPort ?? (self as unknown as MessagePort);
 const calls = new Map<Id, Call>();
 
 function post(message: FromWorker, transfer: ArrayBuffer[] = []): void {
-  (self as unknown as MessagePort).postMessage(message, transfer);
+  port.postMessage(message, transfer);
 }
 
 const ready = (details?: Omit<Ready, "type">) => post({ type: "ready", ...details });
@@ -89,7 +91,7 @@ async function handle(message: Step | Command): Promise<void> {
   }
 }
 
-self.addEventListener("message", ({ data }) => {
+port.addEventListener("message", ({ data }) => {
   handle(data).catch((thrown) => {
     post({ type: "failed", failure: isFailure(thrown) ? thrown : crashFailure(thrown) });
   });

@@ -7,7 +7,6 @@ use wasm_bindgen::prelude::*;
 
 use super::data::Data;
 use super::job::Job;
-use super::pending::Pending;
 use super::{object, to_js};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::{Encoding, Inputs};

@@ -1,0 +1,83 @@
+// `npm test`: builds, then runs every check. `npm test -- lint types` runs only those steps.
+
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { findChromium, findFirefox } from "./browsers.mjs";
+import { buildPackage, buildSite } from "./builds.mjs";
+import { root } from "./paths.mjs";
+import { main, run, ScriptError } from "./run.mjs";
+import { installDependencies } from "./setup.mjs";
+import { reportSizes } from "./sizes.mjs";
+import { rustEnvironment, TARGET } from "./toolchain.mjs";
+
+/** @param {string} command */
+async function cargo(command) {
+  const env = { ...(await rustEnvironment()), RUSTDOCFLAGS: "-Dwarnings", CARGO_INCREMENTAL: "0" };
+  await run("cargo", command.split(" "), { env });
+}
+
+/** @param {string} folder */
+function nodeTests(folder) {
+  const files = readdirSync(join(root, "tests", folder)).filter((file) => /\.test\.m?js$/.test(file));
+  const paths = files.map((file) => join("tests", folder, file));
+  return run(process.execPath, ["--test", "--test-reporter=spec", ...paths]);
+}
+
+/** @type {Record<string, () => Promise<unknown>>} */
+const STEPS = {
+  async build() {
+    await buildPackage();
+    await reportSizes();
+    await buildSite();
+  },
+  async lint() {
+    await run("biome", ["check", "--error-on-warnings"]);
+    await cargo("fmt --check");
+  },
+  async types() {
+    for (const project of [".", "www", "www/offline/worker"]) await run("tsc", ["-p", project]);
+  },
+  async clippy() {
+    const wasm = `--target ${TARGET}`;
+    for (const flags of ["--all-targets", wasm, `${wasm} --no-default-features`]) {
+      await cargo(`clippy -q --locked ${flags} -- -Dwarnings`);
+    }
+  },
+  rust: () => cargo("test -q --locked"),
+  rustdoc: () => cargo("doc -q --locked --no-deps"),
+  async browsers() {
+    console.log(await findChromium());
+    console.log(findFirefox() ?? "Firefox is not installed, so its test is skipped.");
+  },
+  package: () => nodeTests("package"),
+  export: () => nodeTests("export"),
+  installed: () => nodeTests("installed"),
+  page: () => nodeTests("page"),
+  git: () => nodeTests("git"),
+};
+
+/** `git` repeats the whole build in a clone, so it runs only when it is named. */
+const USUAL_STEPS = Object.keys(STEPS).filter((name) => name !== "git");
+
+await main(async () => {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : USUAL_STEPS;
+  await installDependencies();
+  const failed = [];
+  for (const name of names) {
+    const step = STEPS[name];
+    if (!step) throw new ScriptError(`The steps are ${Object.keys(STEPS).join(", ")}.`);
+    console.log(`\n== ${name}`);
+    const started = performance.now();
+    try {
+      await step();
+    } catch (error) {
+      // Nothing can be checked without a build. Other steps do not depend on each other.
+      if (name === "build" || !(error instanceof ScriptError)) throw error;
+      console.error(error.message);
+      failed.push(name);
+    }
+    console.log(`== ${name} took ${Math.round((performance.now() - started) / 1000)} s`);
+  }
+  if (failed.length > 0) throw new ScriptError(`\nFailed: ${failed.join(", ")}.`);
+  console.log("\nEvery check passed.");
+});
