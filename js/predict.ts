@@ -7,7 +7,14 @@ import type { Label, Predictor, PredictorOptions, SavedModel, Warning } from "./
 import { compile, loadFailure } from "./unpack.js";
 import { rowAt, savedBytes, toLabels } from "./values.js";
 
-export type { Label, Predictor, PredictorOptions, SavedModel, TabfitErrorCode, Warning } from "./types.js";
+export type {
+  Label,
+  Predictor,
+  PredictorOptions,
+  SavedModel,
+  TabfitErrorCode,
+  Warning,
+} from "./types.js";
 export { TabfitError };
 
 let loading: Promise<unknown> | undefined;

@@ -37,7 +37,14 @@ export interface SparseMatrix extends Matrix {
 }
 
 /** The contents of a file, plain or gzip. */
-export type FileContents = Blob | Uint8Array | ArrayBuffer | ReadableStream | AsyncIterable<Uint8Array | string> | Response | string;
+export type FileContents =
+  | Blob
+  | Uint8Array
+  | ArrayBuffer
+  | ReadableStream
+  | AsyncIterable<Uint8Array | string>
+  | Response
+  | string;
 
 /** Data that tabfit can read. The caller's arrays are never detached or changed. */
 export type Source = FileContents | readonly object[] | DenseMatrix | SparseMatrix;
@@ -173,6 +180,7 @@ export interface CrossValidation {
   folds: Metrics[];
   mean: Metrics;
   std: Metrics;
+  warnings: Warning[];
 }
 
 /** What happens at one threshold on the positive class's probability. */

@@ -8,8 +8,12 @@ export async function compile(embedded: string): Promise<WebAssembly.Module> {
 
   // Not through a Response, whose first use in Node loads the whole HTTP client.
   const parts = [];
-  const reader = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip")).getReader();
-  for (let part = await reader.read(); !part.done; part = await reader.read()) parts.push(part.value);
+  const reader = new Blob([packed])
+    .stream()
+    .pipeThrough(new DecompressionStream("gzip"))
+    .getReader();
+  for (let part = await reader.read(); !part.done; part = await reader.read())
+    parts.push(part.value);
   return WebAssembly.compile(await new Blob(parts).arrayBuffer());
 }
 

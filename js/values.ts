@@ -29,7 +29,8 @@ export async function savedBytes(saved: SavedModel): Promise<Uint8Array<ArrayBuf
 export function toLabels(values: Float64Array, classes?: Label[]): Float64Array | Label[] {
   if (!classes) return values;
   const labels = new Array<Label>(values.length);
-  for (let row = 0; row < values.length; row++) labels[row] = classes[values[row] as number] as Label;
+  for (let row = 0; row < values.length; row++)
+    labels[row] = classes[values[row] as number] as Label;
   return labels;
 }
 

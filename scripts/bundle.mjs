@@ -25,7 +25,10 @@ async function packedWasm(name) {
 const embedding = (worker) => ({
   name: "embedded",
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^embedded:/ }, ({ path }) => ({ path: path.split(":")[1], namespace: "embedded" }));
+    onResolve({ filter: /^embedded:/ }, ({ path }) => ({
+      path: path.split(":")[1],
+      namespace: "embedded",
+    }));
     onLoad({ filter: /./, namespace: "embedded" }, async ({ path }) => ({
       contents: path === "worker" ? worker : await packedWasm(path),
       loader: "text",

@@ -8,7 +8,8 @@ import { run } from "./run.mjs";
 export async function installDependencies() {
   const installed = join(root, "node_modules", ".package-lock.json");
   const changed = (/** @type {string} */ path) => statSync(path).mtimeMs;
-  if (existsSync(installed) && changed(installed) >= changed(join(root, "package-lock.json"))) return;
+  if (existsSync(installed) && changed(installed) >= changed(join(root, "package-lock.json")))
+    return;
   // `npm pack --dry-run` passes its flag on to this npm, through the environment.
   await run("npm", ["install", "--include=dev", "--ignore-scripts", "--no-save", "--no-dry-run"]);
 }

@@ -8,7 +8,12 @@ import { dist } from "./paths.mjs";
 /** Each use of the package: its entry point, the lazy chunks that it fetches, and its budget. */
 const USES = [
   { name: "Training on threads", entry: "index.js", lazy: ["worker", "threads"], budget: 450_000 },
-  { name: "Training on one thread", entry: "index.js", lazy: ["worker", "single"], budget: 450_000 },
+  {
+    name: "Training on one thread",
+    entry: "index.js",
+    lazy: ["worker", "single"],
+    budget: 450_000,
+  },
   { name: "tabfit/predict", entry: "predict.js", lazy: [], budget: 120_000 },
 ];
 

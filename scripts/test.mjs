@@ -18,7 +18,9 @@ async function cargo(command) {
 
 /** @param {string} folder */
 function nodeTests(folder) {
-  const files = readdirSync(join(root, "tests", folder)).filter((file) => /\.test\.m?js$/.test(file));
+  const files = readdirSync(join(root, "tests", folder)).filter((file) =>
+    /\.test\.m?js$/.test(file),
+  );
   const paths = files.map((file) => join("tests", folder, file));
   return run(process.execPath, ["--test", "--test-reporter=spec", ...paths]);
 }

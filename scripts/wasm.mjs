@@ -17,6 +17,13 @@ const SHARED_MEMORY = [
   ),
 ];
 
+/** Keeps the builder's folders out of panic messages. */
+const TRIM_PATHS = [
+  "-Ztrim-paths",
+  '--config=profile.release.trim-paths="all"',
+  '--config=profile.quick.trim-paths="none"',
+];
+
 /** The three builds of the one crate. */
 const BUILDS = {
   threads: {
@@ -37,7 +44,9 @@ export const ALL_BUILDS = /** @type {Build[]} */ (Object.keys(BUILDS));
  * @param {{ env: NodeJS.ProcessEnv, quick: boolean }} options
  */
 export async function compileWasm(builds, { env, quick }) {
-  console.error(`Compiling WebAssembly (${builds.join(", ")}). The first time takes a few minutes.`);
+  console.error(
+    `Compiling WebAssembly (${builds.join(", ")}). The first time takes a few minutes.`,
+  );
   const bindgen = buildBindgen(env);
   // Side by side, because each ends in a long step that uses one core.
   await Promise.all([bindgen, ...builds.map((build) => buildWasm(build, { env, bindgen, quick }))]);
@@ -70,7 +79,7 @@ async function buildWasm(build, { env, bindgen, quick }) {
   const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
   await run(
     "cargo",
-    ["rustc", "-q", ...library, ...output, ...cargo],
+    ["rustc", "-q", ...library, ...output, ...TRIM_PATHS, ...cargo],
     // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library with atomics.
     { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS: rustflags.join(" ") } },
   );

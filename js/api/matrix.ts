@@ -20,7 +20,9 @@ export function isMatrix(source: unknown): source is DenseMatrix | SparseMatrix 
 
 function part(name: string, array: unknown, ...classes: string[]): Part {
   if (!classes.includes(classOf(array))) {
-    throw invalid(`\`${name}\` must be a ${classes.join(" or ")}, but is of type ${classOf(array)}.`);
+    throw invalid(
+      `\`${name}\` must be a ${classes.join(" or ")}, but is of type ${classOf(array)}.`,
+    );
   }
   const { buffer, byteOffset, byteLength, BYTES_PER_ELEMENT } = array as Float64Array;
   return { name, bytes: new Uint8Array(buffer, byteOffset, byteLength), unit: BYTES_PER_ELEMENT };

@@ -42,13 +42,15 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
     });
   }
 
-  const predictor = (output: "predictions" | "probabilities" | "raw") =>
+  const predictor =
+    (output: "predictions" | "probabilities" | "raw") =>
     async (data: unknown, options?: PredictOptions) => {
       const given = checked(options, SCORING);
       return score(data, given, (engine, ids) => engine.call("predict", { ...ids, output }, given));
     };
 
-  const lister = <Name extends "importance" | "coefficients">(name: Name) =>
+  const lister =
+    <Name extends "importance" | "coefficients">(name: Name) =>
     async (options?: LimitOptions) => {
       const { limit } = checked(options, ["limit"]);
       const engine = currentEngine();
@@ -57,7 +59,8 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
 
   const model: Model = {
     ...info,
-    predict: async (data, options) => toLabels(await predictor("predictions")(data, options), classes),
+    predict: async (data, options) =>
+      toLabels(await predictor("predictions")(data, options), classes),
     predictProba: predictor("probabilities"),
     predictRaw: predictor("raw"),
     async predictCsv(source, options) {
@@ -66,12 +69,18 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
       const feed = repeatable(source, signal);
       const { layout, input } = feed;
       const annotate = (engine: Engine, ids: { model: Id; table: Id }) =>
-        engine.call("annotate", { ...ids, layout, settings }, { signal, ...(layout.kind === "file" && { input }) });
+        engine.call(
+          "annotate",
+          { ...ids, layout, settings },
+          { signal, ...(layout.kind === "file" && { input }) },
+        );
       return score(source, given, annotate, feed);
     },
     async evaluate(data, options?: EvaluateOptions) {
       const { positive, ...given } = checked(options, [...SCORING, "positive"]);
-      return score(data, given, (engine, ids) => engine.call("evaluate", { ...ids, positive }, given));
+      return score(data, given, (engine, ids) =>
+        engine.call("evaluate", { ...ids, positive }, given),
+      );
     },
     async explain(data, options) {
       const given = checked(options, SCORING);

@@ -68,8 +68,12 @@ export function withSettings<T extends object>(
     if (["String", "Number", "Boolean", "Null", "Undefined"].includes(kind)) return value;
     if (depth === 0 && Array.isArray(value)) return value.map((item) => plain(item, 1));
     if (depth > 0 || kind !== "Object") return [[kind]];
-    return Object.fromEntries(Object.entries(value as object).map(([key, item]) => [key, plain(item, 1)]));
+    return Object.fromEntries(
+      Object.entries(value as object).map(([key, item]) => [key, plain(item, 1)]),
+    );
   };
-  const json = JSON.stringify(Object.fromEntries(rest.map(([name, value]) => [name, plain(value, 0)])));
+  const json = JSON.stringify(
+    Object.fromEntries(rest.map(([name, value]) => [name, plain(value, 0)])),
+  );
   return { ...ours, settings: { json, otherNames: [...own] } };
 }

@@ -21,7 +21,10 @@ export function configure(changes: Settings): void {
     "threads",
     "workerUrl",
   ]);
-  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)) {
+  if (
+    threads !== undefined &&
+    !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)
+  ) {
     throw invalidOption("threads", `a whole number from 1 to ${MAX_THREADS}`, threads);
   }
   if (workerUrl !== undefined && typeof workerUrl !== "string" && !(workerUrl instanceof URL)) {

@@ -2,10 +2,10 @@
 
 import type { Input } from "../engine/engine.js";
 import { reasonOf, TabfitError } from "../errors.js";
-import { isMatrix, matrixParts } from "./matrix.js";
 import type { Chunk } from "../protocol.js";
 import { asBytes, classOf, isBlob, rowAt } from "../values.js";
 import type { Layout } from "../worker/reading.js";
+import { isMatrix, matrixParts } from "./matrix.js";
 
 const CHUNK_BYTES = 1 << 20;
 const CHUNK_CELLS = 10_000;
@@ -32,7 +32,8 @@ export function feedOf(source: unknown, signal?: AbortSignal): Feed {
   };
 }
 
-const PATH_OR_URL = /^([a-z][\w+.-]*:\/\/|blob:|data:|[a-z]:\\|\.{0,2}\/|~\/)|\.[a-z]\w{1,7}$|^[\w./\\-]+$/i;
+const PATH_OR_URL =
+  /^([a-z][\w+.-]*:\/\/|blob:|data:|[a-z]:\\|\.{0,2}\/|~\/)|\.[a-z]\w{1,7}$|^[\w./\\-]+$/i;
 
 function fileFeed(source: unknown, signal?: AbortSignal): Feed {
   const file = (input: Input, total?: number, decoded = false): Feed => ({
@@ -52,7 +53,8 @@ function fileFeed(source: unknown, signal?: AbortSignal): Feed {
   if (classOf(source) === "Response") {
     const { ok, status, url, body, bodyUsed } = source as Response;
     if (!ok) throw invalid(`The request for ${url || "the data"} failed with status ${status}.`);
-    if (bodyUsed) throw invalid("This Response has already been read. Fetch it again, or clone it first.");
+    if (bodyUsed)
+      throw invalid("This Response has already been read. Fetch it again, or clone it first.");
     return fileFeed(body ?? "", signal);
   }
   if (classOf(source) === "ReadableStream" || Symbol.asyncIterator in Object(source)) {
@@ -71,7 +73,8 @@ function fileFeed(source: unknown, signal?: AbortSignal): Feed {
 /** A feed that can be sent twice. What can be read only once is kept in memory the first time. */
 export function repeatable(source: unknown, signal?: AbortSignal): Feed {
   const feed = feedOf(source, signal);
-  if (feed.layout.kind !== "file" || feed.layout.total !== undefined || feed.layout.decoded) return feed;
+  if (feed.layout.kind !== "file" || feed.layout.total !== undefined || feed.layout.decoded)
+    return feed;
   let kept: Chunk[] | undefined;
   return {
     layout: feed.layout,
@@ -102,7 +105,10 @@ function* encoded(text: string): Generator<Chunk> {
   for (let start = 0; start < text.length; ) {
     const buffer = new Uint8Array(Math.min(CHUNK_BYTES, 3 * (text.length - start)));
     // The window is longer than what fits, so that it never ends within a surrogate pair.
-    const { read, written } = encoder.encodeInto(text.slice(start, start + CHUNK_BYTES + 1), buffer);
+    const { read, written } = encoder.encodeInto(
+      text.slice(start, start + CHUNK_BYTES + 1),
+      buffer,
+    );
     start += read;
     yield buffer.subarray(0, written);
   }

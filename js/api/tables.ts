@@ -44,7 +44,11 @@ export class Table {
 export type Like = ModelFile | Table | undefined;
 
 export function readOptions(options: ReadOptions | undefined, outer?: AbortSignal) {
-  const { like, onProgress, signal, settings } = withSettings(options, ["like", "onProgress", "signal"]);
+  const { like, onProgress, signal, settings } = withSettings(options, [
+    "like",
+    "onProgress",
+    "signal",
+  ]);
   return {
     settings,
     onProgress,
@@ -89,12 +93,18 @@ export class Scope {
     otherwiseLike?: Like,
     feed?: Feed,
   ): Promise<Table> {
-    const { settings, onProgress, signal, like = otherwiseLike } = readOptions(options, this.signal);
+    const {
+      settings,
+      onProgress,
+      signal,
+      like = otherwiseLike,
+    } = readOptions(options, this.signal);
     const { layout, input } = feed ?? feedOf(source, signal);
     const { engine } = this;
     const table = new Table(engine);
     this.#held.push(table);
-    const likeIds = like instanceof Table ? { table: like.id } : like && { model: engine.lend(like) };
+    const likeIds =
+      like instanceof Table ? { table: like.id } : like && { model: engine.lend(like) };
     table.warnings = await engine.call(
       "read",
       { id: table.id, layout, settings, like: likeIds },

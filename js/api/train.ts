@@ -29,7 +29,12 @@ async function prepare(scope: Scope, data: unknown, options: ReturnType<typeof t
   if (!table) await scope.engine.call("checkTraining", { settings }, { signal });
   table ??= await scope.read(data, read, init);
   if (validation !== undefined) other ??= await scope.read(validation, read, init ?? table);
-  return { table: table.id, validation: other?.id, init: init && scope.engine.lend(init), settings };
+  return {
+    table: table.id,
+    validation: other?.id,
+    init: init && scope.engine.lend(init),
+    settings,
+  };
 }
 
 /** Trains a model. */

@@ -159,7 +159,8 @@ export class Engine {
 
   #fail(failure: Failure): void {
     this.failure = failure;
-    if (this.pool) for (const thread of [this.pool.coordinator, ...this.pool.helpers]) thread.close();
+    if (this.pool)
+      for (const thread of [this.pool.coordinator, ...this.pool.helpers]) thread.close();
     for (const call of this.#calls.values()) call.reject(new TabfitError(failure));
     // Data sets refer to their engine, and must not keep its memory from being collected.
     this.pool = undefined;

@@ -32,7 +32,9 @@ export function workerFailure(what: string): Failure {
 export function findHost(workerUrl?: string): Promise<Host> {
   const node = globalThis.process as { versions?: { node?: string }; type?: string } | undefined;
   // Electron's pages have `process` too.
-  return node?.versions?.node && node.type !== "renderer" ? nodeHost(workerUrl) : webHost(workerUrl);
+  return node?.versions?.node && node.type !== "renderer"
+    ? nodeHost(workerUrl)
+    : webHost(workerUrl);
 }
 
 async function workerSource(): Promise<string> {

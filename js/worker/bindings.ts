@@ -6,7 +6,14 @@ import * as single from "../generated/single/bindings.js";
 import * as threads from "../generated/threads/bindings.js";
 import type { Build, Shared } from "../protocol.js";
 
-export type { CsvWriter, Data, Job, Reading, Trained, Training } from "../generated/threads/bindings.js";
+export type {
+  CsvWriter,
+  Data,
+  Job,
+  Reading,
+  Trained,
+  Training,
+} from "../generated/threads/bindings.js";
 
 /** The two builds export the same things. */
 export let rust: typeof threads;

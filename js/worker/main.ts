@@ -9,7 +9,8 @@ import { operations } from "./operations.js";
 import { keep, release } from "./store.js";
 
 /** In Node, js/engine/host.ts supplies the port. */
-const port = (globalThis as { parentPort?: MessagePort }).parentPort ?? (self as unknown as MessagePort);
+const port =
+  (globalThis as { parentPort?: MessagePort }).parentPort ?? (self as unknown as MessagePort);
 const calls = new Map<Id, Call>();
 
 function post(message: FromWorker, transfer: ArrayBuffer[] = []): void {
@@ -59,7 +60,8 @@ async function handle(message: Step | Command): Promise<void> {
       if (message.buildId !== BUILD_ID) {
         throw {
           code: "workerFailed",
-          message: "The script at `workerUrl` is from another version of tabfit. Copy tabfit/worker.js again.",
+          message:
+            "The script at `workerUrl` is from another version of tabfit. Copy tabfit/worker.js again.",
           option: "workerUrl",
         } satisfies Failure;
       }

@@ -81,25 +81,33 @@ export const operations = {
     return table.warnings();
   },
 
-  describe: ({ table }: { table: Id }): Omit<Fields<Dataset>, "warnings"> => tableAt(table).describe(),
+  describe: ({ table }: { table: Id }): Omit<Fields<Dataset>, "warnings"> =>
+    tableAt(table).describe(),
 
-  preview: ({ table, rows }: { table: Id; rows: number }): unknown[][] => tableAt(table).preview(rows),
+  preview: ({ table, rows }: { table: Id; rows: number }): unknown[][] =>
+    tableAt(table).preview(rows),
 
-  summary: ({ table }: { table: Id }, call: Call) => call.finish<ColumnSummary[]>(tableAt(table).summary()),
+  summary: ({ table }: { table: Id }, call: Call) =>
+    call.finish<ColumnSummary[]>(tableAt(table).summary()),
 
   task: ({ table, settings }: Request, call: Call) =>
     call.finish<Task>(trainingOf(settings, call).task(tableAt(table))),
 
-  checkTraining: ({ settings }: { settings: Settings }, call: Call) => void trainingOf(settings, call),
+  checkTraining: ({ settings }: { settings: Settings }, call: Call) =>
+    void trainingOf(settings, call),
 
   async train(request: Request & { id: Id }, call: Call) {
-    const model = await call.finish<Trained>(requested(request, call).train(tableAt(request.table)));
+    const model = await call.finish<Trained>(
+      requested(request, call).train(tableAt(request.table)),
+    );
     keep(request.id, model);
     return { bytes: model.save() as Bytes, info: model.info() as ModelInfo };
   },
 
   crossValidate: (request: Request & { folds?: number | undefined }, call: Call) =>
-    call.finish<CrossValidation>(requested(request, call).crossValidate(tableAt(request.table), request.folds)),
+    call.finish<CrossValidation>(
+      requested(request, call).crossValidate(tableAt(request.table), request.folds),
+    ),
 
   modelInfo: ({ model }: { model: Id }): ModelInfo => modelAt(model).info(),
 
@@ -125,7 +133,10 @@ export const operations = {
       const write = (text: Uint8Array) => void parts.push(new Blob([writer.push(text) as Bytes]));
       await eachPiece(call, layout, readingOf(settings, call), write);
     }
-    return { value: new Blob([...parts, call.disown(writer).finish() as Bytes], { type: "text/csv" }), warnings };
+    return {
+      value: new Blob([...parts, call.disown(writer).finish() as Bytes], { type: "text/csv" }),
+      warnings,
+    };
   },
 
   importance: ({ model, limit }: { model: Id; limit?: number | undefined }) =>

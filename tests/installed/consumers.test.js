@@ -96,7 +96,11 @@ test("a script from another origin", async (t) => {
 
 test("webpack 5", async () => {
   // The only advice that is turned off is about the size of the wasm.
-  await bundleWithWebpack("webpack", { mode: "production", entry: "./page.js", performance: false });
+  await bundleWithWebpack("webpack", {
+    mode: "production",
+    entry: "./page.js",
+    performance: false,
+  });
   const html = await readFile(join(folder, "index.html"), "utf8");
   const classic = html.replace('type="module" src="./page.js"', 'src="./main.js"');
   await writeFile(join(folder, "webpack/index.html"), classic);

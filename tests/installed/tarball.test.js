@@ -46,5 +46,8 @@ test("importing starts nothing, and needs no browser", async () => {
     await import("tabfit/predict");
     configure({ threads: 2 });
     console.log(Object.keys(globalThis).join() === globals);`;
-  assert.equal(await runIn(folder, process.execPath, ["--input-type=module", "-e", script]), "true");
+  assert.equal(
+    await runIn(folder, process.execPath, ["--input-type=module", "-e", script]),
+    "true",
+  );
 });

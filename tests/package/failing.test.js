@@ -14,7 +14,7 @@ async function breakDuringRun(t, { fault, worker }) {
   // These helpers never join the pool, so that they still hear messages.
   const idleHelpers = (exports) => ({ joinPool() {}, startPool: () => exports.startPool(1) });
   const workerUrl = fault === "helperPanic" ? await t.workerWithExports(idleHelpers) : undefined;
-  t.configure({ threads: 2, workerUrl });
+  t.configure({ workerUrl });
   const rows = t.customers(200);
   const options = { target: "churned", algorithm: "gbdt", iterations: 5, seed: 1 };
   const model = await t.train(rows, options);
@@ -44,7 +44,7 @@ for (const host of HOSTS) {
       ["the worker dies", { fault: "death", worker: 0 }, "workerFailed", /ended unexpectedly/],
       ["the worker panics", { fault: "panic" }, "crashed", /every array is announced/],
     ];
-    if (host.threads) {
+    if (host.threads > 1) {
       faults.push(
         ["a pool thread dies", { fault: "death", worker: 1 }, "workerFailed", /ended unexpectedly/],
         ["another thread panics", { fault: "helperPanic" }, "crashed", /pool is started once/],
@@ -67,7 +67,7 @@ for (const host of HOSTS) {
           const spare = 65_536 - 768 - memory.buffer.byteLength / 65_536;
           if (spare > 0) memory.grow(spare);
         };
-        t.configure({ threads: 2, workerUrl: await t.workerWithExports(crowd) });
+        t.configure({ workerUrl: await t.workerWithExports(crowd) });
         const rows = t.customers(200);
         const model = await t.train(rows, { target: "churned", algorithm: "gbdt" });
         const before = await model.predict(rows);
@@ -91,7 +91,7 @@ for (const host of HOSTS) {
         // The wait for a silent worker is counted in ticks, which can be hurried.
         const { setInterval } = globalThis;
         globalThis.setInterval = (tick) => setInterval(tick, 1);
-        t.configure({ workerUrl: t.scriptUrl("self.onmessage = () => {}") });
+        t.configure({ workerUrl: t.scriptUrl("setInterval(() => {}, 1000)") });
         const silent = await t.outcome(t.runtimeInfo());
         globalThis.setInterval = setInterval;
 
@@ -107,10 +107,10 @@ for (const host of HOSTS) {
       assert.equal(seen.sound.code, "resolved");
     });
 
-    if (!host.threads) return;
+    if (host.threads === 1) return;
 
     const fallbacks = {
-      "did not start": `() => self.addEventListener("message", ({ data }) => {
+      "did not start": `() => (globalThis.parentPort ?? self).addEventListener("message", ({ data }) => {
         if (data.type === "help") throw new Error("no more threads");
       })`,
       "refused the shared memory": `() => {

@@ -83,7 +83,9 @@ test("`predictCsv` adds the predictions to the file", async () => {
   const csv = toCsv(rows);
   const labels = await model.predict(rows);
   for (const source of [csv, new Blob([csv]).stream()]) {
-    const [header, ...lines] = (await (await model.predictCsv(source)).text()).trim().split(/\r?\n/);
+    const [header, ...lines] = (await (await model.predictCsv(source)).text())
+      .trim()
+      .split(/\r?\n/);
     assert.equal(header, "age,city,spend,churned,prediction,probability_no,probability_yes");
     assert.deepEqual(
       lines.map((line) => line.split(",")[4]),

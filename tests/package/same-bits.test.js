@@ -40,7 +40,7 @@ async function trainAll(t, threads) {
 }
 
 for (const host of HOSTS) {
-  for (const threads of host.threads ? [1, 3] : [1]) {
+  for (const threads of host.threads > 1 ? [2, 5] : [1]) {
     test(`${host.name}, ${threads} thread(s), equals the native build`, async () => {
       const seen = await host.run(trainAll, threads);
       assert.equal(seen.threads, threads);

@@ -6,7 +6,6 @@ mod job;
 mod matrix;
 mod model;
 mod options;
-mod pending;
 #[cfg(feature = "threads")]
 mod pool;
 mod reading;

@@ -59,14 +59,8 @@ impl Training {
     #[wasm_bindgen(js_name = crossValidate)]
     pub fn cross_validate(&self, table: &Data, folds: Option<f64>) -> Job {
         self.job(table, async move |request, control| {
-            Ok(to_js(
-                &super::pending::cross_validate(
-                    request,
-                    folds.map(|folds| folds as usize),
-                    control,
-                )
-                .await?,
-            ))
+            let folds = folds.map(|folds| folds as usize);
+            Ok(to_js(&train::cross_validate(request, folds, control).await?))
         })
     }
 
@@ -77,7 +71,7 @@ impl Training {
             Ok(object(&[
                 ("loss", loss.to_string().into()),
                 ("classes", through_json(&Some(classes).filter(|classes| !classes.is_empty()))),
-                ("identifiers", through_json(&super::pending::identifiers(table, options)?)),
+                ("identifiers", through_json(&train::identifiers(table, options)?)),
             ]))
         })
     }

@@ -29,7 +29,12 @@ export async function emptyApp() {
 /** That app, with the packed tarball installed. */
 export async function installedApp() {
   const folder = await emptyApp();
-  const packed = await runIn(root, "npm", ["pack", "--ignore-scripts", "--pack-destination", folder]);
+  const packed = await runIn(root, "npm", [
+    "pack",
+    "--ignore-scripts",
+    "--pack-destination",
+    folder,
+  ]);
   const tarball = join(folder, packed.split("\n").at(-1));
   await runIn(folder, "npm", ["install", "--offline", "--no-audit", tarball]);
   return { folder, tarball };
