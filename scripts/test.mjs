@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { findChromium, findFirefox } from "./browsers.mjs";
 import { buildPackage, buildSite } from "./builds.mjs";
 import { root } from "./paths.mjs";
+import { pythonFor } from "./python.mjs";
 import { main, run, ScriptError } from "./run.mjs";
 import { installDependencies } from "./setup.mjs";
 import { reportSizes } from "./sizes.mjs";
@@ -52,7 +53,11 @@ const STEPS = {
     console.log(findFirefox() ?? "Firefox is not installed, so its test is skipped.");
   },
   package: () => nodeTests("package"),
-  export: () => nodeTests("export"),
+  async export() {
+    // Installed here, so that test files that run side by side do not both do it.
+    await pythonFor("tests");
+    await nodeTests("export");
+  },
   installed: () => nodeTests("installed"),
   page: () => nodeTests("page"),
   git: () => nodeTests("git"),

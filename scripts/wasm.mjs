@@ -18,11 +18,7 @@ const SHARED_MEMORY = [
 ];
 
 /** Keeps the builder's folders out of panic messages. */
-const TRIM_PATHS = [
-  "-Ztrim-paths",
-  '--config=profile.release.trim-paths="all"',
-  '--config=profile.quick.trim-paths="none"',
-];
+const TRIM_PATHS = ["-Ztrim-paths", '--config=profile.release.trim-paths="all"'];
 
 /** The three builds of the one crate. */
 const BUILDS = {
@@ -79,7 +75,7 @@ async function buildWasm(build, { env, bindgen, quick }) {
   const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
   await run(
     "cargo",
-    ["rustc", "-q", ...library, ...output, ...TRIM_PATHS, ...cargo],
+    ["rustc", "-q", ...library, ...output, ...cargo, ...(quick ? [] : TRIM_PATHS)],
     // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library with atomics.
     { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS: rustflags.join(" ") } },
   );
