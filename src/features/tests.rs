@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::{Encoder, Inputs};
 use crate::error::{ErrorCode, Result, Warning, WarningCode};
-use crate::table::Table;
+use crate::table::{Carried, Table};
 use crate::task::finish;
 use crate::testing::{assert_near, lines, message, options, table};
 
@@ -169,4 +169,12 @@ fn only_the_training_rows_give_categories() {
     assert!(frame.value(0, 2).is_nan());
     let warning = message(&warnings, WarningCode::UnseenCategories);
     assert!(warning.contains("3 rows") && warning.contains("Riga"), "{warning}");
+}
+
+#[test]
+fn a_matrix_wider_than_the_one_of_training_is_refused() {
+    let matrix = |columns| Table::from_dense(&[1.0; 6], columns, Carried::default()).unwrap();
+    let (encoder, _) = fit(&matrix(2), json!({})).unwrap();
+    let error = finish(encoder.frame(&matrix(3), None, &mut Vec::new())).unwrap_err();
+    assert!(error.to_string().contains("has 3 columns, but the model was trained on 2"), "{error}");
 }

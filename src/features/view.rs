@@ -9,7 +9,7 @@ use super::text::TextColumns;
 use super::{Encoder, Encoding, Frame, Input, Inputs, column_like, find_column, quoted_list};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::{SparseMatrix, memory};
-use crate::table::{Body, Table, Values, Words};
+use crate::table::{Body, Origin, Table, Values, Words};
 use crate::task::pause;
 
 impl Encoder {
@@ -53,6 +53,7 @@ impl Encoder {
         rows: Rows<'_>,
         warnings: &mut Vec<Warning>,
     ) -> Result<(Vec<Source<'a>>, SparseMatrix)> {
+        self.check_width(table)?;
         let (mut sources, mut texts) = (Vec::with_capacity(inputs.len()), Vec::new());
         let mut position = 0;
         for input in inputs {
@@ -83,6 +84,18 @@ impl Encoder {
         let source = TextColumns(cells.collect());
         let (matrix, _) = sparse_rows::build(&source, &rows.listed()?, features, 0).await?;
         Ok((sources, matrix))
+    }
+
+    /// A matrix has no names to show which of its columns are extra.
+    fn check_width(&self, table: &Table) -> Result<()> {
+        let (trained, given) = (self.schema.columns.len(), table.columns().len());
+        if self.schema.positional && matches!(table.origin, Origin::Arrays) && given > trained {
+            let message = format!(
+                "The matrix has {given} columns, but the model was trained on {trained}. Check `cols`."
+            );
+            return Err(Error::new(ErrorCode::InvalidSource, message));
+        }
+        Ok(())
     }
 }
 

@@ -44,7 +44,8 @@ pub fn loss_and_classes(
             Err(limits::exceeded("The target", MAX_CLASSES, "classes", remedy).settled_by("target"))
         }
         3.. if loss != LossName::Softmax => refuse(format!(
-            "The loss `{loss}` needs two classes, but the labels are {listed}. Use `softmax`."
+            "The loss `{loss}` needs two classes, but the labels are {listed}. Use `softmax` for \
+             more classes, or `squared` for quantities."
         )),
         _ => Ok((loss, classes)),
     }
