@@ -5,15 +5,27 @@ import { type Problem, toProblem } from "./problem";
 
 const PREVIEW_ROWS = 5;
 
+export interface ScoredRow {
+  cells: unknown[];
+  prediction: unknown;
+  /** That of the predicted class. */
+  probability?: number;
+}
+
 export interface Scored {
   /** The file with predictions added. */
   csv: Blob;
   rows: number;
+  /** The names of the file's own columns. */
   columns: string[];
-  preview: unknown[][];
+  preview: ScoredRow[];
   /** Where the file has the right answers too. */
   metrics?: Metrics;
   warnings: Problem[];
+}
+
+export function hasProbabilities({ classes, loss }: Model): boolean {
+  return !!classes && loss !== "hinge";
 }
 
 export async function scoreFile(
@@ -34,8 +46,15 @@ export async function scoreFile(
   });
   const written = await readData(csv, { format: "csv", header: true, skipFooter: 0, signal });
   try {
-    const columns = written.columns.map(({ name }) => name);
-    const preview = await written.preview(PREVIEW_ROWS);
+    // The file's columns are followed by the prediction, and then by any probabilities.
+    const probabilities = hasProbabilities(model) ? (model.classes?.length ?? 0) : 0;
+    const own = written.columns.length - 1 - probabilities;
+    const columns = written.columns.slice(0, own).map(({ name }) => name);
+    const preview = (await written.preview(PREVIEW_ROWS)).map((row) => ({
+      cells: row.slice(0, own),
+      prediction: row[own],
+      probability: probabilities > 0 ? Math.max(...(row.slice(own + 1) as number[])) : undefined,
+    }));
     return { csv, rows: written.rows, columns, preview, metrics, warnings };
   } finally {
     written.dispose();

@@ -147,6 +147,8 @@ export function resetSettings(): void {
 
 export function setTarget(name: string): void {
   chosenTarget.value = name;
+  // It said that the old target's numbers were classes, which says nothing of the new one.
+  if (problemSettings.value.loss === "softmax") setOption("loss", undefined);
   refreshTask();
 }
 

@@ -1,13 +1,13 @@
 // The job at work: one run, or the runs of a race in turn.
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { type Progress, type TrainSettings, train } from "tabfit";
 import type { RaceKind, Run } from "../storage/shapes";
 import { thin } from "./curve";
-import { type Loaded, lendData, whenRead } from "./data";
+import { type Loaded, lendData, loaded, whenRead } from "./data";
 import { type Problem, toProblem } from "./problem";
 import { racers } from "./races";
-import { addRun, identity, newId, type RunPlan, unstored } from "./runs";
+import { addRun, identity, newId, type RunPlan, selected, unstored } from "./runs";
 import { algorithm, optionsFor, task, whenTaskKnown } from "./setup";
 import { throttled } from "./throttle";
 
@@ -25,6 +25,14 @@ export const job = signal<Job | undefined>(undefined);
 
 /** Why runs of the last job gave no model. */
 export const failures = signal<{ options: TrainSettings; problem: Problem }[]>([]);
+
+const lastMade = signal<{ id: string; data: Loaded } | undefined>(undefined);
+
+/** The run that the last job made, while it and its data are still the ones on show. */
+export const finished = computed(() => {
+  const { id, data } = lastMade.value ?? {};
+  return data === loaded.value && id === selected.value?.id ? selected.value : undefined;
+});
 
 export function startRun(): Promise<void> {
   return startJob(() => [optionsFor(algorithm.value)]);
@@ -59,6 +67,7 @@ async function startJob(plan: () => TrainSettings[], race?: Run["race"]): Promis
   batch(() => {
     job.value = { controller };
     failures.value = [];
+    lastMade.value = undefined;
   });
   try {
     const data = await Promise.race([whenRead(), stopped]);
@@ -73,11 +82,12 @@ async function startJob(plan: () => TrainSettings[], race?: Run["race"]): Promis
 }
 
 async function runInTurn(
-  { file, contents, dataset, read }: Loaded,
+  source: Loaded,
   entrants: TrainSettings[],
   stop: AbortSignal,
   race: Run["race"],
 ): Promise<void> {
+  const { file, contents, dataset, read } = source;
   const data = { rows: dataset.rows, bytes: contents.size, read };
   const common = { fileName: file.name, data, loss: task.value?.loss ?? "", race, curve: [] };
   for (const [index, options] of entrants.entries()) {
@@ -91,6 +101,8 @@ async function runInTurn(
       const model = await train(dataset, { ...options, stop, onProgress: watcher.push });
       watcher.end();
       const seconds = (performance.now() - started) / 1000;
+      lastMade.value = { id: plan.id, data: source };
+      updateJob({ progress: model.history.at(-1) });
       // Storing is awaited so that it takes no time from the next racer.
       await addRun({ ...plan, options: { ...options, seed: model.options.seed }, seconds }, model);
     } catch (error) {
@@ -102,14 +114,12 @@ async function runInTurn(
 
 /** Gathers a run's progress, and shows it a few times a second. */
 function watch(plan: RunPlan): { push(progress: Progress): void; end(): void } {
-  let history: Progress[] = [];
+  const history: Progress[] = [];
   const screen = throttled((progress: Progress) =>
     updateJob({ live: { ...plan, curve: thin(history) }, progress }),
   );
   return {
     push(progress) {
-      // `auto` has gone on to another candidate.
-      if (progress.iteration < (history.at(-1)?.iteration ?? 0)) history = [];
       history.push(progress);
       screen.push(progress);
     },

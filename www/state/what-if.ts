@@ -3,6 +3,7 @@
 import type { Model } from "tabfit";
 import type { Loaded } from "./data";
 import type { Problem } from "./problem";
+import { hasProbabilities } from "./scoring";
 
 /** A row of a table as typed, or one line of a Vowpal Wabbit or LibSVM file. */
 export type Example = Record<string, unknown> | string;
@@ -11,8 +12,7 @@ export interface Verdict {
   prediction: unknown;
   /** One for each class, where the loss gives probabilities. */
   probabilities?: number[];
-  /** The class whose score is explained. */
-  explained?: unknown;
+  /** The score of an average row. With more than two classes, the predicted one's is explained. */
   base: number;
   /** Largest first, without zeros. */
   contributions: { column: string; value: number }[];
@@ -39,13 +39,12 @@ export async function judge(model: Model, example: Example): Promise<Verdict> {
   const { classes } = model;
   const [predictions, probabilities, { columns, base, values }] = await Promise.all([
     model.predict(data, { onWarning: (warning) => warnings.push(warning) }),
-    classes && model.loss !== "hinge" ? model.predictProba(data) : undefined,
+    hasProbabilities(model) ? model.predictProba(data) : undefined,
     model.explain(data),
   ]);
   const prediction = predictions[0];
   // Two classes have one score, the last's.
-  const hasScoreEach = base.length > 1;
-  const score = hasScoreEach ? (classes as unknown[]).indexOf(prediction) : 0;
+  const score = base.length > 1 ? (classes as unknown[]).indexOf(prediction) : 0;
   const contributions = columns
     .map((column, index) => ({ column, value: values[score * columns.length + index] ?? 0 }))
     .filter(({ value }) => value !== 0)
@@ -53,7 +52,6 @@ export async function judge(model: Model, example: Example): Promise<Verdict> {
   return {
     prediction,
     probabilities: probabilities && [...probabilities],
-    explained: hasScoreEach ? prediction : classes?.at(-1),
     base: base[score] ?? 0,
     contributions,
     warnings,

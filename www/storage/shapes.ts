@@ -9,6 +9,8 @@ export interface CurvePoint {
   seconds: number;
   objective: number;
   validation?: number;
+  /** The model that `auto` was trying. */
+  trying?: string;
 }
 
 export type RaceKind = "solvers" | "selectors" | "trees";

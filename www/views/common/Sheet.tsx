@@ -1,23 +1,24 @@
 import { cellText } from "../../text/format";
 import { Scroller } from "./Scroller";
 
-/** A few rows of data, to look at only. */
-export function Sheet({
-  label,
-  columns,
-  rows,
-}: {
+interface Props {
   label: string;
   columns: string[];
   rows: unknown[][];
-}) {
+  /** How many of the first columns stand out. */
+  marked?: number;
+}
+
+/** A few rows of data, to look at only. */
+export function Sheet({ label, columns, rows, marked = 0 }: Props) {
+  const kindOf = (column: number) => (column < marked ? "marked" : undefined);
   return (
     <Scroller label={label}>
       <table class="sheet plain">
         <thead>
           <tr>
-            {columns.map((name) => (
-              <th key={name} scope="col">
+            {columns.map((name, column) => (
+              <th key={column} scope="col" class={kindOf(column)}>
                 {name}
               </th>
             ))}
@@ -26,8 +27,8 @@ export function Sheet({
         <tbody>
           {rows.map((row, index) => (
             <tr key={index}>
-              {columns.map((name, column) => (
-                <Cell key={name} value={row[column]} />
+              {columns.map((_, column) => (
+                <Cell key={column} value={row[column]} kind={kindOf(column)} />
               ))}
             </tr>
           ))}

@@ -6,7 +6,7 @@ import { figure } from "../../text/format";
 import { runName } from "../../text/words";
 import { Switch } from "../common/controls";
 import { Plot } from "../plot/Plot";
-import type { Series } from "../plot/series";
+import type { Point, Series } from "../plot/series";
 
 const CLOCKS = { iteration: "Iterations", passes: "Passes", seconds: "Seconds" };
 const MEASURES = { loss: "Loss", distance: "Distance from best" };
@@ -84,8 +84,10 @@ export function Curves() {
 }
 
 function trace(run: RunPlan, clock: Clock, height: (point: CurvePoint) => number | undefined) {
-  const points = run.curve.map((point) => [point[clock], height(point) ?? Number.NaN] as const);
-  return { points, colour: colourOf(run), tag: `#${run.number}` };
+  const points = run.curve.map((at): Point => [at[clock], height(at) ?? Number.NaN, at.trying]);
+  const { selector, algorithm } = run.options;
+  const tag = run.race?.kind === "selectors" ? selector : run.race ? algorithm : `#${run.number}`;
+  return { points, colour: colourOf(run), tag };
 }
 
 function losses(run: RunPlan, clock: Clock): Series[] {

@@ -3,7 +3,11 @@ import { figure, tick } from "../../text/format";
 import { useWidth } from "../common/hooks";
 import { type Axis, fit, type Point, type Series } from "./series";
 
-const MARGIN = { top: 12, right: 30, bottom: 42, left: 62 };
+const MARGIN = { top: 12, right: 16, bottom: 42, left: 62 };
+const LETTER = { width: 6.5, height: 12 };
+
+/** More dots than this are drawn small and faint. */
+const CLOUD = 40;
 
 interface Props {
   name: string;
@@ -16,9 +20,10 @@ interface Props {
 export function Plot({ name, x, y, series, height = 260 }: Props) {
   const [frame, width] = useWidth<HTMLElement>();
   const [pointer, setPointer] = useState<Point | undefined>(undefined);
+  const tagRoom = LETTER.width * Math.max(0, ...series.map(({ tag = "" }) => tag.length));
   const box = {
     left: MARGIN.left,
-    right: Math.max(width - MARGIN.right, MARGIN.left + 1),
+    right: Math.max(width - MARGIN.right - tagRoom, MARGIN.left + 1),
     top: MARGIN.top,
     bottom: height - MARGIN.bottom,
   };
@@ -40,7 +45,7 @@ export function Plot({ name, x, y, series, height = 260 }: Props) {
     [box.bottom, box.top],
     48,
   );
-  const place = (point: Point): Point => [across.scale(point[0]), up.scale(point[1])];
+  const place = (point: Point): Point => [across.scale(point[0]), up.scale(point[1]), point[2]];
   const near = pointer && nearest(drawn, place, pointer);
   return (
     <figure class="plot" ref={frame}>
@@ -81,6 +86,11 @@ export function Plot({ name, x, y, series, height = 260 }: Props) {
         {drawn.map((one) => (
           <Marks key={one.name} series={one} at={one.points.map(place)} />
         ))}
+        {tagsOf(drawn, place).map(({ text, x, y }) => (
+          <text key={text} class="end" x={x + 5} y={y} dy="0.35em">
+            {text}
+          </text>
+        ))}
         {near && (
           <circle
             class={`cursor colour-${near.series.colour}`}
@@ -93,6 +103,7 @@ export function Plot({ name, x, y, series, height = 260 }: Props) {
       {near && (
         <div class={near.at[0] > width / 2 ? "readout left" : "readout right"}>
           <strong>{near.series.name}</strong>
+          {near.point[2] && <span>{near.point[2]}</span>}
           <span>{`${x.label}: ${figure(near.point[0])}`}</span>
           <span>{`${y.label}: ${figure(near.point[1])}`}</span>
         </div>
@@ -124,24 +135,39 @@ export function Swatch(style: Pick<Series, "colour" | "dash" | "mark">) {
 }
 
 function Marks({ series, at }: { series: Omit<Series, "name" | "points">; at: Point[] }) {
-  const { colour, dash, mark = "line", tag } = series;
-  const end = at.at(-1);
-  if (!end) return null;
+  const { colour, dash, mark = "line" } = series;
   const places = at.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`);
+  const joined = (index: number) =>
+    index > 0 && index < at.length && at[index]?.[2] === at[index - 1]?.[2];
+  const line = places.map((place, index) => `${joined(index) ? "L" : "M"}${place}`).join("");
+  const dots = mark === "line" ? places.filter((_, n) => !joined(n) && !joined(n + 1)) : places;
   return (
     <g class={`colour-${colour}`}>
-      {mark !== "dots" && <path class="line" d={`M${places.join("L")}`} stroke-dasharray={dash} />}
+      {mark !== "dots" && <path class="line" d={line} stroke-dasharray={dash} />}
       {/* A line of no length with round ends is a dot. */}
-      {(mark !== "line" || at.length === 1) && (
-        <path class={mark === "dots" ? "dots cloud" : "dots"} d={`M${places.join("h0M")}h0`} />
-      )}
-      {tag && (
-        <text class="end" x={end[0] + 4} y={end[1]} dy="0.35em">
-          {tag}
-        </text>
+      {dots.length > 0 && (
+        <path class={dots.length > CLOUD ? "dots cloud" : "dots"} d={`M${dots.join("h0M")}h0`} />
       )}
     </g>
   );
+}
+
+/** The tags at the ends of the lines, each moved up until it covers no other. */
+function tagsOf(all: Series[], place: (point: Point) => Point) {
+  const tags = all
+    .flatMap(({ tag, points }) => {
+      const end = points.at(-1);
+      return tag && end ? { text: tag, x: place(end)[0], y: place(end)[1] } : [];
+    })
+    .sort((a, b) => b.y - a.y);
+  for (const [index, tag] of tags.entries()) {
+    for (const lower of tags.slice(0, index)) {
+      const length = (tag.x < lower.x ? tag : lower).text.length;
+      const isBeside = Math.abs(tag.x - lower.x) > length * LETTER.width;
+      if (!isBeside) tag.y = Math.min(tag.y, lower.y - LETTER.height);
+    }
+  }
+  return tags;
 }
 
 function nearest(all: Series[], place: (point: Point) => Point, pointer: Point) {

@@ -1,6 +1,7 @@
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
 
-export type Point = readonly [x: number, y: number];
+/** A line is broken where the part changes. */
+export type Point = readonly [x: number, y: number, part?: string];
 export type Scale = ScaleContinuousNumeric<number, number>;
 
 export interface Series {

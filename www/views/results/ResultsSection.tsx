@@ -2,12 +2,12 @@ import type { AutoReport, Metrics, Model } from "tabfit";
 import { loaded } from "../../state/data";
 import { modelOf, selected } from "../../state/runs";
 import type { Run } from "../../storage/shapes";
-import { figure, percent } from "../../text/format";
+import { figure, percent, plural } from "../../text/format";
 import { runName } from "../../text/words";
 import { Callout, Warnings } from "../common/Callout";
 import { useAsync } from "../common/hooks";
 import { Section } from "../common/Section";
-import { TrainRemedy } from "../train/Status";
+import { TrainRemedy } from "../train/Remedy";
 import { Confusion } from "./Confusion";
 import { Influence } from "./Influence";
 import { RegressionPlots } from "./RegressionPlots";
@@ -25,9 +25,20 @@ export function ResultsSection() {
     );
   }
   return (
-    <Section step="Results" aside={<p class="muted">{`${runName(run)} · ${run.fileName}`}</p>}>
+    <Section step="Results" aside={<Source run={run} />}>
       <Results key={run.id} run={run} />
     </Section>
+  );
+}
+
+const isOfOpenFile = (run: Run) => loaded.value?.file.name === run.fileName;
+
+function Source({ run }: { run: Run }) {
+  return (
+    <>
+      <p class="muted">{`${runName(run)} · ${run.fileName}`}</p>
+      {loaded.value && !isOfOpenFile(run) && <span class="tag">Not the open file</span>}
+    </>
   );
 }
 
@@ -74,19 +85,23 @@ function Errors({ metrics, model: { classes } }: { metrics: Metrics; model: Mode
 }
 
 function Checks({ run }: { run: Run }) {
-  const dataIsOpen = loaded.value?.file.name === run.fileName;
+  const dataIsOpen = isOfOpenFile(run);
+  const fromReading = dataIsOpen ? (loaded.value?.dataset.warnings.length ?? 0) : 0;
   return (
     <div class="checks">
       <h3>Data checks</h3>
       {run.warnings.length === 0 && (
-        <p class="all-clear">
-          No warnings: no sign of leaks, identifiers, duplicates or rare classes.
-        </p>
+        <p class="muted">The checks for leaks, identifiers and rare classes found nothing.</p>
       )}
       <Warnings
         warnings={run.warnings}
         remedy={(warning) => dataIsOpen && <TrainRemedy problem={warning} />}
       />
+      {fromReading > 0 && (
+        <p class="muted">
+          Reading the file gave <a href="#data">{plural(fromReading, "warning")}</a>.
+        </p>
+      )}
     </div>
   );
 }

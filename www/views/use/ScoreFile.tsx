@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import type { Model, ReadSettings } from "tabfit";
 import { withChanges } from "../../state/data";
-import { scoreFile } from "../../state/scoring";
+import { hasProbabilities, type Scored, scoreFile } from "../../state/scoring";
 import type { Run } from "../../storage/shapes";
-import { plural, withoutExtension } from "../../text/format";
+import { figure, percent, plural, withoutExtension } from "../../text/format";
 import { runName } from "../../text/words";
 import { Callout, Warnings } from "../common/Callout";
 import { FileButton } from "../common/controls";
@@ -14,8 +14,7 @@ import { Sheet } from "../common/Sheet";
 import { ReadForm, ReadRemedy } from "../data/ReadForm";
 import { Scores } from "../results/Scores";
 
-/** The predictions are the last columns, so those are the ones to show. */
-const PREVIEW_COLUMNS = 8;
+const PREVIEW_COLUMNS = 12;
 
 export function ScoreFile({ run, model }: { run: Run; model: Model }) {
   const [chosen, setChosen] = useState<{ file: File; read: ReadSettings } | undefined>(undefined);
@@ -86,11 +85,7 @@ function Scoring({ model, file, read, onChange, onCancel }: ScoringProps) {
         warnings={value.warnings}
         remedy={(warning) => <ReadRemedy problem={warning} read={read} onChange={onChange} />}
       />
-      <Sheet
-        label="The first predictions"
-        columns={value.columns.slice(-PREVIEW_COLUMNS)}
-        rows={value.preview.map((row) => row.slice(-PREVIEW_COLUMNS))}
-      />
+      <FirstPredictions model={model} scored={value} />
       <div class="row">
         <button
           type="button"
@@ -103,5 +98,23 @@ function Scoring({ model, file, read, onChange, onCancel }: ScoringProps) {
       </div>
       {value.metrics && <Scores metrics={value.metrics} rows="rows of this file" />}
     </>
+  );
+}
+
+/** The predictions come first here, where a wide file would push them out of sight. */
+function FirstPredictions({ model, scored }: { model: Model; scored: Scored }) {
+  const added = hasProbabilities(model) ? ["Prediction", "Probability"] : ["Prediction"];
+  const rows = scored.preview.map(({ cells, prediction, probability }) => [
+    model.classes ? prediction : figure(Number(prediction)),
+    ...(probability === undefined ? [] : [percent(probability)]),
+    ...cells,
+  ]);
+  return (
+    <Sheet
+      label="The first predictions"
+      columns={[...added, ...scored.columns.slice(0, PREVIEW_COLUMNS)]}
+      rows={rows}
+      marked={added.length}
+    />
   );
 }

@@ -8,7 +8,7 @@ import { withoutExtension } from "../../text/format";
 import { Callout } from "../common/Callout";
 import { download } from "../common/download";
 import { Scroller } from "../common/Scroller";
-import { TrainRemedy } from "../train/Status";
+import { TrainRemedy } from "../train/Remedy";
 
 const FORMATS = [
   {

@@ -53,7 +53,7 @@ export function WhatIf({ run, model }: { run: Run; model: Model }) {
 }
 
 function Outcome({ verdict, model, target }: { verdict: Verdict; model: Model; target: unknown }) {
-  const { prediction, probabilities, explained, base, contributions, warnings } = verdict;
+  const { prediction, probabilities, contributions, warnings } = verdict;
   const likeliest = probabilities
     ?.map((value, index) => ({ name: String(model.classes?.[index]), value }))
     .sort((a, b) => b.value - a.value)
@@ -61,8 +61,6 @@ function Outcome({ verdict, model, target }: { verdict: Verdict; model: Model; t
   const reasons = contributions
     .slice(0, MOST_CONTRIBUTIONS)
     .map(({ column, value }) => ({ name: column, value }));
-  const logged = model.loss === "poisson" ? "the log of the prediction" : "the prediction";
-  const subject = model.classes ? `the score for “${explained}”` : logged;
   return (
     <>
       <p class="prediction">
@@ -71,10 +69,19 @@ function Outcome({ verdict, model, target }: { verdict: Verdict; model: Model; t
       </p>
       {likeliest && <Bars label="Probabilities" items={likeliest} write={percent} full={1} />}
       <p class="hint">
-        What moves {subject} most, from its usual {figure(base)}:
+        <strong>Why?</strong> {barsMeaning(model, verdict)}
       </p>
       <Bars label="Explanation" items={reasons} write={signed} signed />
       <Warnings warnings={warnings} />
     </>
   );
+}
+
+function barsMeaning({ classes, loss }: Model, { prediction, base }: Verdict): string {
+  if (classes?.length === 2) {
+    return `Bars to the right speak for “${classes[1]}”, and to the left for “${classes[0]}”.`;
+  }
+  if (classes) return `Bars to the right speak for “${prediction}”, and to the left against it.`;
+  const moved = loss === "poisson" ? "the log of the prediction" : "the prediction";
+  return `Each bar is what one value adds to ${moved}, which starts at ${figure(base)}.`;
 }

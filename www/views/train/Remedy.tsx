@@ -1,0 +1,56 @@
+import { loaded, reread } from "../../state/data";
+import type { Problem } from "../../state/problem";
+import { columnNames, leftOut, roles, setColumnsUsed } from "../../state/setup";
+import { someOf } from "../../text/format";
+import { optionLabel } from "../../text/words";
+import { ReadRemedy } from "../data/ReadForm";
+
+const CURED_BY_LEAVING_OUT = ["leak", "identifier", "constantColumn"];
+
+/** The ways to settle an error or a warning about training, on the data that is loaded. */
+export function TrainRemedy({ problem }: { problem: Problem }) {
+  const data = loaded.value;
+  const { code = "", option, columns = [] } = problem;
+  if (!data) return null;
+  if (code === "dataLost") {
+    return (
+      <button type="button" class="small" onClick={() => reread(data, {})}>
+        Read the file again
+      </button>
+    );
+  }
+  if (CURED_BY_LEAVING_OUT.includes(code) || option === "ignore") {
+    const known = columns.filter(
+      (name) => columnNames.value.includes(name) && !roles.value.has(name),
+    );
+    if (known.length === 0) return null;
+    if (known.every((name) => leftOut.value.includes(name))) {
+      return <span class="hint">Left out of the next run.</span>;
+    }
+    return (
+      <button type="button" class="small" onClick={() => setColumnsUsed(known, false)}>
+        Leave out {someOf(known)}
+      </button>
+    );
+  }
+  if (option && settingNamed(option)) {
+    return (
+      <button type="button" class="small" onClick={() => showSetting(option)}>
+        Change “{optionLabel(option)}”
+      </button>
+    );
+  }
+  return (
+    <ReadRemedy problem={problem} read={data.read} onChange={(changes) => reread(data, changes)} />
+  );
+}
+
+function settingNamed(name: string): HTMLElement | null {
+  return document.querySelector(`#train [name="${CSS.escape(name)}"]`);
+}
+
+function showSetting(name: string): void {
+  const control = settingNamed(name);
+  control?.closest("details")?.setAttribute("open", "");
+  control?.focus();
+}
