@@ -105,6 +105,8 @@ pub enum WarningCode {
     Identifier,
     /// A column has one value throughout.
     ConstantColumn,
+    /// `auto` left out a column that the format in `exportable` cannot take.
+    ColumnNotExportable,
     /// A column, or a sum of columns, gives the target away.
     Leak,
     /// Identical rows lie on both sides of a split.

@@ -6,7 +6,8 @@ use super::dates::DatePart;
 use super::lookup::Held;
 use crate::error::Result;
 use crate::num::{SparseMatrix, memory};
-use crate::table::Values;
+use crate::options::ColumnType;
+use crate::table::{Column, ColumnSpec, Numbers, Values};
 use crate::task::pause;
 
 /// What a dense feature's values mean. NaN is always missing; all else is finite.
@@ -125,19 +126,43 @@ impl Frame<'_> {
             sparse: Arc::new(sparse),
         })
     }
+
+    /// The same rows with only these dense features, and all the sparse ones.
+    pub fn with_dense(&self, features: &[usize]) -> Self {
+        Self {
+            kinds: features.iter().map(|&feature| self.kinds[feature]).collect(),
+            sources: features.iter().map(|&feature| self.sources[feature].clone()).collect(),
+            chosen: self.chosen.clone(),
+            rows: self.rows,
+            sparse: self.sparse.clone(),
+        }
+    }
+
+    /// Adds a dense feature that has these values in the frame's rows.
+    pub fn push_number(&mut self, values: &[f32]) -> Result<()> {
+        let in_table = |row: usize| self.chosen.as_ref().map_or(row, |chosen| chosen[row] as usize);
+        let length = (0..self.rows).map(|row| in_table(row) + 1).max().unwrap_or(0);
+        let mut cells = memory::filled(0.0, length, 1)?;
+        values.iter().enumerate().for_each(|(row, &value)| cells[in_table(row)] = value);
+        let spec = ColumnSpec::new("", ColumnType::Number);
+        let column = Column::new(spec, Values::Numbers(Numbers::Single(cells)));
+        self.kinds.push(FeatureKind::Number);
+        let column = Held::Converted(Arc::new(column));
+        self.sources.push(Source { column, reading: Reading::Plain });
+        Ok(())
+    }
 }
 
 #[cfg(test)]
 impl<'a> Frame<'a> {
     /// A frame of columns that hold their values or codes as they are.
     pub fn of(
-        dense: &'a [(FeatureKind, crate::table::Numbers)],
+        dense: &'a [(FeatureKind, Numbers)],
         sparse: Option<SparseMatrix>,
         rows: usize,
     ) -> Self {
-        use crate::table::{Column, ColumnSpec, Numbers};
         let source = |numbers: &Numbers| {
-            let spec = ColumnSpec::new("", crate::options::ColumnType::Number);
+            let spec = ColumnSpec::new("", ColumnType::Number);
             let column = Column::new(spec, Values::Numbers(numbers.clone()));
             Source { column: Held::Converted(Arc::new(column)), reading: Reading::Plain }
         };

@@ -6,6 +6,7 @@ use crate::learner::{Learner, Outlook, Problem};
 use crate::model::{Progress, Scorer, StopReason};
 use crate::options::EarlyStopping;
 use crate::task::pause;
+use crate::{linear, trees};
 
 /// What a run came to.
 #[derive(Clone, Debug)]
@@ -16,6 +17,15 @@ pub struct Fit {
     pub kept: Progress,
     pub stop_reason: StopReason,
     pub warnings: Vec<Warning>,
+}
+
+/// Runs the one solver that the problem's options name.
+pub async fn solve(problem: Problem<'_>, control: &Control<'_>) -> Result<Fit> {
+    if problem.options.algorithm().is_linear() {
+        return drive(linear::Solver::new(problem).await?, &problem, control).await;
+    }
+    let booster = trees::Booster::new(problem, trees::Settings::new(&problem)?).await?;
+    drive(booster, &problem, control).await
 }
 
 /// Steps a learner at least once, and on until one of the problem's options or the caller ends it.

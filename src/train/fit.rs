@@ -1,6 +1,7 @@
 //! From a job to a model: hold rows out, fit the encoder on the rest, and run the algorithm.
 
-use super::driver::{Fit, drive};
+use super::auto::{self, Findings};
+use super::driver::{Fit, solve};
 use super::job::Job;
 use super::{Control, checks, settle};
 use crate::error::{Result, Warning};
@@ -8,19 +9,15 @@ use crate::features::{Encoder, Frame};
 use crate::learner::{Examples, Problem};
 use crate::loss::BuiltinLoss;
 use crate::metrics;
-use crate::model::{Model, Record, Scorer, Slots, importance_by_column};
+use crate::model::{Model, Record, Report, Scorer, Slots, importance_by_column};
 use crate::options::{Algorithm, TrainOptions};
 use crate::task::pause;
-use crate::{linear, trees};
 
 pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     job.hold_out()?;
     pause().await;
     let mut warnings = std::mem::take(&mut job.warnings);
-    let chooses_columns = job.options.algorithm() == Algorithm::Auto && job.init.is_none();
-    let screening = checks::screen(job.table, &job.parts, chooses_columns).await;
-    job.parts.features.retain(|column| screening.left_out.binary_search(column).is_err());
-    warnings.extend(screening.warnings);
+    let left_out = auto::choose_columns(&mut job, &mut warnings).await?;
     let loss = job.loss();
     let encoder = encoder_for(&job, &mut warnings).await?;
     let frame = encoder.frame(job.table, Some(&job.labelled.rows), &mut warnings).await?;
@@ -40,17 +37,21 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         earlier_iterations: job.init.map_or(0, |init| init.record.iterations),
     };
     warnings.extend(checks::examples(&job, &encoder, &problem).await?);
-    let Fit { scorer, history, kept, stop_reason, warnings: of_run } =
-        solve(problem, control).await?;
+    let (run, Findings { report, mut held_out, linear_share }) = match options.algorithm() {
+        Algorithm::Auto => auto::run(problem, &job.splitter, control).await?,
+        _ => (solve(problem, control).await?, Findings::default()),
+    };
+    let Fit { scorer, history, kept, stop_reason, warnings: of_run } = run;
     warnings.extend(of_run);
 
     let constant = job.labelled.targets.best_constant(&loss);
-    let mut held_out = None;
     if let Some(Examples { frame, targets }) = problem.validation {
         let scores = scorer.scores(frame, targets.offsets.as_deref()).await?;
         held_out = Some(metrics::evaluate(&loss, targets, &scores, &constant, None).await?);
     }
     warnings.extend(held_out.as_ref().and_then(checks::against_constant));
+    let rows = (&frame, &job.labelled.targets);
+    let importance = importance_by_column(&encoder, &scorer, rows, linear_share).await?;
     let record = Record {
         options: recorded_options(&job, loss)?,
         warnings,
@@ -59,22 +60,11 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         objective: kept.objective,
         iterations: kept.iteration,
         constant,
-        importance: importance_by_column(&encoder, &scorer, (&frame, &job.labelled.targets), 0.5)
-            .await?,
+        importance,
         held_out,
-        report: None,
+        report: report.map(|report| Report { left_out, ..report }),
     };
     Ok(Model { encoder, roles: job.roles, loss, classes: job.classes, scorer, record })
-}
-
-/// Runs the one solver that the problem's options name.
-pub async fn solve(problem: Problem<'_>, control: &Control<'_>) -> Result<Fit> {
-    let algorithm = problem.options.algorithm();
-    if algorithm != Algorithm::Auto && !algorithm.grows_trees() {
-        return drive(linear::Solver::new(problem).await?, &problem, control).await;
-    }
-    let booster = trees::Booster::new(problem, trees::Settings::new(&problem)?).await?;
-    drive(booster, &problem, control).await
 }
 
 async fn encoder_for(job: &Job<'_>, warnings: &mut Vec<Warning>) -> Result<Encoder> {

@@ -1,5 +1,6 @@
 //! Training: from a table and options to a model, through one driver.
 
+mod auto;
 mod checks;
 mod columns;
 mod control;

@@ -1,0 +1,43 @@
+//! The columns that `auto` leaves out.
+
+use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::export;
+use crate::features::quoted_list;
+use crate::options::Algorithm;
+use crate::train::checks;
+use crate::train::job::Job;
+
+/// Warns of useless columns. Under `auto`, it also takes them and any that rule out the wanted
+/// export from the job's features, and returns their names.
+pub async fn choose_columns(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> Result<Vec<String>> {
+    let chooses = job.options.algorithm() == Algorithm::Auto && job.init.is_none();
+    let table = job.table;
+    let spec = |column: &usize| &table.columns()[*column].spec;
+    let mut left_out = Vec::new();
+    if let Some(format) = job.options.exportable.filter(|_| chooses) {
+        let features = &mut job.parts.features;
+        left_out.extend(features.extract_if(.., |column| !export::can_express(spec(column).kind)));
+        export::check_job(format, table, job.roles.offset.as_ref().map(|spec| &*spec.name))?;
+        let columns: Vec<String> = left_out.iter().map(|at| spec(at).name.clone()).collect();
+        let listed = quoted_list(columns.iter().map(String::as_str));
+        if !columns.is_empty() && features.is_empty() {
+            let message = format!(
+                "`{format}` cannot express dates or free text, and there is no other column than \
+                 {listed}. Leave out `exportable`, and score the model with tabfit/predict."
+            );
+            return Err(Error::new(ErrorCode::NotExportable, message).settled_by("exportable"));
+        }
+        if !columns.is_empty() {
+            let message =
+                format!("`{format}` cannot express dates or free text. Left out: {listed}.");
+            let warning = Warning::new(WarningCode::ColumnNotExportable, message);
+            warnings.push(Warning { columns, ..warning.settled_by("exportable") });
+        }
+    }
+    let screening = checks::screen(table, &job.parts, chooses).await;
+    job.parts.features.retain(|column| screening.left_out.binary_search(column).is_err());
+    warnings.extend(screening.warnings);
+    left_out.extend(screening.left_out);
+    left_out.sort_unstable();
+    Ok(left_out.iter().map(|column| spec(column).name.clone()).collect())
+}

@@ -1,0 +1,75 @@
+//! The progress of many runs, told as that of one.
+
+use std::cell::RefCell;
+
+use crate::model::Progress;
+
+/// Of a member's iterations, the first and then one in this many are told.
+const STRIDE: u32 = 10;
+
+pub struct Journal<'a> {
+    listener: &'a dyn Fn(&Progress),
+    state: RefCell<State>,
+}
+
+#[derive(Default)]
+struct State {
+    history: Vec<Progress>,
+    /// Totals over all runs, up to the latest iteration.
+    iterations: u32,
+    passes: f64,
+    passes_before_run: f64,
+    /// The member at hand: its name, the iterations before it, and those that it should take.
+    name: String,
+    iterations_before: u32,
+    expected: f64,
+    /// The share of the plan that is done before it and after it.
+    span: [f64; 2],
+}
+
+impl<'a> Journal<'a> {
+    pub fn new(listener: &'a dyn Fn(&Progress)) -> Self {
+        Self { listener, state: RefCell::default() }
+    }
+
+    /// Starts a member, which is one of `remaining` that share the rest of the plan.
+    pub fn begin(&self, name: &str, expected_iterations: u32, remaining: usize) {
+        let state = &mut *self.state.borrow_mut();
+        let done = state.span[1];
+        state.span = [done, done + (1.0 - done) / remaining as f64];
+        (state.name, state.expected) = (name.to_owned(), expected_iterations.into());
+        state.iterations_before = state.iterations;
+    }
+
+    /// Takes the driver's word on an iteration.
+    pub fn note(&self, of_run: &Progress) {
+        let state = &mut *self.state.borrow_mut();
+        if of_run.iteration == 1 {
+            state.passes_before_run = state.passes;
+        }
+        state.iterations += 1;
+        state.passes = state.passes_before_run + of_run.passes;
+        let own = state.iterations - state.iterations_before;
+        if own == 1 || own.is_multiple_of(STRIDE) {
+            // A member may run past what was expected, so its share only nears 1.
+            let share = 1.0 - crate::num::exp(-2.0 * f64::from(own) / state.expected);
+            let [start, end] = state.span;
+            let done = Some((start + share * (end - start)).min(0.99));
+            self.tell(state, Progress { trying: Some(state.name.clone()), done, ..*of_run });
+        }
+    }
+
+    /// Tells of the finished model, and returns all that was told.
+    pub fn close(self, last: Progress) -> Vec<Progress> {
+        let state = &mut *self.state.borrow_mut();
+        state.iterations += 1;
+        self.tell(state, Progress { trying: Some("the blend".into()), done: Some(1.0), ..last });
+        std::mem::take(&mut state.history)
+    }
+
+    fn tell(&self, state: &mut State, progress: Progress) {
+        let progress = Progress { iteration: state.iterations, passes: state.passes, ..progress };
+        (self.listener)(&progress);
+        state.history.push(progress);
+    }
+}

@@ -1,0 +1,121 @@
+//! Several learners as one, so that the driver stops them all by their pooled validation loss.
+
+use std::sync::Mutex;
+
+use crate::error::{Result, Warning};
+use crate::learner::{Learner, Outlook, Step};
+use crate::model::Scorer;
+use crate::num::{memory, parallel};
+use crate::task::finish;
+
+/// What is left of the learners after a run.
+#[derive(Default)]
+pub struct Remains {
+    /// Each learner's model.
+    pub scorers: Vec<Scorer>,
+    /// The kept models' validation scores, one learner's after another's.
+    pub scores: Vec<f64>,
+    /// The iterations in the first learner's model.
+    pub iterations: u32,
+}
+
+pub struct Lockstep<'a, L> {
+    runners: Vec<Runner<L>>,
+    pace: Pace,
+    scores: Vec<f64>,
+    iterations: u32,
+    best_iteration: u32,
+    remains: &'a mut Remains,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// Whether steps are short enough to give each learner a thread, without pauses.
+    pub side_by_side: bool,
+    /// The first learner is kept for this many times the best number of iterations. With more
+    /// rows than the others, it bears more.
+    pub stretch: f64,
+}
+
+struct Runner<L> {
+    learner: L,
+    last: Option<Step>,
+}
+
+impl<L: Learner> Runner<L> {
+    async fn step(&mut self) -> Result<()> {
+        if self.last.is_none_or(|step| step.outlook == Outlook::Improving) {
+            self.last = Some(self.learner.step().await?);
+        }
+        Ok(())
+    }
+}
+
+impl<'a, L> Lockstep<'a, L> {
+    pub fn new(learners: Vec<L>, pace: Pace, remains: &'a mut Remains) -> Self {
+        let runners = learners.into_iter().map(|learner| Runner { learner, last: None }).collect();
+        Self { runners, pace, scores: Vec::new(), iterations: 0, best_iteration: 0, remains }
+    }
+}
+
+impl<L: Learner + Send> Learner for Lockstep<'_, L> {
+    fn default_iterations(&self) -> u32 {
+        self.runners[0].learner.default_iterations()
+    }
+
+    async fn step(&mut self) -> Result<Step> {
+        if self.pace.side_by_side {
+            let failure = Mutex::new(Ok(()));
+            parallel::for_each(self.runners.iter_mut(), |runner| {
+                if let Err(error) = finish(runner.step()) {
+                    failure.lock().into_iter().for_each(|mut slot| *slot = Err(error.clone()));
+                }
+            });
+            failure.into_inner().unwrap_or(Ok(()))?;
+        } else {
+            for runner in &mut self.runners {
+                runner.step().await?;
+            }
+        }
+        self.iterations += 1;
+        if f64::from(self.iterations) <= f64::from(self.best_iteration) * self.pace.stretch {
+            self.runners[0].learner.keep();
+            self.remains.iterations = self.iterations;
+        }
+        let steps = self.runners.iter().filter_map(|runner| runner.last);
+        let together = |first: Step, other: Step| Step {
+            passes: first.passes + other.passes,
+            outlook: if other.outlook == Outlook::Improving {
+                other.outlook
+            } else {
+                first.outlook
+            },
+            ..first
+        };
+        Ok(steps.reduce(together).expect("there is a learner"))
+    }
+
+    async fn validation_scores(&mut self) -> Result<&[f64]> {
+        self.scores.clear();
+        for runner in &mut self.runners {
+            let own = runner.learner.validation_scores().await?;
+            memory::reserve(&mut self.scores, own.len())?;
+            self.scores.extend(own);
+        }
+        Ok(&self.scores)
+    }
+
+    fn keep(&mut self) {
+        self.runners.iter_mut().for_each(|runner| runner.learner.keep());
+        (self.best_iteration, self.remains.iterations) = (self.iterations, self.iterations);
+        std::mem::swap(&mut self.scores, &mut self.remains.scores);
+    }
+
+    /// The models are in the remains. The warnings are the first learner's.
+    fn finish(self) -> (Scorer, Vec<Warning>) {
+        let finished = self.runners.into_iter().map(|runner| runner.learner.finish());
+        let warnings: Vec<_>;
+        (self.remains.scorers, warnings) = finished.unzip();
+        (Scorer::constant(Vec::new()), warnings.into_iter().next().unwrap_or_default())
+    }
+}

@@ -1,0 +1,173 @@
+//! Target statistics: each level of a large category as a number, its rows' mean residual.
+//!
+//! Solvers see the numbers, and what they learn is then rewritten in terms of the levels. So the
+//! model holds no statistics, and it explains and exports like any other.
+
+use crate::error::Result;
+use crate::features::{FeatureKind, Frame};
+use crate::learner::Examples;
+use crate::loss::{BuiltinLoss, Loss};
+use crate::model::{Forest, Linear, Scorer, Slots, Split, Test};
+use crate::num::{Random, memory};
+use crate::task::pause;
+
+const RANDOM_STREAM: u64 = 0x5354_4154;
+
+#[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
+pub struct Rule {
+    pub fewest: usize,
+    pub keep: usize,
+    pub prior: f64,
+}
+
+pub struct Statistics {
+    /// The kinds of the frame's own dense features, and those that stay as they are.
+    kinds: Vec<FeatureKind>,
+    kept: Vec<usize>,
+    /// These follow the kept features.
+    added: Vec<Statistic>,
+}
+
+struct Statistic {
+    feature: usize,
+    /// A value for each level, and then one for a missing value.
+    by_level: Vec<f32>,
+}
+
+impl Statistics {
+    /// Also returns the frame to train on. There, a row's value comes only from the rows before it
+    /// in a random order, so that its own label cannot leak into it.
+    pub async fn fit<'a>(
+        Examples { frame, targets }: Examples<'a>,
+        loss: &BuiltinLoss,
+        rule: Rule,
+        seed: u64,
+    ) -> Result<(Self, Frame<'a>)> {
+        let kinds = frame.kinds().to_vec();
+        let levels = |feature: usize| match kinds[feature] {
+            FeatureKind::Category { levels } => levels,
+            _ => 0,
+        };
+        let kept: Vec<usize> = (0..kinds.len())
+            .filter(|&f| levels(f) < rule.fewest.max(1) || levels(f) <= rule.keep)
+            .collect();
+        let mut view = frame.with_dense(&kept);
+        let mut added = Vec::new();
+        let large: Vec<usize> =
+            (0..kinds.len()).filter(|&f| rule.fewest > 0 && levels(f) >= rule.fewest).collect();
+        if large.is_empty() {
+            return Ok((Self { kept: (0..kinds.len()).collect(), kinds, added }, frame.clone()));
+        }
+        let (rows, width) = (frame.rows(), loss.scores());
+        let residuals = residuals(Examples { frame, targets }, loss)?;
+        let prior = rule.prior * targets.total_weight() / targets.rows_with_weight() as f64;
+        let mut order = memory::collect(0..rows as u32)?;
+        Random::new(seed, RANDOM_STREAM).shuffle(&mut order);
+        let mut values = memory::filled(0.0, rows, 1)?;
+        for feature in large {
+            let codes = codes(frame, feature, levels(feature))?;
+            for score in 0..width {
+                let mut sums = memory::filled([0.0, prior], levels(feature) + 1, 1)?;
+                let mean = |[sum, weight]: [f64; 2]| (sum / weight) as f32;
+                for row in order.iter().map(|&row| row as usize) {
+                    let ([sum, total], weight) = (&mut sums[codes[row]], targets.weight(row));
+                    values[row] = mean([*sum, *total]);
+                    *sum += weight * residuals[row * width + score];
+                    *total += weight;
+                }
+                view.push_number(&values)?;
+                added.push(Statistic { feature, by_level: sums.into_iter().map(mean).collect() });
+                pause().await;
+            }
+        }
+        Ok((Self { kinds, kept, added }, view))
+    }
+
+    /// Other rows, as the solvers must see them.
+    pub async fn view<'a>(&self, frame: &Frame<'a>) -> Result<Frame<'a>> {
+        let mut view = frame.with_dense(&self.kept);
+        for Statistic { feature, by_level } in &self.added {
+            let codes = codes(frame, *feature, by_level.len() - 1)?;
+            view.push_number(&memory::collect(codes.iter().map(|&code| by_level[code]))?)?;
+            pause().await;
+        }
+        Ok(view)
+    }
+
+    /// A scorer of views, as one that gives the same scores on the frames themselves.
+    pub async fn restore(&self, Scorer { base, forest, linear }: Scorer) -> Result<Scorer> {
+        let mut trees = forest.into_trees();
+        for batch in trees.chunks_mut(16) {
+            let splits = batch.iter_mut().flat_map(|tree| &mut tree.splits);
+            splits.for_each(|split| self.restore_split(split));
+            pause().await;
+        }
+        let linear = linear.map(|linear| self.restore_linear(&linear, base.len())).transpose()?;
+        Ok(Scorer { base, forest: Forest::new(trees), linear })
+    }
+
+    fn restore_split(&self, split: &mut Split) {
+        let feature = split.feature as usize;
+        let Some(index) = feature.checked_sub(self.kept.len()) else {
+            split.feature = self.kept[feature] as u32;
+            return;
+        };
+        let Some(Statistic { feature, by_level }) = self.added.get(index) else {
+            split.feature = (self.kinds.len() + index - self.added.len()) as u32;
+            return;
+        };
+        let goes_left = |code: u32| split.child_for(by_level[code as usize].into()) == split.left;
+        let levels = 0..by_level.len() as u32 - 1;
+        // The test lists the smaller side.
+        let lists_left = 2 * levels.clone().filter(|&code| goes_left(code)).count() <= levels.len();
+        let missing_left = goes_left(levels.end) == lists_left;
+        let test = Test::OneOf(levels.filter(|&code| goes_left(code) == lists_left).collect());
+        let (left, right) =
+            if lists_left { (split.left, split.right) } else { (split.right, split.left) };
+        *split = Split { feature: *feature as u32, test, missing_left, left, right, ..*split };
+    }
+
+    fn restore_linear(&self, of_view: &Linear, width: usize) -> Result<Linear> {
+        let slots = Slots::new(&self.kinds);
+        let mut means = vec![0.0; self.kinds.len()];
+        let mut weights = memory::filled(0.0, slots.first(self.kinds.len()), width)?;
+        let mut rest = &of_view.weights[..];
+        for (&feature, &mean) in self.kept.iter().zip(&of_view.means) {
+            let own = &mut weights[slots.first(feature) * width..slots.first(feature + 1) * width];
+            own.copy_from_slice(&rest[..own.len()]);
+            (means[feature], rest) = (mean, &rest[own.len()..]);
+        }
+        for Statistic { feature, by_level } in &self.added {
+            let own = weights[slots.first(*feature) * width..].chunks_mut(width);
+            for (own, &value) in own.zip(by_level) {
+                own.iter_mut().zip(rest).for_each(|(own, slope)| *own += slope * f64::from(value));
+            }
+            // A statistic is never missing, so its second slot is unused.
+            rest = &rest[2 * width..];
+        }
+        memory::reserve(&mut weights, rest.len())?;
+        weights.extend(rest);
+        Ok(Linear { means, weights })
+    }
+}
+
+/// The direction in which each of the constant model's scores should move, scaled to at most 1.
+fn residuals(Examples { targets, .. }: Examples<'_>, loss: &BuiltinLoss) -> Result<Vec<f64>> {
+    let constant = targets.best_constant(loss);
+    let (mut scores, mut second) = (constant.clone(), constant.clone());
+    let mut residuals = memory::filled(0.0, targets.rows(), constant.len())?;
+    for (row, first) in residuals.chunks_mut(constant.len()).enumerate() {
+        scores[0] = constant[0] + targets.offset(row);
+        loss.derivatives(targets.labels[row], &scores, first, &mut second);
+    }
+    let largest = residuals.iter().fold(f64::MIN_POSITIVE, |top, value| top.max(value.abs()));
+    residuals.iter_mut().for_each(|value| *value /= -largest);
+    Ok(residuals)
+}
+
+/// Each row's level, or `levels` where it has none.
+fn codes(frame: &Frame<'_>, feature: usize, levels: usize) -> Result<Vec<usize>> {
+    let mut values = memory::filled(0.0, frame.rows(), 1)?;
+    frame.fill(feature, 0, &mut values);
+    memory::collect(values.iter().map(|&code| if code.is_nan() { levels } else { code as usize }))
+}
