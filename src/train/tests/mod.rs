@@ -1,5 +1,9 @@
+mod auto;
+mod checking;
+mod cross_validating;
 mod driving;
 mod going_on;
 mod labels;
 mod refusals;
 mod splitting;
+mod tables;
