@@ -97,7 +97,8 @@ async function timedTraining(host, request) {
 export const JOBS = {
   async train(host, request) {
     const { times, result: model } = await timedTraining(host, request);
-    return { ...times, objective: model.objective, iterations: model.history.length };
+    const { memory } = await (await host.tabfit()).runtimeInfo();
+    return { ...times, memory, objective: model.objective, iterations: model.history.length };
   },
 
   async trainAndTest(host, request) {

@@ -45,7 +45,7 @@ async function latency() {
   const { loadPredictor } = await import("tabfit/predict");
   const predictor = await loadPredictor(await model.save());
   const values = new Float32Array(await host.read("test.values"));
-  const rows = Array.from({ length: 20_000 }, (_, row) => {
+  const rows = Array.from({ length: Math.min(20_000, values.length / data.cols) }, (_, row) => {
     const cells = [...values.subarray(row * data.cols, (row + 1) * data.cols)];
     return Object.fromEntries(cells.map((value, column) => [`c${column}`, value]));
   });

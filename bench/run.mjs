@@ -79,7 +79,7 @@ await main(async () => {
 
   const machine = `${cpus()[0]?.model.trim()}, ${cpus().length} cores, ${type()}`;
   console.log(`${machine}, Node ${process.versions.node}; ${flags.threads} threads.`);
-  if (runner.settings.scale !== 1) console.log(`Made-up data has ${flags.scale} times its rows.`);
+  if (runner.settings.scale !== 1) console.log(`Generated data has ${flags.scale} times its rows.`);
   if (flags["no-peers"]) console.log("The peers' figures are from an earlier run.");
   console.log(`\n${HEADER}`);
   for (const { name, row } of rows) {

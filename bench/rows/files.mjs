@@ -19,15 +19,15 @@ export const FILES = {
 
   scaling(runner) {
     const measure = (/** @type {string} */ set) =>
-      runner.tabfit("memory", runner.synthetic(set), GOSS);
+      runner.tabfit("train", runner.synthetic(set), GOSS);
     const base = measure("csv-base");
     return Object.entries({ rows: "csv-100mb", columns: "csv-wide" }).flatMap(([grown, set]) => {
       const large = measure(set);
       const work = `Ten times the ${grown} of a 60,000 x 20 CSV file, \`goss\``;
-      const detail = `${rounded(large.added / 1e6)} MB; base ${rounded(base.added / 1e6)} MB`;
+      const detail = `${rounded(large.memory / 1e6)} MB; base ${rounded(base.memory / 1e6)} MB`;
       return [
         { work: `${work}: time`, ...timeRatio(large, "base", base), atMost: 12 },
-        { work: `${work}: memory`, value: large.added / base.added, detail, atMost: 12 },
+        { work: `${work}: memory`, value: large.memory / base.memory, detail, atMost: 12 },
       ];
     });
   },

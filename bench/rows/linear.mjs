@@ -20,7 +20,7 @@ function toMinimum(work, set, penalty, algorithms, [name, peer]) {
     const data = runner.synthetic(set);
     const theirs = runner.peer(peer, data, { ...penalty, gap: GAP });
     const runs = algorithms.map((algorithm) => {
-      const options = { algorithm, ...penalty, standardize: false, tolerance: GAP };
+      const options = { algorithm, ...penalty, standardize: false, tolerance: GAP, timeLimit: 15 };
       const { seconds, objective } = runner.tabfit("train", data, { options });
       const gap = objective / theirs.minimum - 1;
       const text = `\`${algorithm}\` ends ${gap.toExponential(1)} from the minimum`;

@@ -1,0 +1,163 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { loadModel } from "tabfit";
+import {
+  AWKWARD_NAMES,
+  assertClose,
+  awkward,
+  fit,
+  laterSales,
+  onThresholds,
+  sales,
+  sparse,
+  TREE_LOSSES,
+} from "./support/cases.js";
+import { ask, cellsOf } from "./support/tools.js";
+
+const TOLERANCE = 1e-9;
+const GBDT = { algorithm: "gbdt", iterations: 25 };
+
+/** What LightGBM's `predict` gives: of two classes, only the last one's probability. */
+async function predictions(model, rows) {
+  if (!model.classes) return model.predict(rows);
+  const probabilities = await model.predictProba(rows);
+  return model.loss === "softmax" ? probabilities : probabilities.filter((_, at) => at % 2);
+}
+
+/** `explain` in the layout of `pred_contrib`, where each score's values are followed by its base. */
+async function contributions(model, rows) {
+  const { columns, base, values } = await model.explain(rows);
+  return Array.from({ length: values.length / columns.length }, (_, at) => [
+    ...values.subarray(at * columns.length, (at + 1) * columns.length),
+    base[at % base.length],
+  ]).flat();
+}
+
+async function assertSameScores(model, rows, columns = cellsOf(model.columns, rows)) {
+  const theirs = await ask("lightgbm_scores", await model.export("lightgbm"), { columns });
+  assertClose(theirs.raw, await model.predictRaw(rows), TOLERANCE);
+  assertClose(theirs.predictions, await predictions(model, rows), TOLERANCE);
+  assertClose(theirs.savedAgain, theirs.predictions, TOLERANCE);
+  assertClose(theirs.contributions, await contributions(model, rows), TOLERANCE);
+  return theirs;
+}
+
+for (const loss of TREE_LOSSES) {
+  const options = { ...GBDT, loss, ...(loss === "quantile" && { quantile: 0.8 }) };
+
+  test(`LightGBM scores and explains a ${loss} model as tabfit does`, async () => {
+    await assertSameScores(await fit(sales(loss), options), laterSales(loss));
+  });
+
+  test(`LightGBM goes on training a ${loss} model`, async () => {
+    const rows = sales(loss);
+    const model = await fit(rows, { ...options, iterations: 5 });
+    const labels = rows.map(({ y }) => model.classes?.indexOf(y) ?? y);
+    const request = { columns: cellsOf(model.columns, rows), labels, rounds: 10 };
+    const longer = await ask("lightgbm_goes_on", await model.export("lightgbm"), request);
+    assert.equal(longer.rounds, 15);
+    assertClose(longer.start, await model.predictRaw(rows), TOLERANCE);
+
+    const miss = (predicted, label, row) => {
+      if (loss === "softmax") return 1 - predicted[3 * row + label];
+      const under = label - predicted[row];
+      return loss === "quantile" ? Math.max(0.8 * under, -0.2 * under) : Math.abs(under);
+    };
+    const total = (predicted) => labels.reduce((sum, y, row) => sum + miss(predicted, y, row), 0);
+    assert.ok(total(longer.predictions) < 0.9 * total(await predictions(model, rows)));
+  });
+}
+
+test("GOSS, weights, deep trees and two classes under softmax export too", async () => {
+  const rows = sales("logistic").map((row, at) => ({ ...row, weight: at % 4 }));
+  for (const options of [
+    { algorithm: "goss", ignore: ["weight"] },
+    { weight: "weight", rowSample: 0.5, columnSample: 0.5 },
+    { ignore: ["weight", "city"], leaves: 300, minLeafRows: 1, iterations: 5 },
+    { ignore: ["weight"], loss: "softmax" },
+  ]) {
+    await assertSameScores(await fit(rows, { ...GBDT, ...options }), laterSales("logistic"));
+  }
+});
+
+for (const loss of ["squared", "softmax"]) {
+  test(`auto's ${loss} model exports under \`exportable\``, async () => {
+    const model = await fit(sales(loss, 600), { exportable: "lightgbm" });
+    await assertSameScores(model, laterSales(loss));
+  });
+}
+
+test("a loaded model exports the same bytes", async () => {
+  const model = await fit(sales("huber"), { ...GBDT, loss: "huber" });
+  const loaded = await loadModel(await model.save());
+  assert.deepEqual(await loaded.export("lightgbm"), await model.export("lightgbm"));
+});
+
+test("LightGBM's gains are tabfit's importance", async () => {
+  const model = await fit(sales("squared"), GBDT);
+  const { names, gains } = await assertSameScores(model, laterSales("squared"));
+  const total = gains.reduce((sum, gain) => sum + gain);
+  const importance = await model.importance();
+  assertClose(
+    importance.map(({ column }) => gains[names.indexOf(column)] / total),
+    importance.map(({ value }) => value),
+    1e-6,
+  );
+});
+
+test("values on a threshold and beside it take the same branch", async () => {
+  const { model, probes } = await onThresholds();
+  // LightGBM reads these as zero.
+  const rows = probes.filter(({ time }) => time === 0 || Math.abs(time) > 1e-35);
+  await assertSameScores(model, rows);
+});
+
+test("awkward names and words cannot break the file", async () => {
+  const rows = awkward();
+  const { names, dumpedNames } = await assertSameScores(await fit(rows, GBDT), rows);
+  assert.equal(new Set(names).size, AWKWARD_NAMES.length);
+  assert.deepEqual(names.slice(0, 2), ["unit_price_", "unit_price"]);
+  assert.deepEqual(dumpedNames, names);
+});
+
+test("codes match whether pandas read them as text or as numbers", async () => {
+  const rows = Array.from({ length: 600 }, (_, at) => {
+    const zip = at % 12;
+    return { zip: `0${zip}`, y: (zip * 7) % 5 };
+  });
+  const model = await fit(rows, GBDT);
+  await assertSameScores(model, rows);
+  const values = rows.map(({ zip }) => Number(zip));
+  await assertSameScores(model, rows, [{ name: "zip", type: "category", values }]);
+});
+
+test("yes and no match in the spellings that tabfit reads", async () => {
+  const model = await fit(sales("squared"), GBDT);
+  const spell = (row, at) => ({ ...row, agreed: ["Yes", "NO", "y", "false", "no"][at % 5] });
+  await assertSameScores(model, laterSales("squared").map(spell));
+});
+
+test("a model without splits exports as its constant", async () => {
+  for (const loss of ["squared", "softmax"]) {
+    const model = await fit(sales(loss, 100), { ...GBDT, minLeafRows: 80 });
+    assert.ok((await model.explain(laterSales(loss))).values.every((value) => value === 0));
+    await assertSameScores(model, laterSales(loss));
+  }
+});
+
+test("sparse features keep their indices", async () => {
+  const { rows, text } = sparse();
+  const model = await fit(text, GBDT);
+  const entries = rows.map((row) => Object.entries(row).filter(([, value]) => value !== 0));
+  const indptr = [0];
+  for (const row of entries) indptr.push(indptr.at(-1) + row.length);
+  const csr = [1, 0].map((part) => entries.flat().map((entry) => Number(entry[part])));
+  const theirs = await ask("lightgbm_scores", await model.export("lightgbm"), {
+    csr: [...csr, indptr],
+  });
+  assertClose(theirs.raw, await model.predictRaw(text), TOLERANCE);
+  // 41 features, and then the base.
+  const kept = [...Object.keys(rows[0]).map(Number), 41];
+  const used = theirs.contributions.filter((_, at) => kept.includes(at % 42));
+  assertClose(used, await contributions(model, text), TOLERANCE);
+});

@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  assertClose,
+  awkward,
+  fit,
+  LOSSES,
+  laterSales,
+  onThresholds,
+  sales,
+  sparse,
+  TREE_LOSSES,
+} from "./support/cases.js";
+import { ask, cellsOf } from "./support/tools.js";
+
+// The graph is in double precision, so it keeps far more than single precision would.
+const TOLERANCE = 1e-9;
+const GBDT = { algorithm: "gbdt", iterations: 25 };
+const LINEAR = { algorithm: "adagrad", iterations: 5 };
+
+async function assertSameScores(model, data, columns = cellsOf(model.columns, data)) {
+  const theirs = await ask("onnx_scores", await model.export("onnx"), { columns });
+  const ours = await model.predict(data);
+  if (model.classes) assert.deepEqual(theirs.label, ours);
+  else assertClose(theirs.value, ours, TOLERANCE);
+  if (model.loss === "logistic" || model.loss === "softmax") {
+    assertClose(theirs.probabilities, await model.predictProba(data), TOLERANCE);
+  }
+  return theirs;
+}
+
+for (const [kind, options, losses] of [
+  ["tree", GBDT, TREE_LOSSES],
+  ["linear", LINEAR, LOSSES],
+]) {
+  for (const loss of losses) {
+    test(`ONNX Runtime scores a ${loss} ${kind} model as tabfit does`, async () => {
+      await assertSameScores(await fit(sales(loss), { ...options, loss }), laterSales(loss));
+    });
+  }
+
+  test(`a ${kind} model takes its offset as an input`, async () => {
+    const withOffset = (row, at) => ({ ...row, exposure: (at % 5) / 4 });
+    for (const loss of ["poisson", "logistic"]) {
+      const settings = { ...options, loss, offset: "exposure" };
+      const model = await fit(sales(loss).map(withOffset), settings);
+      await assertSameScores(model, laterSales(loss).map(withOffset));
+    }
+  });
+
+  test(`awkward names and labels cannot break a ${kind} model's file`, async () => {
+    const rows = awkward();
+    const { metadata } = await assertSameScores(await fit(rows, options), rows);
+    const renamed = Object.entries(metadata.inputs).filter(([column, input]) => column !== input);
+    assert.deepEqual(Object.fromEntries(renamed), {
+      label: "label__",
+      probabilities: "probabilities_",
+      value: "value_",
+    });
+  });
+
+  test(`a ${kind} model of sparse rows has an input for each feature`, async () => {
+    const { rows, text } = sparse();
+    const columns = Object.keys(rows[0]).map((name) => ({ name, type: "number" }));
+    await assertSameScores(await fit(text, options), text, cellsOf(columns, rows));
+  });
+}
+
+for (const loss of ["squared", "logistic", "softmax"]) {
+  test(`auto's ${loss} model exports`, async () => {
+    await assertSameScores(await fit(sales(loss, 600)), laterSales(loss));
+  });
+}
+
+test("inputs and outputs have the documented names, types and shapes", async () => {
+  const options = { ...GBDT, ignore: ["visits", "shop", "member", "agreed"] };
+  const scored = async (loss) =>
+    assertSameScores(await fit(sales(loss), options), laterSales(loss));
+  const { inputs, outputs, metadata } = await scored("softmax");
+  assert.deepEqual(inputs, [
+    ["price", "tensor(double)", ["N", 1]],
+    ["city", "tensor(string)", ["N", 1]],
+  ]);
+  assert.deepEqual(outputs, [
+    ["label", "tensor(string)", ["N"]],
+    ["probabilities", "tensor(double)", ["N", 3]],
+  ]);
+  assert.deepEqual(metadata.classes, ["high", "low", "middle"]);
+  assert.deepEqual((await scored("squared")).outputs, [["value", "tensor(double)", ["N", 1]]]);
+});
+
+test("labels keep their type", async () => {
+  for (const classes of [
+    [false, true],
+    [-1, 7],
+    [0.5, 2],
+  ]) {
+    const rows = sales("logistic").map((row) => ({ ...row, y: classes[+(row.y === "stays")] }));
+    const { label } = await assertSameScores(await fit(rows, GBDT), rows);
+    assert.deepEqual(new Set(label), new Set(classes));
+  }
+});
+
+test("values on a threshold and beside it take the same branch", async () => {
+  const { model, probes } = await onThresholds();
+  await assertSameScores(model, probes);
+});
+
+test("yes and no match in the spellings that tabfit reads", async () => {
+  const model = await fit(sales("squared"), GBDT);
+  const spell = (row, at) => ({ ...row, agreed: ["Yes", "NO", "y", "false", "no"][at % 5] });
+  await assertSameScores(model, laterSales("squared").map(spell));
+});
+
+test("constant models export", async () => {
+  for (const loss of ["squared", "logistic", "softmax"]) {
+    for (const options of [
+      { ...GBDT, minLeafRows: 80 },
+      { algorithm: "cd", l1: 1e6 },
+    ]) {
+      await assertSameScores(await fit(sales(loss, 100), options), laterSales(loss));
+    }
+  }
+});
