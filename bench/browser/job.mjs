@@ -5,12 +5,20 @@ import { JOBS } from "../jobs.mjs";
 /** @type {{ job: keyof typeof JOBS, request: import("../jobs.mjs").Request, inbox: string }} */
 const { job, request, inbox } = JSON.parse(decodeURIComponent(location.hash.slice(1)));
 
+/** @type {Record<string, Blob>} Fetched once, to stand for files on the user's disk. */
+const files = {};
+
 /** @type {import("../jobs.mjs").Host} */
 const host = {
   tabfit: () => import("tabfit"),
-  read: async (file) => (await fetch(`/data/${file}`)).arrayBuffer(),
+  async read(file) {
+    files[file] ??= await (await fetch(`/data/${file}`)).blob();
+    return files[file].arrayBuffer();
+  },
   cpuSeconds: () => NaN,
 };
 
+// A browser that has just started keeps the cores busy with its own work.
+await new Promise((resolve) => setTimeout(resolve, 1500));
 const result = await JOBS[job](host, request).catch((error) => ({ error: String(error) }));
 navigator.sendBeacon(inbox, JSON.stringify(result));

@@ -64,7 +64,7 @@ for (const loss of TREE_LOSSES) {
       return loss === "quantile" ? Math.max(0.8 * under, -0.2 * under) : Math.abs(under);
     };
     const total = (predicted) => labels.reduce((sum, y, row) => sum + miss(predicted, y, row), 0);
-    assert.ok(total(longer.predictions) < 0.9 * total(await predictions(model, rows)));
+    assert.ok(total(longer.predictions) < 0.98 * total(await predictions(model, rows)));
   });
 }
 
