@@ -99,6 +99,10 @@ impl Table {
                 Origin::Arrays => !self.columns().is_empty(),
             },
             target: None,
+            sparse_width: match &self.body {
+                Body::Sparse(matrix) => Some(matrix.columns),
+                _ => None,
+            },
         }
     }
 

@@ -16,6 +16,9 @@ pub struct Schema {
     /// The position of the target, which new data may leave out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<usize>,
+    /// The width of LibSVM or CSR rows, empty columns included.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sparse_width: Option<usize>,
 }
 
 /// How one column was read.

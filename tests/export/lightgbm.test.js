@@ -145,19 +145,32 @@ test("a model without splits exports as its constant", async () => {
   }
 });
 
-test("sparse features keep their indices", async () => {
+test("sparse features keep their indices, and the matrix its width", async () => {
   const { rows, text } = sparse();
-  const model = await fit(text, GBDT);
-  const entries = rows.map((row) => Object.entries(row).filter(([, value]) => value !== 0));
-  const indptr = [0];
-  for (const row of entries) indptr.push(indptr.at(-1) + row.length);
-  const csr = [1, 0].map((part) => entries.flat().map((entry) => Number(entry[part])));
-  const theirs = await ask("lightgbm_scores", await model.export("lightgbm"), {
-    csr: [...csr, indptr],
-  });
-  assertClose(theirs.raw, await model.predictRaw(text), TOLERANCE);
-  // 41 features, and then the base.
-  const kept = [...Object.keys(rows[0]).map(Number), 41];
-  const used = theirs.contributions.filter((_, at) => kept.includes(at % 42));
-  assertClose(used, await contributions(model, text), TOLERANCE);
+  const [indptr, indices, values] = [[0], [], []];
+  for (const row of rows) {
+    for (const [index, value] of Object.entries(row).filter(([, value]) => value !== 0)) {
+      indices.push(Number(index));
+      values.push(value);
+    }
+    indptr.push(indices.length);
+  }
+  const csr = {
+    indptr: Uint32Array.from(indptr),
+    indices: Uint32Array.from(indices),
+    values: Float32Array.from(values),
+  };
+  const labels = rows.map((row) => row[1] - row[9]);
+  for (const [data, cols] of [
+    [text, 41],
+    [{ csr, cols: 50, labels }, 50],
+  ]) {
+    const model = await fit(data, GBDT);
+    const request = { csr: { indptr, indices, values, cols } };
+    const theirs = await ask("lightgbm_scores", await model.export("lightgbm"), request);
+    assertClose(theirs.raw, await model.predictRaw(data), TOLERANCE);
+    const usedAndBase = [...Object.keys(rows[0]).map(Number), cols];
+    const kept = theirs.contributions.filter((_, at) => usedAndBase.includes(at % (cols + 1)));
+    assertClose(kept, await contributions(model, data), TOLERANCE);
+  }
 });

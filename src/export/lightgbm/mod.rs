@@ -39,7 +39,7 @@ impl<'a> Feature<'a> {
 pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
     let (objective, parameters) = objective(model)?;
     let features: Vec<Feature> = columns.iter().enumerate().map(Feature::new).collect();
-    let names = feature_names(&features)?;
+    let names = feature_names(&features, model.encoder.schema.sparse_width)?;
     let width = model.scorer.base.len();
 
     let mut text = Text(String::from("tree\nversion=v4\n"));
@@ -105,14 +105,16 @@ fn objective(model: &Model) -> Result<(String, String)> {
     Ok((objective, alpha.map_or_else(String::new, |alpha| format!("[alpha: {alpha:?}]\n"))))
 }
 
-fn feature_names(features: &[Feature]) -> Result<Vec<String>> {
+fn feature_names(features: &[Feature], sparse_width: Option<usize>) -> Result<Vec<String>> {
     if !matches!(features[0].column.kind, Kind::Sparse { .. }) {
         let names: Vec<&str> = features.iter().map(|feature| &*feature.column.name).collect();
         // Spaces part the names, and LightGBM writes them into JSON unescaped.
         let forbidden = |c: char| c.is_whitespace() || c.is_control() || "\",:[]{}\\".contains(c);
         return Ok(names::acceptable(&names, &[], forbidden));
     }
-    let highest = features.iter().map(|feature| feature.index).fold(0, usize::max);
+    // LightGBM refuses a matrix of another width, so empty columns at the end count too.
+    let last = sparse_width.unwrap_or(0).saturating_sub(1);
+    let highest = features.iter().map(|feature| feature.index).fold(last, usize::max);
     if highest >= MAX_FEATURES {
         let remedy = format!("It lists every index, so number the features below {MAX_FEATURES}.");
         return Err(refusal(Lightgbm, &format!("the feature index {highest}"), &remedy));

@@ -54,7 +54,7 @@ pub fn write(text: &mut Text, tree: &Tree, base: f64, features: &[Feature]) -> R
     text.field("num_leaves", [tree.leaves.len()]);
     text.field("num_cat", [sets.boundaries.len() - 1]);
     text.field("split_feature", tree.splits.iter().map(|split| feature_of(split).index));
-    text.field("split_gain", tree.splits.iter().map(|split| Exact(split.gain.into())));
+    text.field("split_gain", tree.splits.iter().map(|split| Exact(split.gain)));
     text.field("threshold", nodes.iter().map(|node| Exact(node.threshold)));
     text.field("decision_type", nodes.iter().map(|node| node.decision));
     text.field("left_child", children(0));

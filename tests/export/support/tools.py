@@ -32,7 +32,11 @@ def lightgbm_scores(file, columns=None, csr=None):
     from scipy.sparse import csr_matrix
 
     booster = booster_of(file)
-    rows = table_of(columns) if columns else csr_matrix(tuple(csr))
+    if csr:
+        shape = (len(csr["indptr"]) - 1, csr["cols"])
+        rows = csr_matrix((csr["values"], csr["indices"], csr["indptr"]), shape)
+    else:
+        rows = table_of(columns)
     contributions = booster.predict(rows, pred_contrib=True)
     if csr:
         contributions = contributions.toarray()
