@@ -73,6 +73,8 @@ pub enum WarningCode {
     SkippedRows,
     /// Cells that are not of their column's type count as missing.
     StrayValues,
+    /// Some categories of a column look like one, spelled in several ways.
+    SimilarCategories,
     /// A duplicate or empty column name was made distinct.
     RenamedColumn,
     /// The file can be read in more than one way, and one was chosen.

@@ -27,7 +27,7 @@ pub enum AddedValues {
 }
 
 /// Takes the bytes that a table was read from once more, and gives the new file piece by piece.
-/// Lines above and below the table are left out. A table that was not CSV gives the added columns
+/// Lines that are not rows are left out. A table that was not CSV gives the added columns
 /// alone, and needs no bytes.
 #[derive(Debug)]
 pub struct Annotator {
@@ -46,6 +46,7 @@ struct Writer {
     decimal_comma: bool,
     /// The source's header has yet to be passed over.
     header_pending: bool,
+    asides: Vec<u64>,
     next_row: usize,
     rows: usize,
     out: String,
@@ -74,6 +75,7 @@ impl Annotator {
             delimiters: (source.unwrap_or(b','), delimiter),
             decimal_comma: columns.iter().any(|c| c.spec.decimal == Some(Decimal::Comma)),
             header_pending: options.header == Some(true),
+            asides: table.asides.clone(),
             next_row: 0,
             rows: table.rows(),
             out: String::new(),
@@ -117,8 +119,9 @@ impl Writer {
                 Err(BadQuote::Unclosed(_)) if !batch.is_last => break,
                 Err(quote) => return Err(quote.error(batch)),
             };
+            let is_aside = self.asides.binary_search(&(batch.line + used.lines)).is_ok();
             used = Extent { bytes: record.next, lines: used.lines + u64::from(record.lines) };
-            if !record.is_blank && !std::mem::take(&mut self.header_pending) {
+            if !record.is_blank && !is_aside && !std::mem::take(&mut self.header_pending) {
                 cells.resize(self.names.len(), record::Span::default());
                 for cell in &cells {
                     write_text(&mut self.out, &cell.text(batch.text), self.delimiters.1);

@@ -129,7 +129,7 @@ impl Parser {
         };
         let rows = match &mut self.state {
             State::Starting => Extent::default(),
-            State::Csv(reader) => reader.read(&batch.after(above))?,
+            State::Csv(reader) => reader.read(&batch.after(above), &self.given)?,
             State::Sparse(reader) => reader.read(batch)?,
         };
         Ok(Extent { bytes: above.bytes + rows.bytes, lines: above.lines + rows.lines })

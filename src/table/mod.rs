@@ -27,6 +27,8 @@ pub struct Table {
     pub(crate) carried: Carried,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) origin: Origin,
+    /// The lines among a CSV file's rows that were passed over, in order.
+    pub(crate) asides: Vec<u64>,
 }
 
 /// What a table was read from.
@@ -68,7 +70,8 @@ impl Table {
     }
 
     pub(crate) fn new(rows: usize, body: Body, origin: Origin) -> Self {
-        Self { rows, body, carried: Carried::default(), warnings: Vec::new(), origin }
+        let (carried, warnings, asides) = Default::default();
+        Self { rows, body, carried, warnings, origin, asides }
     }
 
     /// The number of rows.

@@ -3,7 +3,28 @@
 use std::ops::Range;
 
 use super::layout::Layout;
-use super::record::{self, BadQuote, Span};
+use super::record::{self, BadQuote, Record, Span};
+
+/// Some lines of a kind.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Noted {
+    pub count: usize,
+    pub first: u64,
+}
+
+impl Noted {
+    /// Adds later ones, whose lines are counted from `line`.
+    pub fn add(&mut self, later: Self, line: u64) {
+        if self.count == 0 {
+            self.first = line + later.first;
+        }
+        self.count += later.count;
+    }
+
+    fn add_one(&mut self, line: u32) {
+        self.add(Self { count: 1, first: 0 }, line.into());
+    }
+}
 
 /// Lines are counted from the block's first, which is 0.
 #[derive(Debug, Default)]
@@ -15,11 +36,14 @@ pub struct Block {
     pub cells: Vec<Span>,
     /// The row and the line of each row that is not on the line after the previous row's.
     pub jumps: Vec<(u32, u32)>,
-    /// The rows that end with needless separators: how many, and the first one's line.
-    pub padded: (usize, u32),
-    /// The empty rows that could stand for a row of missing values: how many, the first one's
-    /// line, and how many rows came before it.
-    pub hollow: (usize, u32, usize),
+    /// The rows that end with needless separators.
+    pub padded: Noted,
+    /// The empty rows that could stand for a row of missing values.
+    pub hollow: Noted,
+    /// How many rows come before the first hollow one.
+    pub rows_before_hollow: usize,
+    /// The lines that are not rows.
+    pub asides: Vec<u32>,
     /// Why the row at the end of `range` could not be split.
     pub fault: Option<Fault>,
 }
@@ -40,25 +64,22 @@ impl Block {
         let (mut rows, mut expected_line) = (0, u32::MAX);
         while self.range.end < range.end {
             let first = self.cells.len();
-            let split = record::split(text, self.range.end, layout.delimiter, &mut self.cells);
-            let record = match split.map_err(Fault::Quote).and_then(|record| {
-                if !record.is_blank && self.cells.len() - first != layout.width {
-                    self.fit(text, first, layout)?;
-                }
-                Ok(record)
-            }) {
-                Ok(record) => record,
+            let (record, is_aside) = match self.split_row(text, layout) {
+                Ok(row) => row,
                 Err(fault) => {
                     self.cells.truncate(first);
                     return self.fault = Some(fault);
                 }
             };
-            if record.is_blank {
+            if is_aside {
+                self.asides.push(self.lines);
+                self.cells.truncate(first);
+            } else if record.is_blank {
                 if self.cells.len() - first == layout.width {
-                    if self.hollow.0 == 0 {
-                        self.hollow = (0, self.lines, rows);
+                    if self.hollow.count == 0 {
+                        self.rows_before_hollow = rows;
                     }
-                    self.hollow.0 += 1;
+                    self.hollow.add_one(self.lines);
                 }
                 self.cells.truncate(first);
             } else {
@@ -72,6 +93,19 @@ impl Block {
         }
     }
 
+    /// Adds the cells of the next row, and tells whether it is one to pass over.
+    #[inline]
+    fn split_row(&mut self, text: &str, layout: &Layout) -> Result<(Record, bool), Fault> {
+        let (start, first) = (self.range.end, self.cells.len());
+        let split = record::split(text, start, layout.delimiter, &mut self.cells);
+        let (record, cells) = (split.map_err(Fault::Quote)?, self.cells.len() - first);
+        let is_aside = layout.asides.holds(&text[start..record.next], cells < layout.least_width);
+        if !is_aside && !record.is_blank && cells != layout.width {
+            self.fit(text, first, layout)?;
+        }
+        Ok((record, is_aside))
+    }
+
     /// Brings the row whose cells start at `first` to the layout's width, if only blanks differ.
     fn fit(&mut self, text: &str, first: usize, layout: &Layout) -> Result<(), Fault> {
         let row = &self.cells[first..];
@@ -81,8 +115,7 @@ impl Block {
             return Err(Fault::Ragged { cells: row.len() });
         }
         if row.len() > layout.width {
-            self.padded =
-                (self.padded.0 + 1, if self.padded.0 == 0 { self.lines } else { self.padded.1 });
+            self.padded.add_one(self.lines);
         }
         self.cells.resize(first + layout.width, Span::default());
         Ok(())

@@ -1,5 +1,6 @@
 //! How a CSV file is laid out: its delimiter, the lines above its table, its header and its width.
 
+use super::asides::Asides;
 use super::header::{self, Evidence};
 use super::sample::{FEWEST_ROWS, Row, Sample};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
@@ -21,6 +22,7 @@ pub struct Layout {
     pub width: usize,
     /// Rows may end here: the further columns come from trailing separators.
     pub least_width: usize,
+    pub asides: Asides,
 }
 
 #[derive(Debug)]
@@ -93,7 +95,10 @@ pub fn find(batch: &Batch, given: &Given) -> Result<Option<Found>> {
     let used = if has_header { first.through } else { first.before };
     let used = Extent { bytes: hint_line.bytes + used.bytes, lines: hint_line.lines + used.lines };
     let delimiter = sample.delimiter;
-    let layout = Layout { delimiter, lines_above: line - 1, has_header, width, least_width };
+    let header = &batch.text[first.before.bytes..first.through.bytes];
+    let asides = if has_header { Asides::below(header) } else { Asides::default() };
+    let lines_above = line - 1;
+    let layout = Layout { delimiter, lines_above, has_header, width, least_width, asides };
     Ok(Some(Found { layout, names, used, warnings }))
 }
 

@@ -3,6 +3,7 @@
 //! Each batch takes two steps on all threads: blocks of lines are split into cells, and then groups
 //! of columns take their cells in the order of the rows.
 
+mod asides;
 mod block;
 mod header;
 mod layout;
@@ -11,7 +12,7 @@ mod sample;
 
 pub use layout::given_delimiter;
 
-use block::{Block, Fault};
+use block::{Block, Fault, Noted};
 use layout::{Found, Layout};
 use record::BadQuote;
 
@@ -28,9 +29,6 @@ use crate::table::{Body, Origin, Table};
 
 const BLOCK_BYTES: usize = 48 << 10;
 
-/// Some rows of a kind: how many, and the first one's line.
-type Noted = (usize, u64);
-
 #[derive(Debug)]
 pub struct CsvReader {
     layout: Layout,
@@ -39,9 +37,12 @@ pub struct CsvReader {
     blocks: Vec<Block>,
     places: Places,
     padded: Noted,
+    asides: Vec<u64>,
     hollow: Noted,
     /// How many rows come before the first hollow one.
     rows_before_hollow: usize,
+    /// The lines of notes below the table.
+    notes: u32,
     warnings: Vec<Warning>,
 }
 
@@ -58,9 +59,11 @@ impl CsvReader {
             drafts,
             blocks: Vec::new(),
             places: Places::default(),
-            padded: (0, 0),
-            hollow: (0, 0),
+            padded: Noted::default(),
+            asides: Vec::new(),
+            hollow: Noted::default(),
             rows_before_hollow: 0,
+            notes: 0,
             warnings,
         };
         Ok(Some((reader, used)))
@@ -70,7 +73,26 @@ impl CsvReader {
         self.drafts[0].cells.len()
     }
 
-    pub fn read(&mut self, batch: &Batch) -> Result<Extent> {
+    pub fn read(&mut self, batch: &Batch, given: &Given) -> Result<Extent> {
+        let Layout { delimiter, least_width, .. } = self.layout;
+        if batch.is_last
+            && given.options.skip_footer.is_none()
+            && let Some((start, notes)) = asides::notes_below(batch.text, delimiter, least_width)
+        {
+            let message = format!(
+                "The table is taken to end above line {}, and the notes from there on were passed \
+                 over. Set `skipFooter` to the number of lines of notes to settle it.",
+                batch.place(start).0,
+            );
+            let warning = Warning::new(WarningCode::SkippedRows, message);
+            self.warnings.push(warning.settled_by("skipFooter"));
+            self.notes = notes;
+            return self.read_rows(&Batch { text: &batch.text[..start], ..*batch });
+        }
+        self.read_rows(batch)
+    }
+
+    fn read_rows(&mut self, batch: &Batch) -> Result<Extent> {
         let ranges = batch.blocks(0, BLOCK_BYTES.max(self.layout.width * 64));
         self.blocks.resize_with(self.blocks.len().max(ranges.len()), Block::default);
         // Each block is split as if it did not start within quotes, and again below if it did.
@@ -112,15 +134,12 @@ impl CsvReader {
         for &(row, line) in &block.jumps {
             self.places.note(first_row + row as usize, first_line + u64::from(line));
         }
-        if self.padded.0 == 0 {
-            self.padded.1 = first_line + u64::from(block.padded.1);
+        if self.hollow.count == 0 {
+            self.rows_before_hollow = first_row + block.rows_before_hollow;
         }
-        if self.hollow.0 == 0 {
-            self.hollow.1 = first_line + u64::from(block.hollow.1);
-            self.rows_before_hollow = first_row + block.hollow.2;
-        }
-        self.padded.0 += block.padded.0;
-        self.hollow.0 += block.hollow.0;
+        self.padded.add(block.padded, first_line);
+        self.asides.extend(block.asides.iter().map(|&line| first_line + u64::from(line)));
+        self.hollow.add(block.hollow, first_line);
     }
 
     fn take_cells(&mut self, text: &str, blocks: usize) -> Result<()> {
@@ -156,7 +175,7 @@ impl CsvReader {
     }
 
     fn row_warnings(&mut self) {
-        let (rows, (padded, line)) = (self.rows(), self.padded);
+        let (rows, Noted { count: padded, first: line }) = (self.rows(), self.padded);
         if padded > 0 && padded < rows {
             let message = format!(
                 "{padded} of the {rows} rows, first on line {line}, end with more separators than \
@@ -164,7 +183,15 @@ impl CsvReader {
             );
             self.warnings.push(Warning::new(WarningCode::Ambiguous, message));
         }
-        let (hollow, line) = self.hollow;
+        if let Some(line) = self.asides.first() {
+            let asides = self.asides.len();
+            let message = format!(
+                "Comments, drawn lines or repeats of the header were passed over among the rows: \
+                 {asides} in all, first on line {line}."
+            );
+            self.warnings.push(Warning::new(WarningCode::SkippedRows, message));
+        }
+        let Noted { count: hollow, first: line } = self.hollow;
         if hollow > 0 && self.rows_before_hollow < rows {
             let message = format!(
                 "Rows without any value were passed over: {hollow} in all, first on line {line}. \
@@ -182,7 +209,7 @@ impl CsvReader {
             return Err(Error::new(ErrorCode::EmptyData, message).settled_by("header"));
         }
         self.row_warnings();
-        let Self { layout, mut drafts, places, mut warnings, .. } = self;
+        let Self { layout, mut drafts, places, mut warnings, notes, asides, .. } = self;
         let from_separator =
             |d: &mut Draft| d.cells.is_blank() && given.known(&d.spec.name).is_none();
         while drafts.len() > layout.least_width && drafts.pop_if(from_separator).is_some() {}
@@ -206,11 +233,10 @@ impl CsvReader {
             totals = totals::find_unlabelled(&columns, rows, &places).await;
         }
         warnings.extend(totals);
-        if rows < rows_read {
-            options.skip_footer = Some(1);
-        }
+        let below = notes + (rows_read - rows) as u32;
+        options.skip_footer = options.skip_footer.or((below > 0).then_some(below));
         let origin = Origin::File(Box::new(options));
-        Ok(Table { warnings, ..Table::new(rows, Body::Columns(columns), origin) })
+        Ok(Table { warnings, asides, ..Table::new(rows, Body::Columns(columns), origin) })
     }
 }
 

@@ -14,6 +14,7 @@ use crate::read::values::word;
 /// Where a cell's text is in its batch, without the quotes around it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
+    /// The top bit says that the text has quotes after backslashes.
     start: u32,
     /// The top bit says that the text has doubled quotes.
     end: u32,
@@ -24,8 +25,13 @@ const ESCAPED: u32 = 1 << 31;
 impl Span {
     #[inline]
     pub fn text(self, batch: &str) -> Cow<'_, str> {
-        let text = &batch[self.start as usize..(self.end & !ESCAPED) as usize];
-        if self.end & ESCAPED == 0 { text.into() } else { text.replace("\"\"", "\"").into() }
+        let text = &batch[(self.start & !ESCAPED) as usize..(self.end & !ESCAPED) as usize];
+        if (self.start | self.end) & ESCAPED == 0 { text.into() } else { self.unescape(text).into() }
+    }
+
+    #[cold]
+    fn unescape(self, text: &str) -> String {
+        text.replace(if self.end & ESCAPED == 0 { "\\\"" } else { "\"\"" }, "\"")
     }
 
     pub fn is_blank(self, batch: &str) -> bool {
@@ -88,16 +94,24 @@ pub fn split(
             first += 1;
         }
         let end = if bytes[first] == b'"' {
-            let (span, closes) = in_quotes(bytes, first, &mut lines)?;
-            cells.push(span);
-            quoted = true;
-            let mut end = closes + 1;
-            while bytes[end] != delimiter && is_padding(bytes[end]) {
-                end += 1;
-            }
-            if bytes[end] != delimiter && !matches!(bytes[end], b'\n' | b'\r') {
-                return Err(BadQuote::Stray { opens: first, closes });
-            }
+            let cell_end = |closes: usize| {
+                let mut end = closes + 1;
+                while bytes[end] != delimiter && is_padding(bytes[end]) {
+                    end += 1;
+                }
+                (bytes[end] == delimiter || matches!(bytes[end], b'\n' | b'\r')).then_some(end)
+            };
+            let standard = in_quotes(bytes, first)?;
+            let stray = BadQuote::Stray { opens: first, closes: standard.closes };
+            let (cell, end) = match cell_end(standard.closes) {
+                Some(end) => (standard, end),
+                None => {
+                    let cell = with_backslashes(bytes, first).ok_or(stray)?;
+                    (cell, cell_end(cell.closes).ok_or(stray)?)
+                }
+            };
+            cells.push(cell.span);
+            (lines, quoted) = (lines + cell.breaks, true);
             end
         } else {
             let end = find(bytes, first, delimiter);
@@ -117,21 +131,43 @@ pub fn split(
     }
 }
 
-/// The text within the quote that opens at `opens`, and where it closes.
-fn in_quotes(bytes: &[u8], opens: usize, lines: &mut u32) -> Result<(Span, usize), BadQuote> {
-    let (mut at, mut escaped) = (opens + 1, 0);
+#[derive(Clone, Copy)]
+struct Quoted {
+    span: Span,
+    closes: usize,
+    /// The line breaks within.
+    breaks: u32,
+}
+
+/// The cell whose quote opens at `opens`.
+#[inline]
+fn in_quotes(bytes: &[u8], opens: usize) -> Result<Quoted, BadQuote> {
+    let (mut at, mut escaped, mut breaks) = (opens + 1, 0, 0);
     while at < bytes.len() {
         at = find(bytes, at, b'"');
         if bytes[at] != b'"' {
-            *lines += 1;
+            breaks += 1;
             at = after_line_end(bytes, at);
         } else if bytes[at + 1] == b'"' {
             (at, escaped) = (at + 2, ESCAPED);
         } else {
-            return Ok((Span { start: opens as u32 + 1, end: at as u32 | escaped }, at));
+            let span = Span { start: opens as u32 + 1, end: at as u32 | escaped };
+            return Ok(Quoted { span, closes: at, breaks });
         }
     }
     Err(BadQuote::Unclosed(opens))
+}
+
+/// The same cell as MySQL and Spark write it, with `\"` for a quote. This is tried only where the
+/// standard reading fails, and within one line, so it changes no sound file and swallows no row.
+#[cold]
+fn with_backslashes(bytes: &[u8], opens: usize) -> Option<Quoted> {
+    let mut closes = find(bytes, opens + 1, b'"');
+    while bytes[closes - 1..=closes] == *b"\\\"" {
+        closes = find(bytes, closes + 1, b'"');
+    }
+    let span = Span { start: (opens as u32 + 1) | ESCAPED, end: closes as u32 };
+    (bytes[closes] == b'"').then_some(Quoted { span, closes, breaks: 0 })
 }
 
 /// The first `wanted` or line end from `at` on. Cells are too short for `memchr`'s set-up to pay.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::asides;
 use super::record::{self, BadQuote};
 use crate::limits::MAX_COLUMNS;
 use crate::options::Decimal;
@@ -16,7 +17,7 @@ pub const FEWEST_ROWS: usize = 4;
 const MOST_ROWS: usize = 500;
 const MOST_BYTES: usize = 64 << 10;
 
-/// A row that is not blank.
+/// A row that is neither blank nor a drawn line.
 #[derive(Debug)]
 pub struct Row<'a> {
     /// What comes before it in the batch.
@@ -41,7 +42,7 @@ impl Row<'_> {
     }
 
     pub fn is_comment(&self) -> bool {
-        self.cells[0].starts_with('#') || self.cells[0].starts_with("//")
+        asides::is_comment(&self.cells[0])
     }
 }
 
@@ -66,7 +67,11 @@ impl<'a> Sample<'a> {
             spans.clear();
             let split = record::split(batch.text, before.bytes, delimiter, &mut spans);
             let (cells, next, lines) = match split {
-                Ok(record) if record.is_blank => (Vec::new(), record.next, record.lines),
+                Ok(record)
+                    if record.is_blank || asides::is_rule(&batch.text[before.bytes..record.next]) =>
+                {
+                    (Vec::new(), record.next, record.lines)
+                }
                 Ok(record) => {
                     let cells = spans.iter().take(MAX_COLUMNS + 1).map(|span| {
                         match span.text(batch.text) {

@@ -5,6 +5,7 @@
 
 mod dates;
 mod habits;
+mod lookalikes;
 mod numbers;
 mod survey;
 pub mod totals;
@@ -66,7 +67,7 @@ async fn convert(
     let (column, mut warnings) = match survey.kind {
         ColumnType::Number => numbers::convert(draft, survey, habits, source).await?,
         ColumnType::Date => dates::convert(draft, survey, habits, source).await?,
-        ColumnType::Category | ColumnType::Text => (words::convert(draft, habits).await?, vec![]),
+        ColumnType::Category | ColumnType::Text => words::convert(draft, habits).await?,
     };
     warnings.extend(doubt);
     warnings.retain(|_| needed);

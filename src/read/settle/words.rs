@@ -1,7 +1,7 @@
 //! Converts a column of categories or free text.
 
 use super::habits::Habits;
-use super::pace;
+use super::{Settled, lookalikes, pace};
 use crate::error::Result;
 use crate::num::memory;
 use crate::options::ColumnType;
@@ -14,7 +14,7 @@ use crate::task::pause;
 /// How many of a column's distinct values are looked at to tell text from categories.
 const SAMPLED_LEVELS: usize = 1000;
 
-pub async fn convert(draft: Draft, habits: &Habits) -> Result<Column> {
+pub async fn convert(draft: Draft, habits: &Habits) -> Result<Settled> {
     let Draft { mut spec, typing, cells } = draft;
     let rows = cells.len();
     let only_booleans = cells.dictionary.strings().len() == 0
@@ -79,7 +79,10 @@ pub async fn convert(draft: Draft, habits: &Habits) -> Result<Column> {
         }
         pause().await;
     }
-    Ok(Column { spec, values: Values::Words(Words::new(levels, codes)), missing, losses })
+    let is_fresh = spec.kind == ColumnType::Category && typing != Typing::Model;
+    let warning = is_fresh.then(|| lookalikes::warning(&spec.name, &levels)).flatten();
+    let values = Values::Words(Words::new(levels, codes));
+    Ok((Column { spec, values, missing, losses }, warning.into_iter().collect()))
 }
 
 /// What a column's distinct values are like.

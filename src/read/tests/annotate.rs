@@ -34,7 +34,7 @@ fn no_text_can_become_a_formula_and_negative_numbers_stay_numbers() {
 
 #[test]
 fn rows_and_predictions_stay_in_step() {
-    let totals = "a,n\nx,1\nz,2\nw,4\nTotal,7\n";
+    let totals = "a,n\n---\nx,1\na,n\nz,2\nw,4\nTotal,7\n\nSource: a guess\n";
     assert_eq!(
         annotated(totals, numbers(&[7.0, 8.0, 9.0])).unwrap(),
         "a,n,y\nx,1,7\nz,2,8\nw,4,9\n"

@@ -228,3 +228,21 @@ fn a_summary_counts_every_value() {
     let top = json!([{ "value": "b", "count": 3 }, { "value": "a", "count": 1 }]);
     assert_eq!(summary[1], json!({ "top": top, "distinct": 2 }));
 }
+
+#[test]
+fn shields_and_invisible_marks_around_a_cell_are_dropped() {
+    let table = table("zip,n,at\n=\"01234\",\u{200e}-5,0000-00-00\n=\"\",7\u{200b},2024-01-31\n");
+    assert_eq!(cells(&table), json!([["01234", -5, null], [null, 7, "2024-01-31"]]));
+    assert_eq!(table.warnings, []);
+}
+
+#[test]
+fn categories_that_look_alike_stay_apart_with_a_warning() {
+    for other in ["LA SEU", "La Seu.", "La\u{a0}Seu", "Ｌａ Ｓｅｕ", "Ko\u{308}ln"] {
+        let table = column_table(&["La Seu", "Köln", other]);
+        assert_eq!(column(&table, 1)[2], other);
+        assert_warns(&table, WarningCode::SimilarCategories, None, other);
+    }
+    let distinct = ["Müller", "Möller", "Aa", "aa", "C++", "C--"];
+    assert_column(&distinct, "category", json!(distinct));
+}

@@ -159,3 +159,36 @@ fn a_lone_extra_separator_is_pointed_out() {
     let table = table("a,b,c\n1,x,\n2,y,z,\n3,w,\n");
     assert_warns(&table, Ambiguous, None, "line 3");
 }
+
+#[test]
+fn lines_that_are_not_rows_are_passed_over_with_a_warning() {
+    let (header, rows) = CLEAN.split_once('\n').unwrap();
+    for text in [
+        format!("{header}\n----,----,----\n{rows}"),
+        format!("{header}\n{}", rows.replacen('\n', "\n# checked, twice\n", 1)),
+        format!("{header}\n{}", rows.replacen('\n', &format!("\n\u{feff}{header}\r\n"), 1)),
+        format!("{CLEAN}(3 rows)\n"),
+        format!("{CLEAN}\nSource: the city, 2024\nDraft\n\n"),
+        format!("{CLEAN},,\n\"Rents are net, per month\",,\n"),
+    ] {
+        assert_clean(&text, &[SkippedRows]);
+    }
+    assert_clean(&format!("```csv\n{CLEAN}```\n"), &[SkippedRows; 2]);
+    let shell = format!("{header}\n-----+---+--\n{rows}(3 rows)\n\n").replace(',', " | ");
+    assert_clean(&shell, &[SkippedRows; 2]);
+}
+
+#[test]
+fn rows_that_resemble_notes_stay() {
+    assert_eq!(table("a,b,c\nx,1,2\nNew York,,\n").rows(), 2);
+    assert_eq!(table("text,y\r\r\nso late,1\r\r\non time,\r\r\n").rows(), 2);
+    assert_eq!(table(&format!("text,y,z\n\n{}", "on time,,\n\n".repeat(50))).rows(), 50);
+    assert_eq!(table("a,b,c\n1,2,3\n4,5,\"Dear Sir\n\nmy flat is cold\"\n").rows(), 2);
+    assert_eq!(table("name\nAda\nname\n").rows(), 2);
+}
+
+#[test]
+fn quotes_after_backslashes_are_read_where_nothing_else_fits() {
+    let text = r#"n,a|1,"say \"hi\" now"|2,"12\""|3,"C:\"|4,"x"|"#.replace('|', "\n");
+    assert_eq!(column(&table(&text), 1), json!(["say \"hi\" now", "12\"", "C:\\", "x"]));
+}

@@ -2,6 +2,11 @@
 
 use crate::table::ColumnSpec;
 
+/// The byte-order mark, the space without width, and the marks of direction that phones put
+/// around numbers and dates.
+const INVISIBLE: [char; 7] =
+    ['\u{feff}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{202a}', '\u{202c}', '\u{202d}'];
+
 /// How surely a marker means that a value is missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marker {
@@ -17,25 +22,13 @@ pub fn marker(text: &str) -> Option<Marker> {
         "n/a", "#n/a", "<na>", "(null)", "#div/0!", "#value!", "#ref!", "#name?", "#num!",
         "#null!", "(blank)",
     ];
-    const DOUBTFUL: [&str; 15] = [
-        "na",
-        "n.a.",
-        "none",
-        "null",
-        "nan",
-        "nil",
-        "missing",
-        "undefined",
-        "-",
-        "--",
-        "---",
-        "–",
-        "—",
-        ".",
-        "..",
+    #[rustfmt::skip]
+    const DOUBTFUL: [&str; 17] = [
+        "na", "n.a.", "none", "null", "nan", "nil", "missing", "undefined", "-", "--", "---", "–",
+        "—", ".", "..", "0000-00-00", "0000-00-00 00:00:00",
     ];
     let among = |list: &[&str]| list.iter().any(|marker| marker.eq_ignore_ascii_case(text));
-    if text.len() > 9 {
+    if text.len() > 19 {
         None
     } else if SURE.contains(&text) || among(&SURE_IN_ANY_CASE) {
         Some(Marker::Sure)
@@ -86,15 +79,18 @@ pub fn category<'a>(spec: &'a ColumnSpec, text: &'a str) -> Option<&'a str> {
     Some(folded.unwrap_or(text))
 }
 
-/// A cell without the white space around it.
+/// A cell without the white space around it, or the formula that shields a code from spreadsheets.
 #[inline]
 pub fn trim(text: &str) -> &str {
-    let plain = |byte: &u8| (0x21..0x80).contains(byte);
+    let plain = |byte: &u8| (b'#'..0x80).contains(byte);
     let bytes = text.as_bytes();
     if bytes.first().is_none_or(plain) && bytes.last().is_none_or(plain) {
         return text;
     }
-    text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}')
+    let is_space = |letter: char| letter.is_whitespace() || INVISIBLE.contains(&letter);
+    let text = text.trim_matches(is_space);
+    let code = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    code.filter(|code| code.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(text)
 }
 
 /// A user's text in quotes for a message, cut short if it is long.
