@@ -7,7 +7,7 @@ use super::sparse_rows::{self, Block, Pacer, SparseSource};
 use super::vocabulary::{Census, Vocabulary};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::SparseMatrix;
-use crate::table::HashedRows;
+use crate::table::{HashedRows, RecentHashes};
 
 /// Eight bytes an entry, held by rows and again by the solver, fill WebAssembly's memory here.
 const MOST_ENTRIES: f64 = 2.4e8;
@@ -41,13 +41,13 @@ impl Hashing {
 
     /// Adds the features of these rows.
     pub async fn learn(&mut self, rows: &HashedRows, chosen: &[u32]) -> Result<()> {
-        self.entries(rows, chosen)?;
+        let mut recent = RecentHashes::new(self.entries(rows, chosen)?);
         let (mut census, mut pacer) = (Census::default(), Pacer::default());
         for &row in chosen {
             let (mut outcome, mut entries) = (Ok(()), 0);
             crossing::for_each_feature(rows, row as usize, &self.crosses, &mut |hash, _, parts| {
                 entries += 1;
-                if outcome.is_ok() {
+                if recent.may_be_new(hash) && outcome.is_ok() {
                     outcome = census.note(row, hash, self.mask, || name_of(rows, parts));
                 }
             });

@@ -126,9 +126,8 @@ impl Lines {
     fn hand_on(&mut self, is_last: bool, consume: Consumer) -> Result<()> {
         if !std::mem::replace(&mut self.started, true) {
             sniff::refuse_binary(&self.buffer)?;
-            if self.buffer.starts_with(BYTE_ORDER_MARK) {
-                self.buffer.drain(..BYTE_ORDER_MARK.len());
-            }
+            let marks = self.buffer.chunks(3).take_while(|&bytes| bytes == BYTE_ORDER_MARK);
+            self.buffer.drain(..3 * marks.count());
         }
         if is_last {
             // DOS ended files with Ctrl-Z.

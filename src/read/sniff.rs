@@ -95,6 +95,8 @@ fn refuse_markup(text: &str) -> Result<()> {
     } else if starts(&["<!doctype", "<html", "<?xml", "<table"]) {
         "This is HTML or XML, not CSV, VW or LibSVM text. If it was downloaded, check that the \
          address gives the data itself."
+    } else if starts(&["insertinto", "createtable", "--mysqldump", "----postgresql"]) {
+        "This is an SQL script, not CSV, VW or LibSVM text. Export the table as CSV."
     } else {
         return Ok(());
     };
@@ -117,6 +119,8 @@ fn is_vw(lines: &[&str]) -> bool {
     let has_header_row = !lines[0].split_once('|').is_some_and(|(h, _)| is_vw_header(h));
     let opens_namespace =
         |header: &str, rest: &str| header.ends_with([' ', '\t']) && !rest.starts_with([' ', '|']);
+    // The later lines of a quoted cell can look like anything.
+    let has_quotes = lines.iter().any(|line| line.contains('"'));
     let has_values = |_: &str, rest: &str| {
         rest.split([' ', '\t', '|']).take(SAMPLED_WORDS).any(|word| {
             word.split_once(':').is_some_and(|(name, value)| {
@@ -126,7 +130,10 @@ fn is_vw(lines: &[&str]) -> bool {
             })
         })
     };
-    if any(&opens_namespace) {
+    let is_plain_row = |(first, rest)| !opens_namespace(first, rest) && !has_values(first, rest);
+    if has_header_row && lines[0].split_once('|').is_some_and(is_plain_row) && has_quotes {
+        return false;
+    } else if any(&opens_namespace) {
         return true;
     } else if has_header_row {
         return !regular && any(&has_values);

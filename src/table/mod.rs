@@ -4,6 +4,7 @@ mod column;
 mod describe;
 mod hashed;
 mod packed;
+mod recent;
 mod schema;
 mod strings;
 
@@ -11,6 +12,7 @@ pub use column::{Column, Losses, Numbers, Values, Words};
 pub use describe::iso_date;
 pub use hashed::{HashedRows, Names, Namespace};
 pub use packed::Packed;
+pub use recent::RecentHashes;
 pub use schema::{ColumnSpec, Schema};
 pub use strings::Strings;
 

@@ -6,7 +6,7 @@
 
 use super::Dictionary;
 use crate::error::Result;
-use crate::read::values::float::{self, LARGEST_EXACT, MAX_DIGITS};
+use crate::read::values::float::{self, LARGEST_EXACT, MAX_DIGITS, Short};
 use crate::table::{Strings, iso_date};
 
 pub const EMPTY: u64 = 0;
@@ -45,6 +45,19 @@ pub fn split(text: &str, dictionary: &mut Dictionary) -> Result<(u64, u64)> {
     Ok((LISTED + dictionary.intern(text)? as u64, 0))
 }
 
+/// The same for a plain decimal of few digits that fills the first `length` bytes of `window`.
+#[inline(always)]
+pub fn split_short(window: &[u8; 10], length: usize) -> Option<(u64, u64)> {
+    let start = usize::from(window[0] == b'-');
+    let short = float::scan_short(window[start..].first_chunk()?)?;
+    let Short { digits, whole, places, .. } = short;
+    let spelled = start + whole + places + usize::from(places > 0);
+    if (spelled != length) | (start + short.length != length) {
+        return None;
+    }
+    plain(start, window[start], (whole, places), digits.into())
+}
+
 #[inline]
 fn split_plain(bytes: &[u8]) -> Option<(u64, u64)> {
     let start = usize::from(bytes[0] == b'-');
@@ -58,8 +71,18 @@ fn split_plain(bytes: &[u8]) -> Option<(u64, u64)> {
             return None;
         }
     }
-    let whole = point - start;
-    if whole == 0 || (whole > 1 && bytes[start] == b'0') || whole + places > MAX_DIGITS {
+    plain(start, *bytes.get(start)?, (point - start, places), digits)
+}
+
+/// A decimal with 0 or 1 minus `signs`, unless it starts with a point or a needless zero.
+#[inline(always)]
+fn plain(
+    signs: usize,
+    first_digit: u8,
+    (whole, places): (usize, usize),
+    digits: u64,
+) -> Option<(u64, u64)> {
+    if (whole == 0) | ((whole > 1) & (first_digit == b'0')) | (whole + places > MAX_DIGITS) {
         return None;
     }
     let code = match (places, digits) {
@@ -67,7 +90,7 @@ fn split_plain(bytes: &[u8]) -> Option<(u64, u64)> {
         (0, _) if digits > LARGEST_EXACT => TOO_LONG,
         _ => places as u64,
     };
-    Some((PLAIN + 2 * code + start as u64, digits))
+    Some((PLAIN + 2 * code + signs as u64, digits))
 }
 
 /// Calls `visit` on the digits that a pattern leaves open: from the first that is not zero, up to

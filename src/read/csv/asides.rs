@@ -41,7 +41,9 @@ impl Asides {
     pub fn holds(&self, row: &str, is_short: bool) -> bool {
         let is_header =
             |header: &str| row.strip_prefix('\u{feff}').unwrap_or(row).trim_ascii_end() == header;
-        is_rule(row) || (is_short && is_comment(row)) || self.header.as_deref().is_some_and(is_header)
+        is_rule(row)
+            || (is_short && is_comment(row))
+            || self.header.as_deref().is_some_and(is_header)
     }
 }
 

@@ -3,15 +3,12 @@
 use super::asides::Asides;
 use super::header::{self, Evidence};
 use super::sample::{FEWEST_ROWS, Row, Sample};
+use super::titles;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::limits::MAX_CELL_BYTES;
 use crate::read::draft::{Given, check_width};
 use crate::read::lines::{Batch, Extent, next_line};
-use crate::read::values::number;
 use crate::read::values::word::quote;
-
-/// Rows above the table that are neither comments nor blank.
-const MOST_TITLE_ROWS: usize = 30;
 
 #[derive(Debug)]
 pub struct Layout {
@@ -63,14 +60,16 @@ pub fn find(batch: &Batch, given: &Given) -> Result<Option<Found>> {
     }
 
     let mut warnings = Vec::new();
-    let top = if given.options.skip_rows.is_some() { 0 } else { title_rows(&sample, given) };
+    let top = if given.options.skip_rows.is_some() { 0 } else { titles::count(&sample, given) };
     let (first, below) = (&sample.rows[top], &sample.rows[top + 1..]);
     let line = batch.line + first.before.lines;
     if top > 0 {
         let message = format!(
             "The table is taken to start on line {line}, and the lines above it, from {} on, were \
              passed over. Set `skipRows` to the number of lines above the table to settle it.",
-            quote(&sample.rows[0].cells[0]),
+            quote(
+                sample.rows[0].cells.iter().find(|cell| !cell.is_empty()).map_or("", |cell| cell)
+            ),
         );
         warnings.push(Warning::new(WarningCode::SkippedRows, message).settled_by("skipRows"));
     }
@@ -111,61 +110,6 @@ fn separator_hint(text: &str) -> Option<(u8, Extent)> {
     let is_hint = key.eq_ignore_ascii_case(b"sep=") && delimiter.is_ascii() && delimiter != b'"';
     (is_hint && padding.iter().all(|&byte| byte == delimiter || byte == b' '))
         .then_some((delimiter, Extent { bytes: next, lines: 1 }))
-}
-
-/// How many of the sample's rows are a title, comments or group names above the table.
-fn title_rows(sample: &Sample, given: &Given) -> usize {
-    let rows = &sample.rows;
-    let is_header = |at: usize| {
-        given.options.header != Some(false)
-            && Evidence::of(&rows[at], &rows[at + 1..], given).is_surely_header()
-    };
-    let spans_table = |row: &Row| (row.reach()..=row.cells.len()).contains(&sample.width);
-    let reach = rows.iter().filter(|row| spans_table(row)).map(Row::reach).max().unwrap_or(0);
-    // A header may leave its first cell empty, above row numbers.
-    let is_full = |row: &Row| {
-        spans_table(row)
-            && row.reach() == reach
-            && row.filled() + usize::from(row.cells[0].is_empty()) == reach
-    };
-    let has_number = |row: &Row| row.cells.iter().any(|cell| number::is_number(cell));
-
-    // What can only be a comment or a title goes whatever follows.
-    let mut top = 0;
-    while let [row, next, ..] = &rows[top..] {
-        let is_comment = row.is_comment()
-            && (!spans_table(row)
-                || is_header(top + 1)
-                || (sample.width == 1 && row.cells[0].starts_with("# ")));
-        let alone = row.reach() == 1
-            && reach > 1
-            && !has_number(row)
-            && given.known(&row.cells[0]).is_none();
-        let is_title = alone
-            && !row.is_broken
-            && top < MOST_TITLE_ROWS
-            && (next.follows_blank || is_header(top + 1));
-        if !is_comment && !is_title {
-            break;
-        }
-        top += 1;
-    }
-    // Other rows that do not fill the table go only if a sure header follows.
-    for at in top..rows.len().min(top + MOST_TITLE_ROWS) {
-        let row = &rows[at];
-        if is_full(row) {
-            let all_titles = rows[top..at].iter().all(|row| row.cells.len() == 1 && !row.is_broken);
-            let all_words = all_titles && !has_number(row) && rows.len() > at + 1 && reach > 2;
-            return if at > top && (is_header(at) || all_words) { at } else { top };
-        } else if row.cells.len() >= sample.width
-            && has_number(row)
-            && !rows.get(at + 1).is_some_and(|next| next.follows_blank)
-            && row.reach() == reach
-        {
-            break;
-        }
-    }
-    top
 }
 
 /// c0, c1 and so on, or the names that the model's columns had by position.

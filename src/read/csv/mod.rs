@@ -9,6 +9,7 @@ mod header;
 mod layout;
 pub mod record;
 mod sample;
+mod titles;
 
 pub use layout::given_delimiter;
 
@@ -17,7 +18,8 @@ use layout::{Found, Layout};
 use record::BadQuote;
 
 use super::cells::RUN;
-use super::draft::{Draft, Given};
+use super::cells::form::split_short;
+use super::draft::{Draft, Given, Typing};
 use super::lines::{Batch, Extent};
 use super::places::Places;
 use super::settle::{Source, settle, totals};
@@ -210,8 +212,9 @@ impl CsvReader {
         }
         self.row_warnings();
         let Self { layout, mut drafts, places, mut warnings, notes, asides, .. } = self;
-        let from_separator =
-            |d: &mut Draft| d.cells.is_blank() && given.known(&d.spec.name).is_none();
+        let from_separator = |draft: &mut Draft| {
+            draft.cells.is_blank() && matches!(draft.typing, Typing::Contents | Typing::Unneeded)
+        };
         while drafts.len() > layout.least_width && drafts.pop_if(from_separator).is_some() {}
 
         let mut options = ReadOptions {
@@ -252,8 +255,15 @@ fn fill_columns(
     for rows in blocks.iter().flat_map(|block| block.cells.chunks(width.saturating_mul(RUN))) {
         let count = rows.len() / width;
         for (position, draft) in (first..).zip(drafts.iter_mut()) {
+            // The `missing` option may list numbers, which only their text shows.
+            let may_hurry = draft.spec.missing.is_none();
             for (row, (form, digits)) in forms.iter_mut().zip(&mut digits).enumerate().take(count) {
-                (*form, *digits) = draft.split(&rows[row * width + position].text(text))?;
+                let cell = rows[row * width + position];
+                let window = cell.window(text).filter(|_| may_hurry);
+                (*form, *digits) = match window.and_then(|(bytes, n)| split_short(bytes, n)) {
+                    Some(short) => short,
+                    None => draft.split(&cell.text(text))?,
+                };
             }
             draft.cells.extend(&forms[..count], &digits[..count])?;
         }

@@ -26,7 +26,19 @@ impl Span {
     #[inline]
     pub fn text(self, batch: &str) -> Cow<'_, str> {
         let text = &batch[(self.start & !ESCAPED) as usize..(self.end & !ESCAPED) as usize];
-        if (self.start | self.end) & ESCAPED == 0 { text.into() } else { self.unescape(text).into() }
+        if (self.start | self.end) & ESCAPED == 0 {
+            text.into()
+        } else {
+            self.unescape(text).into()
+        }
+    }
+
+    /// The batch's first bytes from the cell's start on, and the cell's length. An escaped cell,
+    /// whose flags make one of them too large, is never taken for a short one.
+    #[inline]
+    pub fn window<const N: usize>(self, batch: &str) -> Option<(&[u8; N], usize)> {
+        let window = batch.as_bytes().get(self.start as usize..)?.first_chunk()?;
+        Some((window, (self.end - self.start) as usize))
     }
 
     #[cold]
@@ -106,8 +118,9 @@ pub fn split(
             let (cell, end) = match cell_end(standard.closes) {
                 Some(end) => (standard, end),
                 None => {
-                    let cell = with_backslashes(bytes, first).ok_or(stray)?;
-                    (cell, cell_end(cell.closes).ok_or(stray)?)
+                    let escaped = with_backslashes(bytes, first);
+                    let escaped = escaped.and_then(|cell| Some((cell, cell_end(cell.closes)?)));
+                    escaped.or_else(|| unescaped(bytes, first, delimiter)).ok_or(stray)?
                 }
             };
             cells.push(cell.span);
@@ -158,8 +171,10 @@ fn in_quotes(bytes: &[u8], opens: usize) -> Result<Quoted, BadQuote> {
     Err(BadQuote::Unclosed(opens))
 }
 
-/// The same cell as MySQL and Spark write it, with `\"` for a quote. This is tried only where the
-/// standard reading fails, and within one line, so it changes no sound file and swallows no row.
+// The two readings below are tried only where the standard one fails, and stay within a line, so
+// they change no sound file and swallow no row.
+
+/// The cell as MySQL and Spark write it, with `\"` for a quote.
 #[cold]
 fn with_backslashes(bytes: &[u8], opens: usize) -> Option<Quoted> {
     let mut closes = find(bytes, opens + 1, b'"');
@@ -168,6 +183,24 @@ fn with_backslashes(bytes: &[u8], opens: usize) -> Option<Quoted> {
     }
     let span = Span { start: (opens as u32 + 1) | ESCAPED, end: closes as u32 };
     (bytes[closes] == b'"').then_some(Quoted { span, closes, breaks: 0 })
+}
+
+/// A cell whose quotes were not doubled, and where it ends: `"12" pipe"`, or `"Hi," she said`
+/// between tabs, where many programs give quotes no meaning.
+#[cold]
+fn unescaped(bytes: &[u8], opens: usize, delimiter: u8) -> Option<(Quoted, usize)> {
+    let end = find(bytes, opens, delimiter);
+    let has_only_inch_marks = |inner: &[u8]| {
+        inner.first() != Some(&b'"')
+            && inner.windows(2).all(|pair| pair[1] != b'"' || pair[0].is_ascii_digit())
+    };
+    let text = match &bytes[opens + 1..end] {
+        [inner @ .., b'"'] if has_only_inch_marks(inner) => opens + 1..end - 1,
+        rest if delimiter == b'\t' && rest.contains(&b'"') => opens..end,
+        _ => return None,
+    };
+    let span = Span { start: text.start as u32, end: text.end as u32 };
+    Some((Quoted { span, closes: end - 1, breaks: 0 }, end))
 }
 
 /// The first `wanted` or line end from `at` on. Cells are too short for `memchr`'s set-up to pay.

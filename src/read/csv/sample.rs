@@ -37,6 +37,11 @@ impl Row<'_> {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// Whether it has this many cells, trailing separators aside.
+    pub fn fits(&self, width: usize) -> bool {
+        (self.reach()..=self.cells.len()).contains(&width)
+    }
+
     pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
@@ -68,7 +73,8 @@ impl<'a> Sample<'a> {
             let split = record::split(batch.text, before.bytes, delimiter, &mut spans);
             let (cells, next, lines) = match split {
                 Ok(record)
-                    if record.is_blank || asides::is_rule(&batch.text[before.bytes..record.next]) =>
+                    if record.is_blank
+                        || asides::is_rule(&batch.text[before.bytes..record.next]) =>
                 {
                     (Vec::new(), record.next, record.lines)
                 }
@@ -127,20 +133,26 @@ impl<'a> Sample<'a> {
                 best = Some((fit, sample));
             }
         }
-        match best {
-            Some((_, sample)) if !sample.is_one_column_of_numbers(given) => sample,
-            Some(_) => Self::split(batch, b';'),
-            None => {
-                let spaced = Self::split(batch, b' ');
-                let is_table = spaced.agreement() > 0.6 && spaced.share_of_numbers() > 0.6;
-                let names_one = spaced.rows.first().is_some_and(|row| row.cells.len() == 1);
-                if is_table && spaced.width > 1 && !names_one {
-                    spaced
-                } else {
-                    Self::split(batch, b',')
-                }
-            }
+        if let Some((_, sample)) = best {
+            let is_one_column = sample.is_one_column_of_numbers(given);
+            return if is_one_column { Self::split(batch, b';') } else { sample };
         }
+        let spaced = Self::split(batch, b' ');
+        if spaced.is_spaced_table(given) {
+            return spaced;
+        }
+        let commas = Self::split(batch, b',');
+        if commas.is_one_column_of_numbers(given) { Self::split(batch, b';') } else { commas }
+    }
+
+    /// Spaces also stand within cells, so they separate only even rows that hold numbers.
+    fn is_spaced_table(&self, given: &Given) -> bool {
+        let Some(first) = self.rows.first() else { return false };
+        let (agreement, numbers) = (self.agreement(), self.share_of_numbers());
+        let is_even = self.width > 2 && self.voters().all(|row| row.cells.len() == self.width);
+        (agreement > 0.6 && numbers > 0.6 || is_even && numbers > 0.2)
+            && self.width.min(first.cells.len()) > 1
+            && given.known(&first.cells.join(" ")).is_none()
     }
 
     /// How well the delimiter explains the rows; 0 if it does not.
@@ -164,8 +176,8 @@ impl<'a> Sample<'a> {
 
     /// The share of rows that have the commonest width, trailing separators aside.
     fn agreement(&self) -> f64 {
-        let agrees = |row: &&Row| (row.reach()..=row.cells.len()).contains(&self.width);
-        self.voters().filter(agrees).count() as f64 / self.voters().count().max(1) as f64
+        let agreeing = self.voters().filter(|row| row.fits(self.width));
+        agreeing.count() as f64 / self.voters().count().max(1) as f64
     }
 
     fn share_of_numbers(&self) -> f64 {
@@ -179,12 +191,14 @@ impl<'a> Sample<'a> {
 
     /// Whether the commas are decimal marks: one name, above cells such as 1,5.
     fn is_one_column_of_numbers(&self, given: &Given) -> bool {
-        let named = self.rows[0].cells.len() == 1 && !number::is_number(&self.rows[0].cells[0]);
+        let Some(first) = self.rows.first() else { return false };
+        let named = first.cells.len() == 1 && !number::is_number(&first.cells[0]);
         let is_number = |row: &Row| {
             let cell = row.cells.join(",");
             row.cells.len() <= 2 && (number::is_number(&cell) || word::marker(&cell).is_some())
         };
         self.delimiter == b','
+            && self.rows.iter().any(|row| row.cells.len() > 1)
             && (named || given.options.decimal == Some(Decimal::Comma))
             && self.rows[usize::from(named)..].iter().all(is_number)
     }

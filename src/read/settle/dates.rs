@@ -13,6 +13,8 @@ use crate::read::values::date;
 use crate::read::values::word::{self, quote};
 use crate::table::{Column, Losses, Numbers, Values, iso_date};
 
+type Parser = fn(&str) -> Option<date::Written>;
+
 /// A column read in one order, with what the other order would have made of it.
 #[derive(Debug)]
 pub struct Dates {
@@ -35,7 +37,7 @@ enum Reading {
 
 impl Dates {
     /// Reads all cells, with the day first unless `order` says otherwise.
-    pub async fn read(draft: &Draft, order: Option<DateOrder>) -> Result<Self> {
+    pub async fn read(draft: &Draft, order: Option<DateOrder>, parse: Parser) -> Result<Self> {
         let mut dates = Self {
             order: order.unwrap_or(DateOrder::Dmy),
             seconds: memory::with_capacity(draft.cells.len())?,
@@ -50,7 +52,7 @@ impl Dates {
             .scan(&mut |run| {
                 for (row, cell) in (run.first_row..).zip(run.cells()) {
                     if cell != latest.0 {
-                        latest = (cell, read_cell(draft, cell, &mut buffer));
+                        latest = (cell, read_cell(draft, cell, parse, &mut buffer));
                     }
                     dates.add(draft, row, latest.1);
                 }
@@ -91,20 +93,19 @@ impl Dates {
     }
 }
 
-fn read_cell(draft: &Draft, cell: (u64, u64), buffer: &mut Vec<u8>) -> Reading {
+fn read_cell(draft: &Draft, cell: (u64, u64), parse: Parser, buffer: &mut Vec<u8>) -> Reading {
     if cell.0 == form::DATE {
         return Reading::Either { seconds: [Some(f64::from_bits(cell.1)); 2], dotted: false };
     }
     let text = draft.cells.spell(cell, buffer);
-    let expected = draft.spec.kind == ColumnType::Date;
-    match if expected { date::parse_expected(text) } else { date::parse(text) } {
+    match parse(text) {
+        _ if word::is_missing(&draft.spec, text) => Reading::Missing,
         Some(date) => {
             let day_first = date.seconds(DateOrder::Dmy);
             let month_first =
                 if date.open_order { date.seconds(DateOrder::Mdy) } else { day_first };
             Reading::Either { seconds: [day_first, month_first], dotted: date.dotted }
         }
-        None if word::is_missing(&draft.spec, text) => Reading::Missing,
         None => Reading::Either { seconds: [None; 2], dotted: false },
     }
 }
@@ -127,7 +128,7 @@ pub async fn convert(
     }
     if order.is_some_and(|order| order != dates.order) {
         dates.seconds = Vec::new();
-        dates = Dates::read(&draft, order).await?;
+        dates = Dates::read(&draft, order, date::parse_expected).await?;
     }
     draft.spec.date_order = order;
 

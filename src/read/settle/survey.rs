@@ -110,8 +110,14 @@ impl Survey {
         survey.tallies = tally(&draft.cells).await?;
         let counts = survey.count(draft).await;
         let open = matches!(draft.typing, Typing::Contents | Typing::Unneeded);
-        if survey.kind == ColumnType::Date || (open && counts.dates * 2 > counts.filled) {
-            survey.dates = Some(Dates::read(draft, draft.spec.date_order).await?);
+        let order = draft.spec.date_order;
+        if survey.kind == ColumnType::Date {
+            survey.dates = Some(Dates::read(draft, order, date::parse_expected).await?);
+        } else if open && counts.dates * 2 > counts.filled {
+            survey.dates = Some(Dates::read(draft, order, date::parse).await?);
+        } else if open && counts.numbers > 0 && is_named_as_date(&draft.spec.name) {
+            let dates = Dates::read(draft, order, date::parse_compact).await?;
+            survey.dates = (dates.strays.count == 0).then_some(dates);
         }
         if open {
             survey.choose(draft, &counts, source).await?;
@@ -182,15 +188,16 @@ impl Survey {
         let few_strays = if many {
             strays <= filled / 5 || (counts.word_forms <= 3 && numbers > filled / 10)
         } else {
-            strays <= filled / 100 || strays <= (filled / 4).min(2)
+            strays <= (filled / 100).max((filled / 10).min(10)).max((filled / 4).min(2))
         };
+        let mostly_numbers = numbers * 2 > filled && (many || strays <= (filled / 10).max(2));
         if few_strays && !is_code {
             self.kind = ColumnType::Number;
         } else if is_code && many && strays + padded + too_long <= (filled / 100).max(1) {
             let odd =
                 self.find(draft, |number| number.is_none_or(|n| n.padded || n.too_long)).await?;
             self.doubt = Some(doubt(draft, "plain numbers", ", which can be codes", &odd, source));
-        } else if !is_code && numbers * 2 > filled && (many || strays <= 2) {
+        } else if !is_code && (counts.word_forms == 0 || mostly_numbers) {
             let unit = self.unit.as_deref();
             let odd = self.find(draft, |number| !number.is_some_and(|n| n.suits(unit))).await?;
             self.doubt = Some(doubt(draft, "numbers of one kind", "", &odd, source));
@@ -269,6 +276,11 @@ impl Counts {
             None => self.units.push((number.unit.to_owned(), cells)),
         }
     }
+}
+
+fn is_named_as_date(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["date", "day", "datum", "fecha"].iter().any(|word| name.contains(word)) || name.ends_with("dt")
 }
 
 async fn tally(cells: &Cells) -> Result<Vec<Tally>> {

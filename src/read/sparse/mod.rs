@@ -10,7 +10,7 @@ use super::lines::{Batch, Extent, next_line};
 use crate::error::{Error, ErrorCode, Result};
 use crate::num::{SparseMatrix, memory, parallel};
 use crate::options::{Format, ReadOptions};
-use crate::table::{Body, Carried, HashedRows, Names, Origin, Table};
+use crate::table::{Body, Carried, HashedRows, Names, Origin, RecentHashes, Table};
 use crate::task::pause;
 
 const BLOCK_BYTES: usize = 64 << 10;
@@ -46,6 +46,8 @@ pub struct SparseReader {
     format: Format,
     /// Kept between batches for their memory.
     blocks: Vec<Block>,
+    /// The features that each thread has met.
+    recent: Vec<RecentHashes>,
     pieces: Vec<Piece>,
     rows: usize,
     names: Names,
@@ -54,8 +56,8 @@ pub struct SparseReader {
 
 impl SparseReader {
     pub fn new(format: Format) -> Self {
-        let (names, doubts) = Default::default();
-        Self { format, blocks: Vec::new(), pieces: Vec::new(), rows: 0, names, doubts }
+        let (blocks, recent, pieces, names, doubts) = Default::default();
+        Self { format, blocks, recent, pieces, rows: 0, names, doubts }
     }
 
     pub fn rows(&self) -> usize {
@@ -66,8 +68,12 @@ impl SparseReader {
         let ranges = batch.blocks(0, BLOCK_BYTES);
         self.blocks.resize_with(self.blocks.len().max(ranges.len()), Block::default);
         let blocks = &mut self.blocks[..ranges.len()];
-        parallel::for_each(blocks.iter_mut().zip(ranges), |(block, range)| {
-            block.fault = block.read(batch.text, range, self.format, &self.names).err();
+        let features = if self.format == Format::Vw { batch.text.len() / 8 } else { 0 };
+        self.recent.resize_with(parallel::threads(), || RecentHashes::new(features));
+        let work = blocks.iter_mut().zip(ranges);
+        parallel::for_each_with(&mut self.recent, work, |recent, (block, range)| {
+            let known = vw::Known { names: &self.names, recent };
+            block.fault = block.read(batch.text, range, self.format, known).err();
         });
         let mut lines = 0;
         for block in blocks {
@@ -98,7 +104,9 @@ impl SparseReader {
             let shift = if self.format == Format::Vw { runs_before } else { keys_before };
             piece.row_ends.iter_mut().for_each(|end| *end += shift as u32);
             piece.runs.iter_mut().for_each(|(_, end)| *end += keys_before as u32);
-            widest = piece.keys.iter().copied().fold(widest, u32::max);
+            if self.format == Format::Libsvm {
+                widest = piece.keys.iter().copied().fold(widest, u32::max);
+            }
             (keys_before, runs_before) =
                 (keys_before + piece.keys.len(), runs_before + piece.runs.len());
             pause().await;
@@ -135,7 +143,7 @@ impl Block {
         text: &str,
         range: Range<usize>,
         format: Format,
-        names: &Names,
+        mut known: vw::Known,
     ) -> Result<(), Fault> {
         let mut start = range.start;
         self.lines = 0;
@@ -143,7 +151,7 @@ impl Block {
             let (end, next) = next_line(text.as_bytes(), start);
             let line = Line { text: &text[..end], at: start };
             if format == Format::Vw {
-                vw::read_line(line, &mut self.piece, &mut self.notes, names)?;
+                vw::read_line(line, &mut self.piece, &mut self.notes, &mut known)?;
             } else {
                 libsvm::read_line(line, &mut self.piece)?;
             }
@@ -207,12 +215,12 @@ impl<'a> Line<'a> {
     }
 
     /// The text up to the next space or tab.
-    fn word(&self) -> &'a str {
+    fn word(self) -> &'a str {
         self.text[self.at..].split([' ', '\t']).next().unwrap_or_default()
     }
 
     /// The number that starts here, if it is finite in single precision and `ends` the word.
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, ends: u8) -> Option<f32> {
         let (value, end) = super::values::float::scan(self.text.as_bytes(), self.at)?;
         let next = self.text.as_bytes().get(end).copied().unwrap_or(b' ');
@@ -225,7 +233,7 @@ impl<'a> Line<'a> {
 
     /// The fault that the word here `is_wrong` in the way described.
     #[cold]
-    fn fault(&self, is_wrong: &str) -> Fault {
+    fn fault(self, is_wrong: &str) -> Fault {
         Fault(self.at, format!("{} {is_wrong}", super::values::word::quote(self.word())))
     }
 }

@@ -3,13 +3,15 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
 use super::{Fault, Line, NOT_A_VALUE, Piece};
 use crate::error::{Result, Warning, WarningCode};
 use crate::limits::MAX_NAMES;
 use crate::read::lines::Batch;
 use crate::read::places::EXAMPLES;
 use crate::read::values::{float, number};
-use crate::table::Names;
+use crate::table::{Names, RecentHashes};
 
 const MAX_NAMESPACE_NAMES: usize = 1000;
 /// Longer names are hashed whole, but not remembered.
@@ -24,6 +26,12 @@ pub struct Notes {
     namespaces: Vec<Range<usize>>,
     /// Numbers that are read as tags, and numbers that a tab after them drops.
     doubts: [Vec<usize>; 2],
+}
+
+/// The features whose names a thread need not note.
+pub struct Known<'a> {
+    pub names: &'a Names,
+    pub recent: &'a mut RecentHashes,
 }
 
 /// For each kind of doubt in [`Notes`]: how many lines raise it, and the first of them.
@@ -45,7 +53,7 @@ pub(super) fn read_line(
     mut line: Line,
     piece: &mut Piece,
     notes: &mut Notes,
-    names: &Names,
+    known: &mut Known,
 ) -> Result<(), Fault> {
     if { line }.skip_spaces().is_none() {
         return Ok(());
@@ -62,7 +70,7 @@ pub(super) fn read_line(
     line.at = header.text.len();
     while line.peek().is_some() {
         line.at += 1;
-        read_namespace(&mut line, piece, notes, names)?;
+        line.at = read_namespace(line, piece, notes, known)?;
     }
     piece.row_ends.push(piece.runs.len() as u32);
     Ok(())
@@ -119,9 +127,17 @@ fn what_is_wrong(word: &str, position: usize) -> &'static str {
 
 impl Line<'_> {
     /// Passes over a name, and returns where it is.
-    #[inline]
+    #[inline(always)]
     fn name(&mut self) -> Range<usize> {
         let start = self.at;
+        if let Some(&lanes) = self.text.as_bytes()[start..].first_chunk() {
+            let equals = |byte: u8| u8x16::from_array(lanes).simd_eq(u8x16::splat(byte));
+            let ends = (equals(b' ') | equals(b'\t') | equals(b':') | equals(b'|')).to_bitmask();
+            self.at += (ends | 1 << 16).trailing_zeros() as usize;
+            if ends != 0 {
+                return start..self.at;
+            }
+        }
         while !matches!(self.peek(), None | Some(b' ' | b'\t' | b':' | b'|')) {
             self.at += 1;
         }
@@ -137,13 +153,13 @@ impl Line<'_> {
     }
 }
 
-/// Reads from after a bar up to the next one.
+/// Reads from after a bar up to the next one, and returns where that is.
 fn read_namespace(
-    line: &mut Line,
+    mut line: Line,
     piece: &mut Piece,
     notes: &mut Notes,
-    names: &Names,
-) -> Result<(), Fault> {
+    known: &mut Known,
+) -> Result<usize, Fault> {
     let bytes = line.text.as_bytes();
     let namespace = line.name();
     let seed = hash(&bytes[namespace.clone()], 0);
@@ -152,7 +168,7 @@ fn read_namespace(
         scale = line.value(b'|').ok_or_else(|| line.fault(NOT_A_VALUE))?;
     }
     let (first, mut nameless) = (piece.keys.len(), 0);
-    let remembers = names.features.len() < MAX_NAMES;
+    let remembers = known.names.features.len() < MAX_NAMES;
     while !matches!(line.skip_spaces(), None | Some(b'|')) {
         let mut name = line.name();
         let mut key = hash(&bytes[name.clone()], seed);
@@ -164,18 +180,19 @@ fn read_namespace(
             }
             Some(value) => value * scale,
             None => {
-                key = hash(read_word_value(line)?.as_bytes(), key);
-                name.end = line.at;
+                let word = word_value(line)?;
+                (line.at, name.end) = (word.end, word.end);
+                key = hash(&bytes[word], key);
                 1.0
             }
         };
         if !value.is_finite() {
-            return Err(Line { at: name.start, ..*line }.fault("is too large once it is scaled."));
+            return Err(Line { at: name.start, ..line }.fault("is too large once it is scaled."));
         }
         if value != 0.0 {
             piece.keys.push(key);
             piece.values.push(value);
-            if remembers && !names.index.contains_key(&key) {
+            if remembers && known.recent.may_be_new(key) && !known.names.index.contains_key(&key) {
                 let narrow = |range: &Range<usize>| range.start as u32..range.end as u32;
                 notes.features.push((key, narrow(&namespace), narrow(&name)));
             }
@@ -188,12 +205,12 @@ fn read_namespace(
             && !notes.namespaces.iter().any(|seen| &bytes[seen.clone()] == name);
         notes.namespaces.extend(is_new.then_some(namespace));
     }
-    Ok(())
+    Ok(line.at)
 }
 
 /// The word after a colon, as in `colour:red`. As in VW, it may follow spaces and hold a bar.
 #[cold]
-fn read_word_value<'a>(line: &mut Line<'a>) -> Result<&'a str, Fault> {
+fn word_value(mut line: Line) -> Result<Range<usize>, Fault> {
     let colon = line.at - 1;
     line.skip_spaces();
     let word = line.word();
@@ -207,8 +224,7 @@ fn read_word_value<'a>(line: &mut Line<'a>) -> Result<&'a str, Fault> {
     } else if is_number || word.eq_ignore_ascii_case("nan") {
         return Err(line.fault(&format!("{NOT_A_VALUE} For a category, write name=value.")));
     }
-    line.at += word.len();
-    Ok(word)
+    Ok(line.at..line.at + word.len())
 }
 
 impl Notes {

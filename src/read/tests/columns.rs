@@ -61,6 +61,8 @@ fn a_few_stray_words_are_missing_and_named_by_line() {
     assert_eq!((types(&table)[1].as_str(), table.column_info()[1].missing), ("number", 2));
     assert_warns(&table, StrayValues, Some("types"), "\"about 5\" (line 52), \"tbd\" (line 54)");
     assert_eq!(types(&numbers_then(30, &["unknown"; 40]))[1], "number");
+    let ratings = [&["1", "2", "3"].repeat(20)[..], &["five", "refused", "n.d."]].concat();
+    assert_warns(&column_table(&ratings), StrayValues, Some("types"), "\"five\" (line 62)");
     let shifted = self::table("a,b\n\"x\ny\",1\n\nz,2\nz,3\nz,4\nz,oops\n");
     assert_warns(&shifted, StrayValues, Some("types"), "(line 8)");
 }
@@ -130,7 +132,7 @@ fn spellings_of_yes_and_no_fold_into_the_commonest() {
         "category",
         json!(["true", "true", "true", "false", "false", "false"]),
     );
-    for kept in [&["F", "N", "Y"][..], &["Yes", "yes", "maybe"], &["Yes", "No", "None"]] {
+    for kept in [&["F", "N", "Y"][..], &["Yes", "Y", "maybe"], &["Yes", "No", "None"]] {
         assert_column(kept, "category", json!(kept));
     }
 }
@@ -140,7 +142,11 @@ fn units_must_agree() {
     assert_column(&["12%", "7.5 %"], "number", json!([12, 7.5]));
     assert_warns(&column_table(&["12%", "0.5"]), Ambiguous, None, "per cent");
     assert_warns(&column_table(&["$1", "$2", "$3", "€4"]), StrayValues, Some("types"), "€4");
-    assert_column(&["1 kg", "2 lb"], "category", json!(["1 kg", "2 lb"]));
+    assert_column(&["$ 5.00", "$ -"], "number", json!([5, 0]));
+    for mixed in [["1 kg", "2 lb"], ["1,5", "2.5"]] {
+        assert_eq!(column(&column_table(&mixed), 1), json!(mixed));
+        assert_warns(&column_table(&mixed), Ambiguous, Some("types"), "numbers of one kind");
+    }
 }
 
 #[test]
@@ -164,6 +170,12 @@ fn the_date_order_belongs_to_the_column() {
 
     let mixed = column_table(&["13/04/2024", "14/04/2024", "01/04/2024", "04/15/2024"]);
     assert_warns(&mixed, StrayValues, Some("dateOrder"), "\"04/15/2024\" (line 5)");
+}
+
+#[test]
+fn eight_digits_are_a_date_only_if_the_name_and_every_cell_say_so() {
+    let table = table("OrderDate,order,days\n20240131,20240131,20240131\n20240201,20240201,7\n");
+    assert_eq!(cells(&table)[0], json!(["2024-01-31", 20240131, 20240131]));
 }
 
 #[test]

@@ -54,12 +54,22 @@ fn what_stands_above_the_table_is_passed_over_with_a_warning() {
         "\"Rents\" in 2024\n\n",
         "Account:,1234\nPeriod:,March\n\n",
         "Place,Values,\n",
+        "Rents, Q1, 2024\n",
+        "com.example.rents,6313005,4\n",
+        ",,\n,Rents,\n",
     ] {
         let text = format!("{above}{CLEAN}");
         assert_clean(&text, &[SkippedRows]);
         assert_eq!(table(&text).settled_options().skip_rows, Some(above.lines().count() as u32));
         assert_eq!(codes(&table_with(&text, json!({ "skipRows": above.lines().count() }))), []);
     }
+}
+
+#[test]
+fn a_narrow_title_goes_even_above_a_header_that_is_in_doubt() {
+    let years = table("Source,WDI,\n\nCountry,Code,1960,1961,\nChad,TCD,1.5,2,\nPeru,PER,3,4,\n");
+    assert_eq!(names(&years), ["Country", "Code", "1960", "1961"]);
+    assert_eq!(names(&table("My survey\nname,colour\nAda,red\nBob,red\n")), ["name", "colour"]);
 }
 
 #[test]
@@ -83,6 +93,7 @@ fn the_delimiter_is_the_one_that_explains_the_rows() {
     assert_eq!(cells(&table("n,tags\n1,a;b\n2,c;d\n")), json!([[1, "a;b"], [2, "c;d"]]));
     assert_eq!(cells(&table("1,a|b\n2,c|d\n")), json!([[1, "a|b"], [2, "c|d"]]));
     assert_eq!(cells(&table(" 1.5   2 3\n40.5  5 6 \n")), json!([[1.5, 2, 3], [40.5, 5, 6]]));
+    assert_eq!(cells(&table("name age city\nAda 30 Oslo\n")), json!([["Ada", 30, "Oslo"]]));
     assert_eq!(cells(&table_with("a:b\n1:2\n", json!({ "delimiter": ":" }))), json!([[1, 2]]));
 }
 
@@ -188,7 +199,9 @@ fn rows_that_resemble_notes_stay() {
 }
 
 #[test]
-fn quotes_after_backslashes_are_read_where_nothing_else_fits() {
+fn quotes_that_are_not_doubled_are_read_where_nothing_else_fits() {
     let text = r#"n,a|1,"say \"hi\" now"|2,"12\""|3,"C:\"|4,"x"|"#.replace('|', "\n");
     assert_eq!(column(&table(&text), 1), json!(["say \"hi\" now", "12\"", "C:\\", "x"]));
+    assert_eq!(cells(&table("a,n\n\"3\" pipe\",1\n")), json!([["3\" pipe", 1]]));
+    assert_eq!(cells(&table("a\tn\n\"Hi,\" I said\t1\n")), json!([["\"Hi,\" I said", 1]]));
 }

@@ -72,7 +72,7 @@ fn the_predictor_does_not_guess_a_date_order() {
 
 #[test]
 fn a_header_is_known_by_the_models_names() {
-    let schema = table("2019,fruit\n1,fig\n").schema();
+    let schema = table("fruit,y\nfig,1\n").schema();
     assert_eq!(
         cells(&like("fruit\nfruit\nkiwi\n", &schema).unwrap()),
         json!([["fruit"], ["kiwi"]])

@@ -6,6 +6,8 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::num::{Random, parallel};
+use crate::read::cells::{Dictionary, form};
+use crate::read::values::float;
 
 fn config() -> Config {
     Config {
@@ -110,6 +112,21 @@ proptest! {
         }
         let table = table(&write_csv(&written, delimiter, line_end, quote_all));
         prop_assert_eq!(json!(table.preview(usize::MAX)), json!(expected));
+    }
+
+    #[test]
+    fn a_number_is_the_same_whatever_follows_it(
+        text in "-?[0-9]{0,9}\\.?[0-9]{0,9}(e-?[0-9])?",
+        rest in "[ ,:|/é][0-9.]{0,12}",
+    ) {
+        let expected = text.parse::<f64>().ok();
+        let scanned = float::scan(format!("{text}{rest}").as_bytes(), 0);
+        prop_assert_eq!(scanned, expected.map(|value| (value, text.len())));
+
+        let window = format!("{text}{rest:12}");
+        if let Some(short) = form::split_short(window.as_bytes().first_chunk().unwrap(), text.len()) {
+            prop_assert_eq!(Ok(short), form::split(&text, &mut Dictionary::default()));
+        }
     }
 
     #[test]

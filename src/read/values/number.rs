@@ -15,7 +15,7 @@ const SPACED_UNITS: &str = "m g s h l L W V in";
 const GROUP_SEPARATORS: [&str; 6] = [" ", "\u{a0}", "\u{202f}", "\u{2009}", "'", "’"];
 
 /// A number as it was written.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Written<'a> {
     pub value: f64,
     pub negative: bool,
@@ -54,7 +54,9 @@ pub fn parse(text: &str, mark: Decimal) -> Option<Written<'_>> {
     }
     let (point, group) = if mark == Decimal::Point { (b'.', ",") } else { (b',', ".") };
     let bytes = text.as_bytes();
-    let first_digit = bytes.iter().position(u8::is_ascii_digit)?;
+    let Some(first_digit) = bytes.iter().position(u8::is_ascii_digit) else {
+        return dash_for_zero(text);
+    };
     // The point of "Rs.5" belongs to the currency, that of "$.5" to the number.
     let bare_fraction = match &bytes[..first_digit] {
         [.., letter, _] if letter.is_ascii_alphabetic() => false,
@@ -90,6 +92,12 @@ pub fn parse(text: &str, mark: Decimal) -> Option<Written<'_>> {
         too_long: whole && (long.is_some() || digits > LARGEST_EXACT),
         unit,
     })
+}
+
+/// Spreadsheets show no money as `$ -` or `- €`.
+fn dash_for_zero(text: &str) -> Option<Written<'_>> {
+    let unit = text.strip_suffix('-').or(text.strip_prefix('-'))?.trim();
+    is_currency(unit).then_some(Written { whole: true, unit, ..Written::default() })
 }
 
 /// Reads the digits before the decimal mark, in groups of three (or as lakhs), and finds their end.

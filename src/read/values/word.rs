@@ -23,13 +23,14 @@ pub fn marker(text: &str) -> Option<Marker> {
         "#null!", "(blank)",
     ];
     #[rustfmt::skip]
-    const DOUBTFUL: [&str; 17] = [
+    const DOUBTFUL: [&str; 15] = [
         "na", "n.a.", "none", "null", "nan", "nil", "missing", "undefined", "-", "--", "---", "–",
-        "—", ".", "..", "0000-00-00", "0000-00-00 00:00:00",
+        "—", ".", "..",
     ];
     let among = |list: &[&str]| list.iter().any(|marker| marker.eq_ignore_ascii_case(text));
-    if text.len() > 19 {
-        None
+    if text.len() > 9 {
+        // MySQL's date for none.
+        matches!(text, "0000-00-00" | "0000-00-00 00:00:00").then_some(Marker::Doubtful)
     } else if SURE.contains(&text) || among(&SURE_IN_ANY_CASE) {
         Some(Marker::Sure)
     } else {

@@ -85,9 +85,14 @@ pub fn parse_expected(text: &str) -> Option<Written> {
     let mut cursor = Cursor(text.as_bytes());
     match cursor.number().filter(|_| cursor.0.is_empty()) {
         Some((year, 4)) => Some(day(year, 1, 1)),
-        Some((digits, 8)) => Some(compact_day(digits)),
-        _ => parse(text),
+        _ => parse_compact(text).or_else(|| parse(text)),
     }
+}
+
+/// Nothing but the likes of 20240131.
+pub fn parse_compact(text: &str) -> Option<Written> {
+    let (digits, count) = Cursor(text.as_bytes()).number()?;
+    (count == text.len() && (18_000_000..22_000_000).contains(&digits)).then(|| compact_day(digits))
 }
 
 fn compact_day(digits: u32) -> Written {
