@@ -103,12 +103,14 @@ impl Top<'_> {
 
     /// Whether a row is as wide as the table only by chance, like `Sales, Q1, 2024` above a header.
     fn is_wide_title(&self, at: usize) -> bool {
-        self.rows.get(at + 1).is_some_and(|next| self.is_full(next))
+        // Units below a header of years repeat, and names do not.
+        let has_names = |row: &Row| self.is_full(row) && row.cells.windows(2).all(|c| c[0] != c[1]);
+        self.given.options.header.is_none()
             && has_number(&self.rows[at])
-            && self.given.options.header.is_none()
-            && self.evidence(at).is_some_and(|row| !row.is_surely_header() && row.names > 0)
-            && self
-                .evidence(at + 1)
-                .is_some_and(|next| next.is_surely_header() && next.names >= 2 && next.repeats == 0)
+            && self.rows.get(at + 1).is_some_and(has_names)
+            && !self.is_surely_header(at)
+            && self.evidence(at + 1).is_some_and(|next| {
+                next.is_surely_header() && next.names >= 2 && next.repeats == 0
+            })
     }
 }
