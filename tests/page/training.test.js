@@ -55,7 +55,7 @@ test("training", async (t) => {
     await user.field("Algorithm").selectOption("gbdt");
     await user.set("Leaves", "many");
     await user.button("Train").click();
-    assert.match(await page.getByRole("alert").innerText(), /leaves must be a whole number/);
+    assert.match(await page.getByRole("alert").innerText(), /Leaves must be a whole number/);
     await user.button("Change “Leaves”").click();
     assert.equal(await page.evaluate(() => document.activeElement.name), "leaves");
     await user.set("Leaves", "");

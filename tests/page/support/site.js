@@ -55,9 +55,10 @@ function userOf(page) {
       await page.locator("#data .reading").waitFor({ state: "detached" });
     },
     async set(label, value) {
-      if (!(await field(label).isVisible())) await page.locator("#train summary").click();
-      await field(label).fill(value);
-      await field(label).blur();
+      const setting = page.locator("#train").getByLabel(label, { exact: true });
+      if (!(await setting.isVisible())) await page.locator("#train summary").click();
+      await setting.fill(value);
+      await setting.blur();
     },
     async train(algorithm) {
       if (algorithm) await field("Algorithm").selectOption(algorithm);
