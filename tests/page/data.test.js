@@ -39,7 +39,7 @@ test("reading", async (t) => {
     assert.match(await page.getByRole("alert").innerText(), /bad\.csv was not read\..*line 2/is);
     await user.button("Go on with customers.csv").click();
     await page.getByText("400 rows · 5 columns").waitFor();
-    assert.equal((await user.table("Runs")).length, 2);
+    assert.equal((await user.runs()).length, 2);
   });
 
   await t.test("an encoding error offers its remedy", async () => {
@@ -117,7 +117,7 @@ test("reading", async (t) => {
   await t.test("cancelling keeps the data that was there", async () => {
     await chooseAndPress("cancelled.csv", flats(200_000), "Cancel");
     await user.train("cd");
-    assert.match((await user.table("Runs"))[0][2], /^flats\.csv/);
+    assert.match((await user.runs())[0].Data, /^flats\.csv/);
   });
 
   await t.test("Train waits for a file that is being read", async () => {

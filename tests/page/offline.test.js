@@ -84,5 +84,5 @@ test("an update waits for the run, for other tabs and for the user", async (t) =
   await second.close();
   await Promise.all([page.waitForEvent("load"), user.button("Reload to update").click()]);
   assert.equal(await page.title(), "newer");
-  assert.match((await user.table("Runs"))[0][8], /^Stopped/);
+  assert.match((await user.runs())[0].Ended, /^Stopped/);
 });

@@ -77,7 +77,7 @@ test("a database of version 1 still opens", async (t) => {
   await page.goto(server.url);
 
   await page.getByText("30 rows · 3 columns").waitFor();
-  assert.match((await user.table("Runs"))[0][0], /^#1 cg/);
+  assert.match((await user.runs())[0].Run, /^#1 cg/);
   assertShows(await user.score("#results", "RMSE"), sample.run.heldOut.rmse);
   await user.field("area").fill("100");
   await user.field("rooms").fill("3");

@@ -73,7 +73,7 @@ test("training", async (t) => {
     await (await asked).dismiss();
     await user.button("Stop").click();
     await user.idle();
-    assert.match((await user.table("Runs"))[0][8], /^Stopped/);
+    assert.match((await user.runs())[0].Ended, /^Stopped/);
     assert.equal((await loadModel(await user.download("Download model"))).stopReason, "stopped");
     const lines = [
       "#3 cg, training",
@@ -90,10 +90,10 @@ test("training", async (t) => {
   const race = async (name, size) => {
     await user.button(name).click();
     await user.idle();
-    const rows = (await user.table("Runs")).slice(0, size).reverse();
+    const rows = (await user.runs()).slice(0, size).reverse();
     return rows.map((row) => ({
-      name: row[0].match(/^#\d+ (.*)race$/)[1],
-      objective: numberIn(row[5]),
+      name: row.Run.match(/^#\d+ (.*)race$/)[1],
+      objective: numberIn(row.Objective),
     }));
   };
 

@@ -5,6 +5,10 @@ const formatter = (options: Intl.NumberFormatOptions) =>
 
 export const count = formatter({ maximumFractionDigits: 0 });
 export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
+/** Always with its decimal, so that a column of them lines up. */
+export const alignedPercent = formatter({ style: "percent", minimumFractionDigits: 1 });
+/** Enough digits to tell apart solvers that have nearly reached one minimum. */
+export const precise = formatter({ minimumSignificantDigits: 7, maximumSignificantDigits: 7 });
 const fourDigits = formatter({ maximumSignificantDigits: 4 });
 const threeDigits = formatter({ maximumSignificantDigits: 3 });
 const compact = formatter({ notation: "compact", maximumSignificantDigits: 4 });
@@ -17,8 +21,16 @@ export function figure(value: number | null | undefined): string {
   return size >= 1000 ? count(value) : fourDigits(value);
 }
 
-export function signed(value: number): string {
-  return `${value < 0 ? "−" : "+"}${figure(Math.abs(value))}`;
+export function signed(value: number, write: (size: number) => string = figure): string {
+  return `${value < 0 ? "−" : "+"}${write(Math.abs(value))}`;
+}
+
+/** Writes numbers of one unit with the decimals that give the largest three digits. */
+export function signedBeside(largest: number): (value: number) => string {
+  const decimals = Math.max(0, 2 - Math.floor(Math.log10(Math.abs(largest))));
+  if (decimals > 6) return signed;
+  const write = formatter({ minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  return (value) => signed(value, write);
 }
 
 /** Short enough for an axis. */

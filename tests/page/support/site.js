@@ -78,6 +78,12 @@ function userOf(page) {
         all.map((row) => [...row.cells].map((c) => c.textContent.trim())),
       );
     },
+    /** The table of runs, newest first, with each row's cells by their headings. */
+    async runs() {
+      const rows = await this.table("Runs");
+      const headings = await field("Runs").locator("thead th").allTextContents();
+      return rows.map((row) => Object.fromEntries(headings.map((name, at) => [name, row[at]])));
+    },
     score: (section, name) =>
       page
         .locator(`${section} .scores div`, { has: page.getByText(name, { exact: true }) })

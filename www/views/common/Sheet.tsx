@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { cellText } from "../../text/format";
 import { Scroller } from "./Scroller";
 
@@ -7,10 +8,12 @@ interface Props {
   rows: unknown[][];
   /** How many of the first columns stand out. */
   marked?: number;
+  /** What to show under each column's name. */
+  profiles?: ComponentChildren[];
 }
 
 /** A few rows of data, to look at only. */
-export function Sheet({ label, columns, rows, marked = 0 }: Props) {
+export function Sheet({ label, columns, rows, marked = 0, profiles }: Props) {
   const kindOf = (column: number) => (column < marked ? "marked" : undefined);
   return (
     <Scroller label={label}>
@@ -23,6 +26,13 @@ export function Sheet({ label, columns, rows, marked = 0 }: Props) {
               </th>
             ))}
           </tr>
+          {profiles && (
+            <tr class="profile">
+              {profiles.map((profile, column) => (
+                <td key={column}>{profile}</td>
+              ))}
+            </tr>
+          )}
         </thead>
         <tbody>
           {rows.map((row, index) => (

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { colourOf, comparable, plotted, setPlotted } from "../../state/comparison";
 import { deleteRuns, runs, selected, selectedId, unstored } from "../../state/runs";
 import type { Run } from "../../storage/shapes";
-import { count, duration, figure, plural, someOf } from "../../text/format";
+import { count, duration, figure, plural, precise, someOf } from "../../text/format";
 import { scoresIn } from "../../text/scores";
 import { runName, STOP_REASONS } from "../../text/words";
 import { Checkbox } from "../common/controls";
@@ -11,7 +11,7 @@ import { Scroller } from "../common/Scroller";
 import { Swatch } from "../plot/Plot";
 
 const RUNS_AT_FIRST = 8;
-const HEADINGS = ["Iterations", "Time", "Objective", "Held-out loss", "Score"];
+const HEADINGS = ["Score", "Held-out loss", "Objective", "Iterations", "Time"];
 
 // As text, so that the table is redrawn only when they change and not with every progress.
 const comparableIds = computed(() => comparable.value.map(({ id }) => id).join());
@@ -29,14 +29,14 @@ export function RunTable() {
             <tr>
               <th scope="col">Run</th>
               <th scope="col">Plot</th>
-              <th scope="col">Data</th>
               {HEADINGS.map((heading) => (
                 <th key={heading} scope="col" class="number">
                   {heading}
                 </th>
               ))}
+              <th scope="col">Ended</th>
               <th scope="col" colSpan={2}>
-                Ended
+                Data
               </th>
             </tr>
           </thead>
@@ -102,18 +102,14 @@ function RunRow({ run }: { run: Run }) {
           </Checkbox>
         )}
       </td>
-      <td title={new Date(run.createdAt).toLocaleString()}>
-        <span class="name">{run.fileName}</span>
-        <small>{run.options.target}</small>
-      </td>
-      <td class="number">{count(run.curve.at(-1)?.iteration ?? 0)}</td>
-      <td class="number">{run.seconds === undefined ? "–" : duration(run.seconds)}</td>
-      <td class="number">{run.race ? run.objective.toPrecision(7) : figure(run.objective)}</td>
-      <td class="number">{figure(run.heldOut?.loss)}</td>
       <td class="number">
         {score?.value ?? "–"}
         <small>{score?.name}</small>
       </td>
+      <td class="number">{figure(run.heldOut?.loss)}</td>
+      <td class="number">{run.race ? precise(run.objective) : figure(run.objective)}</td>
+      <td class="number">{figure(run.curve.at(-1)?.iteration)}</td>
+      <td class="number">{run.seconds === undefined ? "–" : duration(run.seconds)}</td>
       <td>
         {STOP_REASONS[run.stopReason]}
         <small>
@@ -121,6 +117,10 @@ function RunRow({ run }: { run: Run }) {
             ? "not saved"
             : run.warnings.length > 0 && plural(run.warnings.length, "warning")}
         </small>
+      </td>
+      <td title={new Date(run.createdAt).toLocaleString()}>
+        <span class="name">{run.fileName}</span>
+        <small>{run.options.target}</small>
       </td>
       <td>
         <button

@@ -104,6 +104,17 @@ function Missing({ share }: { share: number }) {
 }
 
 /** The parts of a Vowpal Wabbit or LibSVM line have no types to correct or columns to leave out. */
-export function SparsePreview({ data: { dataset, preview } }: { data: Loaded }) {
-  return <Sheet label="Preview" columns={dataset.columns.map(({ name }) => name)} rows={preview} />;
+export function SparsePreview({ data: { dataset, preview, summary } }: { data: Loaded }) {
+  const { columns, rows } = dataset;
+  const profiles = columns.map(
+    (column, index) =>
+      column.type === "number" && (
+        <>
+          <Distribution column={column} summary={summary[index]} rows={rows} />
+          <Missing share={column.missing / rows} />
+        </>
+      ),
+  );
+  const names = columns.map(({ name }) => name);
+  return <Sheet label="Preview" columns={names} profiles={profiles} rows={preview} />;
 }

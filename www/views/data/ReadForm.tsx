@@ -20,7 +20,7 @@ export function ReadForm({ read, found, onChange }: Props & { found?: ReadSettin
   const undo = Object.fromEntries(Object.keys(read).map((name) => [name, undefined]));
   return (
     <details>
-      <summary>Separator, header, encoding and more</summary>
+      <summary>{isTable ? "Separator, header, encoding and more" : "Format and encoding"}</summary>
       <div class="fields">
         {specs.map((spec) => (
           <OptionField

@@ -15,7 +15,7 @@ export function Confusion({ counts, classes }: Props) {
   const largest = Math.max(...counts.flat(), 1);
   return (
     <Scroller label="Confusion matrix">
-      <table class="confusion">
+      <table class="confusion" style={{ "--classes": classes.length }}>
         <thead>
           <tr>
             <td />

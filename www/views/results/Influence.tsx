@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Model } from "tabfit";
-import { figure, percent, signed } from "../../text/format";
+import { alignedPercent, figure, signed } from "../../text/format";
 import { Bars } from "../common/Bars";
 import { Callout } from "../common/Callout";
 import { Field, Select } from "../common/controls";
@@ -26,7 +26,7 @@ function Importance({ model }: { model: Model }) {
     <div class="panel">
       <h3>What matters most</h3>
       <p class="hint">Importance: each column's share of what the model learned.</p>
-      <Largest label="Importance" items={items} outcome={outcome} write={percent} />
+      <Largest label="Importance" items={items} outcome={outcome} write={alignedPercent} />
     </div>
   );
 }

@@ -76,7 +76,7 @@ function Errors({ metrics, model: { classes } }: { metrics: Metrics; model: Mode
     return <TwoClasses metrics={metrics} classes={names} />;
   if (!metrics.confusion) return null;
   return (
-    <div class="panel">
+    <div class={names.length > 5 ? "panel wide" : "panel"}>
       <h3>Confusion matrix</h3>
       <p class="hint">Which classes it takes for which.</p>
       <Confusion counts={metrics.confusion} classes={names} />

@@ -3,7 +3,7 @@ import type { Model, ReadSettings } from "tabfit";
 import { withChanges } from "../../state/data";
 import { hasProbabilities, type Scored, scoreFile } from "../../state/scoring";
 import type { Run } from "../../storage/shapes";
-import { figure, percent, plural, withoutExtension } from "../../text/format";
+import { alignedPercent, figure, plural, withoutExtension } from "../../text/format";
 import { runName } from "../../text/words";
 import { Callout, Warnings } from "../common/Callout";
 import { FileButton } from "../common/controls";
@@ -106,7 +106,7 @@ function FirstPredictions({ model, scored }: { model: Model; scored: Scored }) {
   const added = hasProbabilities(model) ? ["Prediction", "Probability"] : ["Prediction"];
   const rows = scored.preview.map(({ cells, prediction, probability }) => [
     model.classes ? prediction : figure(Number(prediction)),
-    ...(probability === undefined ? [] : [percent(probability)]),
+    ...(probability === undefined ? [] : [alignedPercent(probability)]),
     ...cells,
   ]);
   return (

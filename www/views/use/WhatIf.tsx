@@ -3,7 +3,7 @@ import type { Model } from "tabfit";
 import { loaded } from "../../state/data";
 import { type Example, examplesFor, judge, type Verdict } from "../../state/what-if";
 import type { Run } from "../../storage/shapes";
-import { figure, percent, signed } from "../../text/format";
+import { alignedPercent, figure, signedBeside } from "../../text/format";
 import { Bars } from "../common/Bars";
 import { Callout, Warnings } from "../common/Callout";
 import { useAsync } from "../common/hooks";
@@ -67,11 +67,18 @@ function Outcome({ verdict, model, target }: { verdict: Verdict; model: Model; t
         <span class="hint">Predicted {typeof target === "string" ? target : "label"}</span>
         <output>{model.classes ? String(prediction) : figure(prediction as number)}</output>
       </p>
-      {likeliest && <Bars label="Probabilities" items={likeliest} write={percent} full={1} />}
+      {likeliest && (
+        <Bars label="Probabilities" items={likeliest} write={alignedPercent} full={1} />
+      )}
       <p class="hint">
         <strong>Why?</strong> {barsMeaning(model, verdict)}
       </p>
-      <Bars label="Explanation" items={reasons} write={signed} signed />
+      <Bars
+        label="Explanation"
+        items={reasons}
+        write={signedBeside(reasons[0]?.value ?? 1)}
+        signed
+      />
       <Warnings warnings={warnings} />
     </>
   );
