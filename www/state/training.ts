@@ -23,6 +23,8 @@ export interface Job {
 
 export const job = signal<Job | undefined>(undefined);
 
+export const busy = computed(() => !!job.value);
+
 /** Why runs of the last job gave no model. */
 export const failures = signal<{ options: TrainSettings; problem: Problem }[]>([]);
 

@@ -14,7 +14,7 @@ export interface Verdict {
   probabilities?: number[];
   /** The score of an average row. With more than two classes, the predicted one's is explained. */
   base: number;
-  /** Largest first, without zeros. */
+  /** Largest first, without those too small to see. */
   contributions: { column: string; value: number }[];
   warnings: Problem[];
 }
@@ -45,10 +45,11 @@ export async function judge(model: Model, example: Example): Promise<Verdict> {
   const prediction = predictions[0];
   // Two classes have one score, the last's.
   const score = base.length > 1 ? (classes as unknown[]).indexOf(prediction) : 0;
-  const contributions = columns
+  const all = columns
     .map((column, index) => ({ column, value: values[score * columns.length + index] ?? 0 }))
-    .filter(({ value }) => value !== 0)
     .sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
+  const negligible = Math.abs(all[0]?.value ?? 0) / 1000;
+  const contributions = all.filter(({ value }) => Math.abs(value) > negligible);
   return {
     prediction,
     probabilities: probabilities && [...probabilities],

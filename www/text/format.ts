@@ -25,9 +25,9 @@ export function signed(value: number, write: (size: number) => string = figure):
   return `${value < 0 ? "−" : "+"}${write(Math.abs(value))}`;
 }
 
-/** Writes numbers of one unit with the decimals that give the largest three digits. */
+/** Writes numbers of one unit with the decimals that give the largest four digits. */
 export function signedBeside(largest: number): (value: number) => string {
-  const decimals = Math.max(0, 2 - Math.floor(Math.log10(Math.abs(largest))));
+  const decimals = Math.max(0, 3 - Math.floor(Math.log10(Math.abs(largest))));
   if (decimals > 6) return signed;
   const write = formatter({ minimumFractionDigits: decimals, maximumFractionDigits: decimals });
   return (value) => signed(value, write);

@@ -9,7 +9,6 @@ const OPTION_LABELS: Record<string, string> = {
   decimal: "Decimal mark",
   missing: "Missing-value markers",
   types: "Column types",
-  ignore: "Columns left out",
   skipRows: "Lines to skip at the top",
   skipFooter: "Rows to skip at the bottom",
   validation: "Share held out",

@@ -2,7 +2,7 @@ import icon from "../assets/icon.svg";
 import { offlineReady, startUpdate, update } from "../offline/register";
 import { notify } from "../state/notices";
 import { runtime } from "../state/threads";
-import { job } from "../state/training";
+import { busy, job } from "../state/training";
 import { plural } from "../text/format";
 import { STEPS } from "./common/Section";
 
@@ -42,7 +42,7 @@ function Threads() {
 
 function UpdateButton() {
   const worker = update.value;
-  if (!worker || job.value) return null;
+  if (!worker || busy.value) return null;
   const start = async () => {
     if (await startUpdate(worker)) return;
     notify({

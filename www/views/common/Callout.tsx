@@ -8,10 +8,21 @@ import { optionLabel } from "../../text/words";
 const WARNINGS_AT_FIRST = 4;
 const WARNINGS_AT_A_TIME = 40;
 
-/** The package's messages put the names of options between backticks. */
-const OPTION_NAME = new RegExp(
-  `\`(${[...optionSchema.read, ...optionSchema.train].map(({ name }) => name).join("|")})\``,
-);
+/** The package's messages put users' text in double quotes, and its own terms in backticks. */
+const QUOTED = /("[^"]*"|`[^`]+`)/;
+const OPTIONS = new Set([...optionSchema.read, ...optionSchema.train].map(({ name }) => name));
+
+/** A part of a message, with an option under the name that the page gives it. */
+function inPageWords(part: string, index: number): ComponentChildren {
+  if (index % 2 === 0 || part.startsWith('"')) return part;
+  const term = part.slice(1, -1);
+  if (term === "ignore") return "the tick boxes under Data";
+  return OPTIONS.has(term) ? (
+    <i key={index}>{optionLabel(term)}</i>
+  ) : (
+    <code key={index}>{term}</code>
+  );
+}
 
 interface Props {
   tone: "error" | "warning" | "note";
@@ -22,14 +33,11 @@ interface Props {
 }
 
 export function Callout({ tone, title, message, children }: Props) {
-  const parts = message
-    .split(OPTION_NAME)
-    .map((part, index) => (index % 2 === 1 ? <i key={index}>{optionLabel(part)}</i> : part));
   return (
     <div class={`callout ${tone}`} role={tone === "error" ? "alert" : undefined}>
       <p>
         {title && <strong>{title} </strong>}
-        {parts}
+        {message.split(QUOTED).map(inPageWords)}
       </p>
       <div class="row">{children}</div>
     </div>

@@ -4,17 +4,19 @@ import type { RunPlan } from "../../state/runs";
 import type { CurvePoint } from "../../storage/shapes";
 import { figure } from "../../text/format";
 import { runName } from "../../text/words";
-import { Switch } from "../common/controls";
+import { Checkbox, Switch } from "../common/controls";
 import { Plot } from "../plot/Plot";
 import type { Point, Series } from "../plot/series";
 
 const CLOCKS = { iteration: "Iterations", passes: "Passes", seconds: "Seconds" };
 const MEASURES = { loss: "Loss", distance: "Distance from best" };
 type Clock = keyof typeof CLOCKS;
-type View = { clock: Clock; measure: keyof typeof MEASURES };
+type View = { clock: Clock; measure: keyof typeof MEASURES; log?: boolean };
 
 /** Nearer to the best than this share of it is rounding, and is drawn at this height. */
 const DISTANCE_FLOOR = 1e-10;
+/** Losses that fall by more than this factor open on a log scale. */
+const STEEP = 100;
 const DASHES = [undefined, "8 4", "1 5", "10 4 1 4"];
 
 const choices = <T extends string>(names: Record<T, string>) =>
@@ -32,7 +34,9 @@ export function Curves() {
   const change = (changes: Partial<View>) => setViews({ ...views, [key]: { ...view, ...changes } });
   const { clock, measure } = view;
   const runs = plotted.value;
-  const best = Math.min(...runs.flatMap(({ curve }) => curve.map(({ objective }) => objective)));
+  const objectives = runs.flatMap(({ curve }) => curve.map(({ objective }) => objective));
+  const best = Math.min(...objectives);
+  const log = best > 0 && (view.log ?? Math.max(...objectives) > STEEP * best);
   const x = {
     label: clock === "passes" ? "Passes over the data" : CLOCKS[clock],
     whole: clock === "iteration",
@@ -42,13 +46,18 @@ export function Curves() {
   const against = `against ${x.label.toLowerCase()}`;
   return (
     <>
-      <div class="row spread">
+      <div class="row views">
         <Switch
           label="Show"
           value={measure}
           choices={choices(MEASURES)}
           onChange={(measure) => change({ measure })}
         />
+        {measure === "loss" && best > 0 && (
+          <Checkbox checked={log} onChange={(log) => change({ log })}>
+            Log scale
+          </Checkbox>
+        )}
         <Switch
           label="Against"
           value={clock}
@@ -60,7 +69,7 @@ export function Curves() {
         <Plot
           name={`Training and validation loss ${against}`}
           x={x}
-          y={{ label: `Loss (${focus.value?.loss})` }}
+          y={{ label: `Loss (${focus.value?.loss})`, log }}
           series={runs.flatMap((run) => losses(run, clock))}
           height={300}
         />

@@ -3,7 +3,7 @@ import { fileOf, SAMPLES, type Sample } from "../../samples";
 import { openFile } from "../../state/data";
 import { startRun } from "../../state/training";
 import { Field, FileButton } from "../common/controls";
-import { openText } from "./DropAnywhere";
+import { openAnyFile, openText } from "./DropAnywhere";
 
 function trySample(sample: Sample): void {
   openFile(fileOf(sample));
@@ -24,11 +24,7 @@ export function Chooser({ compact }: { compact: boolean }) {
           </p>
         )}
         <div class="row">
-          <FileButton
-            label="Choose a data file"
-            primary={!compact}
-            onFile={(file) => openFile({ name: file.name, contents: file })}
-          />
+          <FileButton label="Choose a data file" primary={!compact} onFile={openAnyFile} />
           <button type="button" aria-expanded={pasting} onClick={() => setPasting(!pasting)}>
             Paste rows
           </button>

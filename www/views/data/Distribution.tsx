@@ -11,7 +11,8 @@ interface Props {
 export function Distribution({ column, summary, rows }: Props) {
   const { histogram, top = [], distinct } = summary ?? {};
   if (histogram) return <Histogram column={column} {...histogram} />;
-  const common = top.slice(0, 2);
+  // Among nearly all different values, the most common ones say nothing.
+  const common = top.slice(0, 2).filter(({ count }) => count / rows >= 0.005);
   const others = (distinct ?? 0) - common.length;
   return (
     <div class="distribution">
@@ -21,7 +22,11 @@ export function Distribution({ column, summary, rows }: Props) {
           <span>{percent(count / rows)}</span>
         </div>
       ))}
-      {others > 0 && <div>and {count(others)} more</div>}
+      {others > 0 && (
+        <div>
+          {common.length > 0 ? `and ${count(others)} more` : `${count(others)} different values`}
+        </div>
+      )}
     </div>
   );
 }

@@ -5,20 +5,25 @@ import { reveal } from "../common/Section";
 
 export function openText(text: string): void {
   openFile({ name: "pasted.txt", contents: new Blob([text]) });
+  reveal("Data");
+}
+
+/** Opens a file as data or, by its name, as a saved model. */
+export function openAnyFile(file: File): void {
+  if (file.name.endsWith(MODEL_EXTENSION)) {
+    openModelFile(file).then(() => reveal("Use"));
+  } else {
+    openFile({ name: file.name, contents: file });
+    reveal("Data");
+  }
 }
 
 function receive(transfer: DataTransfer | null): void {
   const file = transfer?.files[0];
   // Spreadsheets copy a picture of the cells along with their text.
   const text = transfer?.getData("text/plain") ?? "";
-  if (file?.name.endsWith(MODEL_EXTENSION)) {
-    openModelFile(file).then(() => reveal("Use"));
-    return;
-  }
   if (text.trim().includes("\n")) openText(text);
-  else if (file) openFile({ name: file.name, contents: file });
-  else return;
-  reveal("Data");
+  else if (file) openAnyFile(file);
 }
 
 /** Takes a file that is dropped, or rows that are pasted, anywhere on the page. */

@@ -1,8 +1,7 @@
-import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
+import { scaleLinear, scaleLog } from "d3-scale";
 
 /** A line is broken where the part changes. */
 export type Point = readonly [x: number, y: number, part?: string];
-export type Scale = ScaleContinuousNumeric<number, number>;
 
 export interface Series {
   name: string;
@@ -28,18 +27,22 @@ export interface Axis {
 export function fit(axis: Axis, values: number[], range: [number, number], spacing: number) {
   const wanted = Math.max(2, Math.abs(range[1] - range[0]) / spacing);
   const domain = axis.domain ?? span(values, axis.log);
-  if (axis.log) {
-    const scale: Scale = scaleLog(domain, range).nice();
-    const [low = 0, high = 0] = scale.domain().map((end) => Math.round(Math.log10(end)));
-    const stride = Math.ceil((high - low) / wanted);
-    const length = Math.floor((high - low) / stride) + 1;
-    return {
-      scale,
-      ticks: Array.from({ length }, (_, step) => Number(`1e${high - step * stride}`)),
-    };
-  }
-  const scale: Scale = scaleLinear(domain, range).nice(wanted);
+  if (axis.log) return { scale: scaleLog(domain, range), ticks: logTicks(domain, wanted) };
+  const scale = scaleLinear(domain, range).nice(wanted);
   return { scale, ticks: scale.ticks(wanted).filter((at) => !axis.whole || Number.isInteger(at)) };
+}
+
+/** Powers of ten; on a short axis also 2 and 5 times them, and on a very short one even steps. */
+function logTicks([least, most]: [number, number], wanted: number): number[] {
+  const decades = Math.log10(most / least);
+  if (decades < 1) return scaleLinear([least, most], [0, 1]).ticks(wanted);
+  const lowest = Math.floor(Math.log10(least));
+  const stride = Math.ceil(decades / wanted);
+  const digits = 3 * decades <= 1.5 * wanted ? [1, 2, 5] : [1];
+  return Array.from({ length: decades + 2 }, (_, step) => lowest + step)
+    .filter((power) => power % stride === 0)
+    .flatMap((power) => digits.map((digit) => Number(`${digit}e${power}`)))
+    .filter((at) => at >= least && at <= most);
 }
 
 export function span(values: number[], log = false): [number, number] {

@@ -10,8 +10,27 @@ interface Props {
   classes: string[];
 }
 
+export function ManyClasses(props: Props) {
+  const { length } = props.classes;
+  if (length > MOST_CLASSES) {
+    return (
+      <div class="panel wide">
+        <h3>The most common mistakes</h3>
+        <p class="hint">The largest wrong cells of the confusion matrix.</p>
+        <CommonMistakes {...props} />
+      </div>
+    );
+  }
+  return (
+    <div class={length > MOST_CLASSES / 2 ? "panel wide" : "panel"}>
+      <h3>Confusion matrix</h3>
+      <p class="hint">Which classes it takes for which.</p>
+      <Confusion {...props} />
+    </div>
+  );
+}
+
 export function Confusion({ counts, classes }: Props) {
-  if (classes.length > MOST_CLASSES) return <CommonMistakes counts={counts} classes={classes} />;
   const largest = Math.max(...counts.flat(), 1);
   return (
     <Scroller label="Confusion matrix">

@@ -8,6 +8,7 @@ import { type Outcome, useAsync } from "../common/hooks";
 
 const FEW = 10;
 const MANY = 100;
+const MOST_WEIGHTS = 100_000;
 
 /** What the model relies on: importance and, for a linear model, coefficients. */
 export function Influence({ model }: { model: Model }) {
@@ -32,17 +33,21 @@ function Importance({ model }: { model: Model }) {
 }
 
 function Coefficients({ model }: { model: Model }) {
-  const outcome = useAsync(() => model.coefficients({ limit: MANY }), [model]);
+  // Each class has its own largest weights, so many classes need many features.
+  const scores = model.loss === "softmax" ? (model.classes?.length ?? 1) : 1;
+  const limit = Math.min(MANY * scores, Math.ceil(MOST_WEIGHTS / scores));
+  const outcome = useAsync(() => model.coefficients({ limit }), [model]);
   const [score, setScore] = useState(0);
   const { intercept = [], weights } = outcome.value ?? {};
   const items = weights
     ?.map(({ feature, values }) => ({ name: feature, value: values[score] ?? 0 }))
-    .sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
+    .sort((a, b) => Math.abs(b.value) - Math.abs(a.value))
+    .slice(0, MANY);
   const classes = (model.classes ?? []).map((name, index) => ({
     value: `${index}`,
     text: `${name}`,
   }));
-  const subject = classes.length === 2 ? `the score for “${classes[1]?.text}”` : "the score";
+  const subject = scoreName(model, score);
   return (
     <div class="panel">
       <h3>Coefficients</h3>
@@ -64,6 +69,11 @@ function Coefficients({ model }: { model: Model }) {
       <Largest label="Coefficients" items={items} outcome={outcome} write={signed} signed />
     </div>
   );
+}
+
+function scoreName({ classes, loss }: Model, score: number): string {
+  if (!classes) return loss === "poisson" ? "the log of the prediction" : "the prediction";
+  return `the score for “${classes[loss === "softmax" ? score : 1]}”`;
 }
 
 interface LargestProps {

@@ -3,12 +3,13 @@ import { count } from "../../text/format";
 import { Plot } from "../plot/Plot";
 import { type Point, type Series, span } from "../plot/series";
 
-export function RegressionPlots({ residuals }: { residuals: NonNullable<Metrics["residuals"]> }) {
+export function RegressionPlots({ metrics: { residuals = [], rows } }: { metrics: Metrics }) {
   if (residuals.length === 0) return null;
   const [low, high] = span(residuals.map(({ actual }) => actual));
   const [least, most] = span(residuals.map(({ predicted }) => predicted));
+  const sampled = residuals.length < rows ? `${count(residuals.length)} of ` : "";
   const series = (points: Point[], from: Point, to: Point): Series[] => [
-    { name: `${count(points.length)} held-out rows`, colour: 0, mark: "dots", points },
+    { name: `${sampled}${count(rows)} held-out rows`, colour: 0, mark: "dots", points },
     { name: "Perfect", colour: "guide", dash: "4 5", points: [from, to] },
   ];
   return (

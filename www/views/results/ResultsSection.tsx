@@ -8,7 +8,7 @@ import { Callout, Warnings } from "../common/Callout";
 import { useAsync } from "../common/hooks";
 import { Section } from "../common/Section";
 import { TrainRemedy } from "../train/Remedy";
-import { Confusion } from "./Confusion";
+import { ManyClasses } from "./Confusion";
 import { Influence } from "./Influence";
 import { RegressionPlots } from "./RegressionPlots";
 import { Scores } from "./Scores";
@@ -70,18 +70,11 @@ function Results({ run }: { run: Run }) {
 }
 
 function Errors({ metrics, model: { classes } }: { metrics: Metrics; model: Model }) {
-  if (!classes) return <RegressionPlots residuals={metrics.residuals ?? []} />;
+  if (!classes) return <RegressionPlots metrics={metrics} />;
   const names = classes.map(String);
   if (names.length === 2 && metrics.roc?.length)
     return <TwoClasses metrics={metrics} classes={names} />;
-  if (!metrics.confusion) return null;
-  return (
-    <div class={names.length > 5 ? "panel wide" : "panel"}>
-      <h3>Confusion matrix</h3>
-      <p class="hint">Which classes it takes for which.</p>
-      <Confusion counts={metrics.confusion} classes={names} />
-    </div>
-  );
+  return metrics.confusion ? <ManyClasses counts={metrics.confusion} classes={names} /> : null;
 }
 
 function Checks({ run }: { run: Run }) {

@@ -1,6 +1,7 @@
 import { loaded, reread } from "../../state/data";
 import type { Problem } from "../../state/problem";
 import { columnNames, leftOut, roles, setColumnsUsed } from "../../state/setup";
+import { busy, startRun } from "../../state/training";
 import { someOf } from "../../text/format";
 import { optionLabel } from "../../text/words";
 import { ReadRemedy } from "../data/ReadForm";
@@ -25,7 +26,7 @@ export function TrainRemedy({ problem }: { problem: Problem }) {
     );
     if (known.length === 0) return null;
     if (known.every((name) => leftOut.value.includes(name))) {
-      return <span class="hint">Left out of the next run.</span>;
+      return <RunAgain />;
     }
     return (
       <button type="button" class="small" onClick={() => setColumnsUsed(known, false)}>
@@ -42,6 +43,17 @@ export function TrainRemedy({ problem }: { problem: Problem }) {
   }
   return (
     <ReadRemedy problem={problem} read={data.read} onChange={(changes) => reread(data, changes)} />
+  );
+}
+
+function RunAgain() {
+  return (
+    <>
+      <span class="hint">Left out of the next run.</span>
+      <button type="button" class="small" disabled={busy.value} onClick={startRun}>
+        Run again
+      </button>
+    </>
   );
 }
 

@@ -54,7 +54,8 @@ function taskSentence(task: Task | undefined): string {
   const { classes, loss } = task;
   if (!classes) return `Regression: it predicts a ${loss === "poisson" ? "count" : "number"}.`;
   if (classes.length === 2) return `Binary classification: ${classes[0]} or ${classes[1]}.`;
-  return `Classification into ${count(classes.length)} classes: ${someOf(classes, 3)}.`;
+  const named = someOf(classes, classes.join().length < 40 ? classes.length : 3);
+  return `Classification into ${count(classes.length)} classes: ${named}.`;
 }
 
 /** A few whole numbers may be amounts or the names of classes, and only the user knows which. */

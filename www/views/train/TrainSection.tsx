@@ -2,7 +2,7 @@ import { computed } from "@preact/signals";
 import type { Algorithm } from "tabfit";
 import { attempt, loaded } from "../../state/data";
 import { algorithm, choicesOf } from "../../state/setup";
-import { job, startRun, stop } from "../../state/training";
+import { busy, startRun, stop } from "../../state/training";
 import { Field, Select } from "../common/controls";
 import { Section } from "../common/Section";
 import { OneThread } from "./OneThread";
@@ -12,7 +12,6 @@ import { Failures, JobStatus } from "./Status";
 import { Target } from "./Target";
 
 const hasData = computed(() => !!loaded.value || (!!attempt.value && !attempt.value.problem));
-const busy = computed(() => !!job.value);
 
 export function TrainSection() {
   const algorithms = choicesOf("algorithm");
