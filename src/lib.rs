@@ -19,6 +19,12 @@
 //! # Ok::<(), tabfit::Error>(())
 //! ```
 
+// Only the trainer's bindings reach all of the crate, so that is the build that finds dead code.
+#![cfg_attr(
+    not(all(target_arch = "wasm32", feature = "trainer")),
+    allow(dead_code, unused_imports)
+)]
+
 mod error;
 mod export;
 mod features;
