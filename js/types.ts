@@ -99,8 +99,8 @@ export interface ColumnInfo {
 
 /** How a column's values are spread. */
 export interface ColumnSummary {
-  /** For numbers and dates. There is one more edge than counts. */
-  histogram?: { edges: number[]; counts: number[] };
+  /** For numbers and dates. There is one more edge than counts, and `max` is the largest value. */
+  histogram?: { edges: number[]; counts: number[]; max: number };
   /** The commonest values. */
   top?: { value: string; count: number }[];
   distinct?: number;

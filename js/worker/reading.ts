@@ -40,7 +40,11 @@ export async function eachPiece(
 
 async function readFile(call: Call, layout: FileLayout, reading: Reading): Promise<Data> {
   const reader = call.own(new rust.FileReader(reading));
-  const progress: ReadProgress = { bytes: 0, rows: 0, ...(layout.total && { total: layout.total }) };
+  const progress: ReadProgress = {
+    bytes: 0,
+    rows: 0,
+    ...(layout.total && { total: layout.total }),
+  };
   await eachPiece(call, layout, reading, (text, bytes) => {
     call.report({ ...progress, bytes, rows: reader.push(text) });
     progress.bytes = bytes;
@@ -69,7 +73,11 @@ async function readRows(call: Call, reading: Reading): Promise<Data> {
   return call.finish(call.disown(reader).finish());
 }
 
-async function readMatrix(call: Call, { cols, parts }: MatrixLayout, reading: Reading): Promise<Data> {
+async function readMatrix(
+  call: Call,
+  { cols, parts }: MatrixLayout,
+  reading: Reading,
+): Promise<Data> {
   reading.refuseForMatrix();
   const reader = call.own(new rust.MatrixReader(cols));
   for (const [name, bytes] of parts) reader.expect(name, bytes);

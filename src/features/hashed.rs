@@ -7,10 +7,11 @@ use super::sparse_rows::{self, Block, Pacer, SparseSource};
 use super::vocabulary::{Census, Vocabulary};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::SparseMatrix;
-use crate::table::{HashedRows, RecentHashes};
+use crate::table::HashedRows;
 
 /// Eight bytes an entry, held by rows and again by the solver, fill WebAssembly's memory here.
 const MOST_ENTRIES: f64 = 2.4e8;
+const MOST_MARKED_SLOTS: u32 = 1 << 24;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hashing {
@@ -35,27 +36,61 @@ impl Hashing {
         let present: Vec<u8> = (0..=255).filter(|&initial| used[usize::from(initial)]).collect();
         let crosses = crossing::spell_out(interactions, &present)?;
         warnings
-            .extend(interactions.iter().filter_map(|text| surprise(text, rows.namespace_names())));
+            .extend(interactions.iter().filter_map(|text| surprise(text, &rows.namespace_names)));
         Ok(Self { mask: (1 << bits) - 1, crosses, vocabulary: Vocabulary::default() })
     }
 
     /// Adds the features of these rows.
     pub async fn learn(&mut self, rows: &HashedRows, chosen: &[u32]) -> Result<()> {
-        let mut recent = RecentHashes::new(self.entries(rows, chosen)?);
+        self.entries(rows, chosen)?;
+        let census = if self.crosses.is_empty() && self.mask < MOST_MARKED_SLOTS {
+            self.census_of_slots(rows, chosen).await?
+        } else {
+            self.census_of_features(rows, chosen).await?
+        };
+        self.vocabulary.extend(census, true);
+        Ok(())
+    }
+
+    async fn census_of_features(&self, rows: &HashedRows, chosen: &[u32]) -> Result<Census> {
         let (mut census, mut pacer) = (Census::default(), Pacer::default());
         for &row in chosen {
             let (mut outcome, mut entries) = (Ok(()), 0);
             crossing::for_each_feature(rows, row as usize, &self.crosses, &mut |hash, _, parts| {
                 entries += 1;
-                if recent.may_be_new(hash) && outcome.is_ok() {
+                if outcome.is_ok() {
                     outcome = census.note(row, hash, self.mask, || name_of(rows, parts));
                 }
             });
             outcome?;
             pacer.after(entries).await;
         }
-        self.vocabulary.extend(census, true);
-        Ok(())
+        Ok(census)
+    }
+
+    /// Without crosses the names are known already, so the rows need only mark their slots. A bit
+    /// for each fits the cache, where a census does not.
+    async fn census_of_slots(&self, rows: &HashedRows, chosen: &[u32]) -> Result<Census> {
+        let place =
+            |hash: u32| ((hash & self.mask) as usize / 32, 1u32 << ((hash & self.mask) % 32));
+        let (mut used, mut pacer) = (vec![0; place(self.mask).0 + 1], Pacer::default());
+        for &row in chosen {
+            let hashes = rows.hashes_of(row as usize);
+            hashes.iter().map(|&hash| place(hash)).for_each(|(word, bit)| used[word] |= bit);
+            pacer.after(hashes.len()).await;
+        }
+        let is_used = |hash: u32| used[place(hash).0] & place(hash).1 != 0;
+        let mut census = Census::default();
+        for (hash, name) in rows.names.iter().filter(|&(hash, _)| is_used(hash)) {
+            census.note(0, hash, self.mask, || name.to_owned())?;
+            pacer.after(name.len()).await;
+        }
+        for word in (0..used.len() as u32).filter(|&word| used[word as usize] != 0) {
+            let mut slots = (32 * word..=self.mask.min(32 * word + 31)).filter(|&s| is_used(s));
+            slots.try_for_each(|slot| census.note_id(slot))?;
+            pacer.after(32).await;
+        }
+        Ok(census)
     }
 
     /// The features of these rows, and how many of them training never saw.
@@ -100,7 +135,7 @@ impl SparseSource for (&Hashing, &HashedRows) {
 
 /// The parts' names between asterisks, or nothing if one of them was not remembered.
 fn name_of(rows: &HashedRows, parts: &[u32]) -> String {
-    let names: Option<Vec<&str>> = parts.iter().map(|&part| rows.name(part)).collect();
+    let names: Option<Vec<&str>> = parts.iter().map(|&part| rows.names.get(part)).collect();
     names.map_or_else(String::new, |names| names.join("*"))
 }
 

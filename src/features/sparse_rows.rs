@@ -1,6 +1,6 @@
 //! Builds a frame's sparse features, on all threads.
 
-use super::vocabulary::IdMap;
+use super::vocabulary::FeatureIndex;
 use crate::error::Result;
 use crate::num::{SparseMatrix, memory, parallel};
 use crate::task::pause;
@@ -32,7 +32,7 @@ impl Block {
 
     /// Adds to a feature of the current row, or counts it as unseen.
     #[inline]
-    pub fn push(&mut self, index: &IdMap, id: u32, value: f32) {
+    pub fn push(&mut self, index: &FeatureIndex, id: u32, value: f32) {
         match index.get(id) {
             Some(feature) => self.entries.push(pack(feature, value)),
             None => self.unseen += 1,
@@ -134,7 +134,7 @@ pub async fn build(
 /// Rows that are sparse already, and only need their features renumbered.
 pub struct Renumbered<'a> {
     pub matrix: &'a SparseMatrix,
-    pub index: &'a IdMap,
+    pub index: &'a FeatureIndex,
     /// Whether features are numbered in the order of their ids, so that rows stay in order.
     pub in_order: bool,
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::sparse_rows::{Block, Pacer, SparseSource};
-use super::vocabulary::{Census, IdMap, Vocabulary};
+use super::vocabulary::{Census, FeatureIndex, Vocabulary};
 use crate::error::Result;
 use crate::num::ln;
 use crate::table::Words;
@@ -59,7 +59,7 @@ impl TextEncoding {
             && self.rarity.iter().all(|rarity| (1.0..100.0).contains(rarity))
     }
 
-    fn write(&self, text: &str, index: &IdMap, first_feature: u32, block: &mut Block) {
+    fn write(&self, text: &str, index: &FeatureIndex, first_feature: u32, block: &mut Block) {
         let start = block.len();
         for_each_term(text, &mut |hash, _, _| block.push(index, hash & self.mask, 1.0));
         block.merge_from(start);
@@ -75,7 +75,7 @@ impl TextEncoding {
 }
 
 /// A table's text columns, side by side.
-pub struct TextColumns<'a>(pub Vec<(&'a TextEncoding, &'a IdMap, &'a Words)>);
+pub struct TextColumns<'a>(pub Vec<(&'a TextEncoding, &'a FeatureIndex, &'a Words)>);
 
 impl SparseSource for TextColumns<'_> {
     fn most_entries(&self, row: usize) -> usize {

@@ -19,7 +19,7 @@ pub struct Vocabulary {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     names: Vec<String>,
     #[serde(skip)]
-    index: OnceLock<IdMap>,
+    index: OnceLock<FeatureIndex>,
 }
 
 impl Vocabulary {
@@ -40,12 +40,8 @@ impl Vocabulary {
     }
 
     /// From id to feature.
-    pub fn index(&self) -> &IdMap {
-        self.index.get_or_init(|| {
-            let mut index = IdMap::default();
-            self.ids.iter().zip(0..).for_each(|(&id, feature)| index.insert(id, feature));
-            index
-        })
+    pub fn index(&self) -> &FeatureIndex {
+        self.index.get_or_init(|| FeatureIndex::new(&self.ids))
     }
 
     /// Adds what a census found, after the features already known and in order of id. Returns the
@@ -71,9 +67,53 @@ impl Vocabulary {
     }
 }
 
+/// Finds an id's feature. Features are mostly numbered in the order of their ids, so the number is
+/// a count of the ids below, and a bit for each id keeps that within the cache.
+#[derive(Clone, Debug, Default)]
+pub struct FeatureIndex {
+    /// For each 32 ids, which of them are features, and how many features come before them.
+    ranks: Vec<(u32, u32)>,
+    /// The features after those that are in order.
+    others: HashMap<u32, u32, FixedState>,
+}
+
+impl FeatureIndex {
+    const RANKED_IDS: u32 = 1 << 24;
+
+    fn new(ids: &[u32]) -> Self {
+        let mut index = Self::default();
+        for (feature, &id) in ids.iter().enumerate() {
+            let rises = feature == 0 || ids[feature - 1] < id;
+            if rises && id < Self::RANKED_IDS && index.others.is_empty() {
+                index.ranks.resize(id as usize / 32 + 1, (0, feature as u32));
+                index.ranks[id as usize / 32].0 |= 1 << (id % 32);
+            } else {
+                index.others.insert(id, feature as u32);
+            }
+        }
+        index
+    }
+
+    #[inline]
+    pub fn get(&self, id: u32) -> Option<u32> {
+        let bit = 1 << (id % 32);
+        match self.ranks.get(id as usize / 32) {
+            Some(&(bits, before)) if bits & bit != 0 => {
+                Some(before + (bits & (bit - 1)).count_ones())
+            }
+            _ => self.other(id),
+        }
+    }
+
+    #[inline(never)]
+    fn other(&self, id: u32) -> Option<u32> {
+        self.others.get(&id).copied()
+    }
+}
+
 /// A map from ids to small numbers: an array for the ids of usual files, and hashing beyond it.
 #[derive(Clone, Debug, Default)]
-pub struct IdMap {
+struct IdMap {
     low: Vec<u32>,
     high: HashMap<u32, u32, FixedState>,
 }
@@ -83,7 +123,7 @@ impl IdMap {
     const ABSENT: u32 = u32::MAX;
 
     #[inline]
-    pub fn get(&self, id: u32) -> Option<u32> {
+    fn get(&self, id: u32) -> Option<u32> {
         match self.low.get(id as usize) {
             Some(&Self::ABSENT) => None,
             Some(&value) => Some(value),

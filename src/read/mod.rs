@@ -22,7 +22,9 @@ mod values;
 
 pub use annotate::{Added, AddedValues, Annotator};
 pub use arrays::{DenseBuilder, from_csr};
-pub use known::{KnownRows, conform};
+#[cfg(any(test, not(feature = "trainer")))]
+pub use known::KnownRows;
+pub use known::conform;
 pub use rows::{Cell, RowsBuilder};
 pub use values::word::{NO_YES, answer};
 

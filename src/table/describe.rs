@@ -48,6 +48,8 @@ pub struct Summary {
 pub struct Histogram {
     pub edges: Vec<f64>,
     pub counts: Vec<usize>,
+    /// The largest value. Bars of whole width can end past it.
+    pub max: f64,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -109,7 +111,7 @@ impl Table {
             }
             Body::Hashed(rows) => {
                 let features = rows.namespaces(row).flat_map(|n| n.hashes.iter().zip(n.values));
-                abridge(features.map(|(&hash, value)| match rows.name(hash) {
+                abridge(features.map(|(&hash, value)| match rows.names.get(hash) {
                     Some(name) => format!("{name}:{value}"),
                     None => format!("#{hash}:{value}"),
                 }))
@@ -198,7 +200,7 @@ async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> Summary {
     })
     .await;
     let edges = (0..=bars).map(|bar| (least + width * bar as f64) * unit).collect();
-    Summary { histogram: Some(Histogram { edges, counts }), ..Summary::default() }
+    Summary { histogram: Some(Histogram { edges, counts, max: most * unit }), ..Summary::default() }
 }
 
 async fn most_frequent(words: &Words, rows: usize) -> Summary {

@@ -1,9 +1,7 @@
 //! Vowpal Wabbit rows, hashed but not yet masked or crossed: `bits` and `interactions` belong to
 //! training.
 
-use hashbrown::HashMap;
-
-use super::Strings;
+use super::Names;
 
 /// The features that one row has in one namespace, as written: repeats stay, zeros are gone.
 #[derive(Clone, Copy, Debug)]
@@ -23,40 +21,34 @@ pub struct HashedRows {
     pub hashes: Vec<u32>,
     pub values: Vec<f32>,
     pub names: Names,
-}
-
-/// The names that were remembered.
-#[derive(Clone, Debug, Default)]
-pub struct Names {
-    /// Where a hash's name is in `features`.
-    pub index: HashMap<u32, u32, foldhash::fast::FixedState>,
-    pub features: Strings,
-    pub namespaces: Vec<String>,
+    /// The distinct names of the namespaces, the default one as the empty string.
+    pub namespace_names: Vec<String>,
 }
 
 impl HashedRows {
     /// A row's namespaces in the order written. One initial can occur more than once.
     pub fn namespaces(&self, row: usize) -> impl Iterator<Item = Namespace<'_>> {
-        let first = row.checked_sub(1).map_or(0, |previous| self.row_ends[previous]);
-        (first as usize..self.row_ends[row] as usize).map(|run| {
-            let from = run.checked_sub(1).map_or(0, |previous| self.runs[previous].1);
-            let (initial, to) = self.runs[run];
-            let features = from as usize..to as usize;
+        (self.first_run(row)..self.first_run(row + 1)).map(|run| {
+            let features = self.first_feature(run)..self.first_feature(run + 1);
             Namespace {
-                initial,
+                initial: self.runs[run].0,
                 hashes: &self.hashes[features.clone()],
                 values: &self.values[features],
             }
         })
     }
 
-    /// A feature's name, as `namespace^feature`, if it was remembered.
-    pub fn name(&self, hash: u32) -> Option<&str> {
-        self.names.index.get(&hash).map(|&index| self.names.features.get(index as usize))
+    /// The hashes of all of a row's namespaces.
+    pub fn hashes_of(&self, row: usize) -> &[u32] {
+        let [start, end] = [row, row + 1].map(|row| self.first_feature(self.first_run(row)));
+        &self.hashes[start..end]
     }
 
-    /// The distinct names of the namespaces, the default one as the empty string.
-    pub fn namespace_names(&self) -> &[String] {
-        &self.names.namespaces
+    fn first_run(&self, row: usize) -> usize {
+        row.checked_sub(1).map_or(0, |previous| self.row_ends[previous] as usize)
+    }
+
+    fn first_feature(&self, run: usize) -> usize {
+        run.checked_sub(1).map_or(0, |previous| self.runs[previous].1 as usize)
     }
 }

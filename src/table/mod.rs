@@ -3,16 +3,16 @@
 mod column;
 mod describe;
 mod hashed;
+mod names;
 mod packed;
-mod recent;
 mod schema;
 mod strings;
 
 pub use column::{Column, Losses, Numbers, Values, Words};
 pub use describe::iso_date;
-pub use hashed::{HashedRows, Names, Namespace};
+pub use hashed::HashedRows;
+pub use names::Names;
 pub use packed::Packed;
-pub use recent::RecentHashes;
 pub use schema::{ColumnSpec, Schema};
 pub use strings::Strings;
 
@@ -65,12 +65,6 @@ pub struct Carried {
 }
 
 impl Table {
-    /// A table of columns of equal length, as from row objects.
-    pub(crate) fn of_columns(columns: Vec<Column>) -> Self {
-        let rows = columns.first().map_or(0, |column| column.values.len());
-        Self::new(rows, Body::Columns(columns), Origin::Rows)
-    }
-
     pub(crate) fn new(rows: usize, body: Body, origin: Origin) -> Self {
         let (carried, warnings, asides) = Default::default();
         Self { rows, body, carried, warnings, origin, asides }

@@ -44,9 +44,8 @@ impl Top<'_> {
 
     /// A header may leave its first cell empty, above row numbers.
     fn is_full(&self, row: &Row) -> bool {
-        row.fits(self.width)
-            && row.reach() == self.reach
-            && row.filled() + usize::from(row.cells[0].is_empty()) == self.reach
+        (self.reach..=self.width).contains(&row.reach())
+            && row.filled() + usize::from(row.cells[0].is_empty()) == row.reach()
     }
 
     /// How many rows can only be comments or titles, whatever follows.
@@ -109,8 +108,8 @@ impl Top<'_> {
             && has_number(&self.rows[at])
             && self.rows.get(at + 1).is_some_and(has_names)
             && !self.is_surely_header(at)
-            && self.evidence(at + 1).is_some_and(|next| {
-                next.is_surely_header() && next.names >= 2 && next.repeats == 0
-            })
+            && self
+                .evidence(at + 1)
+                .is_some_and(|next| next.is_surely_header() && next.names >= 2 && next.repeats == 0)
     }
 }

@@ -2,6 +2,7 @@
 //! threads, and joined once at the end so that no large vector ever has to grow.
 
 mod libsvm;
+mod notes;
 mod vw;
 
 use std::ops::Range;
@@ -10,7 +11,7 @@ use super::lines::{Batch, Extent, next_line};
 use crate::error::{Error, ErrorCode, Result};
 use crate::num::{SparseMatrix, memory, parallel};
 use crate::options::{Format, ReadOptions};
-use crate::table::{Body, Carried, HashedRows, Names, Origin, RecentHashes, Table};
+use crate::table::{Body, Carried, HashedRows, Names, Origin, Table};
 use crate::task::pause;
 
 const BLOCK_BYTES: usize = 64 << 10;
@@ -33,7 +34,7 @@ struct Piece {
 struct Block {
     piece: Piece,
     lines: u64,
-    notes: vw::Notes,
+    notes: notes::Notes,
     fault: Option<Fault>,
 }
 
@@ -46,18 +47,15 @@ pub struct SparseReader {
     format: Format,
     /// Kept between batches for their memory.
     blocks: Vec<Block>,
-    /// The features that each thread has met.
-    recent: Vec<RecentHashes>,
     pieces: Vec<Piece>,
     rows: usize,
-    names: Names,
-    doubts: vw::Doubts,
+    findings: notes::Findings,
 }
 
 impl SparseReader {
     pub fn new(format: Format) -> Self {
-        let (blocks, recent, pieces, names, doubts) = Default::default();
-        Self { format, blocks, recent, pieces, rows: 0, names, doubts }
+        let (blocks, pieces, findings) = Default::default();
+        Self { format, blocks, pieces, rows: 0, findings }
     }
 
     pub fn rows(&self) -> usize {
@@ -68,12 +66,8 @@ impl SparseReader {
         let ranges = batch.blocks(0, BLOCK_BYTES);
         self.blocks.resize_with(self.blocks.len().max(ranges.len()), Block::default);
         let blocks = &mut self.blocks[..ranges.len()];
-        let features = if self.format == Format::Vw { batch.text.len() / 8 } else { 0 };
-        self.recent.resize_with(parallel::threads(), || RecentHashes::new(features));
-        let work = blocks.iter_mut().zip(ranges);
-        parallel::for_each_with(&mut self.recent, work, |recent, (block, range)| {
-            let known = vw::Known { names: &self.names, recent };
-            block.fault = block.read(batch.text, range, self.format, known).err();
+        parallel::for_each(blocks.iter_mut().zip(ranges), |(block, range)| {
+            block.fault = block.read(batch.text, range, self.format, &self.findings.names).err();
         });
         let mut lines = 0;
         for block in blocks {
@@ -86,7 +80,7 @@ impl SparseReader {
                     .at_line(line)
                     .at_position(position));
             }
-            block.notes.settle(batch, &mut self.names, &mut self.doubts)?;
+            self.findings.take(&mut block.notes, batch)?;
             self.rows += block.piece.labels.len();
             self.pieces.push(block.piece.take_copy()?);
             lines += block.lines;
@@ -123,9 +117,18 @@ impl SparseReader {
         let mut row_ends = join(pieces, |piece| &mut piece.row_ends).await?;
         let keys = join(pieces, |piece| &mut piece.keys).await?;
         let values = join(pieces, |piece| &mut piece.values).await?;
+        let warnings = self.findings.warnings();
         let body = if self.format == Format::Vw {
             let runs = join(pieces, |piece| &mut piece.runs).await?;
-            Body::Hashed(HashedRows { row_ends, runs, hashes: keys, values, names: self.names })
+            let notes::Findings { names, namespace_names, .. } = self.findings;
+            Body::Hashed(HashedRows {
+                row_ends,
+                runs,
+                hashes: keys,
+                values,
+                names,
+                namespace_names,
+            })
         } else {
             row_ends.insert(0, 0);
             let columns = widest as usize + 1;
@@ -133,7 +136,7 @@ impl SparseReader {
         };
         let options = ReadOptions { format: Some(self.format), ..options.clone() };
         let table = Table::new(self.rows, body, Origin::File(Box::new(options)));
-        Ok(Table { carried, warnings: self.doubts.warnings(), ..table })
+        Ok(Table { carried, warnings, ..table })
     }
 }
 
@@ -143,7 +146,7 @@ impl Block {
         text: &str,
         range: Range<usize>,
         format: Format,
-        mut known: vw::Known,
+        names: &Names,
     ) -> Result<(), Fault> {
         let mut start = range.start;
         self.lines = 0;
@@ -151,7 +154,7 @@ impl Block {
             let (end, next) = next_line(text.as_bytes(), start);
             let line = Line { text: &text[..end], at: start };
             if format == Format::Vw {
-                vw::read_line(line, &mut self.piece, &mut self.notes, &mut known)?;
+                vw::read_line(line, &mut self.piece, &mut self.notes, names)?;
             } else {
                 libsvm::read_line(line, &mut self.piece)?;
             }

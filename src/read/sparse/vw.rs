@@ -5,38 +5,10 @@ use std::ops::Range;
 
 use wide::u8x16;
 
+use super::notes::{Doubt, Notes};
 use super::{Fault, Line, NOT_A_VALUE, Piece};
-use crate::error::{Result, Warning, WarningCode};
-use crate::limits::MAX_NAMES;
-use crate::read::lines::Batch;
-use crate::read::places::EXAMPLES;
 use crate::read::values::{float, number};
-use crate::table::{Names, RecentHashes};
-
-const MAX_NAMESPACE_NAMES: usize = 1000;
-/// Longer names are hashed whole, but not remembered.
-const MAX_NAME_BYTES: usize = 256;
-
-/// What a block of lines held beside its rows, as positions in the batch.
-#[derive(Debug, Default)]
-pub struct Notes {
-    /// Features whose names were not yet known: hash, namespace and feature.
-    features: Vec<(u32, Range<u32>, Range<u32>)>,
-    /// The namespaces, each once.
-    namespaces: Vec<Range<usize>>,
-    /// Numbers that are read as tags, and numbers that a tab after them drops.
-    doubts: [Vec<usize>; 2],
-}
-
-/// The features whose names a thread need not note.
-pub struct Known<'a> {
-    pub names: &'a Names,
-    pub recent: &'a mut RecentHashes,
-}
-
-/// For each kind of doubt in [`Notes`]: how many lines raise it, and the first of them.
-#[derive(Debug, Default)]
-pub struct Doubts([(usize, Vec<String>); 2]);
+use crate::table::Names;
 
 /// VW's hash: digits count as their value, anything else is hashed with MurmurHash3.
 #[inline]
@@ -53,7 +25,7 @@ pub(super) fn read_line(
     mut line: Line,
     piece: &mut Piece,
     notes: &mut Notes,
-    known: &mut Known,
+    names: &Names,
 ) -> Result<(), Fault> {
     if { line }.skip_spaces().is_none() {
         return Ok(());
@@ -70,7 +42,7 @@ pub(super) fn read_line(
     line.at = header.text.len();
     while line.peek().is_some() {
         line.at += 1;
-        line.at = read_namespace(line, piece, notes, known)?;
+        line.at = read_namespace(line, piece, notes, names)?;
     }
     piece.row_ends.push(piece.runs.len() as u32);
     Ok(())
@@ -88,7 +60,7 @@ fn read_header(mut header: Line, notes: &mut Notes) -> Result<[f64; 3], Fault> {
         let touches_bar = after.peek().is_none();
         if touches_bar || (word.starts_with('\'') && after.skip_spaces().is_none()) {
             if float::parse(word).is_some() {
-                notes.doubts[0].push(header.at);
+                notes.doubt(Doubt::NumberAsTag, header.at);
             }
             break;
         }
@@ -104,7 +76,7 @@ fn read_header(mut header: Line, notes: &mut Notes) -> Result<[f64; 3], Fault> {
         (header, count) = (after, count + 1);
     }
     if count == 0 && dropped.is_some_and(|text| float::scan(text.as_bytes(), 0).is_some()) {
-        notes.doubts[1].push(start);
+        notes.doubt(Doubt::LabelBeforeTab, start);
     }
     Ok(numbers)
 }
@@ -158,7 +130,7 @@ fn read_namespace(
     mut line: Line,
     piece: &mut Piece,
     notes: &mut Notes,
-    known: &mut Known,
+    names: &Names,
 ) -> Result<usize, Fault> {
     let bytes = line.text.as_bytes();
     let namespace = line.name();
@@ -168,7 +140,6 @@ fn read_namespace(
         scale = line.value(b'|').ok_or_else(|| line.fault(NOT_A_VALUE))?;
     }
     let (first, mut nameless) = (piece.keys.len(), 0);
-    let remembers = known.names.features.len() < MAX_NAMES;
     while !matches!(line.skip_spaces(), None | Some(b'|')) {
         let mut name = line.name();
         let mut key = hash(&bytes[name.clone()], seed);
@@ -192,18 +163,13 @@ fn read_namespace(
         if value != 0.0 {
             piece.keys.push(key);
             piece.values.push(value);
-            if remembers && known.recent.may_be_new(key) && !known.names.index.contains_key(&key) {
-                let narrow = |range: &Range<usize>| range.start as u32..range.end as u32;
-                notes.features.push((key, narrow(&namespace), narrow(&name)));
-            }
+            notes.latest.push(name);
         }
     }
     if piece.keys.len() > first {
-        let name = &bytes[namespace.clone()];
-        piece.runs.push((name.first().copied().unwrap_or(b' '), piece.keys.len() as u32));
-        let is_new = notes.namespaces.len() < MAX_NAMESPACE_NAMES
-            && !notes.namespaces.iter().any(|seen| &bytes[seen.clone()] == name);
-        notes.namespaces.extend(is_new.then_some(namespace));
+        let initial = bytes[namespace.clone()].first().copied().unwrap_or(b' ');
+        piece.runs.push((initial, piece.keys.len() as u32));
+        notes.end_namespace(bytes, namespace, &piece.keys[first..], names);
     }
     Ok(line.at)
 }
@@ -225,55 +191,4 @@ fn word_value(mut line: Line) -> Result<Range<usize>, Fault> {
         return Err(line.fault(&format!("{NOT_A_VALUE} For a category, write name=value.")));
     }
     Ok(line.at..line.at + word.len())
-}
-
-impl Notes {
-    /// Hands what was noted over to the reader.
-    pub fn settle(&mut self, batch: &Batch, names: &mut Names, doubts: &mut Doubts) -> Result<()> {
-        let text = |range: Range<u32>| &batch.text[range.start as usize..range.end as usize];
-        let mut name = String::new();
-        for (key, namespace, feature) in self.features.drain(..) {
-            let fits = !feature.is_empty() && namespace.len() + feature.len() <= MAX_NAME_BYTES;
-            if fits && names.features.len() < MAX_NAMES && !names.index.contains_key(&key) {
-                name.clear();
-                if !namespace.is_empty() {
-                    name.extend([text(namespace), "^"]);
-                }
-                name += text(feature);
-                names.index.insert(key, names.features.push(&name)? as u32);
-            }
-        }
-        for namespace in self.namespaces.drain(..).map(|range| &batch.text[range]) {
-            let known = &mut names.namespaces;
-            if known.len() < MAX_NAMESPACE_NAMES && !known.iter().any(|other| other == namespace) {
-                known.push(namespace.to_owned());
-            }
-        }
-        for (offsets, (count, lines)) in self.doubts.iter_mut().zip(&mut doubts.0) {
-            *count += offsets.len();
-            let examples = offsets.drain(..).take(EXAMPLES - lines.len());
-            lines.extend(examples.map(|offset| format!("line {}", batch.place(offset).0)));
-        }
-        Ok(())
-    }
-}
-
-impl Doubts {
-    pub fn warnings(&self) -> Vec<Warning> {
-        const MESSAGES: [&str; 2] = [
-            "a number touches the bar, so it is a tag and not a label or a weight, as in VW. \
-             Put a space before the bar if that was not meant.",
-            "a tab follows the label. As in VW, all before a tab is dropped, so there is no \
-             label. Put a space in its place.",
-        ];
-        let raised = self.0.iter().zip(MESSAGES).filter(|((count, _), _)| *count > 0);
-        raised
-            .map(|((count, lines), message)| {
-                let more = count - lines.len();
-                let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-                let message = format!("On {}{more}, {message}", lines.join(", "));
-                Warning::new(WarningCode::NumericTag, message)
-            })
-            .collect()
-    }
 }

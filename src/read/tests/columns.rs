@@ -235,7 +235,7 @@ fn a_summary_counts_every_value() {
     let summary = json!(task::finish(table("n,w\n1,a\n3,b\n3,b\n,b\n").summary()));
     assert_eq!(
         summary[0],
-        json!({ "histogram": { "edges": [1.0, 2.0, 3.0, 4.0], "counts": [1, 0, 2] } })
+        json!({ "histogram": { "edges": [1.0, 2.0, 3.0, 4.0], "counts": [1, 0, 2], "max": 3.0 } })
     );
     let top = json!([{ "value": "b", "count": 3 }, { "value": "a", "count": 1 }]);
     assert_eq!(summary[1], json!({ "top": top, "distinct": 2 }));

@@ -3,6 +3,7 @@
 use super::*;
 use crate::error::ErrorCode;
 use crate::read::{KnownRows, conform, read_like};
+use crate::table::{Body, Origin};
 
 const TRAINING: &str = "zip;price;day;region;paid;y\n\
     007;1,5;13/01/2024;NA;Yes;1\n\
@@ -18,7 +19,7 @@ fn conformed(text: &str) -> Result<Value> {
     let given = &own.columns()[0];
     let spec = schema.columns.iter().find(|spec| spec.name == given.spec.name).unwrap();
     let column = conform(given, spec, &mut Vec::new())?.unwrap_or_else(|| given.clone());
-    Ok(super::column(&Table::of_columns(vec![column]), 0))
+    Ok(super::column(&Table::new(own.rows(), Body::Columns(vec![column]), Origin::Rows), 0))
 }
 
 #[test]

@@ -50,13 +50,13 @@ fn a_number_that_vw_would_lose_is_pointed_out() {
 fn names_are_remembered_up_to_the_cap() {
     let table = table("1 |shop s1 kind:cafe | 7:2\n");
     assert_eq!(column(&table, 1), json!(["shop^s1:1 shop^kind:cafe:1 7:2"]));
-    assert_eq!(hashed(&table).namespace_names(), ["shop", ""]);
+    assert_eq!(hashed(&table).namespace_names, ["shop", ""]);
     assert_eq!(hashed(&table).namespaces(0).map(|n| n.initial).collect::<Vec<_>>(), b"s ");
 
     let many = self::table(&(0..MAX_NAMES + 10).map(|n| format!("1 | {n}\n")).collect::<String>());
     let last = MAX_NAMES as u32 - 1;
-    assert_eq!(hashed(&many).name(last), Some(last.to_string().as_str()));
-    assert_eq!(hashed(&many).name(last + 1), None);
+    assert_eq!(hashed(&many).names.get(last), Some(last.to_string().as_str()));
+    assert_eq!(hashed(&many).names.get(last + 1), None);
     assert_eq!(features(&many, MAX_NAMES + 9), [(last + 10, 1.0)]);
 }
 
