@@ -1,55 +1,67 @@
 //! The weights of the members, and the one scorer that their weighted sum is.
 
 use crate::error::Result;
-use crate::features::FeatureKind;
 use crate::loss::{BuiltinLoss, Loss, Targets};
-use crate::model::{Forest, Linear, Scorer, Slots};
+use crate::model::{Forest, Linear, Scorer};
 use crate::num::memory;
 use crate::task::pause;
 
 /// The blend is built of this many equal shares.
-const SHARES: usize = 12;
+const SHARES: usize = 16;
 /// The most scores that weights are chosen on.
 const MOST_SCORES: usize = 100_000;
 /// For the honest score, each of this many parts of the rows gets weights chosen on the others.
 const PARTS: usize = 4;
+/// The scale moves from 1 by this step, at most this many times.
+const SCALE_STEP: f64 = 0.02;
+const SCALE_STEPS: usize = 15;
+
+/// The blend's scores are `constant + scale * (mean - constant)`, for the members' weighted mean.
+#[derive(Debug, PartialEq)]
+pub struct Blend {
+    /// They add up to 1.
+    pub weights: Vec<f64>,
+    /// Members that stop early are timid, and their mean more so; this is then above 1.
+    pub scale: f64,
+}
 
 /// The members' scores of unseen rows.
 #[derive(Clone, Copy)]
 pub struct Blender<'a> {
     pub loss: BuiltinLoss,
+    pub constant: &'a [f64],
     pub targets: &'a Targets,
     pub members: &'a [&'a [f64]],
 }
 
 impl Blender<'_> {
-    /// The weights, which add up to 1.
-    pub async fn weights(self) -> Result<Vec<f64>> {
-        self.weights_on(|_| true).await
+    pub async fn blend(self) -> Result<Blend> {
+        self.blend_on(|_| true).await
     }
 
-    /// The blend's scores, each from weights that its own row had no say in.
+    /// The blend's scores, each from a blend that its own row had no say in.
     pub async fn honest_scores(self) -> Result<Vec<f64>> {
         let width = self.loss.scores();
         let mut scores = memory::filled(0.0, self.targets.rows(), width)?;
         for part in 0..PARTS {
-            let weights = self.weights_on(|row| row % PARTS != part).await?;
+            let Blend { weights, scale } = self.blend_on(|row| row % PARTS != part).await?;
             for (row, scores) in scores.chunks_mut(width).enumerate().skip(part).step_by(PARTS) {
                 for (member, weight) in self.members.iter().zip(&weights) {
                     add_scaled(scores, &member[row * width..], *weight);
                 }
+                self.rescale(scores, self.targets.offset(row), scale);
             }
         }
         Ok(scores)
     }
 
     /// Gives each share in turn to the member that then makes the lowest loss.
-    async fn weights_on(self, counts: impl Fn(usize) -> bool) -> Result<Vec<f64>> {
+    async fn blend_on(self, counts: impl Fn(usize) -> bool) -> Result<Blend> {
         let (width, count) = (self.loss.scores(), self.members.len());
         let mut rows = memory::collect(0..self.targets.rows() as u32)?;
         rows.retain(|&row| counts(row as usize) && self.targets.weight(row as usize) > 0.0);
-        if count == 1 || rows.is_empty() {
-            return Ok(vec![1.0 / count as f64; count]);
+        if rows.is_empty() {
+            return Ok(Blend { weights: vec![1.0 / count as f64; count], scale: 1.0 });
         }
         let stride = (rows.len() * width).div_ceil(MOST_SCORES);
         let rows: Vec<u32> = rows.into_iter().step_by(stride).collect();
@@ -59,54 +71,76 @@ impl Blender<'_> {
         };
         let members: Vec<Vec<f64>> = self.members.iter().map(pick).collect();
 
-        let mut sum = vec![0.0; rows.len() * width];
-        let (mut mean, mut weights) = (sum.clone(), vec![0.0; count]);
+        let mut mean = vec![0.0; rows.len() * width];
+        let (mut trial, mut weights) = (mean.clone(), vec![0.0; count]);
         for shares in 1..=SHARES {
-            let (mut best, mut lowest, share) = (0, f64::INFINITY, 1.0 / shares as f64);
+            let add = |mean: &mut [f64], member: &[f64]| {
+                let moves = mean.iter_mut().zip(member);
+                moves.for_each(|(mean, score)| *mean += (score - *mean) / shares as f64);
+            };
+            let (mut best, mut lowest) = (0, f64::INFINITY);
             for (index, member) in members.iter().enumerate() {
-                let terms = mean.iter_mut().zip(sum.iter().zip(member));
-                terms.for_each(|(mean, (sum, score))| *mean = (sum + score) * share);
-                let loss = targets.mean_loss(&self.loss, &mean);
+                trial.copy_from_slice(&mean);
+                add(&mut trial, member);
+                let loss = targets.mean_loss(&self.loss, &trial);
                 if loss < lowest {
                     (best, lowest) = (index, loss);
                 }
             }
-            add_scaled(&mut sum, &members[best], 1.0);
+            add(&mut mean, &members[best]);
             weights[best] += 1.0;
             pause().await;
         }
-        Ok(weights.into_iter().map(|shares| shares / SHARES as f64).collect())
+        weights.iter_mut().for_each(|shares| *shares /= SHARES as f64);
+        Ok(Blend { weights, scale: self.best_scale(&mean, &targets).await })
+    }
+
+    async fn best_scale(self, mean: &[f64], targets: &Targets) -> f64 {
+        let (mut best, mut lowest) = (1.0, targets.mean_loss(&self.loss, mean));
+        let mut scores = mean.to_vec();
+        for step in [SCALE_STEP, -SCALE_STEP] {
+            for scale in (1..=SCALE_STEPS).map(|steps| 1.0 + step * steps as f64) {
+                scores.copy_from_slice(mean);
+                for (row, scores) in scores.chunks_mut(self.constant.len()).enumerate() {
+                    self.rescale(scores, targets.offset(row), scale);
+                }
+                let loss = targets.mean_loss(&self.loss, &scores);
+                pause().await;
+                if loss < lowest { (best, lowest) = (scale, loss) } else { break }
+            }
+        }
+        best
+    }
+
+    fn rescale(self, scores: &mut [f64], offset: f64, scale: f64) {
+        for (score, constant) in scores.iter_mut().zip(self.constant) {
+            *score += (scale - 1.0) * (*score - constant - offset);
+        }
     }
 }
 
-/// The scorer whose scores are the weighted sum of these scorers'.
-pub fn merge(members: Vec<(Scorer, f64)>, kinds: &[FeatureKind]) -> Scorer {
-    let mut base = vec![0.0; members[0].0.base.len()];
-    let (mut trees, mut linear) = (Vec::new(), None::<Linear>);
-    for (scorer, weight) in members.into_iter().filter(|(_, weight)| *weight > 0.0) {
-        add_scaled(&mut base, &scorer.base, weight);
-        for mut tree in scorer.forest.into_trees() {
-            tree.leaves.iter_mut().for_each(|leaf| leaf.value *= weight);
-            tree.splits.iter_mut().for_each(|split| split.gain *= weight);
-            trees.push(tree);
+impl Blend {
+    /// The one scorer that gives the blend's scores.
+    pub fn merge(&self, members: Vec<Scorer>, constant: &[f64]) -> Scorer {
+        let mut base: Vec<f64> = constant.iter().map(|score| (1.0 - self.scale) * score).collect();
+        let (mut trees, mut linear) = (Vec::new(), None::<Linear>);
+        let factors = self.weights.iter().map(|weight| weight * self.scale);
+        for (scorer, factor) in members.into_iter().zip(factors).filter(|member| member.1 > 0.0) {
+            add_scaled(&mut base, &scorer.base, factor);
+            for mut tree in scorer.forest.into_trees() {
+                tree.leaves.iter_mut().for_each(|leaf| leaf.value *= factor);
+                tree.splits.iter_mut().for_each(|split| split.gain *= factor);
+                trees.push(tree);
+            }
+            let Some(mut own) = scorer.linear else { continue };
+            own.weights.iter_mut().for_each(|value| *value *= factor);
+            match &mut linear {
+                // Linear parts are all the one linear member's, so their `means` agree.
+                Some(sum) => add_scaled(&mut sum.weights, &own.weights, 1.0),
+                None => linear = Some(own),
+            }
         }
-        let Some(mut own) = scorer.linear else { continue };
-        own.weights.iter_mut().for_each(|value| *value *= weight);
-        match &mut linear {
-            Some(sum) => add_linear(sum, &own, kinds, base.len()),
-            None => linear = Some(own),
-        }
-    }
-    Scorer { base, forest: Forest::new(trees), linear }
-}
-
-fn add_linear(sum: &mut Linear, other: &Linear, kinds: &[FeatureKind], width: usize) {
-    add_scaled(&mut sum.weights, &other.weights, 1.0);
-    // Where the two fill in a missing number differently, the weight for being missing makes up.
-    let slots = Slots::new(kinds);
-    for (feature, (own, others)) in sum.means.iter().zip(&other.means).enumerate() {
-        let missing = &mut sum.weights[slots.missing(feature) * width..][..width];
-        add_scaled(missing, &other.weights[slots.first(feature) * width..], others - own);
+        Scorer { base, forest: Forest::new(trees), linear }
     }
 }
 

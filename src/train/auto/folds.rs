@@ -1,5 +1,6 @@
 //! The rows that members learn from, and those that judge them.
 
+use super::shape::{LARGE, Shape};
 use crate::error::{ErrorCode, Result};
 use crate::features::Frame;
 use crate::learner::{Examples, Problem};
@@ -8,9 +9,7 @@ use crate::train::split::{Split, Splitter};
 
 /// Fewer validation rows than this cannot both make the choices and give an honest score.
 const ENOUGH_TO_CHOOSE: usize = 1000;
-/// From this many rows on, one holdout is precise enough, and its rows are not missed.
-pub const LARGE: usize = 100_000;
-/// The most rows of that holdout.
+/// The most rows that are held out of large data.
 const HOLDOUT_ROWS: f64 = 50_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,17 +58,15 @@ impl<'a> Rows<'a> {
 }
 
 impl<'a> Folds<'a> {
-    /// Of `count` folds, the last `used` are trained.
-    pub async fn new(
-        problem: &Problem<'a>,
-        splitter: &Splitter,
-        (count, used): (usize, usize),
-    ) -> Result<Self> {
+    pub async fn new(problem: &Problem<'a>, splitter: &Splitter) -> Result<Self> {
         let (all, rows) = (problem.training, splitter.rows);
         if let Some(given) = problem.validation.filter(|v| v.frame.rows() >= ENOUGH_TO_CHOOSE) {
             return Self::whole(all, Some(given)).await;
         }
         let seed = problem.options.seed.unwrap_or_default();
+        let (count, used) = Shape::of(all.frame, problem).folds();
+        // The first folds in time have too little past to be like the model.
+        let used = if splitter.times.is_some() { used.min(3) } else { used };
         let holds_out = rows >= LARGE;
         let mut splits = if holds_out {
             let share = (HOLDOUT_ROWS / rows as f64).min(0.1);
@@ -112,6 +109,12 @@ impl<'a> Folds<'a> {
             parts: vec![Part { training: Rows::of(all, None).await?, unseen: unseen().await? }],
             unseen: unseen().await?,
         })
+    }
+
+    /// The last part's training rows and unseen rows.
+    pub fn last_split(&self) -> Option<(Examples<'_>, Examples<'_>)> {
+        let Part { training, unseen } = self.parts.last()?;
+        Some((training.examples(), unseen.as_ref()?.examples()))
     }
 
     /// How many times more rows the model learns from than its last twin.

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use crate::model::Progress;
+use crate::num::exp;
 
 /// Of a member's iterations, the first and then one in this many are told.
 const STRIDE: u32 = 10;
@@ -32,11 +33,11 @@ impl<'a> Journal<'a> {
         Self { listener, state: RefCell::default() }
     }
 
-    /// Starts a member, which is one of `remaining` that share the rest of the plan.
-    pub fn begin(&self, name: &str, expected_iterations: u32, remaining: usize) {
+    /// Starts a member, which has this `share` of what is left of the plan.
+    pub fn begin(&self, name: &str, expected_iterations: u32, share: f64) {
         let state = &mut *self.state.borrow_mut();
         let done = state.span[1];
-        state.span = [done, done + (1.0 - done) / remaining as f64];
+        state.span = [done, done + (1.0 - done) * share];
         (state.name, state.expected) = (name.to_owned(), expected_iterations.into());
         state.iterations_before = state.iterations;
     }
@@ -52,7 +53,7 @@ impl<'a> Journal<'a> {
         let own = state.iterations - state.iterations_before;
         if own == 1 || own.is_multiple_of(STRIDE) {
             // A member may run past what was expected, so its share only nears 1.
-            let share = 1.0 - crate::num::exp(-2.0 * f64::from(own) / state.expected);
+            let share = 1.0 - exp(-2.0 * f64::from(own) / state.expected);
             let [start, end] = state.span;
             let done = Some((start + share * (end - start)).min(0.99));
             self.tell(state, Progress { trying: Some(state.name.clone()), done, ..*of_run });

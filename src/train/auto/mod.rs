@@ -1,7 +1,8 @@
 //! `auto`: a portfolio of trees and linear models, blended by their loss on unseen rows.
 //!
-//! The `plan` lists the members. A `trial` trains each on all rows, in `lockstep` with a twin for
-//! each of the `folds`. The twins say when to stop, and their scores choose the `blend`.
+//! The `plan` picks each member's `recipe`. A `trial` trains the member on all rows, in `lockstep`
+//! with a twin for each of the `folds`. The twins say when to stop, and their scores of the rows
+//! that they have not seen choose the `blend`. docs/auto.md gives the reasons.
 
 mod blend;
 mod columns;
@@ -9,7 +10,9 @@ mod folds;
 mod journal;
 mod lockstep;
 mod plan;
+mod recipe;
 mod report;
+mod shape;
 mod statistics;
 #[cfg(test)]
 mod tests;
@@ -17,16 +20,17 @@ mod trial;
 
 pub use columns::choose_columns;
 
-use blend::Blender;
-use folds::{Design, Folds};
+use blend::{Blend, Blender};
+use folds::Folds;
 use journal::Journal;
-use plan::Shape;
-use trial::{Candidate, Trial};
+use plan::Plan;
+use report::Story;
+use trial::{Candidate, LINEAR_NAME, Trial};
 
 use super::driver::{Fit, solve};
 use super::split::Splitter;
 use super::{Control, checks};
-use crate::error::{Result, WarningCode};
+use crate::error::{Result, Warning, WarningCode};
 use crate::learner::{Examples, Problem};
 use crate::metrics::{self, Metrics};
 use crate::model::{Member, Progress, Report, Scorer, StopReason};
@@ -38,7 +42,7 @@ pub struct Findings {
     pub report: Option<Report>,
     /// The scores on its own unseen rows, unless the user gave validation rows.
     pub held_out: Option<Metrics>,
-    /// The linear members' weight in the blend.
+    /// How much of a model with both trees and a linear part is owed to the latter.
     pub linear_share: f64,
 }
 
@@ -56,61 +60,45 @@ pub async fn run(
     if let Some(init) = problem.init {
         return go_on(problem, init, control).await;
     }
-    let Problem { training, loss, .. } = problem;
-    let shape = Shape::of(training.frame, &loss);
-    let folds = Folds::new(&problem, splitter, shape.folds()).await?;
-    let journal = Journal::new(control.on_progress);
-    let (candidates, interruption) = try_all(problem, &folds, &journal, control).await?;
+    let folds = Folds::new(&problem, splitter).await?;
+    let (mut plan, journal) = (Plan::new(problem, &folds), Journal::new(control.on_progress));
+    let (tried, interruption) = try_all(&mut plan, problem, &folds, &journal, control).await?;
 
-    let scores: Vec<&[f64]> = candidates.iter().map(|(_, member)| &member.scores[..]).collect();
-    let (mut weights, mut held_out, mut warnings) = (vec![1.0], None, Vec::new());
-    if let Some(unseen) = &folds.unseen {
-        let blender = Blender { loss, targets: &unseen.targets, members: &scores };
-        weights = blender.weights().await?;
-        if problem.validation.is_none() {
-            let constant = training.targets.best_constant(&loss);
-            let scores = blender.honest_scores().await?;
-            held_out =
-                Some(metrics::evaluate(&loss, &unseen.targets, &scores, &constant, None).await?);
-            let part = &folds.parts[folds.parts.len() - 1];
-            if let Some(unseen) = &part.unseen {
-                warnings
-                    .extend(checks::duplicates(part.training.examples(), unseen.examples()).await?);
-            }
-        }
+    let constant = problem.training.targets.best_constant(&problem.loss);
+    let (blend, held_out) = choose(&tried, &constant, &problem, &folds).await?;
+    let weighted = || tried.iter().zip(blend.weights.iter().copied());
+    let leader = weighted().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&tried[0], |most| most.0);
+    let stop_reason = interruption.unwrap_or(leader.stop_reason);
+    let mut warnings = warnings_of(leader);
+    if let Some((training, unseen)) = folds.last_split().filter(|_| held_out.is_some()) {
+        warnings.extend(checks::duplicates(training, unseen).await?);
     }
+    let linear_share = weighted().map(|(member, weight)| weight * linear_share(member)).sum();
+    let member = |(&Candidate { name, loss, iterations, .. }, weight)| Member {
+        name: name.to_owned(),
+        weight,
+        loss,
+        iterations,
+    };
+    let members: Vec<Member> = weighted().map(member).collect();
+    let story = Story {
+        rows: splitter.rows,
+        design: folds.design,
+        why_no_trees: plan.why_no_trees(),
+        members: &members,
+        was_cut_short: interruption.is_some(),
+    };
+    let report = Some(Report { summary: story.summary(), members, left_out: Vec::new() });
 
-    let (mut members, mut scorers, mut linear_share) = (Vec::new(), Vec::new(), 0.0);
-    let (mut stop_reason, mut heaviest) = (StopReason::Iterations, 0.0);
-    let mut of_heaviest = Vec::new();
-    for ((name, candidate), weight) in candidates.into_iter().zip(weights) {
-        let Candidate { scorer, loss, iterations, .. } = candidate;
-        if weight > heaviest {
-            (heaviest, stop_reason, of_heaviest) =
-                (weight, candidate.stop_reason, candidate.warnings);
-        }
-        if scorer.linear.is_some() {
-            linear_share += if scorer.forest.trees().is_empty() { weight } else { weight / 2.0 };
-        }
-        members.push(Member { name, weight, loss, iterations });
-        scorers.push((scorer, weight));
-    }
-    let concerns_user = [WarningCode::NoSplits, WarningCode::Diverged];
-    warnings.extend(of_heaviest.into_iter().filter(|w| concerns_user.contains(&w.code)));
-    let scorer = blend::merge(scorers, training.frame.kinds());
-
+    let scorer = blend.merge(tried.into_iter().map(|member| member.scorer).collect(), &constant);
     let validation = match problem.validation {
         Some(rows) => Some(mean_loss(&scorer, rows, &problem).await?),
         None => held_out.as_ref().map(|metrics| metrics.loss),
     };
-    let objective = mean_loss(&scorer, training, &problem).await?;
-    let last =
-        Progress { seconds: control.seconds(), objective, validation, ..Progress::default() };
-    let history = journal.close(last);
+    let objective = mean_loss(&scorer, problem.training, &problem).await?;
+    let seconds = control.seconds();
+    let history = journal.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
-    let summary = report::summary(&shape, folds.design, &members, interruption.is_some());
-    let report = Some(Report { summary, members, left_out: Vec::new() });
-    let stop_reason = interruption.unwrap_or(stop_reason);
     let fit = Fit { scorer, history, kept, stop_reason, warnings };
     Ok((fit, Findings { report, held_out, linear_share }))
 }
@@ -131,42 +119,80 @@ async fn go_on(
 
 /// Trains the plan's members in order: at least one, and on until the caller ends it.
 async fn try_all(
+    plan: &mut Plan<'_>,
     problem: Problem<'_>,
     folds: &Folds<'_>,
     journal: &Journal<'_>,
     control: &Control<'_>,
-) -> Result<(Vec<(String, Candidate)>, Option<StopReason>)> {
-    let mut stages = plan::stages(&Shape::of(problem.training.frame, &problem.loss), &problem);
-    if folds.design == Design::Blind {
-        stages.truncate(1);
-    }
+) -> Result<(Vec<Candidate>, Option<StopReason>)> {
     let note = |progress: &Progress| journal.note(progress);
     let control = control.reporting_to(&note);
     let interruption = || control.interruption(problem.options.time_limit);
-    let mut candidates = Vec::new();
-    for (index, stage) in stages.iter().enumerate() {
-        let seed = problem.options.seed.map(|seed| mix(seed, index as u64));
+    let mut tried = Vec::new();
+    while let Some(stage) = plan.next(&tried) {
+        let seed = problem.options.seed.map(|seed| mix(seed, tried.len() as u64));
         let options = TrainOptions { seed, ..problem.options.clone() };
         let problem = Problem { options: &options, ..problem };
-        let mut trial = Trial::new(problem, folds, stage.rule, control).await?;
-        let remaining = stages.len() - index;
+        let mut trial = Trial::new(problem, folds, stage.categories, control).await?;
+        let share = 1.0 / (plan.remaining() + 1) as f64;
         if stage.linear {
-            let name = "a linear model";
-            journal.begin(name, 60, remaining * if stage.trees.is_some() { 4 } else { 1 });
-            candidates.push((name.to_owned(), trial.linear().await?));
+            journal.begin(
+                LINEAR_NAME,
+                100,
+                if stage.trees.is_some() { share / 4.0 } else { share },
+            );
+            tried.push(trial.linear(stage.trees.is_some()).await?);
             if let Some(reason) = interruption() {
-                return Ok((candidates, Some(reason)));
+                return Ok((tried, Some(reason)));
             }
         }
-        if let Some(trees) = &stage.trees {
-            journal.begin(&trees.name, trees.rounds / 2, remaining);
-            candidates.push((trees.name.clone(), trial.trees(trees).await?));
+        if let Some(recipe) = &stage.trees {
+            journal.begin(recipe.name, recipe.rounds.div_ceil(2), share);
+            tried.push(trial.trees(recipe).await?);
             if let Some(reason) = interruption() {
-                return Ok((candidates, Some(reason)));
+                return Ok((tried, Some(reason)));
             }
         }
     }
-    Ok((candidates, None))
+    Ok((tried, None))
+}
+
+/// The blend, and its scores on the folds where the user's validation rows will give none.
+async fn choose(
+    tried: &[Candidate],
+    constant: &[f64],
+    problem: &Problem<'_>,
+    folds: &Folds<'_>,
+) -> Result<(Blend, Option<Metrics>)> {
+    let Some(unseen) = &folds.unseen else {
+        return Ok((Blend { weights: vec![1.0], scale: 1.0 }, None));
+    };
+    let members: Vec<&[f64]> = tried.iter().map(|member| &member.scores[..]).collect();
+    let (loss, targets) = (problem.loss, &unseen.targets);
+    let blender = Blender { loss, constant, targets, members: &members };
+    let mut held_out = None;
+    if problem.validation.is_none() {
+        let scores = blender.honest_scores().await?;
+        held_out = Some(metrics::evaluate(&loss, targets, &scores, constant, None).await?);
+    }
+    Ok((blender.blend().await?, held_out))
+}
+
+/// A member's other warnings are about settings that the user did not choose.
+fn warnings_of(member: &Candidate) -> Vec<Warning> {
+    let concerns_user = |warning: &&Warning| match warning.code {
+        WarningCode::NoSplits => member.scorer.linear.is_none(),
+        code => code == WarningCode::Diverged,
+    };
+    member.warnings.iter().filter(concerns_user).cloned().collect()
+}
+
+fn linear_share(member: &Candidate) -> f64 {
+    match member.scorer.linear {
+        None => 0.0,
+        Some(_) if member.has_trees() => 0.5,
+        Some(_) => 1.0,
+    }
 }
 
 async fn mean_loss(scorer: &Scorer, rows: Examples<'_>, problem: &Problem<'_>) -> Result<f64> {

@@ -1,138 +1,155 @@
-//! What to try on which data. It depends on the data alone, never on the clock or the threads.
+//! What to try next. It follows the data and the losses so far, never the clock or the threads.
 
-use super::folds::LARGE;
-use super::statistics::Rule;
-use crate::features::Frame;
+use super::folds::Folds;
+use super::recipe::{DEEP, MEDIUM, RANDOM, Recipe, SLOW, SMALL, TINY};
+use super::shape::Shape;
+use super::statistics::Categories;
+use super::trial::Candidate;
 use crate::learner::Problem;
-use crate::loss::{BuiltinLoss, Loss};
+use crate::loss::BuiltinLoss;
 use crate::model::Scorer;
-use crate::options::{Algorithm, EarlyStopping, ExportFormat, TrainOptions};
-use crate::trees::Settings;
+use crate::options::{Algorithm, ExportFormat, TrainOptions};
 
-/// With more sparse features than this and nothing else, a linear model is enough.
-const WIDE: usize = 500;
-
-/// The size of the data.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    pub rows: usize,
-    dense: usize,
-    sparse: usize,
-    /// Dense values and sparse entries.
-    cells: usize,
-    scores: usize,
-    hinge: bool,
-}
-
-impl Shape {
-    pub fn of(frame: &Frame<'_>, loss: &BuiltinLoss) -> Self {
-        let (rows, dense) = (frame.rows(), frame.kinds().len());
-        let entries = frame.sparse().map_or(0, |sparse| sparse.values.len());
-        let (sparse, cells) = (frame.features() - dense, (rows * dense).saturating_add(entries));
-        Self {
-            rows,
-            dense,
-            sparse,
-            cells,
-            scores: loss.scores(),
-            hinge: *loss == BuiltinLoss::Hinge,
-        }
-    }
-
-    pub fn is_sparse(&self) -> bool {
-        self.sparse > 0
-    }
-
-    pub fn suits_trees(&self) -> bool {
-        !self.hinge && (self.dense > 0 || self.sparse <= WIDE)
-    }
-
-    fn pass(&self) -> f64 {
-        (self.cells + self.sparse) as f64 * self.scores as f64
-    }
-
-    pub fn pass_is_short(&self) -> bool {
-        self.pass() < 2e6
-    }
-
-    pub fn round_is_short(&self, leaves: u32) -> bool {
-        let scans = f64::from(leaves) * (64 * self.dense + self.sparse / 8) as f64;
-        self.pass() + scans * (self.scores as f64) < 3e6
-    }
-
-    /// How many folds to make, and how many of them to train.
-    pub fn folds(&self) -> (usize, usize) {
-        match self.rows {
-            _ if !self.suits_trees() && !self.pass_is_short() => (5, 1),
-            ..2000 => (7, 7),
-            ..10_000 => (5, 5),
-            _ => (5, 3),
-        }
-    }
-}
+/// The most that one member's trees should cost, and the cost after which no more are started.
+const MEMBER_COST: f64 = 20e9;
+const TOTAL_COST: f64 = 30e9;
+/// The last members add little, and are tried only while the cost is below this many medium rounds.
+const SPARE_ROUNDS: f64 = 1800.0;
+const FEWEST_ROUNDS: u32 = 40;
+/// Where medium trees take this many rounds, the recipes' rates are right.
+const USUAL_ROUNDS: f64 = 450.0;
+/// Deep trees are not tried when medium ones already lose this much to simpler models.
+const TOO_DEEP: f64 = 0.06;
+/// About the most levels that one member's splits may list, which bounds the model's size.
+const LISTED_LEVELS: f64 = 8e6;
 
 /// Members that share an encoding. With both, the trees go on from the linear model.
-#[derive(Clone, Debug, Default, serde::Deserialize)]
-#[serde(default)]
 pub struct Stage {
-    pub rule: Rule,
+    pub categories: Categories,
     pub linear: bool,
-    pub trees: Option<Trees>,
+    pub trees: Option<Recipe>,
 }
 
-#[derive(Clone, Debug, Default, serde::Deserialize)]
-pub struct Trees {
-    pub name: String,
-    pub rate: f64,
-    pub rounds: u32,
-    pub leaves: u32,
-    pub depth: u32,
-    pub leaf_rows: u32,
-    pub l2: f64,
-    pub rows: f64,
-    pub columns: f64,
-    pub node_columns: f64,
-    pub random: bool,
-    pub few: usize,
+pub struct Plan<'a> {
+    problem: Problem<'a>,
+    folds: &'a Folds<'a>,
+    shape: Shape,
+    /// The stages still to come, last first.
+    pending: Vec<Stage>,
+    /// The cost of a round of each member with trees so far.
+    round_costs: Vec<f64>,
 }
 
-pub fn stages(shape: &Shape, problem: &Problem<'_>) -> Vec<Stage> {
-    let options = problem.options;
-    let allows_linear = options.exportable != Some(ExportFormat::Lightgbm);
-    if allows_linear && !shape.suits_trees() {
-        return vec![Stage { linear: true, ..Stage::default() }];
+impl<'a> Plan<'a> {
+    pub fn new(problem: Problem<'a>, folds: &'a Folds<'a>) -> Self {
+        let shape = Shape::of(problem.training.frame, &problem);
+        let mut plan = Self { problem, folds, shape, pending: Vec::new(), round_costs: Vec::new() };
+        let allows_linear = problem.options.exportable != Some(ExportFormat::Lightgbm);
+        if allows_linear && plan.why_no_trees().is_some() {
+            plan.pending.push(Stage { categories: Categories::Both, linear: true, trees: None });
+            return plan;
+        }
+        let mut recipes = vec![MEDIUM, TINY, RANDOM, DEEP, SMALL, SLOW];
+        if shape.is_sparse() {
+            recipes.swap(0, 1);
+        }
+        if folds.unseen.is_none() {
+            recipes = vec![MEDIUM];
+            recipes[0].rounds = 100;
+        }
+        let stage = |recipe: Recipe| Stage {
+            categories: recipe.categories,
+            linear: allows_linear && recipe.name == TINY.name,
+            trees: Some(recipe),
+        };
+        plan.pending = recipes.into_iter().rev().map(stage).collect();
+        plan
     }
-    let rule = Rule { fewest: 8, keep: 0, prior: 5.0 };
-    let medium = Trees {
-        name: "trees".into(),
-        rate: 0.08,
-        rounds: 1000,
-        leaves: 24,
-        depth: 4096,
-        leaf_rows: 10,
-        l2: 3.0,
-        rows: 0.8,
-        columns: 1.0,
-        node_columns: 0.5,
-        random: false,
-        few: 4,
-    };
-    let random = Trees {
-        name: "random trees".into(),
-        leaves: 48,
-        random: true,
-        leaf_rows: 3,
-        ..medium.clone()
-    };
-    let shallow = Trees { name: "shallow trees".into(), leaves: 6, ..medium.clone() };
-    vec![
-        Stage { trees: Some(medium), ..Stage::default() },
-        Stage { rule, linear: allows_linear, trees: Some(shallow) },
-        Stage { rule, linear: false, trees: Some(random) },
-    ]
+
+    /// Why a linear model alone is the plan, if it is.
+    pub fn why_no_trees(&self) -> Option<&'static str> {
+        let options = self.problem.options;
+        let counts = [options.leaves, options.max_depth, options.min_leaf_rows, options.bins];
+        let asks_for_trees = counts.iter().any(Option::is_some)
+            || options.row_sample.or(options.column_sample).is_some();
+        let least_cost = f64::from(FEWEST_ROUNDS) * self.round_cost(MEDIUM.leaves);
+        match self.problem.loss {
+            BuiltinLoss::Hinge => Some("Trees cannot train the hinge loss."),
+            _ if asks_for_trees || options.exportable == Some(ExportFormat::Lightgbm) => None,
+            _ if self.shape.is_wide() => Some("Text and wide sparse data suit a linear model."),
+            _ if self.shape.is_sparse() && least_cost > MEMBER_COST => {
+                Some("Trees would take too long on so many sparse features.")
+            }
+            _ => None,
+        }
+    }
+
+    /// The most stages that may follow.
+    pub fn remaining(&self) -> usize {
+        self.pending.len()
+    }
+
+    /// The next stage that is worth its cost, given the members so far.
+    pub fn next(&mut self, tried: &[Candidate]) -> Option<Stage> {
+        loop {
+            let mut stage = self.pending.pop()?;
+            let Some(recipe) = &mut stage.trees else { return Some(stage) };
+            if stage.linear || self.is_worth_trying(recipe, tried) {
+                self.adapt(recipe, tried);
+                self.round_costs.push(self.round_cost(recipe.leaves));
+                if stage.linear {
+                    recipe.name = "tiny trees on the linear model";
+                }
+                return Some(stage);
+            }
+        }
+    }
+
+    fn is_worth_trying(&self, recipe: &Recipe, tried: &[Candidate]) -> bool {
+        let Some(medium) = medium(tried) else { return true };
+        let rounds = tried.iter().filter(|member| member.has_trees()).map(|m| m.iterations);
+        let spent: f64 = rounds.zip(&self.round_costs).map(|(n, cost)| f64::from(n) * cost).sum();
+        let lowest = tried.iter().map(|member| member.loss).fold(medium.loss, f64::min);
+        spent < TOTAL_COST
+            && match recipe.name {
+                name if name == DEEP.name => medium.loss - lowest <= TOO_DEEP * lowest.abs(),
+                name if name == SMALL.name || name == SLOW.name => {
+                    spent < SPARE_ROUNDS * self.round_cost(MEDIUM.leaves)
+                }
+                _ => true,
+            }
+    }
+
+    /// Fits a recipe's size, rounds and rate to the data.
+    fn adapt(&self, recipe: &mut Recipe, tried: &[Candidate]) {
+        let (options, Shape { rows, scores, .. }) = (self.problem.options, self.shape);
+        let usual_leaves = if rows < 50_000 { recipe.leaves } else { 2 * recipe.leaves };
+        recipe.leaves = options.leaves.unwrap_or(usual_leaves);
+
+        let levels = recipe.categories.most_levels(self.problem.training.frame, scores);
+        let listed = f64::from(recipe.leaves) * scores as f64 * (levels / 4 + 1) as f64;
+        let affordable = (MEMBER_COST / self.round_cost(recipe.leaves)).min(LISTED_LEVELS / listed);
+        let useful = recipe.rounds.min(100 + rows.min(1000) as u32);
+        recipe.rounds =
+            options.iterations.unwrap_or((affordable as u32).clamp(FEWEST_ROUNDS, useful));
+
+        // Noisy data is learned in few rounds, which leaves time for smaller and better steps.
+        let pace = medium(tried).map_or(1.0, |medium| f64::from(medium.iterations) / USUAL_ROUNDS);
+        let to_get_there = (15.0 / f64::from(recipe.rounds)).min(0.3);
+        recipe.rate = (recipe.rate * pace.clamp(0.35, 1.3)).max(to_get_there);
+    }
+
+    /// The cost of a round of the model and all its twins.
+    fn round_cost(&self, leaves: u32) -> f64 {
+        self.shape.round(leaves) * self.folds.parts.len() as f64
+    }
 }
 
-pub fn linear_algorithm(Problem { loss, options, .. }: &Problem<'_>) -> Algorithm {
+fn medium(tried: &[Candidate]) -> Option<&Candidate> {
+    tried.iter().find(|member| member.name == MEDIUM.name)
+}
+
+pub fn linear_algorithm(loss: BuiltinLoss, options: &TrainOptions) -> Algorithm {
     match loss {
         BuiltinLoss::Hinge | BuiltinLoss::Quantile { .. } => Algorithm::Adagrad,
         _ if options.l1() > 0.0 || options.learning_rate.is_some() => Algorithm::Cd,
@@ -144,44 +161,10 @@ pub fn linear_algorithm(Problem { loss, options, .. }: &Problem<'_>) -> Algorith
 pub fn going_on(problem: &Problem<'_>, init: &Scorer) -> TrainOptions {
     let mut options = problem.options.clone();
     if init.linear.is_some() && init.forest.trees().is_empty() {
-        options.algorithm = Some(linear_algorithm(problem));
+        options.algorithm = Some(linear_algorithm(problem.loss, &options));
     } else {
         options.algorithm = Some(Algorithm::Gbdt);
         options.learning_rate.get_or_insert(0.03);
     }
     options
-}
-
-impl Trees {
-    /// The user's options, with this recipe's for those that are left out.
-    pub fn options(&self, problem: &Problem<'_>) -> TrainOptions {
-        let (given, targets) = (problem.options, problem.training.targets);
-        let rows = targets.rows_with_weight();
-        let uses_goss = rows >= LARGE && given.row_sample.is_none();
-        let rate = given.learning_rate.unwrap_or(self.rate);
-        let patience = EarlyStopping::After((2.5 / rate).clamp(20.0, 100.0) as u32);
-        TrainOptions {
-            algorithm: Some(if uses_goss { Algorithm::Goss } else { Algorithm::Gbdt }),
-            learning_rate: Some(rate),
-            iterations: given.iterations.or(Some(self.rounds)),
-            early_stopping: given.early_stopping.or(Some(patience)),
-            leaves: given.leaves.or(Some(self.leaves)),
-            max_depth: given.max_depth.or(Some(self.depth)),
-            min_leaf_rows: given
-                .min_leaf_rows
-                .or(Some(self.leaf_rows.min(rows as u32 / 20).max(1))),
-            l2: given.l2.or(Some(self.l2 * targets.total_weight() / rows as f64)),
-            row_sample: given.row_sample.or(Some(self.rows).filter(|_| !uses_goss)),
-            column_sample: given.column_sample.or(Some(self.columns)),
-            ..given.clone()
-        }
-    }
-
-    /// Adds what no option sets.
-    pub fn refine(&self, mut settings: Settings) -> Settings {
-        settings.node_column_sample = self.node_columns;
-        settings.random_thresholds = self.random;
-        settings.categories.few = self.few;
-        settings
-    }
 }

@@ -1,35 +1,52 @@
 //! The plan and its outcome, in plain words.
 
 use super::folds::Design;
-use super::plan::Shape;
 use crate::model::Member;
 
-pub fn summary(shape: &Shape, design: Design, members: &[Member], was_cut_short: bool) -> String {
-    let rows = shape.rows;
-    let judging = match design {
-        Design::Folds(1) => format!(
-            "Each setting was judged on one held-out part of the {rows} rows, to save time, and \
-             trained on all of them."
-        ),
-        Design::Folds(count) => format!(
-            "Each setting was judged on {count} folds of the {rows} rows, and trained on all of them."
-        ),
-        Design::Holdout => {
-            format!("With as many as {rows} rows, one holdout was enough to judge each setting.")
+pub struct Story<'a> {
+    pub rows: usize,
+    pub design: Design,
+    pub why_no_trees: Option<&'a str>,
+    pub members: &'a [Member],
+    pub was_cut_short: bool,
+}
+
+impl Story<'_> {
+    pub fn summary(&self) -> String {
+        let ending = self.was_cut_short.then_some("Training ended before the plan was done.");
+        let (judging, choice) = (self.judging(), self.choice());
+        let sentences = [self.why_no_trees, Some(&judging), Some(&choice), ending];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    fn judging(&self) -> String {
+        let rows = self.rows;
+        match self.design {
+            Design::Folds(1) => format!(
+                "Each setting was judged on one held-out part of the {rows} rows, and trained on \
+                 all of them."
+            ),
+            Design::Folds(count) => format!(
+                "Each setting was judged on {count} held-out folds of the {rows} rows, and trained \
+                 on all of them."
+            ),
+            Design::Holdout => {
+                format!(
+                    "With as many as {rows} rows, one holdout was enough to judge each setting."
+                )
+            }
+            Design::Validation => "Each setting was judged on the validation rows.".to_owned(),
+            Design::Blind => "No rows could be held out, so no settings were compared.".to_owned(),
         }
-        Design::Validation => "Each setting was judged on the validation rows.".to_owned(),
-        Design::Blind => format!(
-            "None of the {rows} rows could be held out, so nothing was compared, and there is no \
-             score on unseen rows."
-        ),
-    };
-    let chosen = members.iter().filter(|member| member.weight > 0.0);
-    let chosen: Vec<String> =
-        chosen.map(|member| format!("{} ({:.0}%)", member.name, 100.0 * member.weight)).collect();
-    let choice = match members {
-        [only] => format!("The model is {}.", only.name),
-        _ => format!("The lowest loss on unseen rows came from: {}.", chosen.join(", ")),
-    };
-    let ending = if was_cut_short { " Training was ended before the plan was done." } else { "" };
-    format!("{judging} {choice}{ending}")
+    }
+
+    fn choice(&self) -> String {
+        if let [only] = self.members {
+            return format!("The result is {}.", only.name);
+        }
+        let chosen = self.members.iter().filter(|member| member.weight > 0.0);
+        let share = |member: &Member| format!("{} ({:.0}%)", member.name, 100.0 * member.weight);
+        let chosen: Vec<String> = chosen.map(share).collect();
+        format!("The blend with the lowest loss on unseen rows is: {}.", chosen.join(", "))
+    }
 }

@@ -6,18 +6,48 @@
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::learner::Examples;
-use crate::loss::{BuiltinLoss, Loss};
+use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::model::{Forest, Linear, Scorer, Slots, Split, Test};
 use crate::num::{Random, memory};
 use crate::task::pause;
 
 const RANDOM_STREAM: u64 = 0x5354_4154;
+/// A level's statistic starts as that of this many rows without a residual.
+const PRIOR_ROWS: f64 = 5.0;
+/// In a level with this many rows, one row's own label hardly shows.
+const MANY_ROWS: f64 = 40.0;
+/// Each score needs a statistic of its own, so with more there are none.
+const MOST_SCORES: usize = 10;
 
-#[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
-pub struct Rule {
-    pub fewest: usize,
-    pub keep: usize,
-    pub prior: f64,
+/// How solvers see categories.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Categories {
+    Levels,
+    /// Statistics in place of levels, unless a split would have to list too many.
+    Statistics,
+    /// Statistics beside the levels of larger categories, and in place of those of the largest.
+    Both,
+}
+
+impl Categories {
+    fn has_statistic(self, levels: usize, scores: usize) -> bool {
+        match self {
+            _ if scores > MOST_SCORES => false,
+            Self::Levels => false,
+            Self::Statistics => (3..=2000).contains(&levels),
+            Self::Both => levels >= 12,
+        }
+    }
+
+    fn keeps(self, levels: usize, scores: usize) -> bool {
+        !self.has_statistic(levels, scores) || self == Self::Both && levels < 256
+    }
+
+    /// The levels of the largest category that gets a statistic.
+    pub fn most_levels(self, frame: &Frame<'_>, scores: usize) -> usize {
+        let levels = frame.kinds().iter().map(levels_of);
+        levels.filter(|&levels| self.has_statistic(levels, scores)).max().unwrap_or(0)
+    }
 }
 
 pub struct Statistics {
@@ -35,45 +65,42 @@ struct Statistic {
 }
 
 impl Statistics {
-    /// Also returns the frame to train on. There, a row's value comes only from the rows before it
-    /// in a random order, so that its own label cannot leak into it.
+    /// Also returns the frame to train on. There, a row of a small level gets its value only from
+    /// the rows before it in a random order, so that its own label cannot leak into it.
     pub async fn fit<'a>(
         Examples { frame, targets }: Examples<'a>,
         loss: &BuiltinLoss,
-        rule: Rule,
+        categories: Categories,
         seed: u64,
     ) -> Result<(Self, Frame<'a>)> {
-        let kinds = frame.kinds().to_vec();
-        let levels = |feature: usize| match kinds[feature] {
-            FeatureKind::Category { levels } => levels,
-            _ => 0,
-        };
-        let kept: Vec<usize> = (0..kinds.len())
-            .filter(|&f| levels(f) < rule.fewest.max(1) || levels(f) <= rule.keep)
-            .collect();
-        let mut view = frame.with_dense(&kept);
-        let mut added = Vec::new();
-        let large: Vec<usize> =
-            (0..kinds.len()).filter(|&f| rule.fewest > 0 && levels(f) >= rule.fewest).collect();
-        if large.is_empty() {
-            return Ok((Self { kept: (0..kinds.len()).collect(), kinds, added }, frame.clone()));
+        let (kinds, rows, width) = (frame.kinds().to_vec(), frame.rows(), loss.scores());
+        let levels = |feature: usize| levels_of(&kinds[feature]);
+        let kept: Vec<usize> =
+            (0..kinds.len()).filter(|&feature| categories.keeps(levels(feature), width)).collect();
+        let (mut view, mut added) = (frame.with_dense(&kept), Vec::new());
+        if categories.most_levels(frame, width) == 0 {
+            return Ok((Self { kinds, kept, added }, view));
         }
-        let (rows, width) = (frame.rows(), loss.scores());
-        let residuals = residuals(Examples { frame, targets }, loss)?;
-        let prior = rule.prior * targets.total_weight() / targets.rows_with_weight() as f64;
+        let residuals = residuals(targets, loss)?;
+        let unit = targets.total_weight() / targets.rows_with_weight() as f64;
         let mut order = memory::collect(0..rows as u32)?;
         Random::new(seed, RANDOM_STREAM).shuffle(&mut order);
         let mut values = memory::filled(0.0, rows, 1)?;
-        for feature in large {
+        for feature in (0..kinds.len()).filter(|&at| categories.has_statistic(levels(at), width)) {
             let codes = codes(frame, feature, levels(feature))?;
             for score in 0..width {
-                let mut sums = memory::filled([0.0, prior], levels(feature) + 1, 1)?;
-                let mean = |[sum, weight]: [f64; 2]| (sum / weight) as f32;
+                let mut sums = memory::filled([0.0; 2], levels(feature) + 1, 1)?;
+                let mean = |[sum, rows]: [f64; 2]| (sum / (rows + PRIOR_ROWS)) as f32;
                 for row in order.iter().map(|&row| row as usize) {
-                    let ([sum, total], weight) = (&mut sums[codes[row]], targets.weight(row));
-                    values[row] = mean([*sum, *total]);
-                    *sum += weight * residuals[row * width + score];
-                    *total += weight;
+                    let ([sum, rows], weight) = (sums[codes[row]], targets.weight(row) / unit);
+                    values[row] = mean([sum, rows]);
+                    sums[codes[row]] =
+                        [sum + weight * residuals[row * width + score], rows + weight];
+                }
+                for (value, &code) in values.iter_mut().zip(&codes) {
+                    if sums[code][1] >= MANY_ROWS {
+                        *value = mean(sums[code]);
+                    }
                 }
                 view.push_number(&values)?;
                 added.push(Statistic { feature, by_level: sums.into_iter().map(mean).collect() });
@@ -152,7 +179,7 @@ impl Statistics {
 }
 
 /// The direction in which each of the constant model's scores should move, scaled to at most 1.
-fn residuals(Examples { targets, .. }: Examples<'_>, loss: &BuiltinLoss) -> Result<Vec<f64>> {
+fn residuals(targets: &Targets, loss: &BuiltinLoss) -> Result<Vec<f64>> {
     let constant = targets.best_constant(loss);
     let (mut scores, mut second) = (constant.clone(), constant.clone());
     let mut residuals = memory::filled(0.0, targets.rows(), constant.len())?;
@@ -163,6 +190,10 @@ fn residuals(Examples { targets, .. }: Examples<'_>, loss: &BuiltinLoss) -> Resu
     let largest = residuals.iter().fold(f64::MIN_POSITIVE, |top, value| top.max(value.abs()));
     residuals.iter_mut().for_each(|value| *value /= -largest);
     Ok(residuals)
+}
+
+fn levels_of(kind: &FeatureKind) -> usize {
+    if let FeatureKind::Category { levels } = *kind { levels } else { 0 }
 }
 
 /// Each row's level, or `levels` where it has none.

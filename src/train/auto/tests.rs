@@ -1,17 +1,14 @@
-use super::blend::{Blender, merge};
-use super::statistics::{Rule, Statistics};
+use super::blend::{Blend, Blender};
+use super::statistics::{Categories, Statistics};
 use crate::features::{FeatureKind, Frame};
 use crate::learner::{Examples, Problem};
 use crate::loss::{BuiltinLoss, Targets};
-use crate::model::{Linear, Scorer};
 use crate::num::{SparseMatrix, mix};
 use crate::table::Numbers;
 use crate::task::finish;
 use crate::testing::{assert_near, options};
 use crate::train::Control;
 use crate::train::driver::solve;
-
-const RULE: Rule = Rule { fewest: 5, keep: 0, prior: 5.0 };
 
 fn codes(rows: usize, stream: u64, levels: u64) -> Vec<f64> {
     (0..rows as u64).map(|row| (mix(stream, row) % levels) as f64).collect()
@@ -25,7 +22,9 @@ fn a_row_has_no_say_in_its_own_statistic() {
     )];
     let targets = Targets { labels: codes(100, 1, 2), ..Targets::default() };
     let examples = Examples { frame: &Frame::of(&columns, None, 100), targets: &targets };
-    let (_, view) = finish(Statistics::fit(examples, &BuiltinLoss::Logistic, RULE, 1)).unwrap();
+    let (_, view) =
+        finish(Statistics::fit(examples, &BuiltinLoss::Logistic, Categories::Statistics, 1))
+            .unwrap();
     assert_eq!(view.kinds(), [FeatureKind::Number]);
     assert!((0..100).all(|row| view.value(0, row) == 0.0));
 }
@@ -46,7 +45,8 @@ fn what_is_learned_on_statistics_scores_the_same_on_levels() {
     let (frame, targets) =
         (Frame::of(&columns, Some(sparse), rows), Targets { labels, ..Targets::default() });
     let examples = Examples { frame: &frame, targets: &targets };
-    let (statistics, training) = finish(Statistics::fit(examples, &loss, RULE, 1)).unwrap();
+    let (statistics, training) =
+        finish(Statistics::fit(examples, &loss, Categories::Both, 1)).unwrap();
     let view = finish(statistics.view(&frame)).unwrap();
     for algorithm in ["gbdt", "cg"] {
         let problem = Problem {
@@ -66,20 +66,16 @@ fn what_is_learned_on_statistics_scores_the_same_on_levels() {
 }
 
 #[test]
-fn weights_cancel_opposite_errors_and_pass_over_a_bad_member() {
-    let targets = Targets { labels: vec![0.0; 8], ..Targets::default() };
-    let members: [&[f64]; 3] = [&[1.0; 8], &[50.0; 8], &[-3.0; 8]];
-    let blender = Blender { loss: BuiltinLoss::Squared, targets: &targets, members: &members };
-    assert_eq!(finish(blender.weights()).unwrap(), [0.75, 0.0, 0.25]);
-}
-
-#[test]
-fn merged_linear_models_keep_their_own_stand_ins_for_missing_numbers() {
-    let line = |mean: f64, slope: f64| Scorer {
-        linear: Some(Linear { means: vec![mean], weights: vec![slope, 0.0] }),
-        ..Scorer::constant(vec![1.0])
+fn the_blend_cancels_opposite_errors_and_makes_timid_members_bolder() {
+    let targets = Targets { labels: vec![15.0, 5.0, 15.0, 5.0], ..Targets::default() };
+    let members: [&[f64]; 3] = [&[15.0, 7.0, 13.0, 5.0], &[50.0; 4], &[11.0, 3.0, 17.0, 9.0]];
+    let blender = Blender {
+        loss: BuiltinLoss::Squared,
+        constant: &[10.0],
+        targets: &targets,
+        members: &members,
     };
-    let columns = [(FeatureKind::Number, Numbers::Double(vec![10.0, f64::NAN]))];
-    let merged = merge(vec![(line(2.0, 4.0), 0.5), (line(6.0, 8.0), 0.5)], &[FeatureKind::Number]);
-    assert_eq!(finish(merged.scores(&Frame::of(&columns, None, 2), None)).unwrap(), [61.0, 29.0]);
+    let Blend { weights, scale } = finish(blender.blend()).unwrap();
+    assert_eq!(weights, [0.75, 0.0, 0.25]);
+    assert_near(scale, 5.0 / 4.0, 0.011);
 }

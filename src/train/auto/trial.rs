@@ -1,24 +1,34 @@
 //! Trains one member on every part of the folds.
 
+use std::ops::Range;
+
 use super::folds::{Folds, Rows};
 use super::lockstep::{Lockstep, Pace, Remains};
-use super::plan::{self, Shape, Trees};
-use super::statistics::{Rule, Statistics};
+use super::plan::linear_algorithm;
+use super::recipe::Recipe;
+use super::shape::Shape;
+use super::statistics::{Categories, Statistics};
 use crate::error::{Result, Warning};
 use crate::features::Frame;
 use crate::learner::{Examples, Learner, Problem};
+use crate::linear::Solver;
 use crate::model::{Scorer, StopReason};
-use crate::options::{EarlyStopping, TrainOptions};
+use crate::options::{Algorithm, EarlyStopping, TrainOptions};
 use crate::train::Control;
 use crate::train::driver::drive;
-use crate::{linear, trees};
+use crate::trees::Booster;
 
-/// The search for a linear model's penalty moves by this factor, at most this many times.
+pub const LINEAR_NAME: &str = "a linear model";
+
+/// The search for a linear model's penalty moves by this factor, at most this many times, and
+/// while each move lowers the loss by this share.
 const PENALTY_FACTOR: f64 = 6.0;
 const PENALTY_MOVES: usize = 5;
+const PENALTY_GAIN: f64 = 0.003;
 
 /// A trained member.
 pub struct Candidate {
+    pub name: &'static str,
     pub scorer: Scorer,
     /// The scores of the folds' unseen rows, offsets included.
     pub scores: Vec<f64>,
@@ -29,14 +39,20 @@ pub struct Candidate {
     pub warnings: Vec<Warning>,
 }
 
-/// The folds, as the members of one encoding see them.
+impl Candidate {
+    pub fn has_trees(&self) -> bool {
+        !self.scorer.forest.trees().is_empty()
+    }
+}
+
+/// The folds, as the members of one stage see them.
 pub struct Trial<'a> {
     problem: Problem<'a>,
     folds: &'a Folds<'a>,
     control: Control<'a>,
     shape: Shape,
     views: Vec<View<'a>>,
-    /// Each part's linear model, once there is one. Trees then go on from it.
+    /// Each part's linear model, once there is one for trees to go on from.
     starts: Vec<Scorer>,
 }
 
@@ -57,102 +73,99 @@ impl<'a> Trial<'a> {
     pub async fn new(
         problem: Problem<'a>,
         folds: &'a Folds<'a>,
-        rule: Rule,
+        categories: Categories,
         control: Control<'a>,
     ) -> Result<Self> {
         let (mut views, seed) = (Vec::new(), problem.options.seed.unwrap_or_default());
         for part in &folds.parts {
             let (statistics, training) =
-                Statistics::fit(part.training.examples(), &problem.loss, rule, seed).await?;
+                Statistics::fit(part.training.examples(), &problem.loss, categories, seed).await?;
             let unseen = match &part.unseen {
                 Some(rows) => Some(statistics.view(&rows.frame).await?),
                 None => None,
             };
             views.push(View { statistics, training, unseen });
         }
-        let shape = Shape::of(&views[0].training, &problem.loss);
+        let shape = Shape::of(&views[0].training, &problem);
         Ok(Self { problem, folds, control, shape, views, starts: Vec::new() })
     }
 
-    pub async fn trees(&self, recipe: &Trees) -> Result<Candidate> {
+    pub async fn trees(&self, recipe: &Recipe) -> Result<Candidate> {
         let options = recipe.options(&self.problem);
         let mut boosters = Vec::new();
         for part in 0..self.views.len() {
             let problem = self.problem_of(part, &options, self.starts.get(part));
-            let settings = recipe.refine(trees::Settings::new(&problem)?);
-            boosters.push(trees::Booster::new(problem, settings).await?);
+            boosters.push(Booster::new(problem, recipe.settings(&problem)?).await?);
         }
         let side_by_side = self.shape.round_is_short(options.leaves());
         let pace = Pace { side_by_side, stretch: self.folds.advantage() };
-        self.candidate(self.run(boosters, pace, &options).await?).await
+        self.candidate(recipe.name, self.run(boosters, pace, &options, true).await?).await
     }
 
     /// Looks for the best penalty with the twins alone, and then trains the model with it.
-    pub async fn linear(&mut self) -> Result<Candidate> {
-        let (given, parts) = (self.problem.options.l2, self.views.len());
-        let twins = usize::from(parts > 1)..parts;
+    pub async fn linear(&mut self, trees_follow: bool) -> Result<Candidate> {
+        let mut options = self.problem.options.clone();
+        if trees_follow {
+            options.learning_rate = None;
+        }
+        let algorithm = *options.algorithm.insert(linear_algorithm(self.problem.loss, &options));
+        options.iterations.get_or_insert(if algorithm == Algorithm::Adagrad { 25 } else { 100 });
+        options.tolerance.get_or_insert(1e-3);
+        options.early_stopping.get_or_insert(EarlyStopping::Enabled(false));
+
+        let twins = usize::from(self.views.len() > 1)..self.views.len();
+        let mut best = self.search_penalty(twins.clone(), &mut options).await?;
+        if twins.start > 0 {
+            let last = &best.remains.scorers[twins.len() - 1..];
+            let Run { remains, warnings, .. } = self.linear_run(0..1, &options, last).await?;
+            best.remains.scorers.splice(..0, remains.scorers);
+            best.warnings = warnings;
+        }
+        if trees_follow {
+            self.starts = best.remains.scorers.clone();
+        }
+        self.candidate(LINEAR_NAME, best).await
+    }
+
+    /// Returns the best run, and leaves its penalty in the options.
+    async fn search_penalty(&self, parts: Range<usize>, options: &mut TrainOptions) -> Result<Run> {
+        let searches = options.l2.is_none() && self.folds.unseen.is_some();
         let usual = if self.shape.is_sparse() { 1.0 } else { PENALTY_FACTOR };
-        let mut l2 = given.unwrap_or(usual / self.shape.rows as f64);
-        let mut best = self.linear_run(twins.clone(), l2, &[]).await?;
-        let searches = given.is_none() && self.folds.unseen.is_some();
+        let mut l2 = *options.l2.get_or_insert(usual / self.shape.rows as f64);
+        let mut best = self.linear_run(parts.clone(), options, &[]).await?;
         let mut factor = 1.0 / PENALTY_FACTOR;
-        for moves in 0..if searches { PENALTY_MOVES } else { 0 } {
-            if self.control.interruption(self.problem.options.time_limit).is_some() {
+        for moves in 0..PENALTY_MOVES {
+            if !searches || self.control.interruption(options.time_limit).is_some() {
                 break;
             }
-            let next = self.linear_run(twins.clone(), l2 * factor, &best.remains.scorers).await?;
+            options.l2 = Some(l2 * factor);
+            let next = self.linear_run(parts.clone(), options, &best.remains.scorers).await?;
             let gain = (best.loss - next.loss) / best.loss.abs();
             if gain > 0.0 {
                 (best, l2) = (next, l2 * factor);
             }
             if gain <= 0.0 && moves == 0 {
                 factor = PENALTY_FACTOR;
-            } else if gain < 0.002 {
+            } else if gain < PENALTY_GAIN {
                 break;
             }
         }
-        if twins.start > 0 {
-            let last = &best.remains.scorers[twins.len() - 1..];
-            let Run { remains, warnings, .. } = self.linear_run(0..1, l2, last).await?;
-            best.remains.scorers.splice(..0, remains.scorers);
-            (best.remains.iterations, best.warnings) = (remains.iterations, warnings);
-        }
-        if self.shape.suits_trees() {
-            self.starts = best.remains.scorers.clone();
-        }
-        self.candidate(best).await
+        options.l2 = Some(l2);
+        Ok(best)
     }
 
     async fn linear_run(
         &self,
-        parts: std::ops::Range<usize>,
-        l2: f64,
+        parts: Range<usize>,
+        options: &TrainOptions,
         starts: &[Scorer],
     ) -> Result<Run> {
-        let options = self.linear_options(l2);
         let mut solvers = Vec::new();
         for (index, part) in parts.clone().enumerate() {
-            let problem = self.problem_of(part, &options, starts.get(index));
-            solvers.push(linear::Solver::new(problem).await?);
+            solvers.push(Solver::new(self.problem_of(part, options, starts.get(index))).await?);
         }
         let pace = Pace { side_by_side: self.shape.pass_is_short(), stretch: 1.0 };
-        let is_judged = parts.end == self.views.len();
-        self.drive(solvers, pace, &options, is_judged).await
-    }
-
-    fn linear_options(&self, l2: f64) -> TrainOptions {
-        let given = self.problem.options;
-        // Beside trees, the user's rate is theirs.
-        let learning_rate = given.learning_rate.filter(|_| !self.shape.suits_trees());
-        TrainOptions {
-            algorithm: Some(plan::linear_algorithm(&self.problem)),
-            l2: Some(l2),
-            learning_rate,
-            iterations: given.iterations.or(Some(100)),
-            tolerance: given.tolerance.or(Some(1e-3)),
-            early_stopping: given.early_stopping.or(Some(EarlyStopping::Enabled(false))),
-            ..given.clone()
-        }
+        self.run(solvers, pace, options, parts.end == self.views.len()).await
     }
 
     fn problem_of<'b>(
@@ -172,16 +185,8 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// A run that `is_judged` has a learner for every part with unseen rows.
     async fn run(
-        &self,
-        learners: Vec<impl Learner + Send>,
-        pace: Pace,
-        options: &TrainOptions,
-    ) -> Result<Run> {
-        self.drive(learners, pace, options, true).await
-    }
-
-    async fn drive(
         &self,
         learners: Vec<impl Learner + Send>,
         pace: Pace,
@@ -191,16 +196,16 @@ impl<'a> Trial<'a> {
         let validation = self.folds.unseen.as_ref().filter(|_| is_judged).map(Rows::examples);
         let problem = Problem { validation, options, ..self.problem };
         let mut remains = Remains::default();
-        let fit =
-            drive(Lockstep::new(learners, pace, &mut remains), &problem, &self.control).await?;
+        let together = Lockstep::new(learners, pace, &mut remains);
+        let fit = drive(together, &problem, &self.control).await?;
         let loss = fit.kept.validation.unwrap_or(fit.kept.objective);
         Ok(Run { remains, loss, stop_reason: fit.stop_reason, warnings: fit.warnings })
     }
 
-    async fn candidate(&self, run: Run) -> Result<Candidate> {
+    async fn candidate(&self, name: &'static str, run: Run) -> Result<Candidate> {
         let Run { remains, loss, stop_reason, warnings } = run;
         let Remains { mut scorers, scores, iterations } = remains;
-        let scorer = self.views[0].statistics.restore(scorers.remove(0)).await?;
-        Ok(Candidate { scorer, scores, loss, iterations, stop_reason, warnings })
+        let scorer = self.views[0].statistics.restore(scorers.swap_remove(0)).await?;
+        Ok(Candidate { name, scorer, scores, loss, iterations, stop_reason, warnings })
     }
 }

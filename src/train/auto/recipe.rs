@@ -1,0 +1,143 @@
+//! The kinds of trees in the portfolio. They were chosen for how well they blend, on public tables
+//! of many kinds, so each differs from the others in several ways.
+
+use super::shape::LARGE;
+use super::statistics::Categories;
+use crate::error::Result;
+use crate::learner::Problem;
+use crate::options::{Algorithm, EarlyStopping, TrainOptions};
+use crate::trees::Settings;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    pub name: &'static str,
+    pub categories: Categories,
+    splits: CategorySplits,
+    pub rate: f64,
+    pub rounds: u32,
+    pub leaves: u32,
+    leaf_rows: u32,
+    /// In rows of mean weight.
+    l2: f64,
+    row_sample: f64,
+    /// The share of features that each leaf draws.
+    leaf_columns: f64,
+    /// Thresholds drawn at random make a smoother model.
+    random_thresholds: bool,
+}
+
+/// How trees split on a category's levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum CategorySplits {
+    Usual,
+    /// One level against the rest.
+    Single,
+    /// Rare levels and small groups take part too.
+    Fine,
+}
+
+pub const MEDIUM: Recipe = Recipe {
+    name: "medium trees",
+    categories: Categories::Levels,
+    splits: CategorySplits::Usual,
+    rate: 0.08,
+    rounds: 1000,
+    leaves: 24,
+    leaf_rows: 10,
+    l2: 3.0,
+    row_sample: 0.8,
+    leaf_columns: 0.5,
+    random_thresholds: false,
+};
+
+pub const RANDOM: Recipe = Recipe {
+    name: "medium randomised trees",
+    rate: 0.1,
+    leaves: 16,
+    leaf_rows: 3,
+    l2: 1.0,
+    row_sample: 1.0,
+    leaf_columns: 1.0,
+    random_thresholds: true,
+    ..MEDIUM
+};
+
+/// These go on from the linear model, where there is one.
+pub const TINY: Recipe = Recipe {
+    name: "tiny trees",
+    categories: Categories::Both,
+    splits: CategorySplits::Single,
+    rate: 0.15,
+    leaves: 4,
+    ..RANDOM
+};
+
+pub const DEEP: Recipe = Recipe {
+    name: "deep randomised trees",
+    categories: Categories::Statistics,
+    rate: 0.08,
+    rounds: 600,
+    leaves: 80,
+    leaf_rows: 2,
+    leaf_columns: 0.6,
+    ..RANDOM
+};
+
+pub const SMALL: Recipe = Recipe {
+    name: "small randomised trees",
+    splits: CategorySplits::Fine,
+    leaves: 10,
+    leaf_columns: 0.7,
+    ..RANDOM
+};
+
+pub const SLOW: Recipe = Recipe {
+    name: "slow medium trees",
+    categories: Categories::Statistics,
+    rate: 0.06,
+    leaves: 31,
+    leaf_columns: 0.35,
+    ..MEDIUM
+};
+
+impl Recipe {
+    /// The user's options, with this recipe's for those that are left out.
+    pub fn options(&self, problem: &Problem<'_>) -> TrainOptions {
+        let (mut options, targets) = (problem.options.clone(), problem.training.targets);
+        let rows = targets.rows_with_weight();
+        let rate = *options.learning_rate.get_or_insert(self.rate);
+        let patience = (2.5 / rate).clamp(20.0, 100.0) as u32;
+        options.early_stopping.get_or_insert(EarlyStopping::After(patience));
+        options.iterations.get_or_insert(self.rounds);
+        options.leaves.get_or_insert(self.leaves);
+        options.min_leaf_rows.get_or_insert((rows as u32 / 20).clamp(1, self.leaf_rows));
+        options.l2.get_or_insert(self.l2 * targets.total_weight() / rows as f64);
+        if rows >= LARGE && options.row_sample.is_none() {
+            (options.algorithm, options.other_rate) = (Some(Algorithm::Goss), Some(0.25));
+        } else {
+            options.algorithm = Some(Algorithm::Gbdt);
+            options.row_sample.get_or_insert(if rows < 50 { 1.0 } else { self.row_sample });
+        }
+        options
+    }
+
+    /// The settings of these options, with what no option sets.
+    pub fn settings(&self, problem: &Problem<'_>) -> Result<Settings> {
+        let mut settings = Settings::new(problem)?;
+        if problem.options.column_sample.is_none() {
+            settings.node_column_sample = self.leaf_columns;
+        }
+        settings.random_thresholds = self.random_thresholds;
+        let rules = &mut settings.categories;
+        match self.splits {
+            CategorySplits::Usual => {}
+            CategorySplits::Single => rules.few = u8::MAX.into(),
+            CategorySplits::Fine => {
+                (rules.smoothing, rules.l2) = (3.0, 3.0);
+                rules.category_rows = rules.category_rows.min(3);
+                rules.group_rows = rules.group_rows.min(10);
+            }
+        }
+        Ok(settings)
+    }
+}
