@@ -32,8 +32,6 @@ const HOSTS = {
   },
 };
 
-const DEFAULTS = { validation: 0.2, seed: 1 };
-
 for (const [where, arrive] of Object.entries(HOSTS)) {
   test(`a CSV file and a VW file go the whole way, ${where}`, async (t) => {
     const visited = await arrive(t);
@@ -54,12 +52,15 @@ async function csvJourney({ page, user }) {
   assert.deepEqual((await user.table("Preview"))[0], file.split("\n")[1].split(","));
 
   await user.train();
-  const twin = await train(file, { ...DEFAULTS, target: "outcome", ignore: ["customer_id"] });
+  const twin = await train(file, { seed: 1, target: "outcome", ignore: ["customer_id"] });
   assertShows(await user.score("#results", "AUC"), twin.heldOut.auc);
   assertShows(await user.score("#results", "Log loss"), twin.heldOut.logLoss);
   const matrix = (await user.table("Confusion matrix")).map((row) => row.slice(1).map(Number));
   assert.deepEqual(matrix, twin.heldOut.confusion);
-  assertShows(await user.score("#results", "Accuracy"), (matrix[0][0] + matrix[1][1]) / 120);
+  assertShows(
+    await user.score("#results", "Accuracy"),
+    (matrix[0][0] + matrix[1][1]) / twin.heldOut.rows,
+  );
   assert.equal((await user.table("Importance"))[0][0], "calls");
 
   const fresh = customers(200, 2);
@@ -93,7 +94,7 @@ async function vwJourney({ page, user }) {
   await user.open("reviews.vw", file);
   await page.getByText("500 rows · Vowpal Wabbit").waitFor();
   await user.train("svrg");
-  const twin = await train(file, { ...DEFAULTS, algorithm: "svrg" });
+  const twin = await train(file, { seed: 1, validation: 0.2, algorithm: "svrg" });
   assertShows(await user.score("#results", "Log loss"), twin.heldOut.logLoss);
   const strongest = (await user.table("Coefficients")).slice(0, 2);
   const signs = strongest.map(([name, , value]) => [name.match(/\w+$/)[0], numberIn(value) > 0]);

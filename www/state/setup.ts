@@ -15,7 +15,10 @@ import { type Problem, toProblem } from "./problem";
 type Family = "auto" | "trees" | "linear";
 
 /** A fixed seed gives every run the same held-out rows, so that their scores compare. */
-const DEFAULTS: TrainSettings = { validation: 0.2, seed: 1 };
+const DEFAULTS: TrainSettings = { seed: 1 };
+
+/** The share of rows held out unless the user sets one. `auto` makes better splits of its own. */
+export const USUAL_SHARE = 0.2;
 
 /** Options that describe the problem, and so hold whichever algorithm is chosen. */
 export const PROBLEM_OPTIONS: readonly string[] = [
@@ -76,8 +79,16 @@ export function familyOf(chosen: Algorithm): Family {
   return takes(chosen, "leaves") ? "trees" : "linear";
 }
 
-export function settingsOf(chosen: Algorithm): TrainSettings {
+/** The settings as the user has filled them in. */
+export function formOf(chosen: Algorithm): TrainSettings {
   return { ...problemSettings.value, ...tuning.value[familyOf(chosen)] };
+}
+
+/** The settings in force. In the form, a share of 0 stands for no `validation`. */
+export function settingsOf(chosen: Algorithm): TrainSettings {
+  const form = formOf(chosen);
+  const share = form.validation ?? (chosen === "auto" ? 0 : USUAL_SHARE);
+  return withChanges(form, { validation: share === 0 ? undefined : share });
 }
 
 /** Whether an option means anything for this algorithm, these settings and the loaded data. */
@@ -118,10 +129,10 @@ export function optionsFor(chosen: Algorithm, changes: TrainSettings = {}): Trai
 
 /** How many of the settings in force differ from the page's defaults. */
 export const changedSettings = computed(() => {
-  const settings = settingsOf(algorithm.value);
-  const names = Object.keys({ ...DEFAULTS, ...settings }) as (keyof TrainSettings)[];
+  const [form, settings] = [formOf(algorithm.value), settingsOf(algorithm.value)];
+  const names = Object.keys({ ...DEFAULTS, ...form }) as (keyof TrainSettings)[];
   return names.filter(
-    (name) => settings[name] !== DEFAULTS[name] && applies(name, algorithm.value, settings),
+    (name) => form[name] !== DEFAULTS[name] && applies(name, algorithm.value, settings),
   ).length;
 });
 
@@ -191,8 +202,8 @@ function adopt({ file, dataset }: Loaded): void {
   const columns = JSON.stringify([dataset.format, columnNames.value]);
   const isNewFile = file !== previous?.file;
   if (previous && columns !== previous.columns) {
-    const { validation, seed, timeLimit } = problemSettings.value;
-    problemSettings.value = withChanges<TrainSettings>({}, { validation, seed, timeLimit });
+    const { seed, timeLimit } = problemSettings.value;
+    problemSettings.value = withChanges<TrainSettings>({}, { seed, timeLimit });
     chosenTarget.value = undefined;
     columnChoices.value = new Map();
   }

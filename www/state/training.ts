@@ -28,6 +28,11 @@ export const busy = computed(() => !!job.value);
 /** Why runs of the last job gave no model. */
 export const failures = signal<{ options: TrainSettings; problem: Problem }[]>([]);
 
+// They say nothing about the next file.
+loaded.subscribe(() => {
+  failures.value = [];
+});
+
 const lastMade = signal<{ id: string; data: Loaded } | undefined>(undefined);
 
 /** The run that the last job made, while it and its data are still the ones on show. */

@@ -48,7 +48,7 @@ export function OptionField({ spec, value, onChange, found, columns = [] }: Prop
           <TextInput
             {...attributes}
             name={spec.name}
-            placeholder={spec.name === "validation" ? "None" : unset}
+            placeholder={unset}
             value={Array.isArray(value) ? value.join(", ") : String(value ?? "")}
             onChange={(text) => onChange(parse(spec, text.trim()))}
           />

@@ -33,10 +33,10 @@ export function Distribution({ column, summary, rows }: Props) {
 
 type HistogramProps = Pick<Props, "column"> & NonNullable<ColumnSummary["histogram"]>;
 
-function Histogram({ column, edges, counts }: HistogramProps) {
+function Histogram({ column, edges, counts, max }: HistogramProps) {
   const write = (edge = 0) =>
     column.type === "date" ? cellText(new Date(edge)).slice(0, 7) : tick(edge);
-  const [low, high] = [write(edges[0]), write(edges.at(-1))];
+  const [low, high] = [write(edges[0]), write(max)];
   const tallest = Math.max(...counts, 1);
   // A bin with any rows stays visible, so that outliers show.
   const bars = counts.map(

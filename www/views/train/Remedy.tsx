@@ -1,6 +1,6 @@
 import { loaded, reread } from "../../state/data";
 import type { Problem } from "../../state/problem";
-import { columnNames, leftOut, roles, setColumnsUsed } from "../../state/setup";
+import { columnNames, leftOut, roles, setColumnsUsed, setOption } from "../../state/setup";
 import { busy, startRun } from "../../state/training";
 import { someOf } from "../../text/format";
 import { optionLabel } from "../../text/words";
@@ -17,6 +17,17 @@ export function TrainRemedy({ problem }: { problem: Problem }) {
     return (
       <button type="button" class="small" onClick={() => reread(data, {})}>
         Read the file again
+      </button>
+    );
+  }
+  if (code === "tooFewRows" && option === "validation") {
+    const useAll = () => {
+      setOption("validation", 0);
+      startRun();
+    };
+    return (
+      <button type="button" class="small" onClick={useAll}>
+        Learn from every row
       </button>
     );
   }

@@ -4,19 +4,34 @@ import {
   applies,
   changedSettings,
   columnNames,
+  formOf,
   PROBLEM_OPTIONS,
   resetSettings,
   setOption,
   settingsOf,
   target,
+  USUAL_SHARE,
 } from "../../state/setup";
 import { OptionField } from "../common/OptionField";
 
 /** These have controls of their own. */
 const ELSEWHERE = ["target", "ignore", "algorithm"];
 
+/** The page holds out rows by default, which the package does not. */
+function heldOutSpec(spec: OptionSpec): OptionSpec {
+  if (algorithm.value === "auto") {
+    return {
+      ...spec,
+      description: "The share of rows to hold out. Default: auto splits by itself.",
+    };
+  }
+  const description = "The share of rows that are kept back to score the model. 0 keeps back none.";
+  return { ...spec, description, default: USUAL_SHARE };
+}
+
 export function Settings() {
   const settings = settingsOf(algorithm.value);
+  const form = formOf(algorithm.value);
   const specs = optionSchema.train.filter(
     ({ name }) => !ELSEWHERE.includes(name) && applies(name, algorithm.value, settings),
   );
@@ -24,9 +39,9 @@ export function Settings() {
   const field = (spec: OptionSpec) => (
     <OptionField
       key={spec.name}
-      spec={spec}
+      spec={spec.name === "validation" ? heldOutSpec(spec) : spec}
       columns={columns}
-      value={(settings as Record<string, unknown>)[spec.name]}
+      value={(form as Record<string, unknown>)[spec.name]}
       onChange={(value) => setOption(spec.name, value)}
     />
   );

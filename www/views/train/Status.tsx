@@ -45,7 +45,9 @@ function Rest({ hasData }: { hasData: boolean }) {
   if (!hasData) return "Choose data first.";
   const { validation } = settingsOf(algorithm.value);
   if (typeof validation === "number") return `${percent(validation)} of the rows are held out.`;
-  return algorithm.value === "auto" ? "auto holds out rows by itself." : "No rows are held out.";
+  return algorithm.value === "auto"
+    ? "Rows are held out to score it fairly."
+    : "No rows are held out.";
 }
 
 export function Failures() {
