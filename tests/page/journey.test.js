@@ -71,6 +71,9 @@ async function csvJourney({ page, user }) {
     rows.map((row) => row[5]),
     await twin.predict(fresh),
   );
+  const [[prediction, probability]] = await user.table("The first predictions");
+  assert.equal(prediction, rows[0][5]);
+  assertShows(probability, Math.max(rows[0][6], rows[0][7]));
   const accuracy = rows.filter((row) => row[4] === row[5]).length / 200;
   assert.ok(accuracy > 0.83, `accuracy ${accuracy}`);
   assertShows(await user.score("#use", "Accuracy"), accuracy);

@@ -14,6 +14,8 @@ test("training", async (t) => {
     await page.getByText("Palmer Station").waitFor();
     assert.ok(numberIn(await user.score("#results", "Accuracy")) > 0.9);
     assert.equal((await user.table("Confusion matrix")).length, 3);
+    const shares = (await user.table("Models that auto tried")).map((row) => numberIn(row[2]));
+    assert.ok(Math.abs(shares.reduce((sum, share) => sum + share) - 1) < 0.01);
   });
 
   await t.test("the synthetic VW sample learns from its crossed namespaces", async () => {
@@ -148,10 +150,33 @@ test("training", async (t) => {
     await user.open("leaky.csv", leaky);
     await user.train("gbdt");
     await user.button("Leave out invoice").click();
-    await user.train();
+    await user.button("Run again").click();
+    await user.idle();
     assert.deepEqual(
       (await user.table("Importance")).map(([name]) => name),
       ["area", "rooms"],
     );
+  });
+
+  await t.test("a LibSVM file's whole-number labels can be classes", async () => {
+    const lines = Array.from({ length: 90 }, (_, row) => `${row % 3} ${1 + (row % 3)}:1 9:${row}`);
+    await user.open("three.svm", lines.join("\n"));
+    await page.getByText("Regression: it predicts a number.").waitFor();
+    await user.button("Treat its 3 values as classes").click();
+    await page.getByText("Classification into 3 classes: 0, 1 and 2.").waitFor();
+    await user.train("cd");
+    assert.deepEqual(
+      (await user.table("Confusion matrix")).map((row) => row.slice(1).join()),
+      ["6,0,0", "0,6,0", "0,0,6"],
+    );
+  });
+
+  await t.test("a file too small to split can train on every row", async () => {
+    await user.open("two.csv", "x,y\n1,no\n2,yes\n");
+    await user.button("Train").click();
+    await user.button("Learn from every row").click();
+    await page.getByText("No held-out scores.").waitFor();
+    await user.open("flats.csv", flats(50));
+    await page.getByText("20% of the rows are held out.").waitFor();
   });
 });
