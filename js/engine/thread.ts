@@ -2,7 +2,9 @@ import type { Failure } from "../errors.js";
 import type { Ready, Report, Step } from "../protocol.js";
 import { type Host, type HostWorker, workerFailure } from "./host.js";
 
-const START_SECONDS = 10;
+/** How long a worker may take to give its first answer, and each later one while it starts. */
+const GREETING_SECONDS = 10;
+const STEP_SECONDS = 60;
 
 /** One worker, from the caller's side. */
 export class Thread {
@@ -37,12 +39,11 @@ export class Thread {
   /** Takes the worker through a step of starting. Rejects with a `Failure`. */
   async ask(step: Step): Promise<Ready> {
     if (this.#failure) throw this.#failure;
+    const seconds = step.type === "greet" ? GREETING_SECONDS : STEP_SECONDS;
     // Counting ticks, not time, forgives a caller's thread that was blocked or asleep meanwhile.
     let ticks = 0;
     const clock = setInterval(() => {
-      if (++ticks >= START_SECONDS) {
-        this.#fail(workerFailure(`did not start within ${START_SECONDS} seconds`));
-      }
+      if (++ticks >= seconds) this.#fail(workerFailure(`did not start within ${seconds} seconds`));
     }, 1000);
     try {
       return await new Promise((resolve, reject) => {

@@ -47,7 +47,7 @@ test("a bad option is refused by name, and the next call works", async () => {
   await refuse({ validation: 1.5 }, "invalidOption", /`validation`/);
   await refuse({ validation: true }, "invalidOption", /`validation`/);
   await refuse({ target: "churn" }, "missingColumn", /churned/);
-  await refused(train(rows), "invalidOption", /`target`/);
+  await refused(train(rows), "missingColumn", /`target`/);
   await train(rows, { ...trees, topRate: 0.2, tolerance: 1e-6, leaves: undefined });
 });
 
