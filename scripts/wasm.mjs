@@ -20,14 +20,24 @@ const SHARED_MEMORY = [
 /** Keeps the builder's folders out of panic messages. */
 const TRIM_PATHS = ["-Ztrim-paths", '--config=profile.release.trim-paths="all"'];
 
+/** The predictor gives up panic messages, and the standard library's larger algorithms. */
+const SMALL = [
+  '--config=profile.release.opt-level="s"',
+  '--config=profile.release.panic="immediate-abort"',
+  "-Zpanic-immediate-abort",
+  "-Zbuild-std=std,panic_abort",
+  "-Zbuild-std-features=optimize_for_size",
+];
+
 /** The three builds of the one crate. */
 const BUILDS = {
   threads: {
     rustflags: [...COMMON, ...SHARED_MEMORY],
     cargo: ["--features=trainer,threads", "-Zbuild-std=std,panic_abort"],
+    release: TRIM_PATHS,
   },
-  single: { rustflags: COMMON, cargo: ["--features=trainer"] },
-  predictor: { rustflags: COMMON, cargo: ['--config=profile.release.opt-level="s"'] },
+  single: { rustflags: COMMON, cargo: ["--features=trainer"], release: TRIM_PATHS },
+  predictor: { rustflags: COMMON, cargo: [], release: SMALL },
 };
 
 /** @typedef {keyof typeof BUILDS} Build */
@@ -68,14 +78,14 @@ async function buildBindgen(env) {
  * @param {{ env: NodeJS.ProcessEnv, bindgen: Promise<string>, quick: boolean }} tools
  */
 async function buildWasm(build, { env, bindgen, quick }) {
-  const { rustflags, cargo } = BUILDS[build];
+  const { rustflags, cargo, release } = BUILDS[build];
   const profile = quick ? "quick" : "release";
   const folder = join(cache, "wasm", build);
   const library = ["--lib", "--crate-type=cdylib", "--no-default-features", "--locked"];
   const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
   await run(
     "cargo",
-    ["rustc", "-q", ...library, ...output, ...cargo, ...(quick ? [] : TRIM_PATHS)],
+    ["rustc", "-q", ...library, ...output, ...cargo, ...(quick ? [] : release)],
     // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library with atomics.
     { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS: rustflags.join(" ") } },
   );

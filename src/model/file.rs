@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 
+use crc::{CRC_32_ISO_HDLC, Crc};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,8 @@ const VERSION: u32 = 1;
 const BEFORE_VERSION: &str = r#"{"format":"tabfit","version":"#;
 const BEFORE_CHECKSUM: &str = r#","checksum":"#;
 const BEFORE_MODEL: &str = r#","model":"#;
+/// One table of 1 kB. Faster kinds have sixteen, which every download would carry.
+static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 #[derive(Serialize, Deserialize)]
 struct Stored<'a, R> {
@@ -70,7 +73,7 @@ impl Model {
 }
 
 pub(super) fn seal(model: &[u8]) -> Vec<u8> {
-    let checksum = crc32fast::hash(model);
+    let checksum = CRC.checksum(model);
     let head = format!("{BEFORE_VERSION}{VERSION}{BEFORE_CHECKSUM}{checksum}{BEFORE_MODEL}");
     [head.as_bytes(), model, b"}"].concat()
 }
@@ -93,7 +96,7 @@ pub(super) fn unseal(file: &[u8]) -> Result<&[u8]> {
     let intact = number_after(BEFORE_CHECKSUM, rest).and_then(|(checksum, rest)| {
         let model =
             rest.strip_prefix(BEFORE_MODEL.as_bytes())?.trim_ascii_end().strip_suffix(b"}")?;
-        (version > 0 && crc32fast::hash(model) == checksum).then_some(model)
+        (version > 0 && CRC.checksum(model) == checksum).then_some(model)
     });
     intact.ok_or_else(|| damaged("it was cut short or changed after it was saved"))
 }

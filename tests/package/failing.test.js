@@ -111,7 +111,7 @@ for (const host of HOSTS) {
 
     const fallbacks = {
       "did not start": `() => (globalThis.parentPort ?? self).addEventListener("message", ({ data }) => {
-        if (data.type === "help") throw new Error("no more threads");
+        if (data.type === "help") WebAssembly.instantiate = () => Promise.reject("no more threads");
       })`,
       "refused the shared memory": `() => {
         WebAssembly.Memory = function () { throw new RangeError("could not allocate memory"); };
