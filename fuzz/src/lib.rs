@@ -1,6 +1,8 @@
 //! What the fuzzers of the three text formats share. An error is a fine outcome; a panic is not.
 
-use tabfit::{Algorithm, ColumnRef, ColumnType, Decimal, Format, Model, ReadOptions, Table, TrainOptions};
+use tabfit::{
+    Algorithm, ColumnRef, ColumnType, Decimal, Format, Model, ReadOptions, Table, TrainOptions,
+};
 
 /// Reads the bytes as whatever they seem to be, and then as `format`, and learns from the table.
 pub fn read_and_learn(bytes: &[u8], format: Format) {
@@ -46,7 +48,8 @@ fn train_options(format: Format, choice: usize) -> TrainOptions {
         Format::Csv => options.target = Some(ColumnRef::Position(0)),
         Format::Vw => {
             options.bits = Some(8);
-            options.interactions = choice.is_multiple_of(2).then(|| vec!["a:".into(), "bab".into()]);
+            options.interactions =
+                choice.is_multiple_of(2).then(|| vec!["a:".into(), "bab".into()]);
         }
         _ => {}
     }

@@ -6,7 +6,7 @@ use super::cells::{Cells, form};
 use super::values::word;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CELL_BYTES, MAX_COLUMNS};
-use crate::options::{ColumnType, ReadOptions, nearest};
+use crate::options::{ColumnType, Format, ReadOptions, nearest};
 use crate::table::{ColumnSpec, Schema};
 
 pub type NameMap<K, V> = HashMap<K, V, foldhash::fast::FixedState>;
@@ -62,7 +62,10 @@ pub fn check_width(columns: usize) -> Result<()> {
 #[derive(Debug)]
 pub struct Given {
     pub options: ReadOptions,
+    /// The model's schema, if it has columns.
     pub like: Option<Schema>,
+    /// The format that the model reads, if it has none.
+    pub sparse_like: Option<Format>,
     positions: NameMap<String, usize>,
 }
 
@@ -73,10 +76,13 @@ impl Given {
         for marker in options.missing.iter_mut().flatten() {
             *marker = word::trim(marker).to_owned();
         }
+        let sparse_like = like
+            .filter(|schema| schema.columns.is_empty())
+            .map(|schema| if schema.sparse_width.is_some() { Format::Libsvm } else { Format::Vw });
         let like = like.filter(|schema| !schema.columns.is_empty()).cloned();
         let specs = like.iter().flat_map(|schema| schema.columns.iter().enumerate());
         let positions = specs.map(|(position, spec)| (spec.name.clone(), position)).collect();
-        Ok(Self { options, like, positions })
+        Ok(Self { options, like, sparse_like, positions })
     }
 
     /// How the model read the column of this name.

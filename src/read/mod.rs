@@ -144,7 +144,7 @@ impl Parser {
             _ if batch.text.trim_ascii().is_empty() => return Ok(Extent::default()),
             Some(format) => format,
             None if options.delimiter.is_some() => Format::Csv,
-            None => sniff::format(batch.text)?,
+            None => sniff::format(batch.text, self.given.sparse_like)?,
         };
         if format != Format::Csv {
             self.state = State::Sparse(SparseReader::new(format));

@@ -71,7 +71,8 @@ pub fn refuse_binary(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-pub fn format(text: &str) -> Result<Format> {
+/// Lines that could be either a table or rows of the `expected` format are taken for the latter.
+pub fn format(text: &str, expected: Option<Format>) -> Result<Format> {
     refuse_markup(text.trim_start())?;
     let lines = text.split(['\n', '\r']).filter(|line| !line.trim_ascii().is_empty());
     let lines: Vec<&str> = lines.take(SAMPLED_LINES).collect();
@@ -80,7 +81,11 @@ pub fn format(text: &str) -> Result<Format> {
     } else if is_libsvm(&lines) {
         Format::Libsvm
     } else {
-        Format::Csv
+        let could_be = |format: &Format| match format {
+            Format::Vw => lines.iter().all(|line| line.contains('|') && line.contains(' ')),
+            _ => lines.iter().all(|line| float::parse(line.trim_ascii()).is_some()),
+        };
+        expected.filter(could_be).unwrap_or(Format::Csv)
     })
 }
 

@@ -45,17 +45,37 @@ pub fn split(text: &str, dictionary: &mut Dictionary) -> Result<(u64, u64)> {
     Ok((LISTED + dictionary.intern(text)? as u64, 0))
 }
 
-/// The same for a plain decimal of few digits that fills the first `length` bytes of `window`.
-#[inline(always)]
-pub fn split_short(window: &[u8; 10], length: usize) -> Option<(u64, u64)> {
-    let start = usize::from(window[0] == b'-');
-    let short = float::scan_short(window[start..].first_chunk()?)?;
-    let Short { digits, whole, places, .. } = short;
-    let spelled = start + whole + places + usize::from(places > 0);
-    if (spelled != length) | (start + short.length != length) {
-        return None;
+/// An empty cell or a plain decimal of few digits, as most cells are: the form above the digits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ShortCell(u32);
+
+impl ShortCell {
+    /// Stands for any other cell.
+    pub const OTHER: Self = Self(u32::MAX);
+    const DIGIT_BITS: u32 = 24;
+
+    /// The cell that fills the first `length` bytes of `window`.
+    #[inline(always)]
+    pub fn of(window: &[u8; 10], length: usize) -> Option<Self> {
+        if length == 0 {
+            return Some(Self(EMPTY as u32));
+        }
+        let start = usize::from(window[0] == b'-');
+        let short = float::scan_short(window[start..].first_chunk()?)?;
+        let Short { digits, whole, places, .. } = short;
+        let spelled = start + whole + places + usize::from(places > 0);
+        if (spelled != length) | (start + short.length != length) {
+            return None;
+        }
+        let (form, _) = plain(start, window[start], (whole, places), digits.into())?;
+        Some(Self((form as u32) << Self::DIGIT_BITS | digits))
     }
-    plain(start, window[start], (whole, places), digits.into())
+
+    /// The form and digits, as [`split`] gives them.
+    #[inline]
+    pub fn split(self) -> (u64, u64) {
+        ((self.0 >> Self::DIGIT_BITS).into(), (self.0 % (1 << Self::DIGIT_BITS)).into())
+    }
 }
 
 #[inline]

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::layout::Layout;
 use super::record::{self, BadQuote, Record, Span};
+use crate::read::cells::form::ShortCell;
 
 /// Some lines of a kind.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,6 +35,8 @@ pub struct Block {
     pub lines: u32,
     /// `Layout::width` cells for each row.
     pub cells: Vec<Span>,
+    /// The same cells column by column, read while their text is in this thread's cache.
+    pub shorts: Vec<ShortCell>,
     /// The row and the line of each row that is not on the line after the previous row's.
     pub jumps: Vec<(u32, u32)>,
     /// The rows that end with needless separators.
@@ -56,13 +59,25 @@ pub enum Fault {
 
 impl Block {
     pub fn split(&mut self, text: &str, range: Range<usize>, layout: &Layout) {
-        let (mut cells, mut jumps) =
-            (std::mem::take(&mut self.cells), std::mem::take(&mut self.jumps));
+        let Self { mut cells, mut shorts, mut jumps, .. } = std::mem::take(self);
         cells.clear();
+        shorts.clear();
         jumps.clear();
-        *self = Self { range: range.start..range.start, cells, jumps, ..Self::default() };
+        *self = Self { range: range.start..range.start, cells, shorts, jumps, ..Self::default() };
+        self.split_rows(text, range.end, layout);
+        let rows = self.cells.chunks_exact(layout.width);
+        for position in 0..layout.width {
+            self.shorts.extend(rows.clone().map(|row| {
+                let window = row[position].window(text);
+                let short = window.and_then(|(bytes, length)| ShortCell::of(bytes, length));
+                short.unwrap_or(ShortCell::OTHER)
+            }));
+        }
+    }
+
+    fn split_rows(&mut self, text: &str, end: usize, layout: &Layout) {
         let (mut rows, mut expected_line) = (0, u32::MAX);
-        while self.range.end < range.end {
+        while self.range.end < end {
             let first = self.cells.len();
             let (record, is_aside) = match self.split_row(text, layout) {
                 Ok(row) => row,

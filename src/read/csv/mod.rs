@@ -18,8 +18,8 @@ use layout::{Found, Layout};
 use record::BadQuote;
 
 use super::cells::RUN;
-use super::cells::form::split_short;
-use super::draft::{Draft, Given, Typing};
+use super::cells::form::ShortCell;
+use super::draft::{Draft, Given, Typing, check_width};
 use super::lines::{Batch, Extent};
 use super::places::Places;
 use super::settle::{Source, settle, totals};
@@ -157,14 +157,18 @@ impl CsvReader {
 
     fn ragged(&self, cells: usize, line: u64) -> Error {
         let Layout { least_width, width, has_header, delimiter, .. } = self.layout;
+        if let Err(too_wide) = check_width(cells) {
+            return too_wide.at_line(line);
+        }
         let expected = if cells < least_width { least_width } else { width };
         let model = if has_header { "the header" } else { "the first row" };
         let (remedy, option) = if cells > expected {
             let delimiter = char::from(delimiter).escape_default();
-            (
-                format!("Put quotes around cells that hold \"{delimiter}\", or set `delimiter`"),
-                "delimiter",
-            )
+            let remedy = format!(
+                "Put quotes around cells that hold \"{delimiter}\", set `delimiter`, or pass over \
+                 titles with `skipRows`"
+            );
+            (remedy, "delimiter")
         } else {
             let remedy = "Give missing values empty cells, or pass over notes with `skipRows` or \
                           `skipFooter`";
@@ -252,20 +256,23 @@ fn fill_columns(
     text: &str,
 ) -> Result<()> {
     let (mut forms, mut digits) = ([0; RUN], [0; RUN]);
-    for rows in blocks.iter().flat_map(|block| block.cells.chunks(width.saturating_mul(RUN))) {
-        let count = rows.len() / width;
+    for Block { cells, shorts, .. } in blocks {
+        let rows = cells.len() / width;
         for (position, draft) in (first..).zip(drafts.iter_mut()) {
             // The `missing` option may list numbers, which only their text shows.
-            let may_hurry = draft.spec.missing.is_none();
-            for (row, (form, digits)) in forms.iter_mut().zip(&mut digits).enumerate().take(count) {
-                let cell = rows[row * width + position];
-                let window = cell.window(text).filter(|_| may_hurry);
-                (*form, *digits) = match window.and_then(|(bytes, n)| split_short(bytes, n)) {
-                    Some(short) => short,
-                    None => draft.split(&cell.text(text))?,
-                };
+            let needs_text = draft.spec.missing.is_some();
+            let runs = shorts[position * rows..][..rows].chunks(RUN);
+            for (start, run) in (0..).step_by(RUN).zip(runs) {
+                let slots = forms.iter_mut().zip(&mut digits);
+                for ((row, &short), (form, digits)) in (start..).zip(run).zip(slots) {
+                    (*form, *digits) = if short == ShortCell::OTHER || needs_text {
+                        draft.split(&cells[row * width + position].text(text))?
+                    } else {
+                        short.split()
+                    };
+                }
+                draft.cells.extend(&forms[..run.len()], &digits[..run.len()])?;
             }
-            draft.cells.extend(&forms[..count], &digits[..count])?;
         }
     }
     Ok(())

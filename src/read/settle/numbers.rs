@@ -52,6 +52,7 @@ pub async fn convert(
 
     let mut meanings = memory::filled(Meaning::Missing, cells.form_count(), 1)?;
     let (mut buffer, mut missing, mut bare, mut with_unit) = (Vec::new(), 0, false, false);
+    let mut largest = 0f64;
     for (index, tally) in survey.tallies.iter().enumerate() {
         pace(index).await;
         let (form, digits) = tally.example();
@@ -59,17 +60,20 @@ pub async fn convert(
         let meaning = meaning_of(form, digits, text, &spec);
         meanings[form as usize] = meaning;
         if meaning != Meaning::Missing {
+            largest = largest.max(meaning.value(digits).abs());
             losses.spelling |= !form::is_plain(form) && form != form::NUMBER;
-            *if text.contains('%') { &mut with_unit } else { &mut bare } = true;
+            with_unit |= text.contains('%');
+            bare |= !text.contains('%') && meaning != Meaning::Stray;
         } else {
             missing += tally.count as usize;
             losses.markers.extend((form != form::EMPTY).then(|| text.to_owned()));
         }
     }
-    if bare && with_unit && spec.unit.as_deref() == Some("%") {
+    let may_be_fractions = with_unit || (largest > 0.0 && largest < 1.0);
+    if bare && may_be_fractions && spec.unit.as_deref() == Some("%") {
         let message = format!(
-            "Column {} has numbers with and without a per cent sign. 12% is read as 12, not 0.12. \
-             If the others are fractions, write them all alike.",
+            "Column {} holds per cents, but has numbers without the sign. 12% is read as 12, not \
+             0.12. If those are fractions, write them as per cents.",
             quote(&spec.name)
         );
         warnings.push(Warning::new(WarningCode::Ambiguous, message).in_column(&spec.name));

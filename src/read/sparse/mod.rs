@@ -33,6 +33,8 @@ struct Piece {
 #[derive(Debug, Default)]
 struct Block {
     piece: Piece,
+    /// The piece once it is whole, at its exact size.
+    copy: Option<Result<Piece>>,
     lines: u64,
     notes: notes::Notes,
     fault: Option<Fault>,
@@ -68,6 +70,7 @@ impl SparseReader {
         let blocks = &mut self.blocks[..ranges.len()];
         parallel::for_each(blocks.iter_mut().zip(ranges), |(block, range)| {
             block.fault = block.read(batch.text, range, self.format, &self.findings.names).err();
+            block.copy = Some(block.piece.take_copy());
         });
         let mut lines = 0;
         for block in blocks {
@@ -81,8 +84,9 @@ impl SparseReader {
                     .at_position(position));
             }
             self.findings.take(&mut block.notes, batch)?;
-            self.rows += block.piece.labels.len();
-            self.pieces.push(block.piece.take_copy()?);
+            let piece = block.copy.take().transpose()?.unwrap_or_default();
+            self.rows += piece.labels.len();
+            self.pieces.push(piece);
             lines += block.lines;
         }
         Ok(Extent { bytes: batch.text.len(), lines })

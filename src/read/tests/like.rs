@@ -64,6 +64,21 @@ fn what_cannot_be_used_is_missing_with_a_warning() {
 }
 
 #[test]
+fn fractions_where_training_had_per_cents_are_pointed_out() {
+    let schema = table("rate\n12%\n7%\n").schema();
+    assert_warns(&like("rate\n0.12\n", &schema).unwrap(), WarningCode::Ambiguous, None, "per cent");
+    assert_eq!(codes(&like("rate\n0.5\n12\n", &schema).unwrap()), []);
+}
+
+#[test]
+fn lines_that_could_be_a_table_are_read_in_the_models_sparse_format() {
+    let (vw, libsvm) = (table("1 |a x\n").schema(), table("1 3:1\n").schema());
+    assert_eq!(like("id1|a x\nid2|a y\n", &vw).unwrap().format(), "vw");
+    assert_eq!(like("0\n", &libsvm).unwrap().format(), "libsvm");
+    assert_eq!(like("a,b\n1,2\n", &vw).unwrap().format(), "csv");
+}
+
+#[test]
 fn the_predictor_does_not_guess_a_date_order() {
     let schema = table("day\n2024-01-31\n").schema();
     let mut known = KnownRows::new(&schema);

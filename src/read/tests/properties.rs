@@ -124,8 +124,8 @@ proptest! {
         prop_assert_eq!(scanned, expected.map(|value| (value, text.len())));
 
         let window = format!("{text}{rest:12}");
-        if let Some(short) = form::split_short(window.as_bytes().first_chunk().unwrap(), text.len()) {
-            prop_assert_eq!(Ok(short), form::split(&text, &mut Dictionary::default()));
+        if let Some(short) = form::ShortCell::of(window.as_bytes().first_chunk().unwrap(), text.len()) {
+            prop_assert_eq!(Ok(short.split()), form::split(&text, &mut Dictionary::default()));
         }
     }
 
