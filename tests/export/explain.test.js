@@ -20,8 +20,10 @@ const withDateAndText = (row, at) => ({
 });
 
 for (const algorithm of ["gbdt", "cd", "auto"]) {
+  const settings = { algorithm, iterations: 40 };
+
   test(`${algorithm}: dates and text are explained as the columns that they came from`, async () => {
-    const model = await fit(sales("softmax", 400).map(withDateAndText), { algorithm });
+    const model = await fit(sales("softmax", 400).map(withDateAndText), settings);
     const rows = laterSales("softmax").map(withDateAndText);
     const explanation = await model.explain(rows);
     const { columns, values } = explanation;
@@ -32,7 +34,7 @@ for (const algorithm of ["gbdt", "cd", "auto"]) {
 
   test(`${algorithm}: values add up to the raw score less the offset`, async () => {
     const withOffset = (row, at) => ({ ...row, exposure: (at % 5) / 4 });
-    const options = { algorithm, loss: "poisson", offset: "exposure" };
+    const options = { ...settings, loss: "poisson", offset: "exposure" };
     const model = await fit(sales("poisson", 400).map(withOffset), options);
     const rows = laterSales("poisson").map(withOffset);
     const expected = (await model.predictRaw(rows)).map((raw, at) => raw - rows[at].exposure);
@@ -45,7 +47,7 @@ for (const algorithm of ["gbdt", "cd", "auto"]) {
       [sparse().text, 5],
       [hashed, 3],
     ]) {
-      const model = await fit(text, { algorithm });
+      const model = await fit(text, settings);
       const explanation = await model.explain(text);
       assert.equal(explanation.columns.length, count);
       assertClose(totals(explanation), await model.predictRaw(text), 1e-10);

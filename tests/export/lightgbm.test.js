@@ -82,7 +82,7 @@ test("GOSS, weights, deep trees and two classes under softmax export too", async
 
 for (const loss of ["squared", "softmax"]) {
   test(`auto's ${loss} model exports under \`exportable\``, async () => {
-    const model = await fit(sales(loss, 600), { exportable: "lightgbm" });
+    const model = await fit(sales(loss, 600), { exportable: "lightgbm", iterations: 60 });
     await assertSameScores(model, laterSales(loss));
   });
 }

@@ -66,11 +66,15 @@ for (const [kind, options, losses] of [
   });
 }
 
-for (const loss of ["squared", "logistic", "softmax"]) {
-  test(`auto's ${loss} model exports`, async () => {
-    await assertSameScores(await fit(sales(loss, 600)), laterSales(loss));
-  });
-}
+test("auto's blends of trees and linear terms export", async () => {
+  const kinds = [];
+  for (const loss of ["squared", "logistic", "softmax"]) {
+    const model = await fit(sales(loss, 600), { iterations: 60 });
+    await assertSameScores(model, laterSales(loss));
+    kinds.push(model.kind);
+  }
+  assert.ok(kinds.includes("blend"));
+});
 
 test("inputs and outputs have the documented names, types and shapes", async () => {
   const options = { ...GBDT, ignore: ["visits", "shop", "member", "agreed"] };

@@ -19,7 +19,7 @@ for (const [what, cell] of Object.entries(EXTRA_COLUMNS)) {
     const model = await fit(rows, GBDT);
     for (const format of FORMATS) {
       await refused(model.export(format), new RegExp(`${what} "extra".*exportable: "${format}"`));
-      const exportable = await fit(rows, { exportable: format });
+      const exportable = await fit(rows, { exportable: format, iterations: 5 });
       assert.deepEqual(exportable.report.leftOut, ["extra"]);
       assert.ok((await exportable.export(format)).length > 0);
     }
