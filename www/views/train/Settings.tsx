@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { type OptionSpec, optionSchema } from "tabfit";
 import {
   algorithm,
@@ -35,7 +36,9 @@ export function Settings() {
   const specs = optionSchema.train.filter(
     ({ name }) => !ELSEWHERE.includes(name) && applies(name, algorithm.value, settings),
   );
-  const columns = columnNames.value.filter((name) => name !== target.value);
+  // Several menus list every column, which is slow on a wide table, so they wait to be seen.
+  const [isOpen, setOpen] = useState(false);
+  const columns = isOpen ? columnNames.value.filter((name) => name !== target.value) : [];
   const field = (spec: OptionSpec) => (
     <OptionField
       key={spec.name}
@@ -47,7 +50,7 @@ export function Settings() {
   );
   const changed = changedSettings.value;
   return (
-    <details class="settings">
+    <details class="settings" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>Settings {changed > 0 && <span class="tag">{changed} changed</span>}</summary>
       <h3>How {algorithm.value} learns</h3>
       {specs.filter(({ name }) => !PROBLEM_OPTIONS.includes(name)).map(field)}
