@@ -1,7 +1,7 @@
 // The scores that the page shows, by their usual names and in plain words.
 
 import type { Metrics } from "tabfit";
-import { count, figure, percent } from "./format";
+import { figure, percent } from "./format";
 
 export interface Score {
   key: "accuracy" | "auc" | "logLoss" | "rmse" | "mae" | "r2";
@@ -55,10 +55,10 @@ export function scoresIn(metrics: Metrics): (Score & { value: string; constant?:
   });
 }
 
-/** The result in a sentence, beside the constant model's. `rows` says which rows they are. */
+/** The result in a sentence, beside the constant model's. `rows` says how many rows, and which. */
 export function verdict(metrics: Metrics, rows: string): string {
   const { accuracy, mae, baseline } = metrics;
-  const opening = `On ${count(metrics.rows)} ${rows}, the model`;
+  const opening = `On ${rows}, the model`;
   if (accuracy != null) {
     const guess = baseline?.accuracy;
     const rival =

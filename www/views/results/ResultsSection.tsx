@@ -48,7 +48,7 @@ function Results({ run }: { run: Run }) {
   return (
     <>
       {heldOut ? (
-        <Scores metrics={heldOut} rows="held-out rows" />
+        <Scores metrics={heldOut} rows={plural(heldOut.rows, "held-out row")} />
       ) : (
         <Callout
           tone="note"
@@ -79,7 +79,6 @@ function Errors({ metrics, model: { classes } }: { metrics: Metrics; model: Mode
 
 function Checks({ run }: { run: Run }) {
   const dataIsOpen = isOfOpenFile(run);
-  const fromReading = dataIsOpen ? (loaded.value?.dataset.warnings.length ?? 0) : 0;
   return (
     <div class="checks">
       <h3>Data checks</h3>
@@ -90,11 +89,6 @@ function Checks({ run }: { run: Run }) {
         warnings={run.warnings}
         remedy={(warning) => dataIsOpen && <TrainRemedy problem={warning} />}
       />
-      {fromReading > 0 && (
-        <p class="muted">
-          Reading the file gave <a href="#data">{plural(fromReading, "warning")}</a>.
-        </p>
-      )}
     </div>
   );
 }

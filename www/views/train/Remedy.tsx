@@ -35,7 +35,8 @@ export function TrainRemedy({ problem }: { problem: Problem }) {
     const known = columns.filter(
       (name) => columnNames.value.includes(name) && !roles.value.has(name),
     );
-    if (known.length === 0) return null;
+    const gone = new Set([...known, ...leftOut.value, ...roles.value.keys()]);
+    if (known.length === 0 || columnNames.value.every((name) => gone.has(name))) return null;
     if (known.every((name) => leftOut.value.includes(name))) {
       return <RunAgain />;
     }

@@ -96,7 +96,12 @@ function Scoring({ model, file, read, onChange, onCancel }: ScoringProps) {
         </button>
         <p class="muted" role="status">{`${plural(value.rows, "row")} of ${file.name}`}</p>
       </div>
-      {value.metrics && <Scores metrics={value.metrics} rows="rows of this file" />}
+      {value.metrics && (
+        <Scores
+          metrics={value.metrics}
+          rows={`${plural(value.metrics.rows, "row")} of this file`}
+        />
+      )}
     </>
   );
 }
