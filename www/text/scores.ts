@@ -28,7 +28,7 @@ const SCORES: Score[] = [
   {
     key: "logLoss",
     name: "Log loss",
-    meaning: "The price of being sure and wrong. Lower is better.",
+    meaning: "Punishes sure mistakes. Lower is better.",
     write: figure,
   },
   { key: "mae", name: "MAE", meaning: "The average miss. Lower is better.", write: figure },

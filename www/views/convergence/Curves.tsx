@@ -82,6 +82,9 @@ export function Curves() {
           height={300}
         />
       )}
+      {runs.some(({ curve }) => curve[0]?.trying) && (
+        <p class="hint">Each stretch is one model that auto tries. The last dots are the result.</p>
+      )}
       {measure === "distance" && Number.isFinite(best) && (
         <p class="hint">
           The best objective on the plot is {figure(best)}. Lower and further left is better; a line

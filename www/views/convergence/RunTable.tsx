@@ -8,7 +8,7 @@ import { scoresIn } from "../../text/scores";
 import { runName, STOP_REASONS } from "../../text/words";
 import { Checkbox } from "../common/controls";
 import { Scroller } from "../common/Scroller";
-import { Swatch } from "../plot/Plot";
+import { Swatch } from "../plot/Marks";
 
 const RUNS_AT_FIRST = 8;
 const HEADINGS = ["Score", "Held-out loss", "Objective", "Iterations", "Time"];
@@ -16,6 +16,14 @@ const HEADINGS = ["Score", "Held-out loss", "Objective", "Iterations", "Time"];
 // As text, so that the table is redrawn only when they change and not with every progress.
 const comparableIds = computed(() => comparable.value.map(({ id }) => id).join());
 const plottedIds = computed(() => plotted.value.map(({ id }) => id).join());
+
+const scoredApart = computed(() => {
+  const scored = runs.value.filter(({ id, heldOut }) => heldOut && plottedIds.value.includes(id));
+  const splits = scored.map(({ options: { validation, seed, group, time } }) =>
+    JSON.stringify([validation, seed, group, time]),
+  );
+  return new Set(splits).size > 1;
+});
 
 export function RunTable() {
   const [most, setMost] = useState(RUNS_AT_FIRST);
@@ -52,7 +60,9 @@ export function RunTable() {
       </Scroller>
       <div class="row spread">
         <p class="hint">
-          Runs are saved in this browser. Those of one problem, or one race, share the plot.
+          {scoredApart.value
+            ? "These runs were scored on different rows. To compare closely, set “Share held out”."
+            : "Runs are saved in this browser. Those of one problem, or one race, share the plot."}
         </p>
         <div class="row">
           {all.length > most && (
@@ -106,7 +116,10 @@ function RunRow({ run }: { run: Run }) {
         {score?.value ?? "–"}
         <small>{score?.name}</small>
       </td>
-      <td class="number">{figure(run.heldOut?.loss)}</td>
+      <td class="number">
+        {figure(run.heldOut?.loss)}
+        <small>{run.heldOut && plural(run.heldOut.rows, "row")}</small>
+      </td>
       <td class="number">{run.race ? precise(run.objective) : figure(run.objective)}</td>
       <td class="number">{figure(run.curve.at(-1)?.iteration)}</td>
       <td class="number">{run.seconds === undefined ? "–" : duration(run.seconds)}</td>

@@ -1,13 +1,10 @@
 import { useState } from "preact/hooks";
 import { figure, tick } from "../../text/format";
 import { useWidth } from "../common/hooks";
+import { Labels, LETTER, Marks, Swatch } from "./Marks";
 import { type Axis, fit, type Point, type Series } from "./series";
 
 const MARGIN = { top: 12, right: 16, bottom: 42, left: 62 };
-const LETTER = { width: 6.5, height: 12 };
-
-/** More dots than this are drawn small and faint. */
-const CLOUD = 40;
 
 interface Props {
   name: string;
@@ -46,6 +43,7 @@ export function Plot({ name, x, y, series, height = 260 }: Props) {
     48,
   );
   const place = (point: Point): Point => [across.scale(point[0]), up.scale(point[1]), point[2]];
+  const placed = drawn.map((one) => ({ ...one, points: one.points.map(place) }));
   const near = pointer && nearest(drawn, place, pointer);
   return (
     <figure class="plot" ref={frame}>
@@ -83,14 +81,10 @@ export function Plot({ name, x, y, series, height = 260 }: Props) {
         <text class="label" transform={`translate(11 ${(box.top + box.bottom) / 2}) rotate(-90)`}>
           {y.label}
         </text>
-        {drawn.map((one) => (
-          <Marks key={one.name} series={one} at={one.points.map(place)} />
+        {placed.map((one) => (
+          <Marks key={one.name} {...one} />
         ))}
-        {tagsOf(drawn, place).map(({ text, x, y }) => (
-          <text key={text} class="end" x={x + 5} y={y} dy="0.35em">
-            {text}
-          </text>
-        ))}
+        <Labels series={placed} />
         {near && (
           <circle
             class={`cursor colour-${near.series.colour}`}
@@ -117,57 +111,6 @@ export function Plot({ name, x, y, series, height = 260 }: Props) {
       </figcaption>
     </figure>
   );
-}
-
-export function Swatch(style: Pick<Series, "colour" | "dash" | "mark">) {
-  const at: Point[] =
-    style.mark === "dots"
-      ? [[12, 5]]
-      : [
-          [1, 5],
-          [23, 5],
-        ];
-  return (
-    <svg class="swatch" width={24} height={10} aria-hidden="true">
-      <Marks series={{ ...style, mark: "line" }} at={at} />
-    </svg>
-  );
-}
-
-function Marks({ series, at }: { series: Omit<Series, "name" | "points">; at: Point[] }) {
-  const { colour, dash, mark = "line" } = series;
-  const places = at.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`);
-  const joined = (index: number) =>
-    index > 0 && index < at.length && at[index]?.[2] === at[index - 1]?.[2];
-  const line = places.map((place, index) => `${joined(index) ? "L" : "M"}${place}`).join("");
-  const dots = mark === "line" ? places.filter((_, n) => !joined(n) && !joined(n + 1)) : places;
-  return (
-    <g class={`colour-${colour}`}>
-      {mark !== "dots" && <path class="line" d={line} stroke-dasharray={dash} />}
-      {/* A line of no length with round ends is a dot. */}
-      {dots.length > 0 && (
-        <path class={dots.length > CLOUD ? "dots cloud" : "dots"} d={`M${dots.join("h0M")}h0`} />
-      )}
-    </g>
-  );
-}
-
-/** The tags at the ends of the lines, each moved up until it covers no other. */
-function tagsOf(all: Series[], place: (point: Point) => Point) {
-  const tags = all
-    .flatMap(({ tag, points }) => {
-      const end = points.at(-1);
-      return tag && end ? { text: tag, x: place(end)[0], y: place(end)[1] } : [];
-    })
-    .sort((a, b) => b.y - a.y);
-  for (const [index, tag] of tags.entries()) {
-    for (const lower of tags.slice(0, index)) {
-      const length = (tag.x < lower.x ? tag : lower).text.length;
-      const isBeside = Math.abs(tag.x - lower.x) > length * LETTER.width;
-      if (!isBeside) tag.y = Math.min(tag.y, lower.y - LETTER.height);
-    }
-  }
-  return tags;
 }
 
 function nearest(all: Series[], place: (point: Point) => Point, pointer: Point) {

@@ -48,7 +48,7 @@ function Results({ run }: { run: Run }) {
   return (
     <>
       {heldOut ? (
-        <Scores metrics={heldOut} rows={plural(heldOut.rows, "held-out row")} />
+        <Scores metrics={heldOut} rows={scoredRows(heldOut, run)} />
       ) : (
         <Callout
           tone="note"
@@ -67,6 +67,11 @@ function Results({ run }: { run: Run }) {
       )}
     </>
   );
+}
+
+function scoredRows({ rows }: Metrics, { data }: Run): string {
+  const byFolds = rows === data?.rows;
+  return byFolds ? `${plural(rows, "row")}, each held out in turn` : plural(rows, "held-out row");
 }
 
 function Errors({ metrics, model: { classes } }: { metrics: Metrics; model: Model }) {

@@ -18,8 +18,8 @@ export function JobStatus({ hasData }: { hasData: boolean }) {
       </p>
       {progress && (
         <p class="hint">
-          {progress.trying ?? `Iteration ${count(progress.iteration)}`} ·{" "}
-          {duration(progress.seconds)}
+          {progress.trying ? `Trying ${progress.trying}` : `Iteration ${count(progress.iteration)}`}{" "}
+          · {duration(progress.seconds)}
         </p>
       )}
     </>
