@@ -74,6 +74,7 @@ export class Runner {
    * @param {import("./node-job.mjs").JobName} job
    * @param {Data} data
    * @param {Partial<Request>} changes
+   * @returns {Result}
    */
   tabfit(job, data, changes = {}) {
     const key = JSON.stringify([job, this.request(data, changes)]);
