@@ -51,6 +51,7 @@ fn every_limit_is_stated() {
         ("Classes", MAX_CLASSES.to_string()),
         ("Crossed features", MAX_CROSSED_PER_ROW.to_string()),
         ("Remembered names", MAX_NAMES.to_string()),
+        ("Explained values", MAX_EXPLAINED_VALUES.to_string()),
         ("A model file", format!("{} MiB", MAX_MODEL_BYTES >> 20)),
         (
             "gzip",
