@@ -28,6 +28,9 @@ import { ScriptError } from "../scripts/run.mjs";
 /** A measurement that takes longer has hung. */
 export const TIMEOUT_MS = 5 * 60_000;
 
+/** For what is too slow to repeat, or is not timed. */
+export const ONCE = { repeat: { runs: 1, seconds: 0 } };
+
 /** Thrown when a row needs something that this machine lacks. */
 export class Skipped extends Error {}
 
