@@ -47,6 +47,8 @@ mod trees;
 mod wasm;
 
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode};
+pub use linear::GradientEvaluator;
+pub use loss::{BuiltinLoss, Loss};
 pub use metrics::{CalibrationPoint, Metrics, Residual, RocPoint};
 pub use model::{
     Coefficient, Coefficients, Evaluation, Explanation, Importance, Label, Member, Model,

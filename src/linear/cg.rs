@@ -3,7 +3,7 @@
 use std::mem::swap;
 
 use super::blocks;
-use super::evaluator::Fit;
+use super::fit::Fit;
 use super::objective::{Known, Move, Objective, Point, no_higher};
 use super::preconditioner::Preconditioner;
 use crate::error::Result;

@@ -87,7 +87,12 @@ impl Row<'_> {
     }
 }
 
-impl Design<'_> {
+impl<'a> Design<'a> {
+    /// Sparse rows as they are, with an intercept.
+    pub fn of_sparse(matrix: &'a SparseMatrix) -> Self {
+        Self { numbers: 0, dense: Vec::new(), sparse: Cow::Borrowed(matrix), intercept: true }
+    }
+
     pub fn rows(&self) -> usize {
         self.sparse.rows()
     }

@@ -6,6 +6,7 @@ mod certificate;
 mod cg;
 mod design;
 mod evaluator;
+mod fit;
 mod kernels;
 mod momentum;
 mod objective;
@@ -15,7 +16,10 @@ mod sgd;
 mod solver;
 mod statistics;
 mod svrg;
+#[cfg(test)]
+mod tests;
 mod units;
 mod visits;
 
+pub use evaluator::GradientEvaluator;
 pub use solver::Solver;

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::blocks;
 use super::design::Design;
-use super::evaluator::{Fit, GradientEvaluator, shares};
+use super::evaluator::{GradientEvaluator, shares};
+use super::fit::Fit;
 use super::kernels::dot;
 use super::penalty::Penalty;
 use super::units::{Recipe, Units, prepare};
@@ -67,7 +68,7 @@ impl<'a> Objective<'a> {
     /// The objective of a problem, and the point to start from.
     pub async fn new(problem: &Problem<'a>) -> Result<(Self, Point)> {
         let (options, loss, targets) = (problem.options, problem.loss, problem.training.targets);
-        let shares = shares(targets)?;
+        let shares = shares(targets.weights.as_deref(), targets.rows())?;
         let recipe = Recipe {
             shares: &shares,
             intercept: options.intercept(),
@@ -90,10 +91,9 @@ impl<'a> Objective<'a> {
             [if counts { shares[row] * labels[row] * (1.0 - ln(labels[row])) } else { 0.0 }]
         };
         let [floor] = blocks::total(rows, 1, least).await;
-        let weighted_rows = shares.iter().filter(|&&share| share > 0.0).count();
         let mut factors = memory::filled(0.0, units.columns.len() + 1, 1)?;
         factors.iter_mut().zip(&units.columns).for_each(|(out, of)| *out = of.penalty_factor);
-        let l2 = options.l2.unwrap_or(1.0 / weighted_rows as f64);
+        let l2 = options.l2.unwrap_or(1.0 / targets.rows_with_weight() as f64);
 
         let offsets = targets.offsets.as_deref();
         let evaluator = GradientEvaluator { design, loss, labels, shares, offsets };

@@ -6,7 +6,7 @@
 use std::mem::swap;
 
 use super::blocks::{self, Pace};
-use super::evaluator::Fit;
+use super::fit::Fit;
 use super::kernels::centre;
 use super::objective::{Known, Move, Objective, Point};
 use super::visits::{Visits, typical_curvature};
@@ -99,7 +99,7 @@ impl Sgd {
         mean.fill(0.0);
         for (time, &row) in visits.order.iter().enumerate() {
             let row = row as usize;
-            evaluator.fit_row(row, weights, 1.0, &mut fit);
+            evaluator.fit_row(row, weights, &mut fit);
             let mut update = |column: usize, value: f64| {
                 let (term, metric) = (objective.penalty.of(column), visits.metric[column]);
                 for (at, first) in (column * width..).zip(&fit.first) {

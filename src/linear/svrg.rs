@@ -3,7 +3,7 @@
 use std::mem::swap;
 
 use super::blocks::{self, Pace};
-use super::evaluator::Fit;
+use super::fit::Fit;
 use super::objective::{Known, Move, Objective, Point, no_higher};
 use super::penalty::shrink;
 use super::visits::Visits;
@@ -93,7 +93,7 @@ impl Svrg {
         let (mut fit, mut pace) = (Fit::new(1, width)?, Pace::default());
         for &row in &visits.order {
             let row = row as usize;
-            evaluator.fit_row(row, weights, 1.0, &mut fit);
+            evaluator.fit_row(row, weights, &mut fit);
             for (now, then) in fit.first.iter_mut().zip(&snapshot.first[row * width..]) {
                 *now = visits.weights[row] * (*now - then / evaluator.shares[row]);
             }

@@ -111,8 +111,7 @@ pub async fn prepare<'a>(frame: &'a Frame<'a>, recipe: Recipe<'_>) -> Result<(De
         // Beside table columns, sparse features are TF-IDF weights, which are scaled already.
         let standardize = recipe.standardize && frame.kinds().is_empty();
         let mut moments = memory::filled(0.0, block.columns + 1, 2)?;
-        Design { numbers: 0, dense: Vec::new(), sparse: Cow::Borrowed(block), intercept: true }
-            .moments(recipe.shares, &mut moments)
+        Design::of_sparse(block).moments(recipe.shares, &mut moments)
             .await?;
         let mut full = nearly_full_columns(block).into_iter().peekable();
         for (index, &moments) in moments.as_chunks().0[..block.columns].iter().enumerate() {

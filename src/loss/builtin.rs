@@ -41,6 +41,15 @@ impl Loss for BuiltinLoss {
         if let Self::Softmax { classes } = *self { classes } else { 1 }
     }
 
+    fn accepts(&self, label: f64) -> bool {
+        match *self {
+            Self::Logistic | Self::Hinge => [-1.0, 0.0, 1.0].contains(&label),
+            Self::Softmax { classes } => (0.0..classes as f64).contains(&label) && label.fract() == 0.0,
+            Self::Poisson => (0.0..f64::INFINITY).contains(&label),
+            Self::Squared | Self::Huber { .. } | Self::Quantile { .. } => label.is_finite(),
+        }
+    }
+
     #[inline]
     fn value(&self, label: f64, scores: &[f64]) -> f64 {
         let (score, error) = (scores[0], scores[0] - label);

@@ -14,6 +14,11 @@ pub trait Loss: Sync {
         1
     }
 
+    /// Whether a row can have this label.
+    fn accepts(&self, label: f64) -> bool {
+        label.is_finite()
+    }
+
     /// The loss of a row with this label.
     fn value(&self, label: f64, scores: &[f64]) -> f64;
 

@@ -3,7 +3,7 @@
 
 use crate::error::Result;
 use crate::linear::blocks;
-use crate::linear::evaluator::Fit;
+use crate::linear::fit::Fit;
 use crate::linear::kernels::centre;
 use crate::linear::objective::{Objective, Point};
 use crate::linear::penalty::Term;

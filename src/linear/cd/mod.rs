@@ -20,7 +20,7 @@ use quadratic::{Basis, Quadratic};
 use selector::Sweeper;
 
 use super::blocks;
-use super::evaluator::Fit;
+use super::fit::Fit;
 use super::kernels::add_scaled;
 use super::objective::{Known, Move, Objective, Point, no_higher};
 use crate::error::Result;

@@ -1,48 +1,19 @@
 //! The gradient evaluator: the one place that passes over the data for the gradient methods.
 
+mod public;
+
 use std::borrow::Cow;
 
 use super::blocks;
 use super::design::Design;
+use super::fit::Fit;
 use crate::error::Result;
-use crate::loss::{Loss, Targets};
+use crate::loss::Loss;
 use crate::num::memory;
 
-/// Each row's scores, with the first and second derivatives of the mean loss in them.
-#[derive(Clone, Debug, Default)]
-pub struct Fit {
-    pub scores: Vec<f64>,
-    pub first: Vec<f64>,
-    pub second: Vec<f64>,
-}
-
-impl Fit {
-    pub fn new(rows: usize, width: usize) -> Result<Self> {
-        let zeros = || memory::filled(0.0, rows, width);
-        Ok(Self { scores: zeros()?, first: zeros()?, second: zeros()? })
-    }
-
-    /// Brings the derivatives up to date with the scores, and returns the mean loss.
-    pub async fn measure(&mut self, loss: &impl Loss, labels: &[f64], shares: &[f64]) -> f64 {
-        let width = loss.scores();
-        let height = 2048_usize.div_ceil(width);
-        let size = height * width;
-        let pieces = self.first.chunks_mut(size).zip(self.second.chunks_mut(size)).enumerate();
-        let [total, ..] = blocks::sum(pieces, &|(block, (first, second))| {
-            let rows = block * height..block * height + first.len() / width;
-            let scores = &self.scores[block * size..][..first.len()];
-            let (labels, shares) = (&labels[rows.clone()], Some(&shares[rows]));
-            let total = loss.total_with_derivatives(labels, shares, scores, first, second);
-            [total, 0.0, 0.0, 0.0]
-        })
-        .await;
-        total
-    }
-}
-
 /// Each row's weight over the sum of all.
-pub fn shares(targets: &Targets) -> Result<Vec<f64>> {
-    let weights = || (0..targets.rows()).map(|row| targets.weight(row));
+pub fn shares(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>> {
+    let weights = || (0..rows).map(|row| weights.map_or(1.0, |weights| weights[row]));
     // Dividing by the largest first keeps the sum finite.
     let largest = weights().fold(0.0, f64::max);
     let total: f64 = weights().map(|weight| weight / largest).sum();
@@ -50,6 +21,49 @@ pub fn shares(targets: &Targets) -> Result<Vec<f64>> {
 }
 
 /// Evaluates the weighted mean loss of a linear model, and its gradient, on all threads.
+///
+/// Weights are a slice with [`Loss::scores`] entries for each feature and then for the intercept,
+/// which counts as a feature whose value is always 1. No result depends on the number of threads.
+///
+/// This fits a line by gradient descent, under a loss that tabfit does not have:
+///
+/// ```
+/// use tabfit::{Carried, GradientEvaluator, Loss, Table};
+///
+/// /// Squared near the label and linear far from it, without a kink.
+/// struct PseudoHuber;
+///
+/// impl Loss for PseudoHuber {
+///     fn value(&self, label: f64, scores: &[f64]) -> f64 {
+///         (scores[0] - label).hypot(1.0) - 1.0
+///     }
+///
+///     fn derivatives(&self, label: f64, scores: &[f64], first: &mut [f64], second: &mut [f64]) {
+///         let root = (scores[0] - label).hypot(1.0);
+///         first[0] = (scores[0] - label) / root;
+///         second[0] = root.powi(-3);
+///     }
+///
+///     fn curvature_bound(&self) -> Option<f64> {
+///         Some(1.0)
+///     }
+/// }
+///
+/// let mut carried = Carried::default();
+/// carried.labels = Some(vec![-1.0, 1.0, 3.0, 5.0]);
+/// let table = Table::from_dense(&[-1.0, 0.0, 1.0, 2.0], 1, carried)?;
+/// let evaluator = GradientEvaluator::new(&table, PseudoHuber)?;
+///
+/// let step = 1.0 / evaluator.curvature_bound()?.expect("the loss has a bound");
+/// let mut weights = vec![0.0; evaluator.dimension()];
+/// for _ in 0..200 {
+///     let gradient = evaluator.gradient(&weights)?;
+///     weights.iter_mut().zip(gradient).for_each(|(weight, slope)| *weight -= step * slope);
+/// }
+/// assert!((weights[0] - 2.0).abs() < 1e-9 && (weights[1] - 1.0).abs() < 1e-9);
+/// assert!(evaluator.loss(&weights)? < 1e-15);
+/// # Ok::<(), tabfit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct GradientEvaluator<'a, L> {
     pub(super) design: Design<'a>,
@@ -77,13 +91,15 @@ impl<L: Loss> GradientEvaluator<'_, L> {
 
     /// Writes one row's scores and the unweighted derivatives of its loss into `fit`.
     #[inline]
-    pub(super) fn fit_row(&self, row: usize, weights: &[f64], scale: f64, fit: &mut Fit) {
+    pub(super) fn fit_row(&self, row: usize, weights: &[f64], fit: &mut Fit) {
         self.design.row(row).score(weights, &mut fit.scores);
-        let offset = self.offsets.map_or(0.0, |offsets| offsets[row]);
-        let intercepts = &weights[weights.len() - fit.scores.len()..];
-        for (score, intercept) in fit.scores.iter_mut().zip(intercepts) {
-            *score += (scale - 1.0) * (*score - intercept) + offset;
-        }
+        self.derive_row(row, fit);
+    }
+
+    /// Adds a row's offset to the scores in `fit`, and writes the unweighted derivatives.
+    #[inline]
+    fn derive_row(&self, row: usize, fit: &mut Fit) {
+        fit.scores[0] += self.offsets.map_or(0.0, |offsets| offsets[row]);
         self.loss.derivatives(self.labels[row], &fit.scores, &mut fit.first, &mut fit.second);
     }
 
