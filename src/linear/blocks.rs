@@ -65,6 +65,13 @@ pub async fn update(
     width: usize,
     value: impl Fn(usize, usize, f64) -> f64 + Sync,
 ) {
+    if width == 1 {
+        let blocks = out.chunks_mut(ENTRIES).enumerate();
+        return each(blocks, |(block, out)| {
+            (block * ENTRIES..).zip(out).for_each(|(at, out)| *out = value(at, at, *out));
+        })
+        .await;
+    }
     lines(out, width, |line, out| {
         (line * width..).zip(out).for_each(|(at, out)| *out = value(line, at, *out));
     })
@@ -79,6 +86,10 @@ pub async fn total<const N: usize>(
 ) -> [f64; N] {
     let sums = sum(ranges(count, ENTRIES.div_ceil(width)), &|lines| {
         let mut sums = Sums::default();
+        if width == 1 {
+            lines.for_each(|at| add(&mut sums, &terms(at, at)));
+            return sums;
+        }
         for line in lines {
             (line * width..(line + 1) * width).for_each(|at| add(&mut sums, &terms(line, at)));
         }

@@ -57,7 +57,7 @@ impl ConjugateGradient {
         objective.differentiate(point).await?;
         if self.iterations == self.next_refresh {
             // Each change of the preconditioner costs some conjugacy, so they come ever more rarely.
-            self.next_refresh = (2 * self.iterations).max(1);
+            self.next_refresh = (4 * self.iterations).max(2);
             objective.working_curvature(point.objective, &point.fit, &mut self.change).await;
             self.preconditioner.refresh(objective, &self.change).await?;
         }

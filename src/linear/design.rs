@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use wide::f64x2;
+
 use super::blocks::{self, BLOCK, SLICE};
 use super::kernels::{add_scaled, dot, sparse_add, sparse_dot};
 use crate::error::Result;
@@ -55,8 +57,36 @@ impl Row<'_> {
         }
     }
 
+    /// Calls `visit` with the column, the position and the slope of each of the `count` weights that
+    /// a whole row touches, the intercept's included, given the slopes in its scores.
+    #[inline(always)]
+    pub fn for_each_weight(
+        &self,
+        count: usize,
+        first: &[f64],
+        mut visit: impl FnMut(usize, usize, f64),
+    ) {
+        let width = first.len();
+        if let &[slope] = first {
+            self.for_each(
+                #[inline(always)]
+                |column, value| visit(column, column, slope * value),
+            );
+        } else {
+            self.for_each(
+                #[inline(always)]
+                |column, value| {
+                    for (at, slope) in (column * width..).zip(first) {
+                        visit(column, at, slope * value);
+                    }
+                },
+            );
+        }
+        (count - width..).zip(first).for_each(|(at, &slope)| visit(count / width - 1, at, slope));
+    }
+
     /// Writes a whole row's scores, the intercept included.
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, weights: &[f64], scores: &mut [f64]) {
         let width = scores.len();
         if let [score] = scores {
@@ -71,7 +101,7 @@ impl Row<'_> {
     }
 
     /// Adds the row times `factors` to lines that start at column `first`.
-    #[inline]
+    #[inline(always)]
     pub fn add_to(&self, out: &mut [f64], first: usize, factors: &[f64]) {
         let width = factors.len();
         if let &[factor] = factors {
@@ -106,14 +136,14 @@ impl<'a> Design<'a> {
         self.dense.len() + self.sparse.indices.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, row: usize) -> Row<'_> {
         let (indices, values) = self.sparse.row(row);
         let dense = &self.dense[row * self.numbers..][..self.numbers];
         Row { dense, indices, values, first_dense: 0, first_sparse: self.numbers }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row_within(&self, row: usize, columns: &Range<usize>) -> Row<'_> {
         let whole = self.row(row);
         if columns.len() == self.columns() {
@@ -228,16 +258,21 @@ impl<'a> Design<'a> {
                 tiles.push((rows.clone(), columns, lines, std::mem::take(&mut intercept)));
             }
         }
-        let quota = SLICE / work_per_entry * threads.min(16) / parts;
-        while tiles.iter().any(|(rows, ..)| !rows.is_empty()) {
-            parallel::for_each(tiles.iter_mut(), |(rows, columns, lines, intercept)| {
-                add(self.take_rows(rows, quota), columns, lines, intercept);
-            });
-            pause().await;
+        // A thread stays with one tile, whose sums are then in its cache.
+        for wave in tiles.chunks_mut(threads.max(bands)) {
+            let quota = SLICE / work_per_entry * bands.min(8);
+            while wave.iter().any(|(rows, ..)| !rows.is_empty()) {
+                parallel::for_each(wave.iter_mut(), |(rows, columns, lines, intercept)| {
+                    add(self.take_rows(rows, quota), columns, lines, intercept);
+                });
+                pause().await;
+            }
         }
-        for copy in copies.chunks(length) {
-            add_scaled(out, 1.0, copy);
-            pause().await;
+        if parts > 1 {
+            blocks::each(out.chunks_mut(2048).enumerate(), |(block, out)| {
+                copies.chunks(length).for_each(|copy| add_scaled(out, 1.0, &copy[block * 2048..]));
+            })
+            .await;
         }
         if !self.intercept {
             out[columns * width..].fill(0.0);
@@ -254,10 +289,11 @@ impl<'a> Design<'a> {
                 let entries = self.row_within(row, columns);
                 if let &[factor] = factors {
                     let (lines, _) = out.as_chunks_mut::<2>();
+                    let first = columns.start;
                     entries.for_each(|column, value| {
-                        let [sum, squares] = &mut lines[column - columns.start];
-                        *sum += factor * value;
-                        *squares += factor * value * value;
+                        let (line, term) = (&mut lines[column - first], factor * value);
+                        let terms = f64x2::from_array([term, term * value]);
+                        *line = (f64x2::from_array(*line) + terms).to_array();
                     });
                 } else {
                     entries.for_each(|column, value| {

@@ -37,7 +37,7 @@ pub fn add_scaled(out: &mut [f64], factor: f64, values: &[f64]) {
 }
 
 /// The sum of each value times the weight at its index.
-#[inline]
+#[inline(always)]
 pub fn sparse_dot(indices: &[u32], values: &[f32], weights: &[f64]) -> f64 {
     let (index_blocks, index_rest) = indices.as_chunks::<4>();
     let (value_blocks, value_rest) = values[..indices.len()].as_chunks::<4>();
@@ -53,7 +53,7 @@ pub fn sparse_dot(indices: &[u32], values: &[f32], weights: &[f64]) -> f64 {
 }
 
 /// Adds `factor` times each value at its index. `out` starts at index `first`.
-#[inline]
+#[inline(always)]
 pub fn sparse_add(out: &mut [f64], first: usize, factor: f64, indices: &[u32], values: &[f32]) {
     let (index_blocks, index_rest) = indices.as_chunks::<4>();
     let (value_blocks, value_rest) = values[..indices.len()].as_chunks::<4>();
@@ -62,6 +62,21 @@ pub fn sparse_add(out: &mut [f64], first: usize, factor: f64, indices: &[u32], v
         (0..4).for_each(|lane| add(indices[lane], values[lane]));
     }
     index_rest.iter().zip(value_rest).for_each(|(&index, &value)| add(index, value));
+}
+
+/// Moves each value toward zero by its threshold, and no further.
+#[inline(always)]
+pub fn shrink_pair(values: f64x2, thresholds: f64x2) -> f64x2 {
+    values - values.fast_min(thresholds).fast_max(-thresholds)
+}
+
+/// Brings values into the cache. WebAssembly has no prefetch, but loads that nothing waits for
+/// overlap just as well.
+#[inline(always)]
+pub fn fetch<T: bytemuck::NoUninit>(values: &[T]) {
+    let bytes: &[u8] = bytemuck::cast_slice(values);
+    let touched = bytes.iter().step_by(64).chain(bytes.last());
+    std::hint::black_box(touched.fold(0, |all, byte| all ^ byte));
 }
 
 /// Adds up lines of `out.len()` values into `out`.

@@ -7,6 +7,7 @@ mod cg;
 mod design;
 mod evaluator;
 mod fit;
+mod inertia;
 mod kernels;
 mod momentum;
 mod objective;

@@ -4,10 +4,11 @@ use std::mem::swap;
 
 use super::blocks;
 use super::fit::Fit;
+use super::inertia::Clock;
 use super::objective::{Known, Move, Objective, Point, no_higher};
 use super::preconditioner::Preconditioner;
 use crate::error::Result;
-use crate::loss::Loss;
+use crate::loss::{BuiltinLoss, Loss};
 use crate::num::{memory, mix};
 
 pub struct Momentum {
@@ -20,12 +21,12 @@ pub struct Momentum {
     /// The last step, in the weights and in the scores.
     velocity: Vec<f64>,
     score_velocity: Vec<f64>,
-    /// Nesterov's sequence, which is 1 at a restart.
-    clock: f64,
+    clock: Clock,
     gradient: Vec<f64>,
     candidate: Vec<f64>,
     trial: Fit,
     iterations: u32,
+    next_survey: u32,
 }
 
 impl Momentum {
@@ -37,11 +38,16 @@ impl Momentum {
             rate,
             velocity: objective.zeros()?,
             score_velocity: objective.row_zeros()?,
-            clock: 1.0,
+            clock: Clock::START,
             gradient: objective.zeros()?,
             candidate: objective.zeros()?,
             trial: Fit::new(objective.design().rows(), objective.width())?,
             iterations: 0,
+            next_survey: match objective.loss() {
+                BuiltinLoss::Squared => u32::MAX,
+                BuiltinLoss::Poisson => 0,
+                _ => 32,
+            },
         };
         if let Some(bound) = bound {
             this.coupling =
@@ -83,31 +89,38 @@ impl Momentum {
         Ok(if value > 0.0 { 1.05 * value } else { 1.0 })
     }
 
+    /// Takes the bounds from the curvature at the point. Where most rows are fitted with
+    /// confidence, that is far below the loss's own bound; and Poisson has none.
+    async fn survey(&mut self, objective: &Objective<'_>, point: &Point) -> Result<()> {
+        self.next_survey = (2 * self.iterations).max(1);
+        let curvatures = objective.row_curvatures(point).await?;
+        blocks::update(&mut self.trial.second, objective.width(), |row, _, _| curvatures[row])
+            .await;
+        self.bounds.refresh(objective, &self.trial.second).await?;
+        self.coupling = self.top_eigenvalue(objective, &curvatures).await?;
+        Ok(())
+    }
+
     pub async fn step(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<Move> {
-        if objective.loss().curvature_bound().is_none() && self.iterations.count_ones() <= 1 {
-            // Without a bound, the curvature at the current point stands in.
-            objective.working_curvature(point.objective, &point.fit, &mut self.trial.second).await;
-            self.bounds.refresh(objective, &self.trial.second).await?;
-            self.coupling = self.top_eigenvalue(objective, &self.trial.second).await?;
+        if self.iterations == self.next_survey {
+            self.survey(objective, point).await?;
         }
         self.iterations += 1;
         for _ in 0..60 {
-            let clock = (1.0 + (1.0 + 4.0 * self.clock * self.clock).sqrt()) / 2.0;
-            let inertia = (self.clock - 1.0) / clock;
+            let inertia = self.clock.tick();
             let uphill = self.propose(objective, point, inertia).await?;
             let value = objective.evaluate(&self.candidate, &mut self.trial).await;
             if no_higher(value, point.objective) {
-                self.clock = if uphill { 1.0 } else { clock };
+                self.clock = if uphill { Clock::START } else { self.clock };
                 self.accept(point, value).await;
                 return Ok(Move::Made);
             }
-            if inertia > 0.0 {
-                self.clock = 1.0;
-            } else if self.rate.is_some_and(|rate| rate > 1.0)
-                && !no_higher(value, point.objective + 1e-9 * point.objective.abs())
-            {
-                return Ok(Move::Diverged);
-            } else {
+            self.clock = Clock::START;
+            if inertia == 0.0 {
+                let rose = !no_higher(value, point.objective + 1e-9 * point.objective.abs());
+                if rose && self.rate.is_some_and(|rate| rate > 1.0) {
+                    return Ok(Move::Diverged);
+                }
                 self.coupling *= 2.0;
             }
         }

@@ -259,7 +259,18 @@ impl<'a> Objective<'a> {
         .await;
     }
 
-    /// Whether a step of the user's size has blown the objective up.
+    /// For each row, a bound on its curvature in any direction at this point, times its share.
+    pub async fn row_curvatures(&self, point: &Point) -> Result<Vec<f64>> {
+        let (width, mut all) = (self.width(), self.row_zeros()?);
+        self.working_curvature(point.objective, &point.fit, &mut all).await;
+        if width == 1 {
+            return Ok(all);
+        }
+        // The rest of a line of softmax's Hessian adds up to its diagonal entry.
+        memory::collect(all.chunks(width).map(|line| 2.0 * line.iter().fold(0.0, |a, &b| b.max(a))))
+    }
+
+    /// Whether a step has blown the objective up.
     pub fn has_blown_up(&self, new: f64, old: f64) -> bool {
         let start = old.max(self.constant);
         !no_higher(new, start + 2.0 * (start - self.floor))

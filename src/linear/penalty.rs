@@ -1,6 +1,9 @@
 //! The elastic net.
 
+use wide::f64x2;
+
 use super::blocks;
+use super::kernels::shrink_pair;
 
 /// The penalty on one column's weights.
 #[derive(Clone, Copy, Debug)]
@@ -12,8 +15,8 @@ pub struct Term {
 /// Moves `value` toward zero by `threshold`, and no further.
 #[inline]
 pub fn shrink(value: f64, threshold: f64) -> f64 {
-    let inside = if value > threshold { threshold } else { value };
-    value - if inside < -threshold { -threshold } else { inside }
+    // Scalar comparisons would be branches, which random signs defeat.
+    shrink_pair(f64x2::splat(value), f64x2::splat(threshold)).to_array()[0]
 }
 
 impl Term {

@@ -1,19 +1,62 @@
 //! `sgd` and `adagrad`: stochastic gradient descent, with one step for all or one for each weight.
 //!
-//! The step is held through a pass, whose mean iterate is the result. When that is no better than
-//! the last, the step is halved.
+//! The step is held through a pass, whose mean iterate is the result. When those stop getting
+//! better, the step is halved.
 
 use std::mem::swap;
+use std::ops::Range;
 
 use super::blocks::{self, Pace};
 use super::fit::Fit;
 use super::kernels::centre;
 use super::objective::{Known, Move, Objective, Point};
-use super::visits::{Visits, typical_curvature};
+use super::visits::{BATCH, Visits, typical_curvature};
 use crate::error::Result;
 
 /// The run ends after this many halvings.
-const MOST_HALVINGS: u32 = 16;
+const MOST_HALVINGS: u32 = 24;
+/// Or when this many steps running each gain less than `IDLE_GAIN` of the fall so far.
+const MOST_IDLE_STEPS: u32 = 3;
+const IDLE_GAIN: f64 = 1e-4;
+/// Passes vary by chance, so a step is given up only after a run of them without a new best. The
+/// run is longer where they are cheap: about this many entries, and between 1 and 30 passes.
+const PATIENCE: u64 = 1 << 22;
+
+/// Says when to halve the step, and when to end.
+struct Schedule {
+    tolerance: f64,
+    most_patience: u32,
+    passes: u32,
+    /// The lowest objective with this step and with the one before, and the passes since the first.
+    best: f64,
+    earlier_best: f64,
+    since_best: u32,
+    halvings: u32,
+    idle_steps: u32,
+}
+
+impl Schedule {
+    /// Takes a pass's objective, and the fall from the constant model's so far.
+    fn halves(&mut self, value: f64, fall: f64) -> bool {
+        self.passes += 1;
+        let is_better = value < self.best - self.tolerance * fall;
+        self.best = self.best.min(value);
+        self.since_best = if is_better { 0 } else { self.since_best + 1 };
+        // A run that has been short so far is not creeping along a valley.
+        if self.since_best < (self.passes / 10).clamp(1, self.most_patience) {
+            return false;
+        }
+        let is_idle = (self.earlier_best - self.best).abs() <= IDLE_GAIN * fall;
+        self.idle_steps = if is_idle { self.idle_steps + 1 } else { 0 };
+        self.earlier_best = std::mem::replace(&mut self.best, f64::INFINITY);
+        (self.since_best, self.halvings) = (0, self.halvings + 1);
+        true
+    }
+
+    fn is_over(&self) -> bool {
+        self.halvings >= MOST_HALVINGS || self.idle_steps >= MOST_IDLE_STEPS
+    }
+}
 
 pub struct Sgd {
     pub(super) visits: Visits,
@@ -27,10 +70,7 @@ pub struct Sgd {
     /// from that without touching a weight that has not moved.
     pub(super) mean: Vec<f64>,
     trial: Fit,
-    /// The objective of the last pass's mean iterate.
-    last: f64,
-    halvings: u32,
-    tolerance: f64,
+    schedule: Schedule,
 }
 
 impl Sgd {
@@ -53,9 +93,16 @@ impl Sgd {
             weights,
             mean: objective.zeros()?,
             trial: Fit::new(objective.design().rows(), objective.width())?,
-            last: point.objective,
-            halvings: 0,
-            tolerance,
+            schedule: Schedule {
+                tolerance,
+                most_patience: (PATIENCE / objective.product_work()).clamp(1, 30) as u32,
+                passes: 0,
+                best: point.objective,
+                earlier_best: f64::INFINITY,
+                since_best: 0,
+                halvings: 0,
+                idle_steps: 0,
+            },
         })
     }
 
@@ -69,8 +116,6 @@ impl Sgd {
             }
         }
         let value = objective.evaluate(&self.mean, &mut self.trial).await;
-        let fell = value < self.last - self.tolerance * self.last.abs();
-        self.last = value;
         if value < point.objective {
             swap(&mut point.weights, &mut self.mean);
             swap(&mut point.fit, &mut self.trial);
@@ -81,49 +126,62 @@ impl Sgd {
             }
             self.weights.copy_from_slice(&point.weights);
             self.squares.iter_mut().for_each(|squares| squares.fill(0.0));
-            (self.last, self.step) = (point.objective, self.step / 2.0);
+            self.step /= 2.0;
             return Ok(Move::Made);
         }
-        if !fell {
+        if self.schedule.halves(value, (objective.constant - point.objective).abs()) {
             self.step /= 2.0;
-            self.halvings += 1;
         }
-        Ok(if self.halvings < MOST_HALVINGS { Move::Made } else { Move::Stuck })
+        Ok(if self.schedule.is_over() { Move::Stuck } else { Move::Made })
     }
 
     /// Steps through the visits, and leaves their mean iterate in `mean`.
     pub(super) async fn pass(&mut self, objective: &Objective<'_>) -> Result<()> {
-        let (evaluator, width) = (&objective.evaluator, objective.width());
-        let Self { visits, weights, mean, squares, step, .. } = self;
-        let (mut fit, mut pace) = (Fit::new(1, width)?, Pace::default());
-        mean.fill(0.0);
-        for (time, &row) in visits.order.iter().enumerate() {
-            let row = row as usize;
-            evaluator.fit_row(row, weights, &mut fit);
-            let mut update = |column: usize, value: f64| {
-                let (term, metric) = (objective.penalty.of(column), visits.metric[column]);
-                for (at, first) in (column * width..).zip(&fit.first) {
-                    let slope = visits.weights[row] * first * value;
-                    let mut rate = *step * metric;
-                    if let Some(squares) = squares {
-                        squares[at] += metric * slope * slope;
-                        rate = if squares[at] > 0.0 { rate / squares[at].sqrt() } else { 0.0 };
-                    }
-                    let moved =
-                        term.proximal(weights[at] - rate * slope, rate * visits.rarity[column]);
-                    mean[at] += (moved - weights[at]) * time as f64;
-                    weights[at] = moved;
-                }
-            };
-            let entries = evaluator.design.row(row);
-            entries.for_each(&mut update);
-            update(evaluator.design.columns(), 1.0);
-            pace.spend((4 * entries.len() + 16) * width).await;
+        let (mut fit, mut pace) = (Fit::new(1, objective.width())?, Pace::default());
+        let length = self.visits.order.len();
+        self.mean.fill(0.0);
+        for batch in blocks::ranges(length, BATCH) {
+            pace.spend(self.visit(objective, batch, &mut fit)).await;
         }
-        let length = visits.order.len() as f64;
-        blocks::update(mean, 1, |_, at, lag| weights[at] - lag / length).await;
+        blocks::update(&mut self.mean, 1, |_, at, lag| self.weights[at] - lag / length as f64)
+            .await;
         objective.count(2 * objective.product_work());
         Ok(())
+    }
+
+    /// Takes the steps of some visits, and returns the work done. `fit` is room for one row.
+    #[inline(never)]
+    fn visit(&mut self, objective: &Objective<'_>, times: Range<usize>, fit: &mut Fit) -> usize {
+        let (evaluator, visits, step) = (&objective.evaluator, &self.visits, self.step);
+        let (weights, mean) = (&mut self.weights[..], &mut self.mean[..]);
+        let (metric, rarity) = (&visits.metric[..], &visits.rarity[..]);
+        let mut squares = self.squares.as_deref_mut();
+        evaluator.fetch(&visits.order[times.clone()]);
+        let mut work = 0;
+        for time in times {
+            let (row, time) = (visits.order[time] as usize, time as f64);
+            evaluator.fit_row(row, weights, fit);
+            fit.first.iter_mut().for_each(|first| *first *= visits.weights[row]);
+            let entries = evaluator.design.row(row);
+            entries.for_each_weight(
+                weights.len(),
+                &fit.first,
+                #[inline(always)]
+                |column, at, slope| {
+                    let mut rate = step * metric[column];
+                    if let Some(squares) = &mut squares {
+                        squares[at] += metric[column] * slope * slope;
+                        rate = if squares[at] > 0.0 { rate / squares[at].sqrt() } else { 0.0 };
+                    }
+                    let term = objective.penalty.of(column);
+                    let moved = term.proximal(weights[at] - rate * slope, rate * rarity[column]);
+                    mean[at] += (moved - weights[at]) * time;
+                    weights[at] = moved;
+                },
+            );
+            work += (4 * entries.len() + 16) * fit.first.len();
+        }
+        work
     }
 }
 

@@ -3,6 +3,7 @@
 use super::cd::CoordinateDescent;
 use super::certificate::{Certifier, is_smooth};
 use super::cg::ConjugateGradient;
+use super::inertia::Inertia;
 use super::momentum::Momentum;
 use super::objective::{Known, Move, Objective, Point};
 use super::sgd::Sgd;
@@ -32,6 +33,7 @@ pub struct Solver<'a> {
     objective: Objective<'a>,
     point: Point,
     method: Method,
+    inertia: Option<Inertia>,
     certifier: Certifier,
     iterations: u32,
     next_check: u32,
@@ -93,7 +95,13 @@ impl<'a> Solver<'a> {
             }
             _ => Method::Cd(CoordinateDescent::new(&objective, options)?.into()),
         };
+        let delay = match &method {
+            Method::Svrg(_) if rate.is_none() => Some(4),
+            Method::Cd(method) => method.inertia_delay(),
+            _ => None,
+        };
         let mut solver = Self {
+            inertia: delay.map(|delay| Inertia::new(&objective, delay)).transpose()?,
             options,
             validation: problem.validation,
             certifier: Certifier::new(&objective, options.tolerance()).await?,
@@ -132,13 +140,16 @@ impl<'a> Solver<'a> {
         if value < self.last_fall.1 - 1e-14 * value.abs() {
             self.last_fall = (self.iterations, value);
         }
-        let is_stuck = made == Move::Stuck || self.iterations - self.last_fall.0 >= PATIENCE;
+        // The passes of `sgd` often bring no fall, however far they are from the minimum.
+        let is_rough = matches!(self.method, Method::Sgd(_));
+        let is_idle = !is_rough && self.iterations - self.last_fall.0 >= PATIENCE;
+        let is_stuck = made == Move::Stuck || is_idle;
         let is_last =
             is_stuck || self.options.iterations.is_none() && self.iterations == DEFAULT_ITERATIONS;
         let allowance = self.certifier.allowance(&self.objective, value);
-        // The steps of `sgd` often bring no fall, however far they are from the minimum.
-        let is_rough = matches!(self.method, Method::Sgd(_));
-        let is_due = fall <= 10.0 * allowance && self.iterations >= self.next_check && !is_rough;
+        let is_free = matches!(&self.method, Method::Cd(cd) if cd.needs_gradient(&self.objective));
+        let is_near = fall <= 10.0 * allowance && self.iterations >= self.next_check;
+        let is_due = is_free || is_near && !is_rough;
         if self.separated.is_none() && is_smooth(&self.objective.loss()) && (is_due || is_last) {
             self.next_check = self.iterations + 1 + self.iterations / 20;
             let effort = is_last && !is_rough;
@@ -190,6 +201,9 @@ impl Learner for Solver<'_> {
     async fn step(&mut self) -> Result<Step> {
         let Self { objective, point, .. } = self;
         let before = point.objective;
+        if let Some(inertia) = &mut self.inertia {
+            inertia.lean(objective, point).await;
+        }
         let made = match &mut self.method {
             Method::Cd(method) => method.step(objective, point).await?,
             Method::Cg(method) => method.step(objective, point).await?,
@@ -197,6 +211,9 @@ impl Learner for Solver<'_> {
             Method::Momentum(method) => method.step(objective, point).await?,
             Method::Sgd(method) => method.step(objective, point).await?,
         };
+        if let Some(inertia) = &mut self.inertia {
+            inertia.settle(objective, point).await;
+        }
         self.iterations += 1;
         let outlook = self.judge(made, before - self.point.objective).await?;
         Ok(Step {

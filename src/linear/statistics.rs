@@ -1,9 +1,12 @@
 //! The weighted means and spreads of a frame's dense features.
 
+use wide::f64x2;
+
 use super::blocks::{self, BLOCK};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::num::memory;
+use crate::num::vector::constant;
 
 /// The weighted mean and standard deviation of some numbers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,25 +24,24 @@ impl Spread {
         Self { weight: 1.0, mean, deviation }
     }
 
-    /// Of the values with a weight. Exact for a constant, and free of overflow at any scale.
+    /// Of the values that are present and have a weight. Exact for a constant, and right at any scale.
     fn of(values: &[f64], weights: &[f64]) -> Self {
-        let Some(first) = weights.iter().position(|&weight| weight > 0.0) else {
+        let counts = |(value, weight): &(&f64, &f64)| **weight > 0.0 && !value.is_nan();
+        let Some((&origin, _)) = values.iter().zip(weights).find(counts) else {
             return Self::default();
         };
-        let origin = values[first];
-        let (mut weight, mut sum, mut reach) = (0.0, 0.0, 0.0);
-        let counted = || values.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
-        for (value, share) in counted() {
-            let distance = value - origin;
-            weight += share;
-            sum += share * distance;
-            reach = if distance.abs() > reach { distance.abs() } else { reach };
+        let about = |origin: f64, unit: f64| {
+            let ([weight, sum, squares], reach) = sums_about(values, weights, origin, 1.0 / unit);
+            let (offset, square) = (sum / weight, squares / weight);
+            let variance = (square - offset * offset).max(0.0);
+            let spread =
+                Self { weight, mean: origin + offset * unit, deviation: variance.sqrt() * unit };
+            (spread, reach, (1e-100..1e100).contains(&reach) && variance > 1e-4 * square)
+        };
+        match about(origin, 1.0) {
+            (spread, reach, is_accurate) if is_accurate || reach == 0.0 => spread,
+            (spread, reach, _) => about(spread.mean, reach.max(f64::MIN_POSITIVE)).0,
         }
-        let (mean, unit) = (origin + sum / weight, 1.0 / reach.max(f64::MIN_POSITIVE));
-        let squares: f64 = counted()
-            .map(|(value, share)| share * ((value - mean) * unit) * ((value - mean) * unit))
-            .sum();
-        Self { weight, mean, deviation: (squares / weight).sqrt() * reach }
     }
 
     /// Of both sets of numbers together.
@@ -54,6 +56,26 @@ impl Spread {
         let deviation = libm::hypot(within, gap * (ours * theirs).sqrt());
         Self { weight, mean: self.mean + gap * theirs, deviation }
     }
+}
+
+/// The sums of w, w d and w d², and the largest size of d = (value - `origin`) `factor`. There is
+/// an even number of values.
+fn sums_about(values: &[f64], weights: &[f64], origin: f64, factor: f64) -> ([f64; 3], f64) {
+    let (mut sums, mut reach) = ([f64x2::ZERO; 3], f64x2::ZERO);
+    let [origin, factor, sign] = [origin, factor, -0.0].map(constant);
+    for (values, weights) in values.as_chunks().0.iter().zip(weights.as_chunks().0) {
+        let (values, weights) = (f64x2::from_array(*values), f64x2::from_array(*weights));
+        let counted = weights.simd_gt(f64x2::ZERO) & values.simd_eq(values);
+        let (distance, weights) = (((values - origin) * factor) & counted, weights & counted);
+        sums = [
+            sums[0] + weights,
+            sums[1] + weights * distance,
+            sums[2] + weights * distance * distance,
+        ];
+        reach = reach.fast_max((distance | sign) ^ sign);
+    }
+    let [even, odd] = reach.to_array();
+    (sums.map(|sum| sum.to_array().iter().sum()), even.max(odd))
 }
 
 /// What the rows hold in one dense feature.
@@ -80,20 +102,21 @@ pub async fn summarise(frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<Summary>
         blocks::each(summaries.iter_mut().enumerate(), |(feature, summary)| {
             let (mut values, mut weights) = ([0.0; RUN], [0.0; RUN]);
             for (start, shares) in slab.clone().step_by(RUN).zip(shares[slab.clone()].chunks(RUN)) {
-                let (values, weights) = (&mut values[..shares.len()], &mut weights[..shares.len()]);
-                frame.fill(feature, start, values);
-                weights.copy_from_slice(shares);
-                for (value, weight) in values.iter_mut().zip(&mut *weights) {
-                    if value.is_nan() {
-                        summary.missing += std::mem::take(weight);
-                    }
+                let (count, even) = (shares.len(), shares.len().next_multiple_of(2));
+                frame.fill(feature, start, &mut values[..count]);
+                let rows = || values.iter().zip(shares);
+                if values[..count].iter().fold(false, |any, value| any | value.is_nan()) {
+                    let missing = rows().filter(|(value, _)| value.is_nan());
+                    summary.missing += missing.map(|(_, share)| share).sum::<f64>();
                 }
                 if frame.kinds()[feature] == FeatureKind::Number {
-                    summary.spread = summary.spread.merged(Spread::of(values, weights));
-                    continue;
-                }
-                for (&code, weight) in values.iter().zip(&*weights).filter(|(_, w)| **w > 0.0) {
-                    summary.levels[code as usize] += weight;
+                    weights[even - 1] = 0.0;
+                    weights[..count].copy_from_slice(shares);
+                    summary.spread =
+                        summary.spread.merged(Spread::of(&values[..even], &weights[..even]));
+                } else {
+                    let present = rows().filter(|(code, _)| !code.is_nan());
+                    present.for_each(|(&code, share)| summary.levels[code as usize] += share);
                 }
             }
         })

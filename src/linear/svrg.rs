@@ -1,13 +1,16 @@
 //! `svrg`: stochastic variance-reduced gradient, with proximal steps that cost a row's non-zeros.
 
 use std::mem::swap;
+use std::ops::Range;
 
 use super::blocks::{self, Pace};
 use super::fit::Fit;
+use super::kernels::centre;
 use super::objective::{Known, Move, Objective, Point, no_higher};
 use super::penalty::shrink;
-use super::visits::Visits;
+use super::visits::{BATCH, Visits};
 use crate::error::Result;
+use crate::loss::BuiltinLoss;
 use crate::num::memory;
 
 /// What a step does to one weight, with all that is fixed for the stage worked out.
@@ -26,6 +29,7 @@ pub struct Svrg {
     /// Whether the step is the user's.
     given: bool,
     stage_size: u32,
+    stages: u32,
     rules: Vec<Rule>,
     weights: Vec<f64>,
     trial: Fit,
@@ -43,6 +47,7 @@ impl Svrg {
             given: rate.is_some(),
             visits,
             stage_size,
+            stages: 0,
             rules: memory::filled(Rule::default(), objective.lines(), objective.width())?,
             weights: objective.zeros()?,
             trial: Fit::new(objective.design().rows(), objective.width())?,
@@ -52,6 +57,13 @@ impl Svrg {
     /// Runs one stage, whose snapshot is the point.
     pub async fn step(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<Move> {
         objective.differentiate(point).await?;
+        // Where most rows are fitted with confidence, the loss's bound would keep steps far too short.
+        let adapts = !self.given && objective.loss() != BuiltinLoss::Squared;
+        if adapts && self.stages >= 4 && self.stages.is_power_of_two() {
+            self.visits.renew(objective, point).await?;
+            self.step = self.visits.safe_step;
+        }
+        self.stages += 1;
         self.weights.copy_from_slice(&point.weights);
         let (width, mut pace) = (objective.width(), Pace::default());
         for (column, rules) in self.rules.chunks_mut(width).enumerate() {
@@ -66,10 +78,14 @@ impl Svrg {
         }
         for _ in 0..self.stage_size {
             self.visits.shuffle().await;
-            self.pass(objective, &point.fit).await?;
+            let (mut fit, length) = (Fit::new(1, width)?, self.visits.order.len());
+            for batch in blocks::ranges(length, BATCH) {
+                pace.spend(self.visit(objective, &point.fit, batch, &mut fit)).await;
+            }
+            objective.count(2 * objective.product_work());
         }
         if objective.sums_to_zero() {
-            blocks::lines(&mut self.weights, width, |_, line| super::kernels::centre(line)).await;
+            blocks::lines(&mut self.weights, width, |_, line| centre(line)).await;
         }
 
         let value = objective.evaluate(&self.weights, &mut self.trial).await;
@@ -87,37 +103,38 @@ impl Svrg {
         Ok(Move::Made)
     }
 
-    async fn pass(&mut self, objective: &Objective<'_>, snapshot: &Fit) -> Result<()> {
+    /// Takes the steps of some visits, and returns the work done. `fit` is room for one row.
+    #[inline(never)]
+    fn visit(
+        &mut self,
+        objective: &Objective<'_>,
+        snapshot: &Fit,
+        times: Range<usize>,
+        fit: &mut Fit,
+    ) -> usize {
         let (evaluator, width) = (&objective.evaluator, objective.width());
-        let Self { visits, rules, weights, .. } = self;
-        let (mut fit, mut pace) = (Fit::new(1, width)?, Pace::default());
-        for &row in &visits.order {
-            let row = row as usize;
-            evaluator.fit_row(row, weights, &mut fit);
+        let (rows, rules, weights) =
+            (&self.visits.order[times], &self.rules[..], &mut self.weights[..]);
+        evaluator.fetch(rows);
+        let mut work = 0;
+        for row in rows.iter().map(|&row| row as usize) {
+            evaluator.fit_row(row, weights, fit);
             for (now, then) in fit.first.iter_mut().zip(&snapshot.first[row * width..]) {
-                *now = visits.weights[row] * (*now - then / evaluator.shares[row]);
+                *now = self.visits.weights[row] * (*now - then / evaluator.shares[row]);
             }
-            let apply = |weight: &mut f64, rule: &Rule, slope: f64| {
-                let moved = *weight - (rule.step * slope + rule.drift);
-                *weight = shrink(moved, rule.threshold) * rule.decay;
-            };
             let entries = evaluator.design.row(row);
-            if let [slope] = fit.first[..] {
-                entries.for_each(|at, value| apply(&mut weights[at], &rules[at], slope * value));
-            }
-            let mut update = |column: usize, value: f64| {
-                let line = weights[column * width..][..width].iter_mut();
-                for ((weight, rule), slope) in line.zip(&rules[column * width..]).zip(&fit.first) {
-                    apply(weight, rule, slope * value);
-                }
-            };
-            if width > 1 {
-                entries.for_each(&mut update);
-            }
-            update(evaluator.design.columns(), 1.0);
-            pace.spend((2 * entries.len() + 16) * width).await;
+            entries.for_each_weight(
+                weights.len(),
+                &fit.first,
+                #[inline(always)]
+                |_, at, slope| {
+                    let rule = &rules[at];
+                    let moved = weights[at] - (rule.step * slope + rule.drift);
+                    weights[at] = shrink(moved, rule.threshold) * rule.decay;
+                },
+            );
+            work += (2 * entries.len() + 16) * width;
         }
-        objective.count(2 * objective.product_work());
-        Ok(())
+        work
     }
 }

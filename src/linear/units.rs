@@ -111,8 +111,7 @@ pub async fn prepare<'a>(frame: &'a Frame<'a>, recipe: Recipe<'_>) -> Result<(De
         // Beside table columns, sparse features are TF-IDF weights, which are scaled already.
         let standardize = recipe.standardize && frame.kinds().is_empty();
         let mut moments = memory::filled(0.0, block.columns + 1, 2)?;
-        Design::of_sparse(block).moments(recipe.shares, &mut moments)
-            .await?;
+        Design::of_sparse(block).moments(recipe.shares, &mut moments).await?;
         let mut full = nearly_full_columns(block).into_iter().peekable();
         for (index, &moments) in moments.as_chunks().0[..block.columns].iter().enumerate() {
             let slot = first_sparse + index;
@@ -163,7 +162,7 @@ fn nearly_full_columns(block: &SparseMatrix) -> Vec<u32> {
 impl Column {
     #[inline]
     fn encode(&self, value: f64) -> f64 {
-        (value - self.centre) / self.scale
+        (value - self.centre) * (1.0 / self.scale)
     }
 }
 
@@ -181,7 +180,7 @@ impl Units {
             let values = &mut values[..out.len() / count];
             let kinds = frame.kinds().iter().enumerate();
             let mut numbers = kinds.filter(|(_, kind)| **kind == FeatureKind::Number);
-            for (at, column) in self.columns[..count].iter().enumerate() {
+            for (at, &column) in self.columns[..count].iter().enumerate() {
                 let mut fill = 0.0;
                 if let Some((feature, _)) = numbers.next() {
                     frame.fill(feature, block * height, values);

@@ -10,6 +10,9 @@ use crate::num::{Random, memory};
 /// Below that, the L2 penalty sets how fast its weight converges, and scaling it up gains nothing.
 const INDEPENDENT_SHARE: f64 = 0.01;
 
+/// The rows that are brought into the cache together.
+pub const BATCH: usize = 16;
+
 pub struct Visits {
     /// The rows of a pass. One with far more curvature than most comes several times, with its
     /// weight split, so that it does not dictate a tiny step for all.
@@ -39,18 +42,43 @@ pub fn typical_curvature(objective: &Objective<'_>, point: &Point) -> f64 {
 }
 
 impl Visits {
+    /// For the loss's bound on its curvature.
     pub async fn new(objective: &Objective<'_>, point: &Point, seed: u64) -> Result<Self> {
+        let (labels, is_count) =
+            (&objective.evaluator.labels, objective.loss() == BuiltinLoss::Poisson);
+        // A count's curvature is its predicted mean, which heads for the label.
+        let own = |row: usize| if is_count { labels[row] } else { 0.0 };
+        Self::sized(objective, typical_curvature(objective, point), &own, Random::new(seed, 0))
+            .await
+    }
+
+    /// Sizes the visits anew, for the curvature at a point that is near the minimum.
+    pub async fn renew(&mut self, objective: &Objective<'_>, point: &Point) -> Result<()> {
+        let (curvatures, shares) =
+            (objective.row_curvatures(point).await?, &objective.evaluator.shares);
+        let (mean, own) =
+            (curvatures.iter().sum::<f64>(), |row: usize| curvatures[row] / shares[row]);
+        if mean.is_normal() {
+            *self = Self::sized(objective, mean, &own, self.random.clone()).await?;
+        }
+        Ok(())
+    }
+
+    /// A row's curvature is taken to be `curvature`, or its `own` if that is more.
+    async fn sized(
+        objective: &Objective<'_>,
+        curvature: f64,
+        own: &(dyn Fn(usize) -> f64 + Sync),
+        random: Random,
+    ) -> Result<Self> {
         let (evaluator, design) = (&objective.evaluator, objective.design());
-        let (shares, curvature) = (&evaluator.shares, typical_curvature(objective, point));
+        let shares = &evaluator.shares;
         let rows = shares.iter().filter(|&&share| share > 0.0).count() as f64;
         let metric = metric(objective, curvature, rows).await?;
 
         let mut bounds = evaluator.row_norms(&metric).await?;
         blocks::update(&mut bounds, 1, |row, _, norm| {
-            // A count's curvature is its predicted mean, which heads for the label.
-            let is_count = objective.loss() == BuiltinLoss::Poisson;
-            let own = if is_count { evaluator.labels[row] } else { 0.0 };
-            if shares[row] > 0.0 { norm * shares[row] * curvature.max(own) } else { 0.0 }
+            if shares[row] > 0.0 { norm * shares[row] * curvature.max(own(row)) } else { 0.0 }
         })
         .await;
         let most = 2.0 * bounds.iter().sum::<f64>() / rows;
@@ -82,7 +110,7 @@ impl Visits {
         )
         .await;
         let safe_step = if bound > 0.0 { 1.0 / bound } else { 1.0 };
-        Ok(Self { order, weights, metric, rarity, safe_step, random: Random::new(seed, 0) })
+        Ok(Self { order, weights, metric, rarity, safe_step, random })
     }
 
     pub async fn shuffle(&mut self) {

@@ -44,7 +44,9 @@ impl Loss for BuiltinLoss {
     fn accepts(&self, label: f64) -> bool {
         match *self {
             Self::Logistic | Self::Hinge => [-1.0, 0.0, 1.0].contains(&label),
-            Self::Softmax { classes } => (0.0..classes as f64).contains(&label) && label.fract() == 0.0,
+            Self::Softmax { classes } => {
+                (0.0..classes as f64).contains(&label) && label.fract() == 0.0
+            }
             Self::Poisson => (0.0..f64::INFINITY).contains(&label),
             Self::Squared | Self::Huber { .. } | Self::Quantile { .. } => label.is_finite(),
         }

@@ -24,7 +24,7 @@ impl SparseMatrix {
     }
 
     /// The columns and values of one row.
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, row: usize) -> (&[u32], &[f32]) {
         let entries = self.starts[row] as usize..self.starts[row + 1] as usize;
         (&self.indices[entries.clone()], &self.values[entries])

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use wide::f64x2;
 
+use super::rounded;
 use crate::error::Result;
 use crate::linear::blocks::{self, Pace};
 use crate::linear::design::Design;
 use crate::linear::kernels::{add_scaled, pair, sparse_add};
+use crate::linear::objective::Objective;
 use crate::linear::preconditioner::RESOLUTION;
 use crate::num::memory;
 
@@ -30,21 +32,29 @@ impl Gram {
         design.numbers / 32 + design.sparse.indices.len() / design.rows() / 4 + 1
     }
 
-    pub async fn new(design: &Design<'_>, second: &[f64]) -> Result<Self> {
-        let count = design.columns();
+    /// For rows with these second derivatives. Only dense columns can be `rounded`.
+    pub async fn new(objective: &Objective<'_>, second: &[f64], rounded: bool) -> Result<Self> {
+        let (design, count) = (objective.design(), objective.design().columns());
+        objective.count(2 * design.entries() as u64);
         let mut products = memory::filled(0.0, count + 1, count)?;
-        design
-            .accumulate(&mut products, 2 * Self::cost(design), &|rows, columns, out, sums| {
-                for start in rows.clone().step_by(DEPTH) {
-                    add_rows(design, second, start..rows.end.min(start + DEPTH), columns, out);
-                }
-                if !sums.is_empty() {
-                    rows.for_each(|row| design.row(row).add_to(sums, 0, &second[row..=row]));
-                }
-            })
-            .await?;
-
-        let [total] = blocks::total(second.len(), 1, |row, _| [second[row]]).await;
+        let total = if rounded {
+            let (padded, stride) = rounded::products(design, second).await?;
+            let lines = products.chunks_mut(count).zip(padded.chunks(stride));
+            lines.for_each(|(line, padded)| line.copy_from_slice(&padded[..count]));
+            padded[count * stride + count]
+        } else {
+            design
+                .accumulate(&mut products, 2 * Self::cost(design), &|rows, columns, out, sums| {
+                    for start in rows.clone().step_by(DEPTH) {
+                        add_rows(design, second, start..rows.end.min(start + DEPTH), columns, out);
+                    }
+                    if !sums.is_empty() {
+                        rows.for_each(|row| design.row(row).add_to(sums, 0, &second[row..=row]));
+                    }
+                })
+                .await?;
+            blocks::total(second.len(), 1, |row, _| [second[row]]).await[0]
+        };
         let inverse_total = if design.intercept && total > 0.0 { 1.0 / total } else { 0.0 };
         let (lines, sums) = products.split_at_mut(count * count);
         let mut pace = Pace::default();
@@ -125,9 +135,10 @@ fn add_rows(
 #[inline(never)]
 fn add_tile(left: &[[f64x2; TILE]], right: (&[f64], usize), out: (&mut [f64], usize)) {
     let ((right, stride), (out, out_stride)) = (right, out);
-    let mut sums: [[f64x2; 2]; TILE] = std::array::from_fn(|line| {
-        [pair(out, line * out_stride), pair(out, line * out_stride + 2)]
-    });
+    let mut sums = [[f64x2::ZERO; 2]; TILE];
+    for (line, sums) in sums.iter_mut().enumerate() {
+        *sums = [pair(out, line * out_stride), pair(out, line * out_stride + 2)];
+    }
     for (row, left) in left.iter().enumerate() {
         let right = &right[row * stride..row * stride + TILE];
         let (low, high) = (pair(right, 0), pair(right, 2));

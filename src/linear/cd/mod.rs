@@ -7,8 +7,12 @@ mod anderson;
 mod classes;
 mod columns;
 mod gram;
+mod greedy;
+mod plan;
 mod quadratic;
+mod rounded;
 mod selector;
+mod working_set;
 
 use std::mem::swap;
 
@@ -16,8 +20,10 @@ use anderson::Anderson;
 use classes::OneClass;
 use columns::{Columns, RowState};
 use gram::Gram;
+use plan::{Ground, Plan, SINGLE_SWEEPS};
 use quadratic::{Basis, Quadratic};
 use selector::Sweeper;
+use working_set::WorkingSet;
 
 use super::blocks;
 use super::fit::Fit;
@@ -28,26 +34,17 @@ use crate::loss::BuiltinLoss;
 use crate::num::memory;
 use crate::options::{Selector, TrainOptions};
 
-/// Up to here an iteration is one sweep. Later ones sweep a Gram matrix many times, if there is one.
-const SINGLE_SWEEPS: u32 = 20;
-/// The most entries in all scores' Gram matrices.
-const MOST_GRAM_ENTRIES: f64 = (1 << 23) as f64;
-
 pub struct CoordinateDescent {
     pub(super) sweeper: Sweeper,
-    iterations: u32,
+    plan: Plan,
     /// Built when first needed.
     columns: Option<Columns>,
     states: Vec<RowState>,
     /// One for each score, once they pay.
     grams: Vec<Gram>,
-    /// The iteration at which the Gram matrices are next worked out.
-    pub(super) next_gram: u32,
     /// One score's slopes, and the intercept's.
     slopes: Vec<f64>,
-    /// The weights that are not zero or that would leave zero, when last looked at.
-    working_set: Vec<bool>,
-    next_look: u32,
+    working_set: WorkingSet,
     /// Of the iterations, and of the sweeps on a Gram matrix.
     outer: Anderson,
     inner: Anderson,
@@ -75,26 +72,14 @@ impl CoordinateDescent {
     pub fn new(objective: &Objective<'_>, options: &TrainOptions) -> Result<Self> {
         let (design, lines) = (objective.design(), objective.lines());
         let sweeper = Sweeper::new(options);
-        let size = design.columns() as f64 * design.columns() as f64;
-        // Greedy needs a line of the matrix for each update anyway.
-        let is_greedy = sweeper.selector == Selector::Greedy;
-        let reach = if is_greedy { 64.0 } else { 2.0 };
-        let pays = (1.0..=reach * design.entries() as f64).contains(&size)
-            && size * objective.width() as f64 <= MOST_GRAM_ENTRIES;
-        let (cost, is_fixed) =
-            (Gram::cost(design) as u32, objective.loss() == BuiltinLoss::Squared);
-        let at_once = is_greedy || is_fixed && cost <= SINGLE_SWEEPS;
-        let first_gram = if at_once { 0 } else { cost.max(SINGLE_SWEEPS) };
         Ok(Self {
+            plan: Plan::new(objective, sweeper.selector == Selector::Greedy),
             sweeper,
-            iterations: 0,
             columns: None,
             states: Vec::new(),
             grams: Vec::new(),
-            next_gram: if pays { first_gram } else { u32::MAX },
             slopes: memory::filled(0.0, lines, 1)?,
-            working_set: memory::filled(true, lines, objective.width())?,
-            next_look: 0,
+            working_set: WorkingSet::new(objective)?,
             outer: Anderson::default(),
             inner: Anderson::default(),
             before: memory::filled(0.0, lines, 1)?,
@@ -106,22 +91,20 @@ impl CoordinateDescent {
     }
 
     pub async fn step(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<Move> {
-        let uses_gram = !self.grams.is_empty() || self.iterations == self.next_gram;
-        let is_exact = uses_gram && objective.loss() == BuiltinLoss::Squared;
+        self.plan.begin(objective);
+        if self.plan.renews {
+            (self.columns, self.states, self.grams) = (None, Vec::new(), Vec::new());
+        }
+        let is_exact = self.plan.ground == Ground::Exact;
         let made = if is_exact {
             self.step_on_gram(objective, point).await?
         } else {
-            self.step_by_scores(objective, point, uses_gram).await?
+            self.step_by_scores(objective, point).await?
         };
         if !made {
             return Ok(Move::Diverged);
         }
-        if self.iterations == self.next_gram {
-            (self.columns, self.states) = (None, Vec::new());
-            let wait = Gram::cost(objective.design()) as u32;
-            self.next_gram = if is_exact { u32::MAX } else { self.iterations + wait };
-        }
-        self.iterations += 1;
+        self.plan.iterations += 1;
         if !is_exact
             && self.extrapolates()
             && let Some(weights) = self.outer.record(&point.weights).await?
@@ -133,6 +116,17 @@ impl CoordinateDescent {
             }
         }
         Ok(Move::Made)
+    }
+
+    /// After how many iterations momentum is to speed the sweeps up, if at all.
+    pub fn inertia_delay(&self) -> Option<u32> {
+        let is_plain = self.sweeper.top_k.is_none() && self.sweeper.damping <= 1.0;
+        (is_plain && !self.extrapolates()).then_some(SINGLE_SWEEPS + 2)
+    }
+
+    /// Whether the next iteration works out the full gradient in any case.
+    pub fn needs_gradient(&self, objective: &Objective<'_>) -> bool {
+        objective.width() == 1 && matches!(self.plan.ground, Ground::Rounded | Ground::Gram)
     }
 
     fn extrapolates(&self) -> bool {
@@ -147,7 +141,7 @@ impl CoordinateDescent {
             self.measured = point.objective;
         }
         if self.grams.is_empty() {
-            self.grams.push(gram(objective, &point.fit.second).await?);
+            self.grams.push(Gram::new(objective, &point.fit.second, false).await?);
         }
         self.after.copy_from_slice(&point.weights);
         let fall = self.sweep_gram(objective, 0).await?;
@@ -167,17 +161,22 @@ impl CoordinateDescent {
         &mut self,
         objective: &Objective<'_>,
         point: &mut Point,
-        uses_gram: bool,
     ) -> Result<bool> {
-        if !uses_gram {
-            self.look_for_violations(objective, point).await?;
+        if self.needs_gradient(objective) {
+            objective.differentiate(point).await?;
+            self.slopes.copy_from_slice(&point.gradient);
+        } else if self.plan.ground == Ground::Rows {
+            if self.sweeper.top_k.is_some() && objective.penalty.l1 > 0.0 {
+                objective.differentiate(point).await?;
+            }
+            self.working_set.review(objective, point, self.plan.iterations).await?;
         }
         let (loss, labels) = (objective.loss(), &*objective.evaluator.labels);
         let mut made = true;
         let value = if objective.width() == 1 {
             let value = point.objective - objective.penalty.value(&point.weights).await;
             let mut part = Part { score: 0, loss, labels, fit: &mut point.fit, value };
-            made = self.improve(objective, &mut part, &mut point.weights, uses_gram).await?;
+            made = self.improve(objective, &mut part, &mut point.weights).await?;
             part.value
         } else {
             let mut one = OneClass::new(labels.len())?;
@@ -185,7 +184,7 @@ impl CoordinateDescent {
                 let value = one.enter(objective, &mut point.fit, score).await;
                 let (loss, labels) = (BuiltinLoss::Logistic, &one.labels[..]);
                 let mut part = Part { score, loss, labels, fit: &mut one.fit, value };
-                made &= self.improve(objective, &mut part, &mut point.weights, uses_gram).await?;
+                made &= self.improve(objective, &mut part, &mut point.weights).await?;
                 one.leave(&mut point.fit, score).await;
             }
             classes::level(objective, point).await;
@@ -196,54 +195,32 @@ impl CoordinateDescent {
         Ok(made)
     }
 
-    /// Now and then, finds the weights that the L1 penalty does not hold at zero.
-    async fn look_for_violations(
-        &mut self,
-        objective: &Objective<'_>,
-        point: &mut Point,
-    ) -> Result<()> {
-        let is_due = self.iterations >= self.next_look || self.sweeper.top_k.is_some();
-        if objective.penalty.l1 == 0.0 || !is_due && point.known < Known::Gradient {
-            return Ok(());
-        }
-        objective.differentiate(point).await?;
-        self.next_look = self.iterations + (1 + self.iterations / 2).min(10);
-        let width = objective.width();
-        blocks::each(self.working_set.chunks_mut(4096).enumerate(), |(block, set)| {
-            for (at, member) in (block * 4096..).zip(set) {
-                // Those that are near to leaving zero may do so before the next look.
-                let threshold = 0.9 * objective.penalty.of(at / width).l1;
-                *member = point.weights[at] != 0.0 || point.gradient[at].abs() > threshold;
-            }
-        })
-        .await;
-        Ok(())
-    }
-
     /// Sweeps over one score's weights and searches the line. False if the damping overshoots.
     async fn improve(
         &mut self,
         objective: &Objective<'_>,
         part: &mut Part<'_>,
         weights: &mut [f64],
-        uses_gram: bool,
     ) -> Result<bool> {
         let (design, width, score) = (objective.design(), objective.width(), part.score);
         blocks::update(&mut self.before, 1, |column, _, _| weights[column * width + score]).await;
         self.after.copy_from_slice(&self.before);
         objective.working_curvature(part.value, part.fit, &mut self.change).await;
-        if uses_gram {
-            if self.iterations == self.next_gram {
-                let fresh = gram(objective, &self.change).await?;
-                self.grams.splice(score..self.grams.len().min(score + 1), [fresh]);
+        if self.plan.ground != Ground::Rows {
+            if self.plan.renews {
+                let rounds = self.plan.ground == Ground::Rounded;
+                self.grams.push(Gram::new(objective, &self.change, rounds).await?);
             }
-            design.transposed(&part.fit.first, &mut self.slopes).await?;
+            if !self.needs_gradient(objective) {
+                design.transposed(&part.fit.first, &mut self.slopes).await?;
+                objective.count(design.entries() as u64);
+            }
             self.inner = Anderson::default();
             self.sweep_gram(objective, score).await?;
             let Self { slopes: direction, before, after, .. } = self;
             blocks::update(direction, 1, |at, _, _| after[at] - before[at]).await;
             design.multiply(direction, &mut self.change).await;
-            objective.count(2 * design.entries() as u64);
+            objective.count(design.entries() as u64);
         } else {
             self.sweep_rows(objective, part).await?;
         }
@@ -294,14 +271,15 @@ impl CoordinateDescent {
             .await;
         let inverse_total = if design.intercept && total > 0.0 { 1.0 / total } else { 0.0 };
         let is_active = |&at: &u32| {
-            working_set[at as usize * width + part.score] && columns.len(at as usize) > 0
+            let column = at as usize;
+            working_set.holds(column * width + part.score, after[column]) && columns.len(column) > 0
         };
         let active: Vec<u32> = (0..design.columns() as u32).filter(is_active).collect();
 
         let (weights, intercept) = after.split_at_mut(design.columns());
         let basis = Basis::Rows { columns, states };
         let mut model = Quadratic::new(basis, &objective.penalty, weights, (slope, inverse_total));
-        self.sweeper.sweep(design, &mut model, &active).await;
+        self.sweeper.sweep(design, &mut model, &active).await?;
         objective.count(model.read);
         let shift = model.shift;
         intercept[0] += shift;
@@ -329,26 +307,21 @@ impl CoordinateDescent {
             Quadratic::new(basis, &objective.penalty, weights, (total_slope, gram.inverse_total));
 
         let active: Vec<u32> = (0..count as u32).collect();
-        let single = self.iterations < SINGLE_SWEEPS || self.sweeper.top_k.is_some();
+        let single = !self.plan.repeats() || self.sweeper.top_k.is_some();
         // About as much work as a few passes over the rows.
         let sweeps =
             if single { 1 } else { (design.entries() / (count * count) * 8).clamp(1, 2000) };
         for _ in 0..sweeps {
             let before = model.fall;
-            self.sweeper.sweep(design, &mut model, &active).await;
+            self.sweeper.sweep(design, &mut model, &active).await?;
             if extrapolates && let Some(goals) = self.inner.record(model.weights).await? {
                 model.try_point(&goals).await;
             }
-            if model.fall - before <= 1e-7 * model.fall {
+            if model.fall - before <= 1e-10 * model.fall {
                 break;
             }
         }
         intercept[0] += model.shift;
         Ok(model.fall)
     }
-}
-
-async fn gram(objective: &Objective<'_>, second: &[f64]) -> Result<Gram> {
-    objective.count(2 * objective.design().entries() as u64);
-    Gram::new(objective.design(), second).await
 }

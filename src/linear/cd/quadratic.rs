@@ -16,7 +16,7 @@ pub struct Parabola {
     pub slope: f64,
     pub curvature: f64,
     /// The column's sum of h x, which says how far the intercept follows.
-    sum: f64,
+    pub sum: f64,
 }
 
 impl Parabola {
@@ -39,7 +39,7 @@ pub enum Basis<'a> {
 
 pub struct Quadratic<'a> {
     basis: Basis<'a>,
-    penalty: &'a Penalty,
+    pub penalty: &'a Penalty,
     /// One score's weights, without the intercept.
     pub weights: &'a mut [f64],
     /// One over the sum of h, or zero without an intercept.
@@ -164,33 +164,39 @@ impl<'a> Quadratic<'a> {
         all
     }
 
-    /// Keeps the slopes of `columns` current after one weight has moved, through the rows that it
-    /// touches. `scratch` has an entry for every column.
-    pub async fn follow(
+    /// The change in the intercept that [`Self::add_products`] leaves out of the slopes.
+    pub fn pending_shift(&self) -> f64 {
+        if let Basis::Rows { .. } = self.basis { self.shift } else { 0.0 }
+    }
+
+    /// About how many entries of the data [`Self::add_products`] reads.
+    pub fn reach(&self, design: &Design<'_>, column: usize) -> usize {
+        let Basis::Rows { columns, .. } = self.basis else { return 0 };
+        columns.len(column).saturating_mul(design.entries() / design.rows() + 1)
+    }
+
+    /// Adds what a change in one weight does to every column's slope, at that column's place. On a
+    /// Gram matrix, places are in order.
+    pub async fn add_products(
         &mut self,
         design: &Design<'_>,
-        (moved, parabola, change): (usize, Parabola, f64),
-        (columns, parabolas): (&[u32], &mut [Parabola]),
-        scratch: &mut [f64],
+        (moved, change): (usize, f64),
+        places: &[u32],
+        out: &mut [f64],
     ) {
-        let pairs = parabolas.iter_mut().zip(columns);
-        let (data, states) = match &self.basis {
+        let (columns, states) = match &self.basis {
             Basis::Rows { columns, states } => (columns, states),
-            Basis::Gram { slopes, .. } => {
-                return pairs.for_each(|(other, &column)| other.slope = slopes[column as usize]);
+            Basis::Gram { gram, .. } => {
+                return add_scaled(&mut out[..places.len()], change, gram.line(moved));
             }
         };
         let mut pace = Pace::default();
-        for at in 0..data.len(moved) {
-            let (row, value) = data.entry(moved, at);
-            let entries = design.row(row);
-            entries.add_to(scratch, 0, &[states[row].to_array()[1] * value * change]);
+        for at in 0..columns.len(moved) {
+            let (row, value) = columns.entry(moved, at);
+            let (entries, factor) = (design.row(row), states[row].to_array()[1] * value * change);
+            entries.for_each(|column, value| out[places[column] as usize] += factor * value);
             self.read += entries.len() as u64;
             pace.spend(entries.len()).await;
-        }
-        let shift = -parabola.sum * self.inverse_total * change;
-        for (other, &column) in pairs {
-            other.slope += std::mem::take(&mut scratch[column as usize]) + other.sum * shift;
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The order in which a sweep visits the columns.
 
+use super::greedy;
 use super::quadratic::Quadratic;
+use crate::error::Result;
 use crate::linear::blocks::Pace;
 use crate::linear::design::Design;
 use crate::num::Random;
@@ -30,7 +32,12 @@ impl Sweeper {
     }
 
     /// Makes one sweep over the `active` columns.
-    pub async fn sweep(&mut self, design: &Design<'_>, model: &mut Quadratic<'_>, active: &[u32]) {
+    pub async fn sweep(
+        &mut self,
+        design: &Design<'_>,
+        model: &mut Quadratic<'_>,
+        active: &[u32],
+    ) -> Result<()> {
         let most = self.top_k.unwrap_or(usize::MAX).min(active.len());
         self.visited.clear();
         self.visited.extend_from_slice(active);
@@ -50,41 +57,23 @@ impl Sweeper {
                 ranking.sort_unstable();
                 self.visited = ranking[..most].iter().map(|&key| key as u32).collect();
             }
-            Selector::Greedy => return self.greedy(design, model, active, most).await,
+            Selector::Greedy => {
+                self.visited.clear();
+                return greedy::sweep(
+                    design,
+                    model,
+                    active,
+                    (most, self.damping),
+                    &mut self.visited,
+                )
+                .await;
+            }
         }
         for &column in &self.visited {
             let column = column as usize;
             model.update(column, &model.parabola(column), self.damping);
             self.pace.spend(2 * model.cost(column)).await;
         }
-    }
-
-    async fn greedy(
-        &mut self,
-        design: &Design<'_>,
-        model: &mut Quadratic<'_>,
-        active: &[u32],
-        most: usize,
-    ) {
-        let mut parabolas = model.parabolas(active).await;
-        let mut scratch = vec![0.0; design.columns()];
-        self.visited.clear();
-        while self.visited.len() < most {
-            let mut best = (0.0, None);
-            for (&column, parabola) in active.iter().zip(&parabolas) {
-                let promise = model.promise(column as usize, parabola);
-                if promise > best.0 {
-                    best = (promise, Some((column as usize, *parabola)));
-                }
-            }
-            let Some((column, parabola)) = best.1 else { return };
-            let change = model.update(column, &parabola, self.damping);
-            self.visited.push(column as u32);
-            let before = model.read;
-            model
-                .follow(design, (column, parabola, change), (active, &mut parabolas), &mut scratch)
-                .await;
-            self.pace.spend(4 * active.len() + (model.read - before) as usize).await;
-        }
+        Ok(())
     }
 }

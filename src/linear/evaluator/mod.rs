@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use super::blocks;
 use super::design::Design;
 use super::fit::Fit;
+use super::kernels::fetch;
 use crate::error::Result;
 use crate::loss::Loss;
 use crate::num::memory;
@@ -101,6 +102,17 @@ impl<L: Loss> GradientEvaluator<'_, L> {
     fn derive_row(&self, row: usize, fit: &mut Fit) {
         fit.scores[0] += self.offsets.map_or(0.0, |offsets| offsets[row]);
         self.loss.derivatives(self.labels[row], &fit.scores, &mut fit.first, &mut fit.second);
+    }
+
+    /// Brings rows that lie far apart into the cache all at once, rather than one after another.
+    pub(super) fn fetch(&self, rows: &[u32]) {
+        for &row in rows {
+            let (row, entries) = (row as usize, self.design.row(row as usize));
+            fetch(entries.dense);
+            fetch(entries.indices);
+            fetch(entries.values);
+            fetch(&self.labels[row..=row]);
+        }
     }
 
     /// Each row's squared length, with each column's square counted `metric` times.

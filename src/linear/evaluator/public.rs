@@ -15,9 +15,12 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
     /// An evaluator for a dense matrix, a sparse one or a LibSVM file, with the labels, row weights
     /// and offsets that it carries. The features are neither centred nor scaled.
     pub fn new(table: &'a Table, loss: L) -> Result<Self> {
-        let (weights, offsets) = (table.carried.weights.as_deref(), table.carried.offsets.as_deref());
+        let (weights, offsets) =
+            (table.carried.weights.as_deref(), table.carried.offsets.as_deref());
         let (design, labels) = match (&table.body, &table.carried.labels) {
-            (Body::Columns(columns), Some(labels)) => (dense_design(columns, table.rows())?, labels),
+            (Body::Columns(columns), Some(labels)) => {
+                (dense_design(columns, table.rows())?, labels)
+            }
             (Body::Sparse(matrix), Some(labels)) => (Design::of_sparse(matrix), labels),
             _ => {
                 let message = "The evaluator needs a matrix with labels, or a LibSVM file.";
@@ -96,7 +99,12 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
     ///
     /// It is taken with the features' weights times `scale`, so that an L2 penalty can shrink them
     /// all by changing one number. The intercept is not scaled.
-    pub fn row_gradient(&self, weights: &[f64], scale: f64, row: usize) -> Result<Vec<(usize, f64)>> {
+    pub fn row_gradient(
+        &self,
+        weights: &[f64],
+        scale: f64,
+        row: usize,
+    ) -> Result<Vec<(usize, f64)>> {
         self.check(weights, &[row])?;
         let (width, entries) = (self.loss.scores(), self.design.row(row));
         let mut fit = Fit::new(1, width)?;
@@ -106,12 +114,9 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
         }
         self.derive_row(row, &mut fit);
         let mut gradient = memory::with_capacity((entries.len() + 1) * width)?;
-        let mut add = |column: usize, value: f64| {
-            let slopes = fit.first.iter().map(|first| self.row_weight(row) * first * value);
-            gradient.extend((column * width..).zip(slopes));
-        };
-        entries.for_each(&mut add);
-        add(self.design.columns(), 1.0);
+        entries.for_each_weight(weights.len(), &fit.first, |_, at, slope| {
+            gradient.push((at, self.row_weight(row) * slope));
+        });
         Ok(gradient)
     }
 

@@ -79,7 +79,9 @@ fn cases() -> impl Iterator<Item = Case> {
 #[test]
 fn a_sweep_makes_the_plain_coordinate_updates() {
     let sparse = cases().take(2).map(|case| case.penalised(0.02, 1e-3));
-    for (case, selector) in cases().take(2).chain(sparse).flat_map(|c| SELECTORS.map(|s| (c.clone(), s))) {
+    for (case, selector) in
+        cases().take(2).chain(sparse).flat_map(|c| SELECTORS.map(|s| (c.clone(), s)))
+    {
         let options = json!({ "algorithm": "cd", "selector": selector, "iterations": 1 });
         let mut plain = Plain::new(&case);
         orders(&case, options.clone(), 1)[0].iter().for_each(|&at| _ = plain.update(at));
@@ -92,7 +94,8 @@ fn blind_selectors_keep_their_orders() {
     let case = Case::new(Logistic, 100, 20);
     let of = |selector: &str| orders(&case, json!({ "selector": selector }), 2);
     let all = Vec::from_iter(0..20);
-    let sorted = |order: &Vec<usize>| Vec::from_iter(std::collections::BTreeSet::from_iter(order.clone()));
+    let sorted =
+        |order: &Vec<usize>| Vec::from_iter(std::collections::BTreeSet::from_iter(order.clone()));
     assert_eq!(of("cyclic"), [all.clone(), all.clone()]);
 
     let shuffled = of("shuffle");

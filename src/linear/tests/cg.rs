@@ -29,7 +29,7 @@ fn plain(case: &Case, iterations: u32) -> (Vec<Vec<f64>>, u32) {
     let (mut old_size, mut basis, mut halvings, mut path) = (f64::INFINITY, vec![], 0, vec![]);
     for iteration in 0..iterations {
         let (gradient, hessian) = (case.violations(&weights), case.ridge_hessian(&weights));
-        if iteration.count_ones() <= 1 {
+        if [0, 2, 8].contains(&iteration) {
             basis = hessian.clone();
         }
         let scaled = precondition(&basis, &gradient);

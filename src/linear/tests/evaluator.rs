@@ -25,7 +25,11 @@ fn losses_are_weighted_means_on_all_rows_some_rows_and_other_data() {
     each_case(|case, evaluator, weights| {
         assert_near(evaluator.loss(weights).unwrap(), case.mean_loss(weights), 1e-12);
         let (rows, some) = ([3, 20, 7], case.subset(&[3, 20, 7]));
-        assert_near(evaluator.loss_on_rows(weights, &rows).unwrap(), some.mean_loss(weights), 1e-12);
+        assert_near(
+            evaluator.loss_on_rows(weights, &rows).unwrap(),
+            some.mean_loss(weights),
+            1e-12,
+        );
         let on_other = evaluator.loss_on(weights, &some.table()).unwrap();
         assert_near(on_other, some.mean_loss(weights), 1e-12);
     });
@@ -100,7 +104,7 @@ fn bounds_and_sparsity_follow_their_formulas() {
 
 #[test]
 fn bad_arguments_are_errors() {
-    let code = |case: Case| GradientEvaluator::new(&case.table(), case.loss).unwrap_err().code;
+    let code = |case: Case| GradientEvaluator::new(&case.table(), case.loss).unwrap_err().code();
     let case = Case::new(Logistic, 5, 4);
     assert_eq!(code(Case { labels: vec![2.0; 5], ..case.clone() }), ErrorCode::BadLabel);
     let classes = Case::new(Softmax { classes: 3 }, 5, 4);
@@ -112,6 +116,6 @@ fn bad_arguments_are_errors() {
 
     let table = case.table();
     let evaluator = GradientEvaluator::new(&table, Logistic).unwrap();
-    assert!(evaluator.gradient(&[0.0; 4]).unwrap_err().message.contains("needs 5 weights"));
-    assert!(evaluator.row_gradient(&[0.0; 5], 1.0, 5).unwrap_err().message.contains("no row 5"));
+    assert!(evaluator.gradient(&[0.0; 4]).unwrap_err().message().contains("needs 5 weights"));
+    assert!(evaluator.row_gradient(&[0.0; 5], 1.0, 5).unwrap_err().message().contains("no row 5"));
 }

@@ -59,7 +59,11 @@ fn sgd_and_adagrad_train_hinge_and_quantile() {
         // The best of many plain subgradient steps.
         let (mut weights, mut minimum) = (vec![0.0; 5], f64::INFINITY);
         for step in 0..2000 {
-            weights = super::naive::plus(&weights, -30.0 / f64::from(30 + step), &case.violations(&weights));
+            weights = super::naive::plus(
+                &weights,
+                -30.0 / f64::from(30 + step),
+                &case.violations(&weights),
+            );
             minimum = minimum.min(case.objective(&weights));
         }
         for solver in rough_solvers() {
@@ -79,7 +83,8 @@ fn weight_two_is_a_doubled_row_and_weight_zero_a_missing_one() {
         let repeated = Case { weights: vec![1.0; rows.len()], ..weighted.subset(&rows) };
         for solver in exact_solvers(0.0) {
             let options = with(&solver, json!({ "tolerance": 1e-12, "standardize": true }));
-            let [ours, theirs] = [&weighted, &repeated].map(|case| weights_of(&case.train(&options)));
+            let [ours, theirs] =
+                [&weighted, &repeated].map(|case| weights_of(&case.train(&options)));
             assert_all_near(&ours, &theirs, 1e-4);
         }
     }
@@ -97,7 +102,8 @@ fn standardize_moves_the_penalty_to_columns_of_unit_variance() {
         };
         let mut expected = case.clone().held_dense(true).mapped(|j, x| x / deviation(j)).ridge();
         (0..4).for_each(|column| expected[column] /= deviation(column));
-        let model = case.train(&json!({ "algorithm": "cd", "standardize": true, "tolerance": 1e-13 }));
+        let model =
+            case.train(&json!({ "algorithm": "cd", "standardize": true, "tolerance": 1e-13 }));
         assert_all_near(&weights_of(&model), &expected, 1e-5);
     }
 }
@@ -131,7 +137,12 @@ fn the_scale_of_a_column_does_not_matter() {
 #[test]
 fn timestamps_beside_small_numbers_are_fitted_exactly() {
     let text = lines("time,dose,y", 40, |day| {
-        format!("{},{},{}", 1_700_000_000_000 + 86_400_000 * day as u64, day % 7, 2 * day + day % 7 * 5)
+        format!(
+            "{},{},{}",
+            1_700_000_000_000 + 86_400_000 * day as u64,
+            day % 7,
+            2 * day + day % 7 * 5
+        )
     });
     for solver in exact_solvers(0.0) {
         let model = trained(&text, with(&solver, json!({ "target": "y", "l2": 0 })));
@@ -147,7 +158,8 @@ fn huber_follows_the_scale_of_prices_and_ignores_outliers() {
         format!("{area},{}", 3000 * area + row % 5 * 1000 + usize::from(row % 50 == 0) * 90_000_000)
     });
     for solver in all_solvers(0.0) {
-        let model = trained(&text, with(&solver, json!({ "target": "price", "loss": "huber", "l2": 0 })));
+        let model =
+            trained(&text, with(&solver, json!({ "target": "price", "loss": "huber", "l2": 0 })));
         assert_near(weights_of(&model)[0], 3000.0, 300.0);
     }
 }
@@ -171,6 +183,16 @@ fn init_goes_on_from_the_weights_on_the_same_rows_or_on_new_ones() {
     }
 }
 
+#[test]
+fn large_dense_data_takes_newton_steps_on_rounded_values_to_the_exact_minimum() {
+    for loss in [Squared, Logistic] {
+        let case = Case::new(loss, 25_001, 43).penalised(1e-3, 1e-4).held_dense(true);
+        let model = case.train(&json!({ "algorithm": "cd", "tolerance": 1e-11 }));
+        assert_all_near(&case.violations(&weights_of(&model)), &[0.0; 44], 1e-7);
+        assert!(model.history().len() <= if loss == Squared { 3 } else { 7 });
+    }
+}
+
 #[cfg(feature = "threads")]
 #[test]
 fn every_thread_count_gives_the_same_bits() {
@@ -179,6 +201,7 @@ fn every_thread_count_gives_the_same_bits() {
     let cases = [
         Case::new(Logistic, 24_000, 24).penalised(1e-3, 1e-4),
         Case::new(Squared, 9000, 42).held_dense(true),
+        Case::new(Logistic, 16_500, 64).held_dense(true),
         Case::new(Softmax { classes: 3 }, 9000, 9).held_dense(true),
         Case::new(Poisson, 300, 2500),
     ];

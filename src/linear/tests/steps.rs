@@ -75,7 +75,8 @@ fn svrg_steps_along_the_variance_reduced_gradient_from_a_snapshot_that_moves() {
                 let pass = Pass { case: &case, visits: &method.visits };
                 let (mut weights, full) = (snapshot.clone(), case.gradient(&snapshot));
                 for row in pass.rows() {
-                    let change = plus(&pass.gradient(&weights, row), -1.0, &pass.gradient(&snapshot, row));
+                    let change =
+                        plus(&pass.gradient(&weights, row), -1.0, &pass.gradient(&snapshot, row));
                     for (at, weight) in weights.iter_mut().enumerate() {
                         let (step, portion) = (step * pass.metric(at), pass.portion(row, at));
                         let moved = *weight - step * (change[at] + portion * full[at]);
@@ -149,7 +150,8 @@ fn sgd_and_adagrad_report_the_mean_of_their_plain_iterates() {
                     squares[at] += pass.metric(at) * slope * slope;
                     let root = if adaptive { squares[at].sqrt().max(1e-100) } else { 1.0 };
                     let step = method.step * pass.metric(at) / root;
-                    weights[at] = pass.proximal(at, weights[at] - step * slope, step * pass.portion(row, at));
+                    weights[at] =
+                        pass.proximal(at, weights[at] - step * slope, step * pass.portion(row, at));
                 }
                 mean = plus(&mean, 1.0 / pass.rows().count() as f64, &weights);
             }
@@ -183,7 +185,8 @@ fn momentum_takes_accelerated_proximal_steps_from_the_extrapolated_point() {
     };
     case.inside(async |objective, point| {
         let mut method = Momentum::new(objective, None).await.unwrap();
-        let (mut weights, mut before, mut clock) = (point.weights.clone(), point.weights.clone(), 1.0);
+        let (mut weights, mut before, mut clock) =
+            (point.weights.clone(), point.weights.clone(), 1.0);
         for _ in 0..4 {
             let next_clock = (1.0 + f64::sqrt(1.0 + 4.0 * clock * clock)) / 2.0;
             let ahead = plus(&weights, (clock - 1.0) / next_clock, &plus(&weights, -1.0, &before));

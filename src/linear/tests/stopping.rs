@@ -83,7 +83,8 @@ fn a_learning_rate_that_diverges_ends_in_finite_weights_and_a_warning() {
 
 #[test]
 fn pairings_that_cannot_work_name_one_that_does() {
-    let refusal = |case: Case, json| train(&case.table(), &case.options(&json)).unwrap_err().message;
+    let refusal =
+        |case: Case, json| train(&case.table(), &case.options(&json)).unwrap_err().to_string();
     for loss in [Hinge, Quantile { level: 0.5 }] {
         for solver in exact_solvers(0.0) {
             assert!(refusal(Case::new(loss, 20, 2), solver).contains("`sgd` or `adagrad`"));
