@@ -11,7 +11,6 @@ use crate::loss::BuiltinLoss::{Logistic, Poisson, Squared};
 use crate::testing::assert_near;
 
 /// The loss's quadratic model at a point, and weights that move on it.
-#[derive(Clone)]
 struct Plain<'a> {
     case: &'a Case,
     hessian: Vec<Vec<f64>>,
@@ -31,25 +30,29 @@ impl<'a> Plain<'a> {
         self.gradient = super::naive::plus(&self.gradient, change, &self.hessian[at]);
     }
 
-    /// Updates one weight, with the intercept following, and returns the fall in the objective.
-    fn update(&mut self, column: usize) -> f64 {
+    /// The change in a weight, the intercept's that follows, and the fall in the objective.
+    fn best_move(&self, column: usize) -> (f64, f64, f64) {
         let (Case { l1, l2, .. }, last) = (self.case, self.case.columns());
         let (total, sum) = (self.hessian[last][last], self.hessian[last][column]);
         let (old, slope) = (self.weights[column], self.gradient[column]);
         let curvature = self.hessian[column][column] - sum * sum / total;
         let new = soft_threshold(curvature * old - slope, *l1) / (curvature + l2);
         let change = new - old;
-        self.shift(column, change);
-        self.shift(last, -sum / total * change);
         let penalty = |weight: f64| l1 * weight.abs() + l2 / 2.0 * weight * weight;
-        penalty(old) - penalty(new) - change * (slope + curvature * change / 2.0)
+        let fall = penalty(old) - penalty(new) - change * (slope + curvature * change / 2.0);
+        (change, -sum / total * change, fall)
+    }
+
+    fn update(&mut self, column: usize) {
+        let (change, of_intercept, _) = self.best_move(column);
+        self.shift(column, change);
+        self.shift(self.case.columns(), of_intercept);
     }
 
     /// The columns by the fall that each promises.
     fn ranking(&self) -> Vec<usize> {
         let mut columns = Vec::from_iter(0..self.case.columns());
-        let promise = |column: usize| self.clone().update(column);
-        columns.sort_by(|&a, &b| promise(b).total_cmp(&promise(a)));
+        columns.sort_by(|&a, &b| self.best_move(b).2.total_cmp(&self.best_move(a).2));
         columns
     }
 }
@@ -70,7 +73,7 @@ fn orders(case: &Case, options: Value, sweeps: usize) -> Vec<Vec<usize>> {
 /// Tall cases are swept on their Gram matrix where that pays, and wide ones on their rows. The
 /// columns' scales differ, so that the largest change is not the largest fall.
 fn cases() -> impl Iterator<Item = Case> {
-    [(Squared, 200, 8), (Logistic, 200, 8), (Squared, 6, 200)].into_iter().map(|(loss, n, p)| {
+    [(Squared, 200, 8), (Logistic, 200, 8), (Squared, 20, 560)].into_iter().map(|(loss, n, p)| {
         let case = Case::new(loss, n, p).penalised(0.0, 1e-3);
         case.mapped(|column, value| value * [30.0, 1.0, 0.1][column % 3])
     })
@@ -84,7 +87,7 @@ fn a_sweep_makes_the_plain_coordinate_updates() {
     {
         let options = json!({ "algorithm": "cd", "selector": selector, "iterations": 1 });
         let mut plain = Plain::new(&case);
-        orders(&case, options.clone(), 1)[0].iter().for_each(|&at| _ = plain.update(at));
+        orders(&case, options.clone(), 1)[0].iter().for_each(|&at| plain.update(at));
         assert_all_near(&weights_of(&case.train(&options)), &plain.weights, 1e-9);
     }
 }

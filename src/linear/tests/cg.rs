@@ -72,7 +72,7 @@ fn directions_steps_and_the_renewed_preconditioner_follow_the_maths() {
 #[test]
 fn a_rejected_step_is_halved_with_the_penalty_counted_and_leaves_no_trace() {
     let mut case = Case::new(Logistic, 60, 6).penalised(0.0, 2e-3);
-    case.offsets = case.rows.iter().map(|row| -8.0 * f64::from(row[0] > 0.0)).collect();
+    case.offsets = case.rows.iter().map(|row| -4.0 * f64::from(row[0] > 0.0)).collect();
     assert!(assert_follows_the_plain_path(&case) > 0);
 }
 
