@@ -50,6 +50,9 @@ impl Encoder {
                 for &row in rows {
                     let (ids, _) = matrix.row(row as usize);
                     ids.iter().try_for_each(|&id| census.note_id(id))?;
+                    if census.len() == matrix.columns {
+                        break;
+                    }
                     pacer.after(ids.len()).await;
                 }
                 vocabulary.extend(census, false);

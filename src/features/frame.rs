@@ -48,7 +48,7 @@ pub struct Frame<'a> {
     pub(super) chosen: Option<Arc<Vec<u32>>>,
     pub(super) rows: usize,
     /// Without rows when it has no columns.
-    pub(super) sparse: Arc<SparseMatrix>,
+    pub(super) sparse: Held<'a, SparseMatrix>,
 }
 
 impl Frame<'_> {
@@ -123,7 +123,7 @@ impl Frame<'_> {
             sources: self.sources.clone(),
             chosen: Some(Arc::new(memory::collect(rows.iter().map(|&row| in_table(row)))?)),
             rows: rows.len(),
-            sparse: Arc::new(sparse),
+            sparse: Held::Converted(Arc::new(sparse)),
         })
     }
 
@@ -171,7 +171,7 @@ impl<'a> Frame<'a> {
             sources: dense.iter().map(|(_, numbers)| source(numbers)).collect(),
             chosen: None,
             rows,
-            sparse: Arc::new(sparse.unwrap_or_else(|| SparseMatrix::new(0))),
+            sparse: Held::Converted(Arc::new(sparse.unwrap_or_else(|| SparseMatrix::new(0)))),
         }
     }
 }

@@ -7,20 +7,20 @@ use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::read;
 use crate::table::{Column, ColumnSpec, Table};
 
-/// A table's own column, or a conversion of it.
+/// A table's own column or matrix, or a conversion of it.
 #[derive(Clone, Debug)]
-pub enum Held<'a> {
-    Borrowed(&'a Column),
-    Converted(Arc<Column>),
+pub enum Held<'a, T = Column> {
+    Borrowed(&'a T),
+    Converted(Arc<T>),
 }
 
-impl Deref for Held<'_> {
-    type Target = Column;
+impl<T> Deref for Held<'_, T> {
+    type Target = T;
 
-    fn deref(&self) -> &Column {
+    fn deref(&self) -> &T {
         match self {
-            Self::Borrowed(column) => column,
-            Self::Converted(column) => column,
+            Self::Borrowed(held) => held,
+            Self::Converted(held) => held,
         }
     }
 }

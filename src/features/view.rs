@@ -6,7 +6,7 @@ use super::dates::DatePart;
 use super::frame::{Reading, Source};
 use super::sparse_rows::{self, Renumbered};
 use super::text::TextColumns;
-use super::{Encoder, Encoding, Frame, Input, Inputs, column_like, find_column, quoted_list};
+use super::{Encoder, Encoding, Frame, Held, Input, Inputs, column_like, find_column, quoted_list};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::{SparseMatrix, memory};
 use crate::table::{Body, Origin, Table, Values, Words};
@@ -31,6 +31,11 @@ impl Encoder {
             }
             (Inputs::Sparse(vocabulary), Body::Sparse(matrix)) => {
                 let in_order = vocabulary.ids().is_sorted();
+                if chosen.is_none() && vocabulary.ids().iter().copied().eq(0..matrix.columns as u32)
+                {
+                    let (kinds, sources, sparse) = (Vec::new(), Vec::new(), Held::Borrowed(matrix));
+                    return Ok(Frame { kinds, sources, chosen: None, rows: table.rows(), sparse });
+                }
                 let source = Renumbered { matrix, index: vocabulary.index(), in_order };
                 let rows = rows.listed()?;
                 let entries = rows.iter().map(|&row| matrix.row(row as usize).0.len()).sum();
@@ -43,7 +48,13 @@ impl Encoder {
             (inputs, body) => return Err(wrong_input(inputs, body)),
         };
         let rows = rows.count();
-        Ok(Frame { kinds: self.kinds(), sources, chosen, rows, sparse: Arc::new(sparse) })
+        Ok(Frame {
+            kinds: self.kinds(),
+            sources,
+            chosen,
+            rows,
+            sparse: Held::Converted(Arc::new(sparse)),
+        })
     }
 
     async fn view_columns<'a>(

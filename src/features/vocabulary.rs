@@ -165,6 +165,11 @@ impl Census {
     /// A slot's name stops growing at this length, however many features collide in it.
     const NAME_BYTES: usize = 120;
 
+    /// How many features have been found.
+    pub fn len(&self) -> usize {
+        self.found.len()
+    }
+
     /// Notes a feature that has no name but its id.
     #[inline]
     pub fn note_id(&mut self, id: u32) -> Result<()> {

@@ -9,10 +9,12 @@ mod evaluator;
 mod fit;
 mod inertia;
 mod kernels;
+mod layout;
 mod momentum;
 mod objective;
 mod penalty;
 mod preconditioner;
+mod refusals;
 mod sgd;
 mod solver;
 mod statistics;
@@ -24,3 +26,4 @@ mod visits;
 
 pub use evaluator::GradientEvaluator;
 pub use solver::Solver;
+pub use units::deviations;

@@ -9,7 +9,7 @@ use super::evaluator::{GradientEvaluator, shares};
 use super::fit::Fit;
 use super::kernels::dot;
 use super::penalty::Penalty;
-use super::units::{Recipe, Units, prepare};
+use super::units::{Recipe, Units};
 use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
 use crate::loss::{BuiltinLoss, Loss};
@@ -75,7 +75,8 @@ impl<'a> Objective<'a> {
             standardize: options.standardize.unwrap_or(false),
             init: problem.init.and_then(|init| init.linear.as_ref()),
         };
-        let (design, units) = prepare(problem.training.frame, recipe).await?;
+        let units = Units::new(problem.training.frame, recipe).await?;
+        let design = units.design(problem.training.frame, recipe).await?;
         let (width, rows) = (loss.scores(), design.rows());
 
         let mut base =

@@ -6,14 +6,14 @@ use super::cg::ConjugateGradient;
 use super::inertia::Inertia;
 use super::momentum::Momentum;
 use super::objective::{Known, Move, Objective, Point};
+use super::refusals;
 use super::sgd::Sgd;
 use super::svrg::Svrg;
 use super::visits::Visits;
-use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::error::{Result, Warning, WarningCode};
 use crate::learner::{Examples, Learner, Outlook, Problem, Step};
-use crate::loss::BuiltinLoss;
 use crate::model::Scorer;
-use crate::options::{Algorithm, Selector, TrainOptions};
+use crate::options::{Algorithm, TrainOptions};
 
 const DEFAULT_ITERATIONS: u32 = 20_000;
 /// A method is stuck when this many iterations bring no fall that rounding could not explain.
@@ -48,36 +48,10 @@ pub struct Solver<'a> {
     validation_scores: Vec<f64>,
 }
 
-/// Refuses what the algorithm cannot train, and options that it would ignore.
-pub fn check(options: &TrainOptions, loss: &BuiltinLoss) -> Result<()> {
-    let algorithm = options.algorithm();
-    if !is_smooth(loss) && !matches!(algorithm, Algorithm::Sgd | Algorithm::Adagrad) {
-        let name = if *loss == BuiltinLoss::Hinge { "hinge" } else { "quantile" };
-        let message = format!(
-            "`{algorithm}` needs a loss with curvature, and `{name}` has none. Use `sgd` or `adagrad`."
-        );
-        return Err(Error::new(ErrorCode::UnsupportedLoss, message).settled_by("algorithm"));
-    }
-    if algorithm == Algorithm::Cg && options.l1() > 0.0 {
-        let message = "`cg` needs a smooth objective, so it cannot use `l1`. \
-                       Use `cd`, `svrg` or `momentum`, or leave `l1` out.";
-        return Err(Error::new(ErrorCode::UnusedOption, message).settled_by("l1"));
-    }
-    let selector = options.selector();
-    if options.top_k.is_some() && !matches!(selector, Selector::Greedy | Selector::Thrifty) {
-        let message = format!(
-            "The `{selector}` selector visits every feature, so it would ignore `topK`. \
-             Use the `greedy` or `thrifty` selector, or leave `topK` out."
-        );
-        return Err(Error::new(ErrorCode::UnusedOption, message).settled_by("topK"));
-    }
-    Ok(())
-}
-
 impl<'a> Solver<'a> {
     pub async fn new(problem: Problem<'a>) -> Result<Self> {
         let options = problem.options;
-        check(options, &problem.loss)?;
+        refusals::check(&problem)?;
         let (objective, point) = Objective::new(&problem).await?;
         let (rate, seed) = (options.learning_rate, options.seed.unwrap_or(0));
         let method = match options.algorithm() {
@@ -119,6 +93,11 @@ impl<'a> Solver<'a> {
         };
         solver.keep();
         Ok(solver)
+    }
+
+    /// The weighted standard deviation of each slot of the model in the training rows.
+    pub fn deviations(&self) -> Result<Vec<f64>> {
+        self.objective.units.deviations()
     }
 
     /// Says where an iteration that brought this `fall` has left the run.

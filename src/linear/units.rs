@@ -1,25 +1,27 @@
-//! From a frame to the matrix that the solvers see, and from their weights back to the file's units.
+//! The columns that the solvers see in a frame, and the way between their units and the file's.
 //!
 //! Numbers are centred and scaled, whatever `standardize` says: it only decides where the penalty
 //! falls. Indicators and sparse features keep their values, and stay sparse.
 
-use std::borrow::Cow;
-
-use super::blocks::{self, BLOCK, Pace};
+use super::blocks::BLOCK;
 use super::design::Design;
+use super::evaluator::shares;
 use super::kernels::add_scaled;
 use super::statistics::{Spread, summarise};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
+use crate::loss::Targets;
 use crate::model::{Linear, Scorer, Slots};
 use crate::num::{SparseMatrix, memory};
 
 /// One column of the design: (a slot's value - `centre`) / `scale`.
 #[derive(Clone, Copy, Debug)]
 pub struct Column {
-    slot: usize,
+    pub slot: usize,
     centre: f64,
     scale: f64,
+    /// Of the slot's value.
+    deviation: f64,
     /// The penalty falls on the column's weight times this.
     pub penalty_factor: f64,
     /// The weighted mean of the design's column.
@@ -31,9 +33,13 @@ pub struct Column {
 #[derive(Clone, Debug)]
 pub struct Units {
     pub columns: Vec<Column>,
+    /// How many of the columns are dense. They come first.
+    pub numbers: usize,
+    /// Whether the sparse columns are just the frame's sparse features.
+    pub keeps_sparse: bool,
     /// What stands in for each dense feature's missing numbers.
-    fills: Vec<f64>,
-    slots: usize,
+    pub fills: Vec<f64>,
+    pub slots: usize,
 }
 
 /// How a frame is to be prepared.
@@ -55,6 +61,7 @@ impl Recipe<'_> {
             slot,
             centre,
             scale,
+            deviation: spread.deviation,
             // Capped so that its square stays finite; such a weight is zero either way.
             penalty_factor: (unit(spread, standardize) / scale).min(1e100),
             mean: (spread.mean - centre) / scale,
@@ -64,85 +71,14 @@ impl Recipe<'_> {
 }
 
 fn sparse_column(slot: usize, [mean, square]: [f64; 2], standardize: bool) -> Column {
-    let penalty_factor = unit(Spread::from_moments(mean, square), standardize);
-    Column { slot, centre: 0.0, scale: 1.0, penalty_factor, mean, square }
+    let spread = Spread::from_moments(mean, square);
+    let (deviation, penalty_factor) = (spread.deviation, unit(spread, standardize));
+    Column { slot, centre: 0.0, scale: 1.0, deviation, penalty_factor, mean, square }
 }
 
 /// The change in a slot's value whose effect the penalty falls on.
 fn unit(spread: Spread, standardize: bool) -> f64 {
     if standardize && spread.deviation > 0.0 { spread.deviation } else { 1.0 }
-}
-
-/// Marks a slot that has no column.
-const ABSENT: u32 = u32::MAX;
-
-/// Builds the design of a frame.
-pub async fn prepare<'a>(frame: &'a Frame<'a>, recipe: Recipe<'_>) -> Result<(Design<'a>, Units)> {
-    let slots = Slots::new(frame.kinds());
-    let (first_sparse, slot_count) =
-        (slots.first(frame.kinds().len()), slots.first(frame.features()));
-    let (mut dense, mut sparse, mut fills) = (Vec::new(), Vec::new(), Vec::new());
-    memory::reserve(&mut sparse, slot_count + 1)?;
-
-    let has_weight = |slot: usize| {
-        recipe.init.is_some_and(|init| {
-            let width = init.weights.len() / slot_count;
-            init.weights[slot * width..][..width].iter().any(|&weight| weight != 0.0)
-        })
-    };
-    for (feature, summary) in summarise(frame, recipe.shares).await?.iter().enumerate() {
-        let fill = recipe.init.map_or(summary.spread.mean, |init| init.means[feature]);
-        fills.push(fill);
-        if frame.kinds()[feature] == FeatureKind::Number {
-            let filled = Spread { weight: summary.missing, mean: fill, deviation: 0.0 };
-            let spread = summary.spread.merged(filled);
-            dense.push(recipe.dense_column(slots.first(feature), spread, recipe.standardize));
-        }
-        let levels = (slots.first(feature)..).zip(summary.levels.iter().copied());
-        for (slot, share) in levels.chain([(slots.missing(feature), summary.missing)]) {
-            if share > 0.0 || has_weight(slot) {
-                sparse.push(sparse_column(slot, [share; 2], recipe.standardize));
-            }
-        }
-    }
-    let (numbers, indicators) = (dense.len(), sparse.len());
-
-    if let Some(block) = frame.sparse() {
-        // Beside table columns, sparse features are TF-IDF weights, which are scaled already.
-        let standardize = recipe.standardize && frame.kinds().is_empty();
-        let mut moments = memory::filled(0.0, block.columns + 1, 2)?;
-        Design::of_sparse(block).moments(recipe.shares, &mut moments).await?;
-        let mut full = nearly_full_columns(block).into_iter().peekable();
-        for (index, &moments) in moments.as_chunks().0[..block.columns].iter().enumerate() {
-            let slot = first_sparse + index;
-            if full.next_if_eq(&(index as u32)).is_some() {
-                let spread = Spread::from_moments(moments[0], moments[1]);
-                let mut column = recipe.dense_column(slot, spread, standardize);
-                if column.square == 0.0 {
-                    // Constant but for rounding, which must not be learned from.
-                    column.scale = f64::INFINITY;
-                }
-                dense.push(column);
-            } else {
-                sparse.push(sparse_column(slot, moments, standardize));
-            }
-        }
-    }
-
-    let as_it_is = frame.sparse().filter(|_| indicators == 0 && dense.len() == numbers);
-    let mut design = Design {
-        numbers: dense.len(),
-        dense: memory::filled(0.0, frame.rows(), dense.len())?,
-        sparse: as_it_is.map_or(Cow::Owned(SparseMatrix::new(sparse.len())), Cow::Borrowed),
-        intercept: recipe.intercept,
-    };
-    sparse.splice(..0, dense);
-    let units = Units { columns: sparse, fills, slots: slot_count };
-    units.fill_numbers(frame, recipe.shares, &mut design).await;
-    if as_it_is.is_none() {
-        units.fill_entries(frame, recipe.shares, &mut design).await?;
-    }
-    Ok((design, units))
 }
 
 /// The sparse columns that are better held dense, where they can be centred and scaled: those that
@@ -161,102 +97,75 @@ fn nearly_full_columns(block: &SparseMatrix) -> Vec<u32> {
 
 impl Column {
     #[inline]
-    fn encode(&self, value: f64) -> f64 {
+    pub fn encode(&self, value: f64) -> f64 {
         (value - self.centre) * (1.0 / self.scale)
     }
 }
 
 impl Units {
-    /// Writes the dense columns: the frame's numbers, and a zero for each full sparse column.
-    async fn fill_numbers(&self, frame: &Frame<'_>, shares: &[f64], design: &mut Design<'_>) {
-        const RUN: usize = 128;
-        let count = design.numbers;
-        if count == 0 {
-            return;
+    /// Looks through a frame, and decides on its columns.
+    pub async fn new(frame: &Frame<'_>, recipe: Recipe<'_>) -> Result<Self> {
+        let slots = Slots::new(frame.kinds());
+        let (first_sparse, slot_count) =
+            (slots.first(frame.kinds().len()), slots.first(frame.features()));
+        let (mut dense, mut sparse, mut fills) = (Vec::new(), Vec::new(), Vec::new());
+        memory::reserve(&mut sparse, slot_count + 1)?;
+
+        let has_weight = |slot: usize| {
+            recipe.init.is_some_and(|init| {
+                let width = init.weights.len() / slot_count;
+                init.weights[slot * width..][..width].iter().any(|&weight| weight != 0.0)
+            })
+        };
+        for (feature, summary) in summarise(frame, recipe.shares).await?.iter().enumerate() {
+            let fill = recipe.init.map_or(summary.spread.mean, |init| init.means[feature]);
+            fills.push(fill);
+            if frame.kinds()[feature] == FeatureKind::Number {
+                let filled = Spread { weight: summary.missing, mean: fill, deviation: 0.0 };
+                let spread = summary.spread.merged(filled);
+                dense.push(recipe.dense_column(slots.first(feature), spread, recipe.standardize));
+            }
+            let levels = (slots.first(feature)..).zip(summary.levels.iter().copied());
+            for (slot, share) in levels.chain([(slots.missing(feature), summary.missing)]) {
+                if share > 0.0 || has_weight(slot) {
+                    sparse.push(sparse_column(slot, [share; 2], recipe.standardize));
+                }
+            }
         }
-        let height = (BLOCK / 2 / count).clamp(8, RUN);
-        blocks::each(design.dense.chunks_mut(height * count).enumerate(), |(block, out)| {
-            let mut values = [0.0; RUN];
-            let values = &mut values[..out.len() / count];
-            let kinds = frame.kinds().iter().enumerate();
-            let mut numbers = kinds.filter(|(_, kind)| **kind == FeatureKind::Number);
-            for (at, &column) in self.columns[..count].iter().enumerate() {
-                let mut fill = 0.0;
-                if let Some((feature, _)) = numbers.next() {
-                    frame.fill(feature, block * height, values);
-                    fill = self.fills[feature];
+        let (of_table, indicators) = (dense.len(), sparse.len());
+
+        if let Some(block) = frame.sparse() {
+            // Beside table columns, sparse features are TF-IDF weights, which are scaled already.
+            let standardize = recipe.standardize && frame.kinds().is_empty();
+            let mut moments = memory::filled(0.0, block.columns + 1, 2)?;
+            Design::of_sparse(block).moments(recipe.shares, &mut moments).await?;
+            let mut full = nearly_full_columns(block).into_iter().peekable();
+            for (index, &moments) in moments.as_chunks().0[..block.columns].iter().enumerate() {
+                let slot = first_sparse + index;
+                if full.next_if_eq(&(index as u32)).is_some() {
+                    let spread = Spread::from_moments(moments[0], moments[1]);
+                    let mut column = recipe.dense_column(slot, spread, standardize);
+                    if column.square == 0.0 {
+                        // Constant but for rounding, which must not be learned from.
+                        column.scale = f64::INFINITY;
+                    }
+                    dense.push(column);
                 } else {
-                    values.fill(0.0);
-                }
-                for value in &mut *values {
-                    *value = column.encode(if value.is_nan() { fill } else { *value });
-                }
-                out.chunks_exact_mut(count).zip(&*values).for_each(|(row, &value)| row[at] = value);
-            }
-            // A row without weight had no say in the scales, and could overflow.
-            for (row, &share) in out.chunks_exact_mut(count).zip(&shares[block * height..]) {
-                if share == 0.0 {
-                    row.fill(0.0);
+                    sparse.push(sparse_column(slot, moments, standardize));
                 }
             }
-        })
-        .await;
+        }
+
+        let (numbers, keeps_sparse) = (dense.len(), indicators == 0 && dense.len() == of_table);
+        sparse.splice(..0, dense);
+        Ok(Self { columns: sparse, numbers, keeps_sparse, fills, slots: slot_count })
     }
 
-    /// Writes the indicators and the sparse features.
-    async fn fill_entries(
-        &self,
-        frame: &Frame<'_>,
-        shares: &[f64],
-        design: &mut Design<'_>,
-    ) -> Result<()> {
-        let (slots, numbers) = (Slots::new(frame.kinds()), design.numbers);
-        let first_sparse = slots.first(frame.kinds().len());
-        let mut column_of = memory::filled(ABSENT, self.slots, 1)?;
-        (0..).zip(&self.columns).for_each(|(at, column)| column_of[column.slot] = at);
-        let is_indicator = |at: &u32| *at != ABSENT && *at as usize >= numbers;
-        let indicated: Vec<usize> = (0..frame.kinds().len())
-            .filter(|&at| column_of[slots.first(at)..=slots.missing(at)].iter().any(is_indicator))
-            .collect();
-
-        let height = (BLOCK / indicated.len().max(1)).clamp(1, 256);
-        let mut codes = memory::filled(0.0, indicated.len(), height)?;
-        let (mut indices, mut values, mut pace) = (Vec::new(), Vec::new(), Pace::default());
-        let matrix = design.sparse.to_mut();
-        for rows in blocks::ranges(frame.rows(), height) {
-            for (&feature, codes) in indicated.iter().zip(codes.chunks_mut(height)) {
-                frame.fill(feature, rows.start, &mut codes[..rows.len()]);
-            }
-            for (within, row) in rows.enumerate() {
-                indices.clear();
-                values.clear();
-                let mut put = |slot: usize, value: f32| match column_of[slot] as usize {
-                    _ if shares[row] == 0.0 => {}
-                    at if at < numbers => {
-                        design.dense[row * numbers + at] = self.columns[at].encode(value.into());
-                    }
-                    at => {
-                        indices.push((at - numbers) as u32);
-                        values.push(value);
-                    }
-                };
-                for (&feature, codes) in indicated.iter().zip(codes.chunks(height)) {
-                    if codes[within].is_nan() {
-                        put(slots.missing(feature), 1.0);
-                    } else if frame.kinds()[feature] != FeatureKind::Number {
-                        put(slots.first(feature) + codes[within] as usize, 1.0);
-                    }
-                }
-                let (block_indices, block_values) =
-                    frame.sparse().map_or((&[][..], &[][..]), |block| block.row(row));
-                for (&index, &value) in block_indices.iter().zip(block_values) {
-                    put(first_sparse + index as usize, value);
-                }
-                matrix.push_row(&indices, &values)?;
-                pace.spend(4 * (indicated.len() + block_indices.len())).await;
-            }
-        }
-        Ok(())
+    /// The weighted standard deviation of each slot's value.
+    pub fn deviations(&self) -> Result<Vec<f64>> {
+        let mut deviations = memory::filled(0.0, self.slots, 1)?;
+        self.columns.iter().for_each(|column| deviations[column.slot] = column.deviation);
+        Ok(deviations)
     }
 
     /// A model's weights and intercept in the design's units.
@@ -295,4 +204,11 @@ impl Units {
             }
         }
     }
+}
+
+/// The weighted standard deviation of each of a linear model's slots in these rows.
+pub async fn deviations(frame: &Frame<'_>, targets: &Targets, model: &Linear) -> Result<Vec<f64>> {
+    let shares = shares(targets.weights.as_deref(), targets.rows())?;
+    let recipe = Recipe { shares: &shares, intercept: true, standardize: false, init: Some(model) };
+    Units::new(frame, recipe).await?.deviations()
 }

@@ -4,10 +4,7 @@ use serde::Serialize;
 
 use super::{Forest, Linear, Model, Scorer, Slots};
 use crate::error::{Error, ErrorCode, Result};
-use crate::features::{Encoder, FeatureKind, FeatureName, Frame};
-use crate::loss::Targets;
-use crate::num::{memory, parallel};
-use crate::task::pause;
+use crate::features::{Encoder, FeatureKind, FeatureName};
 
 /// A column's share of the trees' gain, or of the standardised weights.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -83,12 +80,13 @@ impl Model {
 }
 
 /// Each column's share. In a blend, the linear part's shares count for `linear_share`.
-pub async fn importance_by_column(
+/// `deviations` has the standard deviation of each of its slots in the training rows.
+pub fn importance_by_column(
     encoder: &Encoder,
     scorer: &Scorer,
-    (frame, targets): (&Frame<'_>, &Targets),
+    deviations: &[f64],
     linear_share: f64,
-) -> Result<Vec<f64>> {
+) -> Vec<f64> {
     let columns = encoder.feature_columns();
     let mut shares = vec![0.0; encoder.column_count()];
     let mut add = |by_feature: Vec<f64>, share: f64| {
@@ -107,11 +105,11 @@ pub async fn importance_by_column(
     };
     add(gains(&scorer.forest, columns.len()), 1.0 - linear_share);
     if let Some(linear) = &scorer.linear {
-        add(standardised_weights(linear, scorer.base.len(), frame, targets).await?, linear_share);
+        add(standardised_weights(linear, encoder, deviations), linear_share);
     }
     let total: f64 = shares.iter().sum();
     shares.iter_mut().for_each(|share| *share /= total.max(f64::MIN_POSITIVE));
-    Ok(shares)
+    shares
 }
 
 fn gains(forest: &Forest, features: usize) -> Vec<f64> {
@@ -123,63 +121,14 @@ fn gains(forest: &Forest, features: usize) -> Vec<f64> {
 }
 
 /// For each feature, the sum of its absolute weights times the standard deviations of their terms.
-async fn standardised_weights(
-    linear: &Linear,
-    width: usize,
-    frame: &Frame<'_>,
-    targets: &Targets,
-) -> Result<Vec<f64>> {
-    let (kinds, slots) = (frame.kinds(), Slots::new(frame.kinds()));
-    // For each slot, the weighted sums of its term and of its square.
-    let mut sums = memory::filled([0.0; 2], slots.first(frame.features()), 1)?;
-    let add = |sums: &mut [f64; 2], weight: f64, term: f64| {
-        *sums = [sums[0] + weight * term, sums[1] + weight * term * term];
-    };
-    let mut rest = &mut sums[..];
-    let mut by_feature = Vec::with_capacity(kinds.len());
-    for feature in 0..kinds.len() {
-        let own;
-        (own, rest) = rest.split_at_mut(slots.first(feature + 1) - slots.first(feature));
-        by_feature.push((feature, own));
-    }
-    for batch in by_feature.chunks_mut((2_000_000 / frame.rows()).max(parallel::threads())) {
-        parallel::for_each(batch.iter_mut(), |(feature, sums)| {
-            let (first, mean) = (slots.first(*feature), linear.means[*feature]);
-            let mut values = [0.0; 256];
-            for start in (0..frame.rows()).step_by(values.len()) {
-                let values = &mut values[..256.min(frame.rows() - start)];
-                frame.fill(*feature, start, values);
-                for (&value, row) in values.iter().zip(start..) {
-                    linear.terms(&slots, (*feature, kinds[*feature]), value, |slot, term| {
-                        // Taking the mean off first keeps the variance of timestamps.
-                        let term = if slot == first { term - mean } else { term };
-                        add(&mut sums[slot - first], targets.weight(row), term);
-                    });
-                }
-            }
-        });
-        pause().await;
-    }
-    if let Some(sparse) = frame.sparse() {
-        for row in 0..frame.rows() {
-            let ((indices, values), weight) = (sparse.row(row), targets.weight(row));
-            indices
-                .iter()
-                .zip(values)
-                .for_each(|(&index, &value)| add(&mut rest[index as usize], weight, value.into()));
-            if row % 4096 == 4095 {
-                pause().await;
-            }
-        }
-    }
-    let total = targets.total_weight();
+fn standardised_weights(linear: &Linear, encoder: &Encoder, deviations: &[f64]) -> Vec<f64> {
+    let slots = Slots::new(&encoder.kinds());
     let of_slot = |slot: usize| {
-        let [mean, square] = sums[slot].map(|sum| sum / total);
-        let size: f64 =
-            linear.weights[slot * width..][..width].iter().map(|weight| weight.abs()).sum();
-        size * (square - mean * mean).max(0.0).sqrt()
+        let width = linear.weights.len() / deviations.len();
+        let weights = &linear.weights[slot * width..][..width];
+        deviations[slot] * weights.iter().map(|weight| weight.abs()).sum::<f64>()
     };
     let of_feature =
         |feature: usize| (slots.first(feature)..slots.first(feature + 1)).map(of_slot).sum();
-    Ok((0..frame.features()).map(of_feature).collect())
+    (0..encoder.features()).map(of_feature).collect()
 }

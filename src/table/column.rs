@@ -1,6 +1,7 @@
 //! One typed column.
 
 use super::{ColumnSpec, Packed, Strings};
+use crate::num::vector::widen;
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -89,7 +90,10 @@ impl Numbers {
     pub fn fill(&self, start: usize, out: &mut [f64]) {
         match self {
             Self::Single(values) => {
-                out.iter_mut().zip(&values[start..]).for_each(|(out, &value)| *out = value.into());
+                let (pairs, last) = values[start..][..out.len()].as_chunks::<2>();
+                let (out, last_out) = out.as_chunks_mut::<2>();
+                out.iter_mut().zip(pairs).for_each(|(out, pair)| *out = widen(pair).to_array());
+                last_out.iter_mut().zip(last).for_each(|(out, &value)| *out = value.into());
             }
             Self::Double(values) => out.copy_from_slice(&values[start..start + out.len()]),
             &Self::Decimal { ref steps, base, divisor } => {

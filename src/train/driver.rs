@@ -17,12 +17,16 @@ pub struct Fit {
     pub kept: Progress,
     pub stop_reason: StopReason,
     pub warnings: Vec<Warning>,
+    /// The standard deviation of each slot of a linear model, if its solver has them at hand.
+    pub deviations: Option<Vec<f64>>,
 }
 
 /// Runs the one solver that the problem's options name.
 pub async fn solve(problem: Problem<'_>, control: &Control<'_>) -> Result<Fit> {
     if problem.options.algorithm().is_linear() {
-        return drive(linear::Solver::new(problem).await?, &problem, control).await;
+        let solver = linear::Solver::new(problem).await?;
+        let deviations = Some(solver.deviations()?);
+        return Ok(Fit { deviations, ..drive(solver, &problem, control).await? });
     }
     let booster = trees::Booster::new(problem, trees::Settings::new(&problem)?).await?;
     drive(booster, &problem, control).await
@@ -100,5 +104,5 @@ pub async fn drive(
         );
         warnings.push(Warning::new(WarningCode::Diverged, message).settled_by("learningRate"));
     }
-    Ok(Fit { scorer, history, kept, stop_reason, warnings })
+    Ok(Fit { scorer, history, kept, stop_reason, warnings, deviations: None })
 }

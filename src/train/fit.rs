@@ -8,10 +8,10 @@ use crate::error::{Result, Warning};
 use crate::features::{Encoder, Frame};
 use crate::learner::{Examples, Problem};
 use crate::loss::BuiltinLoss;
-use crate::metrics;
 use crate::model::{Model, Record, Report, Scorer, Slots, importance_by_column};
 use crate::options::{Algorithm, TrainOptions};
 use crate::task::pause;
+use crate::{linear, metrics};
 
 pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     job.hold_out()?;
@@ -41,7 +41,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         Algorithm::Auto => auto::run(problem, &job.splitter, control).await?,
         _ => (solve(problem, control).await?, Findings::default()),
     };
-    let Fit { scorer, history, kept, stop_reason, warnings: of_run } = run;
+    let Fit { scorer, history, kept, stop_reason, warnings: of_run, deviations } = run;
     warnings.extend(of_run);
 
     let constant = job.labelled.targets.best_constant(&loss);
@@ -50,8 +50,11 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         held_out = Some(metrics::evaluate(&loss, targets, &scores, &constant, None).await?);
     }
     warnings.extend(held_out.as_ref().and_then(checks::against_constant));
-    let rows = (&frame, &job.labelled.targets);
-    let importance = importance_by_column(&encoder, &scorer, rows, linear_share).await?;
+    let deviations = match (deviations, &scorer.linear) {
+        (None, Some(model)) => linear::deviations(&frame, &job.labelled.targets, model).await?,
+        (known, _) => known.unwrap_or_default(),
+    };
+    let importance = importance_by_column(&encoder, &scorer, &deviations, linear_share);
     let record = Record {
         options: recorded_options(&job, loss)?,
         warnings,

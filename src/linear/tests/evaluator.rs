@@ -117,5 +117,7 @@ fn bad_arguments_are_errors() {
     let table = case.table();
     let evaluator = GradientEvaluator::new(&table, Logistic).unwrap();
     assert!(evaluator.gradient(&[0.0; 4]).unwrap_err().to_string().contains("needs 5 weights"));
-    assert!(evaluator.row_gradient(&[0.0; 5], 1.0, 5).unwrap_err().to_string().contains("no row 5"));
+    assert!(
+        evaluator.row_gradient(&[0.0; 5], 1.0, 5).unwrap_err().to_string().contains("no row 5")
+    );
 }

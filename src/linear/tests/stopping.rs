@@ -96,6 +96,17 @@ fn pairings_that_cannot_work_name_one_that_does() {
 }
 
 #[test]
+fn a_model_too_large_to_save_is_refused_before_training() {
+    let labels = (0..2000).map(|row| f64::from(row % 1000)).collect();
+    let carried = crate::Carried { labels: Some(labels), ..Default::default() };
+    let (starts, indices) = ((0..=2000).map(|row| row * 20).collect(), (0..40_000).collect());
+    let table =
+        crate::Table::from_csr(40_000, starts, indices, vec![1.0; 40_000], carried).unwrap();
+    let options = crate::testing::options(json!({ "algorithm": "cg", "loss": "softmax" }));
+    assert_eq!(train(&table, &options).unwrap_err().code(), crate::ErrorCode::Limit);
+}
+
+#[test]
 fn validation_reports_the_loss_of_the_model_that_is_kept() {
     let all = Case::new(Poisson, 120, 25).penalised(0.0, 1e-5);
     let [training, held] = [0..40, 40..120].map(|rows| all.subset(&Vec::from_iter(rows)));

@@ -99,7 +99,7 @@ pub async fn run(
     let seconds = control.seconds();
     let history = journal.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
-    let fit = Fit { scorer, history, kept, stop_reason, warnings };
+    let fit = Fit { scorer, history, kept, stop_reason, warnings, deviations: None };
     Ok((fit, Findings { report, held_out, linear_share }))
 }
 
