@@ -19,7 +19,7 @@ const ENTRIES: usize = 1 << 13;
 type Sums = [f64; 4];
 
 /// Adds up `work` over the blocks.
-pub async fn sum<I: Iterator + Send>(
+pub async fn sum<I: Iterator<Item: Send>>(
     mut blocks: I,
     work: &(dyn Fn(I::Item) -> Sums + Sync),
 ) -> Sums {
@@ -41,7 +41,7 @@ pub async fn sum<I: Iterator + Send>(
 }
 
 /// Calls `work` on every block.
-pub async fn each<I: Iterator + Send>(blocks: I, work: impl Fn(I::Item) + Sync) {
+pub async fn each<I: Iterator<Item: Send>>(blocks: I, work: impl Fn(I::Item) + Sync) {
     sum(blocks, &|block| {
         work(block);
         Sums::default()

@@ -93,13 +93,20 @@ impl Run<'_> {
     }
 
     fn logistic(self) -> f64 {
-        let weighted = self.weights.is_some();
+        if self.weights.is_some() {
+            self.logistic_rows::<true>()
+        } else {
+            self.logistic_rows::<false>()
+        }
+    }
+
+    fn logistic_rows<const WEIGHTED: bool>(self) -> f64 {
         // The logarithms of unweighted rows are taken once, of a product. Keeping the product less
         // one keeps the digits of small losses.
         let mut excess = f64x2::ZERO;
         let [sign, one, half] = [-0.0, 1.0, 0.5].map(constant);
         // Two short loops overlap their rows' long chains of operations better than one.
-        self.first.iter_mut().zip(self.scores).for_each(|(odds, score)| *odds = -score.abs());
+        self.first.copy_from_slice(self.scores);
         exp_each_negative(self.first);
         let total = self.in_pairs(
             #[inline(always)]
@@ -111,11 +118,11 @@ impl Run<'_> {
                 let wrong = against.simd_gt(f64x2::ZERO).select(likelier, rarer);
                 // Written so that a score that is NaN makes the loss NaN.
                 let mut loss = (against - (against | sign)) * half;
-                if weighted {
-                    loss += ln_1p_of_fraction(odds);
-                } else {
+                if !WEIGHTED {
                     excess = excess * (odds + one) + odds;
+                    return [loss, wrong ^ flip, likelier * rarer];
                 }
+                loss += ln_1p_of_fraction(odds);
                 [loss * weight, (wrong ^ flip) * weight, likelier * rarer * weight]
             },
         );
@@ -138,12 +145,12 @@ impl Run<'_> {
         let inputs = labels.iter().zip(scores).zip(weights);
         for (((label, score), weight), (first, second)) in inputs.zip(first.iter_mut().zip(second))
         {
-            let results = kernel([*label, *score, *weight, *first].map(f64x2::new));
+            let results = kernel([*label, *score, *weight, *first].map(f64x2::from_array));
             total += results[0];
             (*first, *second) = (results[1].to_array(), results[2].to_array());
         }
         if rows % 2 == 1 {
-            let alone = |last: &[f64]| f64x2::new([last[0], 0.0]);
+            let alone = |last: &[f64]| f64x2::from_array([last[0], 0.0]);
             let results = kernel([last_label, last_score, last_weight, last_first].map(alone));
             total += results[0];
             (last_first[0], last_second[0]) = (results[1].to_array()[0], results[2].to_array()[0]);

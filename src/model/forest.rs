@@ -174,11 +174,11 @@ fn compare(
     // Each narrowing halves the bytes of a mask.
     let narrow = |a: i8x16, b: i8x16| i8x16::from_i16x16_saturate(cast([a, b]));
     for (places, values) in places.as_chunks_mut().0.iter_mut().zip(values.as_chunks::<LANES>().0) {
-        let two = |at: usize| cast(test(f64x2::new([values[at], values[at + 1]])));
+        let two = |at: usize| cast(test(f64x2::from_array([values[at], values[at + 1]])));
         let eight =
             |at: usize| narrow(narrow(two(at), two(at + 2)), narrow(two(at + 4), two(at + 6)));
         let passes: u8x16 = cast(narrow(eight(0), eight(8)));
-        let old = u8x16::new(*places);
+        let old = u8x16::from_array(*places);
         *places = (old ^ (old.simd_eq(here) & (to_failed ^ (passes & to_passed)))).to_array();
     }
 }
@@ -188,7 +188,7 @@ fn look_up(places: &mut [u8], here: u8, values: &[f64], split: &Split, codes: &[
     let small = codes.iter().take_while(|&&code| code < 64).fold(0u64, |set, code| set | 1 << code);
     let sides = [split.right, split.left].map(place);
     for (places, values) in places.as_chunks_mut::<LANES>().0.iter_mut().zip(values.chunks(LANES)) {
-        let mut rows = u8x16::new(*places).simd_eq(u8x16::splat(here)).to_bitmask();
+        let mut rows = u8x16::from_array(*places).simd_eq(u8x16::splat(here)).to_bitmask();
         while rows != 0 {
             let row = rows.trailing_zeros() as usize;
             rows &= rows - 1;

@@ -31,6 +31,13 @@ pub fn filled<T: Clone>(value: T, rows: usize, width: usize) -> Result<Vec<T>> {
     Ok(items)
 }
 
+/// Reads values and does nothing else, so that many cache misses are in flight at once.
+/// WebAssembly has no instruction to prefetch.
+#[inline(always)]
+pub fn fetch(values: impl Iterator<Item = u32>) {
+    std::hint::black_box(values.fold(0, |all, value| all ^ value));
+}
+
 /// Collects an iterator of known length.
 pub fn collect<T>(source: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     let mut items = with_capacity(source.len())?;

@@ -4,12 +4,21 @@
 //! the memory while another touches the new pages. Allocate first, then share out the pieces.
 
 use std::ops::Range;
+use std::slice::IterMut;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::task::pause;
 
 /// The work that each thread does between two pauses, in nanoseconds.
 const SLICE: usize = 4_000_000;
+
+/// The most items that each thread does between two pauses.
+const MOST_ITEMS: usize = 4096;
+
+/// Less work than this, in nanoseconds, takes longer to hand to another thread than to do.
+const LEAST_SHARE: usize = 3000;
 
 /// How many threads share the work. Results must never depend on it.
 pub fn threads() -> usize {
@@ -22,7 +31,7 @@ pub fn threads() -> usize {
 /// Calls `work` on every item, on whichever thread is free.
 pub fn for_each<I>(items: I, work: impl Fn(I::Item) + Sync)
 where
-    I: Iterator + Send,
+    I: Iterator<Item: Send>,
 {
     for_each_with(&mut vec![(); threads()], items, |(), item| work(item));
 }
@@ -30,22 +39,54 @@ where
 /// Like [`for_each`], and lends each thread one of the `workers` as its scratch space.
 pub fn for_each_with<W: Send, I>(workers: &mut [W], items: I, work: impl Fn(&mut W, I::Item) + Sync)
 where
-    I: Iterator + Send,
+    I: Iterator<Item: Send>,
 {
-    let most = items.size_hint().1.unwrap_or(usize::MAX).min(workers.len());
-    let queue = Mutex::new((workers.iter_mut(), items));
-    on_threads(threads().min(most), &|| {
-        let Some(worker) = queue.lock().ok().and_then(|mut queue| queue.0.next()) else { return };
-        while let Some(item) = queue.lock().ok().and_then(|mut queue| queue.1.next()) {
-            work(worker, item);
+    let count = items.size_hint().1.unwrap_or(usize::MAX).min(workers.len()).min(threads());
+    if count <= 1 {
+        return items.for_each(|item| work(&mut workers[0], item));
+    }
+    let mut items: Vec<_> = items.map(Some).collect();
+    let mut rest = &mut items[..];
+    let share = |(index, worker)| {
+        let own = rest.split_off_mut(..rest.len().div_ceil(count - index)).unwrap_or_default();
+        Share { worker: Mutex::new(worker), items: Mutex::new(own.iter_mut()), done: false.into() }
+    };
+    let shares: Vec<_> = workers[..count].iter_mut().enumerate().map(share).collect();
+    on_threads(count, &|seat| {
+        let Ok(mut worker) = shares[seat].worker.lock() else { return };
+        for owner in (seat..count).chain(0..seat) {
+            while let Some(item) = shares[owner].take(owner == seat) {
+                work(&mut worker, item);
+            }
         }
     });
+}
+
+/// The items that one thread starts on. It gets the same ones in every job of the same length, so
+/// it finds their data in its own cache.
+#[repr(align(128))]
+struct Share<'a, W, T> {
+    worker: Mutex<&'a mut W>,
+    items: Mutex<IterMut<'a, Option<T>>>,
+    done: AtomicBool,
+}
+
+impl<W, T> Share<'_, W, T> {
+    /// Threads that have finished their own items help from the far end.
+    fn take(&self, is_own: bool) -> Option<T> {
+        if self.done.load(Relaxed) {
+            return None;
+        }
+        let mut items = self.items.lock().ok()?;
+        self.done.store(items.len() <= 1, Relaxed);
+        if is_own { items.next() } else { items.next_back() }?.take()
+    }
 }
 
 /// [`for_each`] with pauses, for items that take about `nanoseconds` each.
 pub async fn paced<I>(items: I, nanoseconds: usize, work: impl Fn(I::Item) + Sync)
 where
-    I: ExactSizeIterator + Send,
+    I: ExactSizeIterator<Item: Send>,
 {
     paced_with(&mut vec![(); threads()], items, nanoseconds, |(), item| work(item)).await;
 }
@@ -57,11 +98,12 @@ pub async fn paced_with<W: Send, I>(
     nanoseconds: usize,
     work: impl Fn(&mut W, I::Item) + Sync,
 ) where
-    I: ExactSizeIterator + Send,
+    I: ExactSizeIterator<Item: Send>,
 {
-    let wave = (SLICE / nanoseconds.max(1)).max(1).saturating_mul(workers.len().max(1));
+    let useful = (items.len().saturating_mul(nanoseconds) / LEAST_SHARE).max(1).min(workers.len());
+    let wave = (SLICE / nanoseconds.max(1)).clamp(1, MOST_ITEMS) * useful.max(1);
     loop {
-        for_each_with(workers, items.by_ref().take(wave), &work);
+        for_each_with(&mut workers[..useful], items.by_ref().take(wave), &work);
         if items.len() == 0 {
             return;
         }
@@ -87,11 +129,11 @@ pub fn sum(length: usize, block: usize, work: impl Fn(Range<usize>) -> f64 + Syn
     map(length.div_ceil(block), part).iter().sum()
 }
 
-fn on_threads(count: usize, work: &(dyn Fn() + Sync)) {
+fn on_threads(count: usize, work: &(dyn Fn(usize) + Sync)) {
     match count {
         #[cfg(feature = "threads")]
-        2.. => super::crew::run(count - 1, work),
-        _ => work(),
+        2.. => super::crew::run(count, work),
+        _ => work(0),
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
-use wide::f64x2;
+use wide::{f32x4, f64x2, i32x4};
 
 /// Adding this to a number below 2^51 rounds it, and leaves the integer in the low bits.
 pub const ROUNDER: f64 = (3u64 << 51) as f64;
@@ -29,7 +29,35 @@ pub fn widen(pair: &[f32; 2]) -> f64x2 {
         f64x2_promote_low_f32x4(u64x2_splat(bytemuck::cast(*pair))).into()
     }
     #[cfg(not(target_feature = "simd128"))]
-    f64x2::new(pair.map(f64::from))
+    f64x2::from_array(pair.map(f64::from))
+}
+
+/// `[a[0], b[0], a[1], b[1]]` in single precision.
+#[inline(always)]
+pub fn narrow_and_interleave(a: f64x2, b: f64x2) -> f32x4 {
+    #[cfg(target_feature = "simd128")]
+    let narrow = |pair: f64x2| f32x4::from(std::arch::wasm32::f32x4_demote_f64x2_zero(pair.into()));
+    #[cfg(not(target_feature = "simd128"))]
+    let narrow = |pair: f64x2| f32x4::from_array([0, 1, 0, 1].map(|at| pair.to_array()[at] as f32));
+    narrow(a).interleave_low(narrow(b))
+}
+
+/// `[a[0], a[2], b[0], b[2]]`
+#[inline(always)]
+pub fn even_lanes(a: i32x4, b: i32x4) -> i32x4 {
+    #[cfg(target_feature = "simd128")]
+    return std::arch::wasm32::i32x4_shuffle::<0, 2, 4, 6>(a.into(), b.into()).into();
+    #[cfg(not(target_feature = "simd128"))]
+    a.interleave_low(b).interleave_low(a.interleave_high(b))
+}
+
+/// `[a[1], a[3], b[1], b[3]]`
+#[inline(always)]
+pub fn odd_lanes(a: i32x4, b: i32x4) -> i32x4 {
+    #[cfg(target_feature = "simd128")]
+    return std::arch::wasm32::i32x4_shuffle::<1, 3, 5, 7>(a.into(), b.into()).into();
+    #[cfg(not(target_feature = "simd128"))]
+    a.interleave_low(b).interleave_high(a.interleave_high(b))
 }
 
 /// The exponential function, with its constants at hand.
@@ -80,11 +108,14 @@ pub fn ln_1p_of_fraction(x: f64x2) -> f64x2 {
     ratio * series + (large & f64x2::splat(LN_2))
 }
 
-/// Replaces each value, which is at most 0, by its exponential.
+/// Replaces each value x by e^-|x|.
 pub fn exp_each_negative(values: &mut [f64]) {
-    let (exp, (pairs, rest)) = (Exp::new(), values.as_chunks_mut::<2>());
-    pairs.iter_mut().for_each(|pair| *pair = exp.of_negative(f64x2::new(*pair)).to_array());
-    rest.iter_mut().for_each(|last| *last = exp.of_negative(f64x2::splat(*last)).to_array()[0]);
+    let (exp, sign, (fours, rest)) = (Exp::new(), constant(-0.0), values.as_chunks_mut::<4>());
+    let of = |pair: [f64; 2]| exp.of_negative(f64x2::from_array(pair) | sign).to_array();
+    for [a, b] in bytemuck::cast_slice_mut::<_, [[f64; 2]; 2]>(fours) {
+        (*a, *b) = (of(*a), of(*b));
+    }
+    rest.iter_mut().for_each(|last| *last = of([*last; 2])[0]);
 }
 
 #[cfg(test)]
@@ -113,12 +144,12 @@ mod tests {
         let mut random = Random::new(2, 0);
         for _ in 0..20_000 {
             let inputs = [random.uniform(), exp(-600.0 * random.uniform())];
-            let outputs = ln_1p_of_fraction(f64x2::new(inputs)).to_array();
+            let outputs = ln_1p_of_fraction(f64x2::from_array(inputs)).to_array();
             for (x, output) in inputs.into_iter().zip(outputs) {
                 assert!((output / ln_1p(x) - 1.0).abs() <= 3.0 * f64::EPSILON, "at {x}");
             }
         }
-        let [low, high] = ln_1p_of_fraction(f64x2::new([0.0, 1.0])).to_array();
+        let [low, high] = ln_1p_of_fraction(f64x2::from_array([0.0, 1.0])).to_array();
         assert_eq!((low, high), (0.0, LN_2));
     }
 }

@@ -2,9 +2,10 @@
 
 use super::bins::Bins;
 use super::columns::Columns;
+use super::compact::Compact;
 use super::gradients::{Gradients, Totals};
 use super::grow::{Grower, Plot};
-use super::partition::leaf_values;
+use super::partition::{Rule, leaf_values};
 use super::refit;
 use super::rows::RowBlock;
 use super::sample::Sampler;
@@ -31,6 +32,7 @@ pub struct Booster<'a> {
     scores: Vec<f64>,
     gradients: Gradients<'a>,
     sampler: Sampler,
+    compact: Option<Compact>,
     grower: Grower,
     validation: Option<Validation>,
     /// The model that boosting started from, and the trees added since.
@@ -53,9 +55,11 @@ impl<'a> Booster<'a> {
         let columns = Columns::fit(&source, targets, &settings).await?;
         let bins = Bins::new(&source, &columns, width, true).await?;
         drop(source);
-        let mut rows = RowBlock::all(&bins, targets, width, settings.leaves).await?;
+        let mut rows =
+            RowBlock::all(&bins, targets.weights.as_deref(), width, settings.leaves).await?;
         let sampler = Sampler::new(&settings, &bins, targets.rows_with_weight())?;
-        let grower = Grower::new(&columns, &bins, settings.leaves).await?;
+        let compact = Compact::new(&bins, sampler.size(), width, settings.leaves).await?;
+        let grower = Grower::new(&columns, &bins, &settings).await?;
 
         let start = match problem.init {
             Some(init) => init.clone(),
@@ -77,6 +81,7 @@ impl<'a> Booster<'a> {
             scores,
             gradients,
             sampler,
+            compact,
             grower,
             validation,
             start,
@@ -97,18 +102,29 @@ impl<'a> Booster<'a> {
         let bounds = self.totals.derivatives.map(|sum| sum * f64::from(sample.amplification));
         let width = self.problem.loss.scores();
         let mut grown = memory::with_capacity(width)?;
+        let is_compact = self.compact.as_ref().is_some_and(|copy| copy.bins.rows() == sample.rows);
+        if let (Some(compact), true) = (&mut self.compact, is_compact) {
+            compact.fill(&self.bins, &mut self.rows).await;
+        }
         for score in 0..width {
+            let (bins, rows) = match &mut self.compact {
+                Some(compact) if is_compact => (&compact.bins, &mut compact.rows),
+                _ => (&self.bins, &mut self.rows),
+            };
             let plot = Plot {
                 settings: &self.settings,
                 columns: &self.columns,
-                bins: &self.bins,
-                rows: &mut self.rows,
+                bins,
+                rows,
                 units: &self.gradients.units,
                 grid: Grid::new(sample.rows, bounds),
                 score,
                 seed: mix(!seed, score as u64),
             };
             let (mut tree, rules) = self.grower.grow(plot).await;
+            if is_compact {
+                self.route(&rules).await;
+            }
             self.settle_leaves(&mut tree).await?;
             self.add_to_scores(&tree).await;
             grown.push((tree, rules));
@@ -129,6 +145,13 @@ impl<'a> Booster<'a> {
             (self.totals, self.round) = (totals, self.round.saturating_add(1));
         }
         Ok(sample.rows)
+    }
+
+    /// Puts every row in its leaf of a tree that was grown on a copy of some.
+    async fn route(&mut self, rules: &[Rule]) {
+        let (bins, cost) = (&self.bins, self.bins.block_rows * rules.len() / 8);
+        let route = |(rows, block): (&mut RowBlock, _)| rows.leaves.route(rules, bins, block);
+        parallel::paced(self.rows.iter_mut().zip(&bins.blocks), cost, route).await;
     }
 
     /// Turns Newton steps into the values that the leaves add.

@@ -107,10 +107,8 @@ impl Scan<'_> {
     }
 
     fn gain_of(&self, left: Sums, l2: f64, floor: f64) -> Option<f64> {
-        let (criterion, right) = (self.criterion, self.total - left);
-        if !criterion.allows(&left) || !criterion.allows(&right) {
-            return None;
-        }
-        self.gain(criterion.score(&left, l2) + criterion.score(&right, l2), floor)
+        let is_allowed =
+            self.criterion.allows(&left) && self.criterion.allows(&(self.total - left));
+        is_allowed.then(|| self.gain(left, l2, floor))?
     }
 }

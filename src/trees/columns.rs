@@ -4,7 +4,8 @@
 //! with entries for the rows that are not in its usual bin. Sparse features that are mostly zero
 //! are listed, and so are categories with too many levels for a byte.
 
-use super::cuts::{Cutter, find_bin};
+use super::cuts::Cutter;
+use super::finder::find_bin;
 use super::settings::Settings;
 use super::source::Source;
 use crate::error::Result;
@@ -60,6 +61,8 @@ impl Columns {
         columns.retain(|column| column.bins > 0);
         all.extend(columns.extract_if(.., |column| column.usual.is_none()));
         let dense = all.len();
+        // Neighbours of equal length are scanned without mispredicted branches.
+        columns.sort_unstable_by_key(|column| (column.bins, column.feature));
         all.append(&mut columns);
         Ok(Self { all, dense })
     }

@@ -97,31 +97,3 @@ impl Cutter {
 fn midpoint(low: f64, high: f64) -> f64 {
     Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
 }
-
-/// Writes each value's bin: 0 if it is missing, else one more than the number of cuts below it.
-pub fn find_bins(cuts: &[f64], values: &[f64], bins: &mut [u8]) {
-    const LANES: usize = 8;
-    let mut padded = [f64::INFINITY; 256];
-    padded[..cuts.len()].copy_from_slice(cuts);
-    let first_step = (cuts.len() + 1).next_power_of_two() / 2;
-    let (values, last_values) = values.as_chunks::<LANES>();
-    let (bins, last_bins) = bins.as_chunks_mut::<LANES>();
-    // Several searches run in step and without branches, so that none waits for its loads.
-    for (values, bins) in values.iter().zip(bins) {
-        let mut below = [0; LANES];
-        let mut step = first_step;
-        while step > 0 {
-            for (below, &value) in below.iter_mut().zip(values) {
-                *below += step * usize::from(padded[(*below + step - 1) & 255] < value);
-            }
-            step /= 2;
-        }
-        *bins = std::array::from_fn(|lane| (below[lane] as u8) + u8::from(!values[lane].is_nan()));
-    }
-    last_bins.iter_mut().zip(last_values).for_each(|(bin, &value)| *bin = find_bin(cuts, value));
-}
-
-/// [`find_bins`] for one value.
-pub fn find_bin(cuts: &[f64], value: f64) -> u8 {
-    if value.is_nan() { 0 } else { 1 + cuts.partition_point(|&cut| cut < value) as u8 }
-}

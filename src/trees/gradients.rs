@@ -1,12 +1,13 @@
 //! The training loss and every row's derivatives, in one pass.
 
-use wide::f32x4;
+use wide::{f32x4, f64x2};
 
 use super::bins::Bins;
 use super::rows::RowBlock;
 use super::sums::Gradient;
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss, Targets};
+use crate::num::vector::narrow_and_interleave;
 use crate::num::{memory, parallel};
 
 /// About how many scores are worked on at a time.
@@ -136,23 +137,32 @@ impl Pass<'_> {
                     first[row] = if scores[row] == labels[row] { 0.0 } else { first[row] };
                 }
             }
-            let narrow = |out: &mut Gradient, first: f64, second: f64| {
-                *out = [(first * scales[0]) as f32, (second * scales[1]) as f32];
-            };
-            if width == 1 {
-                let rows = block.gradients[offset..].iter_mut().zip(first.iter().zip(&*second));
-                rows.for_each(|(out, (&first, &second))| narrow(out, first, second));
-                continue;
-            }
             for (score, gradients) in block.gradients.chunks_mut(block.rows).enumerate() {
-                for (out, at) in
-                    gradients[offset..].iter_mut().zip((score..scores.len()).step_by(width))
-                {
-                    narrow(out, first[at], second[at]);
-                }
+                let out = &mut gradients[offset..][..labels.len()];
+                narrow([&first[score..], &second[score..]], width, scales, out);
             }
         }
         Totals { loss, derivatives: absolute_sums(&block.gradients) }
+    }
+}
+
+/// Scales every `step`th first and second derivative, and writes them in single precision.
+fn narrow([first, second]: [&[f64]; 2], step: usize, scales: [f64; 2], out: &mut [Gradient]) {
+    let mut done = 0;
+    if step == 1 {
+        let [first_scale, second_scale] = scales.map(f64x2::splat);
+        let pairs = first.as_chunks().0.iter().zip(second.as_chunks().0);
+        for (out, (&first, &second)) in
+            out.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(pairs)
+        {
+            let (first, second) =
+                (f64x2::from_array(first) * first_scale, f64x2::from_array(second) * second_scale);
+            *out = narrow_and_interleave(first, second).to_array();
+        }
+        done = out.len() / 2 * 2;
+    }
+    for (row, out) in out.iter_mut().enumerate().skip(done) {
+        *out = [(first[row * step] * scales[0]) as f32, (second[row * step] * scales[1]) as f32];
     }
 }
 

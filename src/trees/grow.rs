@@ -9,7 +9,8 @@ use super::gradients::Units;
 use super::histogram::{Histogram, Picked};
 use super::partition::Rule;
 use super::rows::RowBlock;
-use super::search::{Best, Request, Searcher};
+use super::scanner::{Best, Job, Request, gain};
+use super::search::Searcher;
 use super::settings::Settings;
 use super::split::{Candidate, Criterion, Scan};
 use super::sums::{Grid, Sums};
@@ -54,19 +55,12 @@ struct Node {
     histogram: Option<Histogram>,
 }
 
-impl Node {
-    fn gain(&self) -> f64 {
-        self.best.as_ref().map_or(0.0, |(candidate, _)| candidate.gain)
-    }
-}
-
 impl Grower {
-    pub async fn new(columns: &Columns, bins: &Bins, leaves: usize) -> Result<Self> {
-        let searcher = Searcher::new(columns, bins).await?;
+    pub async fn new(columns: &Columns, bins: &Bins, settings: &Settings) -> Result<Self> {
+        let searcher = Searcher::new(columns, bins, settings.threads).await?;
         let fewest_rows = searcher.fewest_rows_to_keep();
-        let rows = bins.blocks.last().map_or(0, |block| block.rows.end);
         // At most half the leaves can yet be split, and those with the least gain lose theirs.
-        let useful = (leaves / 2).min(rows / fewest_rows) + 2;
+        let useful = (settings.leaves / 2).min(bins.rows() / fewest_rows) + 2;
         let count = (HISTOGRAM_BYTES / searcher.histogram_bytes().max(1)).clamp(2, useful);
         let mut spare = Vec::new();
         for _ in 0..count {
@@ -144,8 +138,10 @@ impl Grower {
         let (from, to) = (usize::from(rule.from), usize::from(rule.to));
         let rows = |leaf: usize| plot.grid.rows(&nodes[leaf].sums);
         let (smaller, larger) = if rows(from) < rows(to) { (from, to) } else { (to, from) };
-        let goes_on = nodes.len() < plot.settings.leaves && nodes[to].depth < plot.settings.max_depth;
-        let open = [smaller, larger].map(|leaf| (goes_on && criterion.can_split(&nodes[leaf].sums)).then_some(leaf));
+        let goes_on =
+            nodes.len() < plot.settings.leaves && nodes[to].depth < plot.settings.max_depth;
+        let open = [smaller, larger]
+            .map(|leaf| (goes_on && criterion.can_split(&nodes[leaf].sums)).then_some(leaf));
         match parent {
             Some(parent) if open != [None; 2] => {
                 plot.partition(Some(rule), Some(smaller)).await;
@@ -187,15 +183,19 @@ impl Grower {
                 scan: Scan::new(criterion, total),
                 drawn: if criterion.can_split(&total) { &self.drawn_by_leaf[side] } else { &[] },
                 seed: plot.settings.random_thresholds.then_some(seeds[side]),
+                keep: criterion.can_split(&total)
+                    && plot.grid.rows(&total) as usize >= self.fewest_rows,
             }
         });
         let Plot { bins, score, grid, .. } = *plot;
         let picked = Picked { bins, rows: plot.rows, score, grid, drawn: &self.drawn };
         let parent = sibling.as_mut().map(|sibling| &mut sibling.1);
-        let found = self.searcher.search(plot.columns, picked, requests, &mut own, parent).await;
-        for ((leaf, histogram), best) in [(leaf, own)].into_iter().chain(sibling).zip(found) {
+        let job = Job { columns: plot.columns, picked, requests };
+        let found = self.searcher.search(&job, &mut own, parent).await;
+        let histograms = [(leaf, own)].into_iter().chain(sibling);
+        for (((leaf, histogram), best), request) in histograms.zip(found).zip(requests) {
             nodes[leaf].best = best;
-            if best.is_some() && grid.rows(&nodes[leaf].sums) as usize >= self.fewest_rows {
+            if best.is_some() && request.keep {
                 nodes[leaf].histogram = Some(histogram);
             } else {
                 self.spare.push(histogram);
@@ -210,7 +210,7 @@ impl Plot<'_> {
         let (grid, score, total) = (self.grid, self.score, Mutex::new(Sums::ZERO));
         let start = |rows: &mut RowBlock| {
             rows.leaves.reset();
-            rows.pick(0);
+            rows.pick_sample();
             let gradients = rows.gradients(score);
             let add = |sums: Sums, &row: &u16| sums + grid.round(&gradients[usize::from(row)]);
             let sums = rows.picked().iter().fold(Sums::ZERO, add);
@@ -226,14 +226,14 @@ impl Plot<'_> {
             rule.into_iter().for_each(|rule| rows.leaves.apply(rule, bins, block));
             pick.into_iter().for_each(|leaf| rows.pick(leaf as u16));
         };
-        parallel::paced(self.rows.iter_mut().zip(&bins.blocks), bins.block_rows, work).await;
+        parallel::paced(self.rows.iter_mut().zip(&bins.blocks), bins.block_rows / 4, work).await;
     }
 }
 
 /// The first of the leaves that gain most, and its split.
 fn take_best(nodes: &mut [Node]) -> Option<(usize, (Candidate, usize))> {
     let better = |best: usize, leaf: usize| {
-        if nodes[leaf].gain() > nodes[best].gain() { leaf } else { best }
+        if gain(&nodes[leaf].best) > gain(&nodes[best].best) { leaf } else { best }
     };
     let leaf = (0..nodes.len()).reduce(better)?;
     Some((leaf, nodes[leaf].best.take()?))
@@ -241,7 +241,7 @@ fn take_best(nodes: &mut [Node]) -> Option<(usize, (Candidate, usize))> {
 
 fn take_least_useful(nodes: &mut [Node]) -> Histogram {
     let holders = nodes.iter_mut().filter(|node| node.histogram.is_some());
-    let least = holders.min_by(|a, b| a.gain().total_cmp(&b.gain()));
+    let least = holders.min_by(|a, b| gain(&a.best).total_cmp(&gain(&b.best)));
     least.and_then(|node| node.histogram.take()).expect("leaves hold all but one of the histograms")
 }
 

@@ -6,15 +6,13 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::bins::{Bins, PANEL};
-use super::columns::{Columns, DENSE_BINS};
+use super::columns::Columns;
 use super::rows::RowBlock;
-use super::sums::{Gradient, Grid, Sums};
+use super::sums::{Grid, Sums};
+use super::sweep::Sweeper;
 use crate::error::Result;
-use crate::num::{memory, parallel};
+use crate::num::memory;
 use crate::task::pause;
-
-/// How many rows are gathered for each sweep. They and four columns' sums stay in the first cache.
-const BATCH: usize = 256;
 
 /// The most bins that a group of listed columns should have, so that its scan is short.
 const GROUP_BINS: usize = 1 << 18;
@@ -49,8 +47,7 @@ pub struct Picked<'a> {
 
 impl Group {
     /// Divides the columns so that every thread has a group. No result depends on how.
-    pub async fn all(columns: &Columns, bins: &Bins) -> Result<Vec<Self>> {
-        let threads = parallel::threads();
+    pub async fn all(columns: &Columns, bins: &Bins, threads: usize) -> Result<Vec<Self>> {
         let mut groups = Vec::new();
         for first in (0..columns.dense).step_by(PANEL) {
             let end = columns.dense.min(first + PANEL);
@@ -92,7 +89,7 @@ impl Group {
     async fn entries_by_row(&self, bins: &Bins) -> Result<Entries> {
         const STRETCH: usize = 1 << 18;
         let lists = &bins.lists[self.columns.start - bins.dense..self.columns.end - bins.dense];
-        let rows = bins.blocks.last().map_or(0, |block| block.rows.end);
+        let rows = bins.rows();
         let mut moved = 0;
         let mut is_due = |entries: usize| {
             moved += entries;
@@ -134,19 +131,16 @@ impl Group {
         self.starts[self.columns.len()] as usize
     }
 
-    /// The length of its sums. Any byte must find a place from a dense column's first bin on.
-    pub fn length(&self) -> usize {
-        self.bins() + DENSE_BINS
-    }
-
-    pub fn clear(&self, sums: &mut [Sums]) {
-        sums[..self.bins()].fill(Sums::ZERO);
-    }
-
     /// About how many bins a row adds to.
     pub fn row_cost(&self) -> usize {
         let mean = |entries: &Entries| entries.places.len() / entries.starts.len();
         4 + self.entries.as_ref().map_or(self.columns.len(), |entries| 3 * mean(entries))
+    }
+
+    /// Where a column's bins are.
+    pub fn places(&self, column: usize) -> Range<usize> {
+        let starts = &self.starts[column - self.columns.start..];
+        starts[0] as usize..starts[1] as usize
     }
 
     /// Each drawn column, with the places of its bins.
@@ -156,54 +150,30 @@ impl Group {
     }
 }
 
-/// A dense column's place in its panel, and its sums. The windows of neighbours overlap.
-type Window<'a> = (usize, &'a [Cell<Sums>; DENSE_BINS]);
-
 impl Picked<'_> {
-    /// Adds the picked rows of some blocks to the sums of one listed group, or of dense groups that
-    /// share a panel.
-    pub fn add_to(&self, groups: &[Group], sums: &mut [Vec<Sums>], blocks: Range<usize>) {
-        if let Some(entries) = &groups[0].entries {
-            return self.add_entries(entries, &mut sums[0], blocks);
-        }
-        let mut windows = [None; PANEL];
-        let mut count = 0;
-        for (group, sums) in groups.iter().zip(sums) {
-            let cells = Cell::from_mut(&mut sums[..]).as_slice_of_cells();
-            for (column, places) in group.drawn(self.drawn) {
-                windows[count] = cells[places.start..].first_chunk().map(|w| (column % PANEL, w));
-                count += 1;
+    /// Divides the blocks into stretches that each hold about this many picked rows.
+    pub fn stretches(&self, rows: usize) -> impl Iterator<Item = Range<usize>> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let (start, mut held) = (end, 0);
+            while end < self.rows.len() && held <= rows {
+                held += self.rows[end].picked().len();
+                end += 1;
             }
-        }
-        if let Some(first) = windows[0] {
-            let windows = windows.map(|window| window.unwrap_or(first));
-            self.add_panel(groups[0].columns.start / PANEL, &windows[..count], blocks);
-        }
+            (start < end).then_some(start..end)
+        })
     }
 
-    fn add_panel(&self, panel: usize, windows: &[Window], blocks: Range<usize>) {
-        let mut batch = Batch { bins: [[0; PANEL]; BATCH], gradients: [[0.0; 2]; BATCH], rows: 0 };
-        let mut sums = [Sums::ZERO; BATCH];
-        let gather = match self.bins.stride(panel) {
-            8 => Batch::gather::<8>,
-            16 => Batch::gather::<16>,
-            _ => Batch::gather::<PANEL>,
-        };
+    /// Adds the picked rows of some blocks to dense columns.
+    pub fn sweep(&self, sweeper: &mut Sweeper, blocks: Range<usize>) {
         for (block, rows) in self.bins.blocks[blocks.clone()].iter().zip(&self.rows[blocks]) {
-            let mut picked = rows.picked();
-            while !picked.is_empty() {
-                let now;
-                (now, picked) = picked.split_at(picked.len().min(BATCH - batch.rows));
-                gather(&mut batch, now, block.panel(panel), rows.gradients(self.score));
-                if batch.rows == BATCH {
-                    batch.flush(self.grid, &mut sums, windows);
-                }
-            }
+            sweeper.add(block, rows.gradients(self.score), rows.picked(), &self.grid);
         }
-        batch.flush(self.grid, &mut sums, windows);
     }
 
-    fn add_entries(&self, entries: &Entries, sums: &mut [Sums], blocks: Range<usize>) {
+    /// Adds the picked rows of some blocks to the sums of a listed group.
+    pub fn add_entries(&self, group: &Group, sums: &mut [Sums], blocks: Range<usize>) {
+        let Some(entries) = &group.entries else { return };
         for (block, rows) in self.bins.blocks[blocks.clone()].iter().zip(&self.rows[blocks]) {
             let (starts, gradients) =
                 (&entries.starts[block.rows.start..], rows.gradients(self.score));
@@ -217,83 +187,26 @@ impl Picked<'_> {
     }
 }
 
-/// Scattered rows, side by side.
-struct Batch {
-    bins: [[u8; PANEL]; BATCH],
-    gradients: [Gradient; BATCH],
-    rows: usize,
-}
-
-impl Batch {
-    /// Does nothing but copy, so that many cache misses are in flight at once.
-    fn gather<const STRIDE: usize>(&mut self, rows: &[u16], panel: &[u8], gradients: &[Gradient]) {
-        let panel = &panel.as_chunks::<STRIDE>().0[..gradients.len()];
-        let copy = |&row: &u16, bins: &mut [u8; PANEL], gradient: &mut Gradient| {
-            *gradient = gradients[usize::from(row)];
-            bins[..STRIDE].copy_from_slice(&panel[usize::from(row)]);
-        };
-        let places = self.rows..self.rows + rows.len();
-        let (fours, rest) = rows.as_chunks::<4>();
-        let (bins, last_bins) = self.bins[places.clone()].as_chunks_mut::<4>();
-        let (out, last_out) = self.gradients[places.clone()].as_chunks_mut::<4>();
-        for ((rows, bins), out) in fours.iter().zip(bins).zip(out) {
-            (0..4).for_each(|at| copy(&rows[at], &mut bins[at], &mut out[at]));
-        }
-        rest.iter().zip(last_bins).zip(last_out).for_each(|((row, bins), out)| copy(row, bins, out));
-        self.rows = places.end;
-    }
-
-    /// Adds the rows to the columns' sums, four columns at a time, and empties the batch.
-    #[inline(never)]
-    fn flush(&mut self, grid: Grid, sums: &mut [Sums; BATCH], windows: &[Window]) {
-        let rows = std::mem::take(&mut self.rows);
-        let padded = rows.next_multiple_of(4);
-        for (sums, gradients) in sums[..padded].as_chunks_mut().0.iter_mut().zip(self.gradients.as_chunks::<4>().0) {
-            *sums = gradients.each_ref().map(|gradient| grid.round(gradient));
-        }
-        sums[rows..padded].fill(Sums::ZERO);
-        let (bins, sums) = (self.bins.as_chunks().0, sums[..padded].as_chunks().0);
-        let (fours, rest) = windows.as_chunks::<4>();
-        fours.iter().for_each(|&windows| sweep(bins, sums, windows));
-        match *rest {
-            [a] => sweep(bins, sums, [a]),
-            [a, b] => sweep(bins, sums, [a, b]),
-            [a, b, c] => sweep(bins, sums, [a, b, c]),
-            _ => {}
-        }
-    }
-}
-
-#[inline(never)]
-fn sweep<const N: usize>(bins: &[[[u8; PANEL]; 4]], sums: &[[Sums; 4]], windows: [Window; N]) {
-    for (bins, sums) in bins.iter().zip(sums) {
-        for (bins, &sums) in bins.iter().zip(sums) {
-            for (place, window) in windows {
-                let cell = &window[usize::from(bins[place % PANEL])];
-                cell.set(cell.get() + sums);
-            }
-        }
-    }
-}
-
-/// Turns a column's sums into running ones, and takes them from those of its sibling, which held
-/// the parent's.
+/// Writes the running form of a column's plain sums, which may be the same cells. Takes it from the
+/// sibling's running sums, which were the parent's.
 #[inline(always)]
-pub fn cumulate(sums: &mut [Sums], sibling: Option<&mut [Sums]>) {
-    let mut running = Sums::ZERO;
-    let mut advance = |sums: &mut Sums| {
-        running += *sums;
-        *sums = running;
-        running
+pub fn cumulate(plain: &[Cell<Sums>], running: &[Cell<Sums>], sibling: Option<&mut [Sums]>) {
+    let mut total = Sums::ZERO;
+    let mut advance = |plain: &Cell<Sums>, running: &Cell<Sums>| {
+        total += plain.get();
+        running.set(total);
+        total
     };
-    let (eights, rest) = sums.as_chunks_mut::<8>();
+    let (plain, last_plain) = plain[..running.len()].as_chunks::<8>();
+    let (running, last_running) = running.as_chunks::<8>();
+    let (eights, rest) = (plain.iter().zip(running), last_plain.iter().zip(last_running));
     let Some(sibling) = sibling else {
-        eights.iter_mut().for_each(|eight| (0..8).for_each(|at| _ = advance(&mut eight[at])));
-        return rest.iter_mut().for_each(|own| _ = advance(own));
+        eights.for_each(|(plain, own)| (0..8).for_each(|at| _ = advance(&plain[at], &own[at])));
+        return rest.for_each(|(plain, own)| _ = advance(plain, own));
     };
-    let (other_eights, other_rest) = sibling.as_chunks_mut::<8>();
-    for (own, other) in eights.iter_mut().zip(other_eights) {
-        (0..8).for_each(|at| other[at] -= advance(&mut own[at]));
+    let (other, last_other) = sibling.as_chunks_mut::<8>();
+    for ((plain, own), other) in eights.zip(other) {
+        (0..8).for_each(|at| other[at] -= advance(&plain[at], &own[at]));
     }
-    rest.iter_mut().zip(other_rest).for_each(|(own, other)| *other -= advance(own));
+    rest.zip(last_other).for_each(|((plain, own), other)| *other -= advance(plain, own));
 }

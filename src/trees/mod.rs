@@ -11,9 +11,12 @@
 mod bins;
 mod boost;
 mod categories;
+mod ceiling;
 mod columns;
+mod compact;
 mod cuts;
 mod division;
+mod finder;
 mod gradients;
 mod grow;
 mod histogram;
@@ -21,13 +24,16 @@ mod partition;
 mod refit;
 mod rows;
 mod sample;
+mod scanner;
 mod search;
 mod settings;
 mod source;
 mod split;
 mod sums;
+mod sweep;
 #[cfg(test)]
 mod tests;
+mod thresholds;
 mod validation;
 
 pub use boost::Booster;

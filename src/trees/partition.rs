@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use wide::{u8x16, u16x8};
 
-use super::bins::{BinBlock, Bins, WORD};
+use super::bins::{BinBlock, Bins, MOST_BLOCK_ROWS, WORD};
 use super::source::entries_within;
 use crate::error::Result;
 use crate::model::Tree;
@@ -78,6 +78,10 @@ impl Leaves {
             return;
         }
         let column = block.column(rule.column);
+        // Only long tables have long blocks, and columns that are not in the cache.
+        if column.len() > MOST_BLOCK_ROWS / 2 {
+            memory::fetch(column.as_chunks::<WORD>().0.iter().map(|line| line[0].into()));
+        }
         match &rule.moving {
             BinSet::Range(range) => {
                 let first = u8x16::splat(*range.start());
@@ -86,8 +90,8 @@ impl Leaves {
             }
             BinSet::Bits(bits) => {
                 let halves = bits.as_chunks::<16>().0;
-                let (lower, upper) = (u8x16::new(halves[0]), u8x16::new(halves[1]));
-                let powers = u8x16::new(std::array::from_fn(|lane| 1 << (lane % 8)));
+                let (lower, upper) = (u8x16::from_array(halves[0]), u8x16::from_array(halves[1]));
+                let powers = u8x16::from_array(std::array::from_fn(|lane| 1 << (lane % 8)));
                 let (sixteen, seven) = (u8x16::splat(16), u8x16::splat(7));
                 self.move_where(rule, column, |bins| {
                     let byte = bins >> 3u32;
@@ -107,8 +111,8 @@ impl Leaves {
             let words = self.low.as_chunks_mut::<WORD>().0.iter_mut();
             for (leaves, bins) in words.zip(column.as_chunks::<WORD>().0) {
                 for (leaves, bins) in leaves.as_chunks_mut().0.iter_mut().zip(bins.as_chunks().0) {
-                    let old = u8x16::new(*leaves);
-                    let moving = moves(u8x16::new(*bins)) & old.simd_eq(from);
+                    let old = u8x16::from_array(*leaves);
+                    let moving = moves(u8x16::from_array(*bins)) & old.simd_eq(from);
                     *leaves = (old ^ (moving & change)).to_array();
                 }
             }
@@ -116,8 +120,9 @@ impl Leaves {
         }
         let leaves = self.low.as_chunks_mut().0.iter_mut().zip(self.high.as_chunks_mut().0);
         for ((low, high), bins) in leaves.zip(column.as_chunks().0) {
-            let old = (u8x16::new(*low), u8x16::new(*high));
-            let moving = moves(u8x16::new(*bins)) & old.0.simd_eq(from) & old.1.simd_eq(from_high);
+            let old = (u8x16::from_array(*low), u8x16::from_array(*high));
+            let moving =
+                moves(u8x16::from_array(*bins)) & old.0.simd_eq(from) & old.1.simd_eq(from_high);
             *low = (old.0 ^ (moving & change)).to_array();
             *high = (old.1 ^ (moving & change_high)).to_array();
         }
@@ -127,18 +132,19 @@ impl Leaves {
     /// have room for the padded block.
     pub fn pick(&self, leaf: u16, sample: &[u64], out: &mut [u16]) -> usize {
         let [low, high] = leaf.to_le_bytes().map(u8x16::splat);
-        let highs = self.high.as_chunks::<WORD>().0;
-        let mut count = 0;
-        for (index, (lows, sample)) in self.low.as_chunks().0.iter().zip(sample).enumerate() {
-            let mut word = sample & matches(lows, low);
-            if let Some(highs) = highs.get(index) {
-                word &= matches(highs, high);
-            }
-            let Some(out) = out[count..].first_chunk_mut() else { break };
-            list_bits(word, (index * WORD) as u16, out);
-            count += word.count_ones() as usize;
+        let words = self.low.as_chunks().0.iter().zip(sample);
+        let words = words.map(|(lows, sample)| sample & matches(lows, low));
+        if self.high.is_empty() {
+            return list_rows(words, out);
         }
-        count
+        let words = words.zip(self.high.as_chunks().0);
+        list_rows(words.map(|(word, highs)| word & matches(highs, high)), out)
+    }
+
+    /// Sends every row down a tree.
+    pub fn route(&mut self, rules: &[Rule], bins: &Bins, block: &BinBlock) {
+        self.reset();
+        rules.iter().for_each(|rule| self.apply(rule, bins, block));
     }
 
     /// Adds each row's leaf value to one of its row-major scores.
@@ -147,6 +153,10 @@ impl Leaves {
             Some(values) if self.high.is_empty() && width == 1 => {
                 let rows = scores.iter_mut().zip(&self.low);
                 rows.for_each(|(score, &leaf)| *score += values[usize::from(leaf)]);
+            }
+            Some(values) if self.high.is_empty() => {
+                let rows = scores.chunks_exact_mut(width).zip(&self.low);
+                rows.for_each(|(scores, &leaf)| scores[score] += values[usize::from(leaf)]);
             }
             _ => (scores.chunks_exact_mut(width).enumerate())
                 .for_each(|(row, scores)| scores[score] += values[usize::from(self.of(row))]),
@@ -165,8 +175,20 @@ pub fn leaf_values(tree: &Tree) -> Vec<f64> {
 #[inline(always)]
 fn matches(bytes: &[u8; WORD], wanted: u8x16) -> u64 {
     let quarters = bytes.as_chunks::<16>().0;
-    let bits = |index: usize| u8x16::new(quarters[index]).simd_eq(wanted).to_bitmask();
+    let bits = |index: usize| u8x16::from_array(quarters[index]).simd_eq(wanted).to_bitmask();
     u64::from(bits(0) | bits(1) << 16) | u64::from(bits(2) | bits(3) << 16) << 32
+}
+
+/// Lists the set bits of a block's words, and returns their number. `out` has room for all bits.
+#[inline(always)]
+pub fn list_rows(words: impl Iterator<Item = u64>, out: &mut [u16]) -> usize {
+    let mut count = 0;
+    for (index, word) in words.enumerate() {
+        let Some(out) = out[count..].first_chunk_mut() else { break };
+        list_bits(word, (index * WORD) as u16, out);
+        count += word.count_ones() as usize;
+    }
+    count
 }
 
 /// The positions of the set bits of each byte.
@@ -187,8 +209,9 @@ static POSITIONS: [[u16; 8]; 256] = {
 /// more than is needed spares a branch for each bit, which could not be predicted.
 #[inline(always)]
 fn list_bits(mut word: u64, first: u16, out: &mut [u16; WORD]) {
-    if word.count_ones() <= 4 {
-        for out in &mut out[..4] {
+    const FEW: usize = 6;
+    if word.count_ones() <= FEW as u32 {
+        for out in &mut out[..FEW] {
             *out = first + word.trailing_zeros() as u16;
             word &= word.wrapping_sub(1);
         }
@@ -196,7 +219,7 @@ fn list_bits(mut word: u64, first: u16, out: &mut [u16; WORD]) {
     }
     let (mut count, mut first, eight) = (0, u16x8::splat(first), u16x8::splat(8));
     for byte in word.to_le_bytes() {
-        let rows = u16x8::new(POSITIONS[usize::from(byte)]) + first;
+        let rows = u16x8::from_array(POSITIONS[usize::from(byte)]) + first;
         out[count..count + 8].copy_from_slice(rows.as_array());
         count += byte.count_ones() as usize;
         first += eight;

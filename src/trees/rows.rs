@@ -1,10 +1,9 @@
 //! What training keeps for each row, block by block.
 
 use super::bins::{BinBlock, Bins, WORD};
-use super::partition::Leaves;
+use super::partition::{Leaves, list_rows};
 use super::sums::Gradient;
 use crate::error::Result;
-use crate::loss::Targets;
 use crate::num::memory;
 use crate::task::pause;
 
@@ -24,22 +23,28 @@ pub struct RowBlock {
 impl RowBlock {
     pub async fn all(
         bins: &Bins,
-        targets: &Targets,
+        weights: Option<&[f64]>,
         scores: usize,
         leaves: usize,
     ) -> Result<Vec<Self>> {
         let mut blocks = memory::with_capacity(bins.blocks.len())?;
         for block in &bins.blocks {
-            blocks.push(Self::new(block, targets, scores, leaves)?);
+            blocks.push(Self::new(block, weights, scores, leaves)?);
             pause().await;
         }
         Ok(blocks)
     }
 
-    fn new(block: &BinBlock, targets: &Targets, scores: usize, leaves: usize) -> Result<Self> {
+    fn new(
+        block: &BinBlock,
+        weights: Option<&[f64]>,
+        scores: usize,
+        leaves: usize,
+    ) -> Result<Self> {
         let word = |first: usize| {
             let rows = first..block.rows.end.min(first + WORD);
-            rows.rev().fold(0, |word, row| word << 1 | u64::from(targets.weight(row) > 0.0))
+            let Some(weights) = weights else { return u64::MAX >> (WORD - rows.len()) };
+            weights[rows].iter().rfold(0, |word, &weight| word << 1 | u64::from(weight > 0.0))
         };
         let weighted = || memory::collect(block.rows.clone().step_by(WORD).map(word));
         Ok(Self {
@@ -60,6 +65,19 @@ impl RowBlock {
     /// Lists the sampled rows of a leaf, for [`Self::picked`].
     pub fn pick(&mut self, leaf: u16) {
         self.picked_count = self.leaves.pick(leaf, &self.sample, &mut self.picked);
+    }
+
+    /// Lists all sampled rows, for [`Self::picked`].
+    pub fn pick_sample(&mut self) {
+        self.picked_count = list_rows(self.sample.iter().copied(), &mut self.picked);
+    }
+
+    /// Writes the gradients of another block's rows, from row `at` on.
+    pub fn copy_gradients(&mut self, at: usize, source: &Self, rows: &[u16]) {
+        let scores = self.gradients.chunks_mut(self.rows).zip(source.gradients.chunks(source.rows));
+        for (to, from) in scores {
+            to[at..].iter_mut().zip(rows).for_each(|(to, &row)| *to = from[usize::from(row)]);
+        }
     }
 
     pub fn picked(&self) -> &[u16] {

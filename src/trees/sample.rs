@@ -9,12 +9,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use wide::{i16x8, u8x16};
 
-use super::bins::{Bins, WORD};
+use super::bins::{Bins, MOST_BLOCK_ROWS, WORD};
+use super::partition::list_rows;
 use super::rows::{RowBlock, members};
 use super::settings::{Sampling, Settings};
 use crate::error::{Result, Warning, WarningCode};
 use crate::num::{memory, mix, parallel};
-use crate::task::pause;
 
 /// The fewest rows that GOSS will learn from, and the fewest leaves that they must be able to fill.
 const FEWEST_ROWS: usize = 100;
@@ -29,6 +29,15 @@ pub struct Sampler {
     warm_up: u32,
     too_small: bool,
     keys: Vec<Keys>,
+    /// The keys at which the latest choices of top rows and of drawn ones ended.
+    last_keys: [i16; 2],
+}
+
+/// Why rows are chosen.
+#[derive(Clone, Copy)]
+enum Choice {
+    Top,
+    Drawn,
 }
 
 /// A block's keys, which are negative for rows that cannot be chosen.
@@ -65,7 +74,12 @@ impl Sampler {
                 keys.push(Keys { keys: block_keys, first_row: block.rows.start, earlier_ties: 0 });
             }
         }
-        Ok(Self { rows, top, drawn, warm_up, too_small, keys })
+        Ok(Self { rows, top, drawn, warm_up, too_small, keys, last_keys: [0; 2] })
+    }
+
+    /// The rows of a sample, once the warm-up is over.
+    pub fn size(&self) -> usize {
+        if self.keys.is_empty() { self.rows } else { self.top + self.drawn }
     }
 
     /// Marks the sample of a round, counted from 0, and amplifies the derivatives that need it.
@@ -73,53 +87,43 @@ impl Sampler {
         if self.keys.is_empty() || round < self.warm_up {
             return Sample { rows: self.rows, amplification: 1.0 };
         }
-        blocks.iter_mut().for_each(|block| block.sample.fill(0));
-        let mut amplification = 1.0;
         if self.top > 0 {
-            self.choose(blocks, self.top, 1.0, mix(seed, 0), &Keys::of_importance).await;
-            amplification = ((self.rows - self.top) as f64 / self.drawn as f64) as f32;
+            self.choose(blocks, Choice::Top, mix(seed, 0)).await;
         }
-        let hash = |keys: &mut Keys, _: &RowBlock| keys.of_chance(mix(seed, 1));
-        self.choose(blocks, self.drawn, amplification, mix(seed, 2), &hash).await;
-        Sample { rows: self.top + self.drawn, amplification }
+        self.choose(blocks, Choice::Drawn, mix(seed, 1)).await;
+        Sample { rows: self.size(), amplification: self.amplification() }
     }
 
-    /// Adds to the sample the `count` other rows with the largest keys. Of those that tie for the
-    /// last places, it takes evenly spaced ones from a start that `chance` sets.
-    async fn choose(
-        &mut self,
-        blocks: &mut [RowBlock],
-        count: usize,
-        amplification: f32,
-        chance: u64,
-        fill: &(dyn Fn(&mut Keys, &RowBlock) + Sync),
-    ) {
-        let cost = 2 * blocks[0].gradients.len();
-        parallel::paced(self.keys.iter_mut().zip(&*blocks), cost, |(keys, block)| {
-            fill(keys, block);
+    fn amplification(&self) -> f32 {
+        if self.top == 0 { 1.0 } else { ((self.rows - self.top) as f64 / self.drawn as f64) as f32 }
+    }
+
+    /// Adds to the sample the other rows with the largest keys. Of those that tie for the last
+    /// places, it takes evenly spaced ones from a random start.
+    async fn choose(&mut self, blocks: &mut [RowBlock], choice: Choice, seed: u64) {
+        let (count, amplification, is_first) = match choice {
+            Choice::Top => (self.top, 1.0, true),
+            Choice::Drawn => (self.drawn, self.amplification(), self.top == 0),
+        };
+        let cost = blocks[0].gradients.len();
+        parallel::paced(self.keys.iter_mut().zip(&mut *blocks), cost, |(keys, block)| {
+            if is_first {
+                block.sample.fill(0);
+            }
+            match choice {
+                Choice::Top => keys.of_importance(block),
+                Choice::Drawn => keys.of_chance(seed),
+            }
             keys.keep_open_rows(block);
         })
         .await;
 
-        // Finds, bit by bit, the largest key that at least `count` rows reach.
-        let (mut last, mut above) = (0, 0);
-        for bit in (0..15).rev() {
-            let reaching = AtomicUsize::new(0);
-            parallel::for_each(self.keys.iter(), |keys| {
-                reaching.fetch_add(
-                    keys.count(|keys, limit| keys.simd_gt(limit), (last | 1 << bit) - 1),
-                    Relaxed,
-                );
-            });
-            match reaching.into_inner() {
-                enough if enough >= count => last |= 1 << bit,
-                fewer => above = fewer,
-            }
-            pause().await;
-        }
-        parallel::for_each(self.keys.iter_mut(), |keys| {
+        let (last, above) = self.last_key(count, self.last_keys[choice as usize]).await;
+        self.last_keys[choice as usize] = last;
+        parallel::paced(self.keys.iter_mut(), cost / 16, |keys| {
             keys.earlier_ties = keys.count(|keys, limit| keys.simd_eq(limit), last);
-        });
+        })
+        .await;
         let mut ties = 0;
         for keys in &mut self.keys {
             (keys.earlier_ties, ties) = (ties, ties + keys.earlier_ties);
@@ -127,7 +131,8 @@ impl Sampler {
 
         let (wanted, ties) = ((count - above) as u64, ties as u64);
         parallel::paced(self.keys.iter().zip(blocks), cost, |(keys, block)| {
-            let mut credit = (chance % ties + keys.earlier_ties as u64 * wanted) % ties;
+            let mut amplified = [0; MOST_BLOCK_ROWS / WORD];
+            let mut credit = (mix(!seed, 0) % ties + keys.earlier_ties as u64 * wanted) % ties;
             for (index, keys) in keys.keys.as_chunks().0.iter().enumerate() {
                 let mut chosen = bits(keys, |keys| keys.simd_gt(i16x8::splat(last)));
                 for bit in members(bits(keys, |keys| keys.simd_eq(i16x8::splat(last)))) {
@@ -137,12 +142,37 @@ impl Sampler {
                     }
                 }
                 block.sample[index] |= chosen;
-                if amplification != 1.0 {
-                    amplify(block, index * WORD, chosen, amplification);
-                }
+                amplified[index] = chosen;
+            }
+            if amplification != 1.0 {
+                amplify(block, &amplified[..block.sample.len()], amplification);
             }
         })
         .await;
+    }
+
+    /// The largest key that at least `count` rows reach, and how many are above it. It is seldom
+    /// far from the last round's, so the search gallops from that `guess`.
+    async fn last_key(&self, count: usize, guess: i16) -> (i16, usize) {
+        let (mut reached, mut too_high, mut above) = (0i32, 1 << 15, 0);
+        let (mut key, mut step) = (i32::from(guess), 1);
+        while too_high - reached > 1 {
+            if key <= reached || key >= too_high {
+                key = reached.midpoint(too_high);
+            }
+            let reaching = AtomicUsize::new(0);
+            parallel::paced(self.keys.iter(), self.keys[0].keys.len() / 2, |keys| {
+                let own = keys.count(|keys, limit| keys.simd_gt(limit), key as i16 - 1);
+                reaching.fetch_add(own, Relaxed);
+            })
+            .await;
+            match reaching.into_inner() {
+                enough if enough >= count => (reached, key) = (key, key + step),
+                fewer => (too_high, key, above) = (key, key - step, fewer),
+            }
+            step = (2 * step).min(1 << 15);
+        }
+        (reached as i16, above)
     }
 
     /// What the user should know of a run that ended after this many rounds in all.
@@ -188,16 +218,17 @@ impl Keys {
         }
     }
 
+    /// Eleven bits leave few ties, and a last key that hardly moves from round to round.
     fn of_chance(&mut self, seed: u64) {
         let fours: &mut [u64] = bytemuck::cast_slice_mut(&mut self.keys);
         for (keys, index) in fours.iter_mut().zip(self.first_row as u64 / 4..) {
-            *keys = mix(seed, index) & 0x7fff_7fff_7fff_7fff;
+            *keys = mix(seed, index) & 0x07ff_07ff_07ff_07ff;
         }
     }
 
     /// Rules out rows without weight, and those that are in the sample already.
     fn keep_open_rows(&mut self, block: &RowBlock) {
-        let lanes = i16x8::new(std::array::from_fn(|lane| 1 << lane));
+        let lanes = i16x8::from_array(std::array::from_fn(|lane| 1 << lane));
         let open =
             block.weighted.iter().zip(&block.sample).map(|(weighted, taken)| weighted & !taken);
         for (keys, open) in self.keys.as_chunks_mut::<8>().0.iter_mut().zip(open) {
@@ -229,10 +260,12 @@ fn bits(keys: &[i16x8; WORD / 8], test: impl Fn(i16x8) -> i16x8) -> u64 {
     sixteen(0) | sixteen(2) << 16 | sixteen(4) << 32 | sixteen(6) << 48
 }
 
-fn amplify(block: &mut RowBlock, first: usize, rows: u64, factor: f32) {
+fn amplify(block: &mut RowBlock, words: &[u64], factor: f32) {
+    let mut rows = [0; MOST_BLOCK_ROWS];
+    let count = list_rows(words.iter().copied(), &mut rows);
     for gradients in block.gradients.chunks_mut(block.rows) {
-        for row in members(rows) {
-            gradients[first + row] = gradients[first + row].map(|value| value * factor);
+        for row in rows[..count].iter().map(|&row| usize::from(row)) {
+            gradients[row] = gradients[row].map(|value| value * factor);
         }
     }
 }

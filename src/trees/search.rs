@@ -5,98 +5,70 @@
 //! own, which are then merged and scanned by groups.
 
 use std::ops::Range;
-use std::slice;
-
-use wide::f64x2;
 
 use super::bins::{Bins, PANEL};
-use super::columns::{Binning, Columns};
-use super::histogram::{Group, Histogram, Picked, cumulate};
-use super::split::{Candidate, Scan, Scores};
+use super::columns::Columns;
+use super::histogram::{Group, Histogram};
+use super::scanner::{Best, Job, Scanner, Task, offer};
 use super::sums::Sums;
+use super::sweep::Sweeper;
 use crate::error::Result;
-use crate::num::{memory, mix, parallel};
+use crate::num::{memory, parallel};
 use crate::task::pause;
 
 /// The fewest rows that are worth sums of their own.
-const SHARE_OF_ROWS: usize = 2048;
+const SHARE_OF_ROWS: usize = 1024;
 
 /// The most additions that a thread makes to a group between two pauses.
 const WAVE: usize = 1 << 22;
 
-/// The best split so far, and its column.
-pub type Best = Option<(Candidate, usize)>;
-
-/// A leaf to search.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub scan: Scan<'a>,
-    /// Which columns to scan. Empty where only the histogram is wanted.
-    pub drawn: &'a [bool],
-    /// The seed of random thresholds, if they are asked for.
-    pub seed: Option<u64>,
-}
-
 pub struct Searcher {
     groups: Vec<Group>,
     scanners: Vec<Scanner>,
-    /// Each thread's own sums of a panel's groups, and whether they are in use.
-    partials: Vec<(Histogram, bool)>,
+    parts: Vec<Part>,
+    /// From this many rows on, threads take rows of dense columns.
+    many_rows: usize,
 }
 
-/// One thread's scratch space and findings, on cache lines of its own.
+/// One thread's sums of the rows that it took, on cache lines of their own.
 #[repr(align(128))]
-struct Scanner {
-    scores: Scores,
-    order: Vec<u64>,
-    best: [Best; 2],
-}
-
-/// All that the threads share during one search.
-struct Job<'a> {
-    columns: &'a Columns,
-    picked: Picked<'a>,
-    /// The leaf whose rows were picked, then its sibling.
-    requests: [Request<'a>; 2],
-    picked_rows: usize,
+struct Part {
+    sweeper: Sweeper,
+    in_use: bool,
 }
 
 impl Searcher {
-    pub async fn new(columns: &Columns, bins: &Bins) -> Result<Self> {
-        let (groups, threads) = (Group::all(columns, bins).await?, parallel::threads());
-        let most_bins = columns.all.iter().map(|column| column.bins).max().unwrap_or(0);
-        let (mut scanners, mut partials) = (Vec::new(), Vec::new());
+    pub async fn new(columns: &Columns, bins: &Bins, threads: usize) -> Result<Self> {
+        let groups = Group::all(columns, bins, threads).await?;
+        let (mut scanners, mut parts) = (Vec::new(), Vec::new());
         for _ in 0..threads {
-            let order = memory::with_capacity(most_bins)?;
-            scanners.push(Scanner { scores: [f64x2::ZERO; _], order, best: [None; 2] });
+            scanners.push(Scanner::new(columns, &groups)?);
+            parts.push(Part { sweeper: Sweeper::new(columns.dense)?, in_use: false });
         }
-        if threads > 1 && columns.dense < 4 * threads * PANEL {
-            let dense = groups.iter().filter(|group| group.panel().is_some());
-            let length = dense.clone().map(Group::length).max().unwrap_or(0);
-            let count = dense.filter(|group| group.panel() == Some(0)).count();
-            for _ in 0..threads {
-                let sums = (0..count).map(|_| memory::filled(Sums::ZERO, length, 1));
-                partials.push((sums.collect::<Result<_>>()?, false));
-            }
-        }
-        Ok(Self { groups, scanners, partials })
+        let lacks_panels = threads > 1 && columns.dense < 4 * threads * PANEL;
+        let many_rows = if lacks_panels { 4 * SHARE_OF_ROWS } else { WAVE / PANEL };
+        Ok(Self { groups, scanners, parts, many_rows })
     }
 
     pub fn histogram_bytes(&self) -> usize {
-        self.groups.iter().map(Group::length).sum::<usize>() * size_of::<Sums>()
+        self.groups.iter().map(Group::bins).sum::<usize>() * size_of::<Sums>()
     }
 
     /// A histogram that is too large for the cache is slow to fetch again. Below this many rows,
     /// building both children's is quicker than subtracting.
     pub fn fewest_rows_to_keep(&self) -> usize {
         let row_cost: usize = self.groups.iter().map(Group::row_cost).sum();
-        if self.histogram_bytes() < 1 << 20 { 1 } else { (self.histogram_bytes() / 4 / row_cost).max(1) }
+        if self.histogram_bytes() < 1 << 20 {
+            1
+        } else {
+            (self.histogram_bytes() / 8 / row_cost).max(1)
+        }
     }
 
     pub async fn new_histogram(&self) -> Result<Histogram> {
         let mut histogram = memory::with_capacity(self.groups.len())?;
         for group in &self.groups {
-            histogram.push(memory::filled(Sums::ZERO, group.length(), 1)?);
+            histogram.push(memory::filled(Sums::ZERO, group.bins(), 1)?);
             pause().await;
         }
         Ok(histogram)
@@ -106,176 +78,88 @@ impl Searcher {
     /// histogram, and returns the best split of each.
     pub async fn search(
         &mut self,
-        columns: &Columns,
-        picked: Picked<'_>,
-        requests: [Request<'_>; 2],
+        job: &Job<'_>,
         own: &mut Histogram,
-        mut sibling: Option<&mut Histogram>,
+        sibling: Option<&mut Histogram>,
     ) -> [Best; 2] {
-        let picked_rows = picked.grid.rows(&requests[0].scan.total) as usize;
-        let job = Job { columns, picked, requests, picked_rows };
-        let mut first = 0;
-        while first < self.groups.len() {
-            let panel = self.groups[first].panel();
-            let by_rows =
-                panel.is_some() && !self.partials.is_empty() && picked_rows >= 2 * SHARE_OF_ROWS;
-            let together = |group: &&Group| !by_rows || group.panel() == panel;
-            let groups = first..first + self.groups[first..].iter().take_while(together).count();
-            let own = &mut own[groups.clone()];
-            let sibling = sibling.as_mut().map_or(&mut [][..], |all| &mut all[groups.clone()]);
-            first = groups.end;
-            if by_rows {
-                self.by_rows(&job, groups, own, sibling).await;
-            } else {
-                self.by_groups(&job, groups, own, sibling).await;
-            }
+        let Self { groups, scanners, parts, many_rows } = self;
+        let rows = job.picked.grid.rows(&job.requests[0].scan.total) as usize;
+        let mut sibling = sibling.into_iter().flatten().map(Vec::as_mut_slice);
+        let tasks =
+            groups.iter().zip(own).map(|(group, own)| (group, &mut own[..], sibling.next()));
+        let mut tasks: Vec<Task> = tasks.collect();
+        let mut rest = &mut tasks[..];
+        while let Some(panel) = rest.first().and_then(|task| task.0.panel())
+            && rows >= *many_rows
+        {
+            let count = rest.iter().take_while(|task| task.0.panel() == Some(panel)).count();
+            let of_panel;
+            (of_panel, rest) = rest.split_at_mut(count);
+            by_rows(job, rows, of_panel, scanners, parts).await;
         }
+        by_groups(job, rows, rest, scanners).await;
+
         let mut best = [None; 2];
-        for scanner in &mut self.scanners {
+        for scanner in scanners {
             for (best, found) in best.iter_mut().zip(&mut scanner.best) {
                 if let Some((candidate, column)) = found.take() {
-                    offer(best, candidate, column, columns);
+                    offer(best, candidate, column, job.columns);
                 }
             }
         }
         best
     }
+}
 
-    async fn by_groups(
-        &mut self,
-        job: &Job<'_>,
-        groups: Range<usize>,
-        own: &mut [Vec<Sums>],
-        sibling: &mut [Vec<Sums>],
-    ) {
-        let groups = &self.groups[groups];
-        let row_cost = groups.iter().map(Group::row_cost).max().unwrap_or(1);
-        let most_bins = groups.iter().map(Group::bins).max().unwrap_or(0);
-        let cost = job.picked_rows.saturating_mul(row_cost).min(WAVE) + 4 * most_bins;
-        for blocks in job.stretches(WAVE / row_cost) {
-            let (is_first, is_last) = (blocks.start == 0, blocks.end == job.picked.rows.len());
-            let work = |scanner: &mut Scanner, (group, own, sibling): Task| {
-                if is_first {
-                    group.clear(own);
-                }
-                job.picked.add_to(slice::from_ref(group), slice::from_mut(own), blocks.clone());
-                if is_last {
-                    scanner.scan(job, group, own, sibling);
-                }
-            };
-            parallel::paced_with(&mut self.scanners, tasks(groups, own, sibling), cost, work).await;
-            pause().await;
-        }
+async fn by_groups(job: &Job<'_>, rows: usize, tasks: &mut [Task<'_>], scanners: &mut [Scanner]) {
+    let Some(row_cost) = tasks.iter().map(|task| task.0.row_cost()).max() else { return };
+    let most_bins = tasks.iter().map(|task| task.0.bins()).max().unwrap_or(0);
+    let cost = rows.saturating_mul(row_cost).min(WAVE) + 2 * most_bins;
+    if rows <= WAVE / row_cost {
+        let search = |scanner: &mut Scanner, task| scanner.search(job, task);
+        parallel::paced_with(scanners, tasks.iter_mut().map(lend), cost, search).await;
+        return pause().await;
     }
-
-    async fn by_rows(
-        &mut self,
-        job: &Job<'_>,
-        groups: Range<usize>,
-        own: &mut [Vec<Sums>],
-        sibling: &mut [Vec<Sums>],
-    ) {
-        let groups = &self.groups[groups];
-        self.partials.iter_mut().for_each(|(_, in_use)| *in_use = false);
-        let add = |(sums, in_use): &mut (Histogram, bool), blocks: Range<usize>| {
-            if !std::mem::replace(in_use, true) {
-                groups.iter().zip(&mut *sums).for_each(|(group, sums)| group.clear(sums));
-            }
-            job.picked.add_to(groups, sums, blocks);
+    for blocks in job.picked.stretches(WAVE / row_cost) {
+        let search = |scanner: &mut Scanner, task: Task| match task.0.panel() {
+            None => scanner.search_part(job, task, blocks.clone()),
+            Some(_) if blocks.start == 0 => scanner.search(job, task),
+            Some(_) => {}
         };
-        let shares: Vec<_> = job.stretches(SHARE_OF_ROWS / 2).collect();
-        let cost = job.picked_rows / shares.len() * PANEL;
-        parallel::paced_with(&mut self.partials, shares.into_iter(), cost, add).await;
-
-        let partials = self.partials.iter().filter(|(_, in_use)| *in_use);
-        let merge = |scanner: &mut Scanner, (index, (group, own, sibling)): (usize, Task)| {
-            group.clear(own);
-            for (sums, _) in partials.clone() {
-                for (_, places) in group.drawn(job.picked.drawn) {
-                    let pairs = own[places.clone()].iter_mut().zip(&sums[index][places]);
-                    pairs.for_each(|(own, &part)| *own += part);
-                }
-            }
-            scanner.scan(job, group, own, sibling);
-        };
-        parallel::for_each_with(&mut self.scanners, tasks(groups, own, sibling).enumerate(), merge);
+        parallel::paced_with(scanners, tasks.iter_mut().map(lend), cost, search).await;
         pause().await;
     }
 }
 
-/// A group with its sums in the picked leaf and in the sibling.
-type Task<'a> = (&'a Group, &'a mut Vec<Sums>, Option<&'a mut Vec<Sums>>);
-
-fn tasks<'a>(
-    groups: &'a [Group],
-    own: &'a mut [Vec<Sums>],
-    sibling: &'a mut [Vec<Sums>],
-) -> impl ExactSizeIterator<Item = Task<'a>> + Send {
-    let mut sibling = sibling.iter_mut();
-    groups.iter().zip(own).map(move |(group, own)| (group, own, sibling.next()))
-}
-
-impl Job<'_> {
-    /// Divides the blocks into stretches that each hold about this many picked rows.
-    fn stretches(&self, rows: usize) -> impl Iterator<Item = Range<usize>> {
-        let blocks = self.picked.rows;
-        let mut end = 0;
-        std::iter::from_fn(move || {
-            let (start, mut held) = (end, 0);
-            while end < blocks.len() && held <= rows {
-                held += blocks[end].picked().len();
-                end += 1;
-            }
-            (start < end).then_some(start..end)
-        })
-    }
-}
-
-impl Scanner {
-    fn scan(
-        &mut self,
-        job: &Job,
-        group: &Group,
-        own: &mut [Sums],
-        mut sibling: Option<&mut Vec<Sums>>,
-    ) {
-        for (index, places) in group.drawn(job.picked.drawn) {
-            let column = &job.columns.all[index];
-            let own = &mut own[places.clone()];
-            let mut sibling = sibling.as_mut().map(|sums| &mut sums[places]);
-            if let Some(usual) = column.usual {
-                let listed = own.iter().fold(Sums::ZERO, |total, &sums| total + sums);
-                own[usize::from(usual)] += job.requests[0].scan.total - listed;
-            }
-            cumulate(own, sibling.as_deref_mut());
-            let leaves = [Some(own), sibling].into_iter().zip(&job.requests).zip(&mut self.best);
-            for ((running, request), best) in leaves {
-                let (Some(running), Some(true)) = (running, request.drawn.get(index)) else {
-                    continue;
-                };
-                let floor = best.as_ref().map_or(0.0, |(best, _)| best.gain);
-                let found = match column.binning {
-                    Binning::Cuts(_) => {
-                        let draw = request.seed.map(|seed| mix(seed, column.feature as u64));
-                        request.scan.threshold(running, floor, draw, &mut self.scores)
-                    }
-                    Binning::Levels(_) => request.scan.categories(running, floor, &mut self.order),
-                };
-                if let Some(candidate) = found {
-                    offer(best, candidate, index, job.columns);
-                }
-            }
+/// The tasks are the groups of one panel.
+async fn by_rows(
+    job: &Job<'_>,
+    rows: usize,
+    tasks: &mut [Task<'_>],
+    scanners: &mut [Scanner],
+    parts: &mut [Part],
+) {
+    let columns = tasks[0].0.columns.start..tasks[tasks.len() - 1].0.columns.end;
+    let add = |Part { sweeper, in_use }: &mut Part, blocks: Range<usize>| {
+        if !std::mem::replace(in_use, true) {
+            sweeper.start(columns.clone(), &job.columns.all, job.picked.drawn);
         }
-    }
+        job.picked.sweep(sweeper, blocks);
+    };
+    let stretches: Vec<_> = job.picked.stretches(SHARE_OF_ROWS / 4).collect();
+    let cost = rows / stretches.len() * PANEL;
+    let useful = parts.len().min(rows / SHARE_OF_ROWS);
+    parallel::paced_with(&mut parts[..useful], stretches.into_iter(), cost, add).await;
+
+    let used = parts
+        .iter_mut()
+        .filter_map(|Part { sweeper, in_use }| std::mem::take(in_use).then_some(&*sweeper));
+    let used: Vec<_> = used.collect();
+    let merge = |scanner: &mut Scanner, task| scanner.merge(job, task, &used);
+    parallel::for_each_with(scanners, tasks.iter_mut().map(lend), merge);
+    pause().await;
 }
 
-/// Keeps the larger gain, or of equal ones, that of the earlier feature.
-fn offer(best: &mut Best, candidate: Candidate, column: usize, columns: &Columns) {
-    let feature = |column: usize| columns.all[column].feature;
-    let beats = |(other, other_column): &(Candidate, usize)| {
-        (candidate.gain, feature(*other_column)) > (other.gain, feature(column))
-    };
-    if best.as_ref().is_none_or(beats) {
-        *best = Some((candidate, column));
-    }
+fn lend<'a>((group, own, sibling): &'a mut Task) -> Task<'a> {
+    (group, own, sibling.as_deref_mut())
 }

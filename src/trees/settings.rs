@@ -3,6 +3,7 @@
 use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
 use crate::loss::BuiltinLoss;
+use crate::num::parallel;
 use crate::options::Algorithm;
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub struct Settings {
     /// Whether a leaf tries one threshold of each number, drawn at random, rather than all.
     pub random_thresholds: bool,
     pub categories: CategoryRules,
+    /// How many threads a round will be shared among. No result depends on it.
+    pub threads: usize,
 }
 
 /// Which rows a round learns from. Every rate is a share of all rows.
@@ -80,6 +83,7 @@ impl Settings {
                 group_rows: (rows / 20).clamp(1, 100),
                 most: 32,
             },
+            threads: parallel::threads(),
         })
     }
 }

@@ -5,25 +5,37 @@
 
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
-use wide::{f64x2, u64x2};
+use bytemuck::cast;
+use wide::{f32x4, f64x2, i32x4, u64x2};
 
-use crate::num::vector::{ROUNDER, constant, widen};
+use crate::num::vector::{ROUNDER, even_lanes, odd_lanes, widen};
 
 /// A row's gradient and Hessian, times its weight.
 pub type Gradient = [f32; 2];
 
-/// One lane holds the gradient; the other the Hessian and, above it, the number of rows. So one
-/// vector addition counts all three.
+/// The high bits of one lane hold the gradient, and those of the other the Hessian, with the number
+/// of rows below it. So one vector addition counts all three.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sums(u64x2);
 
 impl Sums {
     pub const ZERO: Self = Self(u64x2::ZERO);
 
+    /// The steps of the grid in one unit of [`Self::roughly`].
+    pub const ROUGH_UNIT: f64 = (1u64 << 32) as f64;
+
     /// In steps of the grid.
     #[inline]
     pub fn gradient(&self) -> f64 {
         self.0.as_array()[0] as i64 as f64
+    }
+
+    /// The gradients and the Hessians of four sums, rounded down to whole units.
+    #[inline(always)]
+    pub fn roughly(four: [Self; 4]) -> [f32x4; 2] {
+        let [a, b, c, d] = four.map(|sums| cast::<_, i32x4>(sums.0));
+        let (first, second) = (odd_lanes(a, b), odd_lanes(c, d));
+        [even_lanes(first, second), odd_lanes(first, second)].map(f32x4::from_i32x4)
     }
 }
 
@@ -59,84 +71,57 @@ impl SubAssign for Sums {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
-    /// The steps in one unit of gradient, and of Hessian.
-    steps: f64x2,
-    rounder: f64x2,
-    /// Turns the bits of rounded derivatives into the sums of one row.
-    bias: u64x2,
-    hessian_bits: u32,
+    /// Takes a gradient and a Hessian to the numbers that are rounded.
+    scales: f64x2,
+    rounders: f64x2,
+    /// All bits but those that count rows.
+    mask: u64x2,
+    one_row: u64x2,
+    row_mask: u64,
 }
 
-/// [`ROUNDER`] converts integers of up to this many bits.
-const BITS: u32 = 51;
+/// A shift by this much drops the bits of [`ROUNDER`] itself.
+const SHIFT: u32 = 13;
 
 impl Grid {
     /// For up to `rows` rows, whose absolute derivatives add up to about `totals` at most.
     pub fn new(rows: usize, totals: [f64; 2]) -> Self {
-        let hessian_bits = BITS.min((rows as u64).leading_zeros());
-        // Half the range is left for rounding.
-        let steps = |bits: u32, total: f64| {
-            libm::scalbn(1.0, bits as i32 - 2 - libm::ilogb(total.max(f32::MIN_POSITIVE.into())))
+        let row_mask = (rows as u64 + 1).next_power_of_two() - 1;
+        // Sums stay below 2^62, which leaves a bit for the sign and one for rounding.
+        let scale = |total: f64| {
+            let size = libm::ilogb(total.max(f32::MIN_POSITIVE.into()));
+            libm::scalbn(1.0, 61 - SHIFT as i32 - size)
         };
+        // With half of what the mask can take away, a Hessian goes to the nearest step.
+        let half = ((row_mask + 1) >> (SHIFT + 1)) as f64;
         Self {
-            steps: f64x2::new([steps(BITS, totals[0]), steps(hessian_bits, totals[1])]),
-            rounder: constant(ROUNDER),
-            bias: u64x2::new([0, 1 << hessian_bits]) - u64x2::splat(ROUNDER.to_bits()),
-            hessian_bits,
+            scales: f64x2::from_array(totals.map(scale)),
+            rounders: f64x2::from_array([ROUNDER, ROUNDER + half]),
+            mask: !u64x2::from_array([0, row_mask]),
+            one_row: u64x2::from_array([0, 1]),
+            row_mask,
         }
     }
 
+    /// The steps in one unit of gradient, and of Hessian.
     pub fn steps(&self) -> [f64; 2] {
-        self.steps.to_array()
+        self.scales.to_array().map(|scale| scale * f64::from(1 << SHIFT))
     }
 
     #[inline(always)]
     pub fn round(&self, gradient: &Gradient) -> Sums {
-        Sums((widen(gradient) * self.steps + self.rounder).to_bits() + self.bias)
+        let rounded = widen(gradient) * self.scales + self.rounders;
+        Sums(rounded.to_bits() << SHIFT & self.mask | self.one_row)
     }
 
     #[inline]
     pub fn rows(&self, sums: &Sums) -> u32 {
-        (sums.0.as_array()[1] >> self.hessian_bits) as u32
+        (sums.0.as_array()[1] & self.row_mask) as u32
     }
 
     /// In steps of the grid.
     #[inline]
     pub fn hessian(&self, sums: &Sums) -> f64 {
-        (sums.0.as_array()[1] & self.hessian_mask()) as i64 as f64
-    }
-
-    /// Reads sums less `base`, with `extra` added to each Hessian.
-    pub fn reader(&self, base: Sums, extra: f64) -> Reader {
-        let [gradient, hessian] = base.0.to_array();
-        let bias = |base: u64| u64x2::splat(ROUNDER.to_bits().wrapping_sub(base));
-        Reader {
-            biases: [bias(gradient), bias(hessian & self.hessian_mask())],
-            hessian_mask: u64x2::splat(self.hessian_mask()),
-            rounders: [self.rounder, self.rounder - extra],
-        }
-    }
-
-    #[inline]
-    fn hessian_mask(&self) -> u64 {
-        (1 << self.hessian_bits) - 1
-    }
-}
-
-/// Converts two sums at a time to floating point.
-#[derive(Clone, Copy, Debug)]
-pub struct Reader {
-    biases: [u64x2; 2],
-    hessian_mask: u64x2,
-    rounders: [f64x2; 2],
-}
-
-impl Reader {
-    /// The gradients and the Hessians.
-    #[inline(always)]
-    pub fn read(&self, [a, b]: [Sums; 2]) -> (f64x2, f64x2) {
-        let gradients = a.0.interleave_low(b.0) + self.biases[0];
-        let hessians = (a.0.interleave_high(b.0) & self.hessian_mask) + self.biases[1];
-        (f64x2::from_bits(gradients) - self.rounders[0], f64x2::from_bits(hessians) - self.rounders[1])
+        (sums.0.as_array()[1] & !self.row_mask) as i64 as f64
     }
 }

@@ -40,8 +40,7 @@ impl Validation {
             blocks,
             bins.block_rows * (2 + rules.len() / 4),
             |((leaves, block), scores)| {
-                leaves.reset();
-                rules.iter().for_each(|rule| leaves.apply(rule, bins, block));
+                leaves.route(rules, bins, block);
                 leaves.add_values(&values, scores, tree.score as usize, width);
             },
         )

@@ -1,7 +1,8 @@
 //! Where bins are cut.
 
 use super::*;
-use crate::trees::cuts::{Cutter, find_bin, find_bins};
+use crate::trees::cuts::Cutter;
+use crate::trees::finder::{Finder, find_bin};
 
 fn cuts_of(values: &[f64], bins: usize) -> Vec<f64> {
     let mut cuts = Vec::new();
@@ -54,12 +55,17 @@ fn there_are_never_more_bins_than_asked_for() {
 
 #[test]
 fn the_search_without_branches_equals_the_plain_one() {
-    let values: Vec<f64> =
-        (-3..515).map(|half| f64::from(half) / 2.0).chain([f64::NAN; 9]).collect();
-    for count in [0, 1, 2, 3, 4, 127, 128, 254] {
-        let cuts: Vec<f64> = (0..count).map(f64::from).collect();
+    let spreads: [fn(f64) -> f64; 5] =
+        [|at| at, |at| 1.7e9 + at, |at| at.exp2(), |at| (at - 99.0) * 1e306, |at| at * 1e-320];
+    for (spread, count) in
+        spreads.iter().flat_map(|f| [0, 1, 2, 3, 4, 127, 128, 254].map(|n| (f, n)))
+    {
+        let cuts: Vec<f64> = (0..count).map(|at| spread(at.into())).collect();
+        let values = (-3..515).map(|half| spread(f64::from(half) / 2.0));
+        let values: Vec<f64> =
+            values.chain([f64::NAN, -0.0]).chain([f64::MIN, f64::MAX].repeat(4)).collect();
         let mut bins = vec![0; values.len()];
-        find_bins(&cuts, &values, &mut bins);
+        Finder::new(&cuts).find(&values, &mut bins);
         assert!(values.iter().zip(bins).all(|(&value, bin)| bin == find_bin(&cuts, value)));
     }
 }

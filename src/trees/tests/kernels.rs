@@ -1,15 +1,20 @@
 //! The fast kernels against plain loops.
 
 use super::*;
+use crate::num::mix;
 use crate::trees::bins::Bins;
 use crate::trees::columns::{Binning, Columns, level_bin};
-use crate::trees::cuts::find_bin;
+use crate::trees::compact::Compact;
+use crate::trees::finder::find_bin;
+use crate::trees::gradients::Units;
 use crate::trees::histogram::{Group, Picked};
 use crate::trees::partition::{BinSet, Rule};
 use crate::trees::refit::quantile;
 use crate::trees::rows::RowBlock;
 use crate::trees::source::Source;
+use crate::trees::split::{Criterion, Scan};
 use crate::trees::sums::{Grid, Sums};
+use crate::trees::sweep::Sweeper;
 
 /// A booster's view of some data.
 pub struct Binned {
@@ -36,7 +41,9 @@ impl Binned {
         let source = task::finish(Source::new(frame, 1)).unwrap();
         let columns = task::finish(Columns::fit(&source, targets, &settings)).unwrap();
         let bins = task::finish(Bins::new(&source, &columns, 1, true)).unwrap();
-        let rows = task::finish(RowBlock::all(&bins, targets, 1, settings.leaves)).unwrap();
+        let rows =
+            task::finish(RowBlock::all(&bins, targets.weights.as_deref(), 1, settings.leaves))
+                .unwrap();
         let plain = columns.all.iter().map(|column| {
             let mut values = vec![0.0; targets.rows()];
             source.fill(column.feature, 0, &mut values);
@@ -109,27 +116,94 @@ fn histograms_equal_a_plain_loop() {
     let (mut binned, noise) = (example(2), draws(ROWS, 3));
     let gradient = |row: usize| [noise[row] as f32 - 0.5, noise[ROWS - 1 - row] as f32];
     binned.set_gradients(gradient);
-    let rows = binned.pick(0);
+    let mut sweeper = Sweeper::new(binned.columns.dense).unwrap();
     let grid = Grid::new(ROWS, [ROWS as f64; 2]);
     for step in 1..=5 {
+        // Ever fewer rows, so that they come to be fetched first.
+        let rows = binned.pick(0);
+        let words = binned.rows.iter_mut().flat_map(|block| &mut block.sample);
+        words.zip(0..).for_each(|(word, index)| *word &= mix(step as u64, index));
         let drawn: Vec<bool> = (0..binned.plain.len()).map(|column| column % step == 0).collect();
         let picked =
             Picked { bins: &binned.bins, rows: &binned.rows, score: 0, grid, drawn: &drawn };
-        for group in task::finish(Group::all(&binned.columns, &binned.bins)).unwrap() {
-            let mut sums = [vec![Sums::ZERO; group.length()]];
-            picked.add_to(std::slice::from_ref(&group), &mut sums, 0..binned.rows.len());
+        for group in task::finish(Group::all(&binned.columns, &binned.bins, step)).unwrap() {
+            let mut sums = vec![Sums::ZERO; group.bins()];
+            if group.panel().is_some() {
+                sweeper.start(group.columns.clone(), &binned.columns.all, &drawn);
+                picked.sweep(&mut sweeper, 0..binned.rows.len());
+            }
+            picked.add_entries(&group, &mut sums, 0..binned.rows.len());
             for (column, places) in group.drawn(&drawn) {
                 let mut expected = vec![Sums::ZERO; places.len()];
                 for &row in &rows {
                     expected[binned.plain[column][row]] += grid.round(&gradient(row));
                 }
-                // The scan fills in the usual bin.
+                let mut found = &sweeper.sums(column)[..places.len().min(256)];
                 if let Some(usual) = binned.columns.all[column].usual.map(usize::from) {
-                    expected[usual] = sums[0][places.start + usual];
+                    found = &sums[places];
+                    // The scan fills in the usual bin.
+                    expected[usual] = found[usual];
                 }
-                assert_eq!(sums[0][places], expected);
+                assert_eq!(found, expected);
             }
         }
+    }
+}
+
+#[test]
+fn a_compact_copy_holds_the_sampled_rows_in_both_layouts() {
+    for width in [3, 12, 28, 37] {
+        let columns = (0..width).map(|column| numbers(draws(ROWS, column))).collect();
+        let mut data = Data::new(columns, draws(ROWS, 99));
+        let is_sampled = |row: usize| row < 1500 || row > 4000 && row.is_multiple_of(5);
+        data.targets.weights = Some((0..ROWS).map(|row| f64::from(is_sampled(row))).collect());
+        let mut binned = Binned::new(&data, json!({}));
+        binned.set_gradients(|row| [row as f32, 1.0]);
+        let sample = binned.pick(0);
+        let mut copy =
+            task::finish(Compact::new(&binned.bins, sample.len(), 1, 2)).unwrap().unwrap();
+        task::finish(copy.fill(&binned.bins, &mut binned.rows));
+        for (block, rows) in copy.bins.blocks.iter().zip(&copy.rows) {
+            for (at, &row) in sample[block.rows.clone()].iter().enumerate() {
+                assert_eq!(rows.gradients[at], [row as f32, 1.0]);
+                for (column, plain) in binned.plain.iter().enumerate() {
+                    let (panel, stride) = block.panel(column / 32);
+                    let both = [block.column(column)[at], panel[at * stride + column % 32]];
+                    assert_eq!(both, [plain[row] as u8; 2]);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn ceilings_never_rule_out_the_best_threshold() {
+    let (mut settings, mut random) = (example(2).settings, Random::new(6, 0));
+    for _ in 0..4000 {
+        let mut one_of = |values: &[f64]| values[random.below(values.len())];
+        let [rows, bins] = [[9.0, 60.0, 900.0], [3.0, 20.0, 256.0]].map(|of| one_of(&of) as usize);
+        let (drift, curvature) = (one_of(&[0.0, 0.3, 1e4]), one_of(&[1.0, 1e-3]));
+        let (missing_share, tree_size) = (one_of(&[0.0, 0.3]), one_of(&[1.0, 1e3, 1e7]));
+        (settings.l1, settings.l2) = (one_of(&[0.0, 0.0, 1.0]), one_of(&[0.0, 0.0, 5.0, 1e40]));
+        settings.min_leaf_rows = one_of(&[1.0, 4.0]) as u32;
+        let grid = Grid::new(rows, [1.0 + drift, 1.0].map(|size| size * rows as f64 * tree_size));
+        let mut running = vec![Sums::ZERO; bins];
+        for _ in 0..rows {
+            let bin = usize::from(random.uniform() > missing_share) * (1 + random.below(bins - 1));
+            let row = [random.uniform() - 0.5 + drift, random.uniform() * curvature];
+            running[bin] += grid.round(&row.map(|value| value as f32));
+        }
+        (1..bins).for_each(|bin| running[bin] = running[bin] + running[bin - 1]);
+        let units = Units { weight: 1.0, label: 1.0, row_hessian: 1.0 };
+        let criterion = Criterion::new(&settings, grid, &units);
+        let scan = Scan::new(&criterion, running[bins - 1]);
+        let sides = running[1..].iter().flat_map(|&left| [left, left - running[0]]);
+        let best = sides
+            .filter(|&left| criterion.allows(&left) && criterion.allows(&(scan.total - left)))
+            .filter_map(|left| scan.gain(left, criterion.l2, 0.0))
+            .reduce(f64::max);
+        assert_eq!(scan.threshold(&running, 0.0, None).map(|found| found.gain), best);
+        assert!(best.is_none_or(|best| best <= scan.most_gain(&running)));
     }
 }
 

@@ -93,6 +93,12 @@ impl Data {
         Self { sparse: Some(sparse), loss, ..Self::new(dense, labels) }
     }
 
+    /// Of [`Self::mixed`] data, the columns with which a small sample is copied.
+    fn without_lists(mut self) -> Self {
+        self.dense.remove(5);
+        Self { sparse: None, ..self }
+    }
+
     fn frame(&self) -> Frame<'_> {
         Frame::of(&self.dense, self.sparse.clone(), self.targets.rows())
     }
