@@ -152,6 +152,8 @@ fn what_only_resembles_a_date_is_none() {
         "Mayor 2024",
         "2024-03-05 7",
         "2024-03-05 14:30 soon",
+        "GEN-01",
+        "DEC-1042",
         "16:9",
         "45:10",
         "14.30",

@@ -151,6 +151,7 @@ fn date(cursor: &mut Cursor) -> Option<Written> {
     if cursor.name(&WEEKDAYS).is_some() {
         cursor.skip(b",. ");
     }
+    let has_small_letters = cursor.0.get(1).is_some_and(u8::is_ascii_lowercase);
     let first = field(cursor)?;
     if let (Number(digits, 8), [b'T', ..]) = (first, cursor.0) {
         return Some(compact_day(digits));
@@ -160,10 +161,14 @@ fn date(cursor: &mut Cursor) -> Option<Written> {
         return match (first, between, second) {
             (Number(year @ 1900..2200, 4), b'-' | b'/', Number(month, 2))
             | (Number(month, 2), b'-' | b'/', Number(year @ 1900..2200, 4))
-            | (Month(month) | Quarter(month), _, Number(year, 4))
-            | (Number(year, 4), _, Month(month) | Quarter(month)) => Some(day(year, month, 1)),
-            // As spreadsheets show a month.
-            (Month(month), b'-', Number(year, 2)) => Some(day(full_year(year, 2), month, 1)),
+            | (Month(month) | Quarter(month), _, Number(year @ 1800..2200, 4))
+            | (Number(year @ 1800..2200, 4), _, Month(month) | Quarter(month)) => {
+                Some(day(year, month, 1))
+            }
+            // Spreadsheets show a month as Mar-24, while MAR-24 is as likely a code.
+            (Month(month), b'-', Number(year, 2)) if has_small_letters => {
+                Some(day(full_year(year, 2), month, 1))
+            }
             _ => None,
         };
     }
