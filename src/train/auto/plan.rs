@@ -1,7 +1,7 @@
 //! What to try next. It follows the data and the losses so far, never the clock or the threads.
 
 use super::folds::Folds;
-use super::recipe::{DEEP, MEDIUM, RANDOM, Recipe, SLOW, SMALL, TINY};
+use super::recipe::{MEDIUM, PORTFOLIO, Recipe, Role};
 use super::shape::Shape;
 use super::statistics::Categories;
 use super::trial::Candidate;
@@ -13,11 +13,11 @@ use crate::options::{Algorithm, ExportFormat, TrainOptions};
 /// The most that one member's trees should cost, and the cost after which no more are started.
 const MEMBER_COST: f64 = 20e9;
 const TOTAL_COST: f64 = 30e9;
-/// The last members add little, and are tried only while the cost is below this many medium rounds.
-const SPARE_ROUNDS: f64 = 1800.0;
+/// Spare members are tried only while the cost is below this many medium rounds.
+const SPARE_ROUNDS: f64 = 2400.0;
 const FEWEST_ROUNDS: u32 = 40;
 /// Where medium trees take this many rounds, the recipes' rates are right.
-const USUAL_ROUNDS: f64 = 450.0;
+const USUAL_ROUNDS: f64 = 500.0;
 /// Deep trees are not tried when medium ones already lose this much to simpler models.
 const TOO_DEEP: f64 = 0.06;
 /// About the most levels that one member's splits may list, which bounds the model's size.
@@ -49,7 +49,8 @@ impl<'a> Plan<'a> {
             plan.pending.push(Stage { categories: Categories::Both, linear: true, trees: None });
             return plan;
         }
-        let mut recipes = vec![MEDIUM, TINY, RANDOM, DEEP, SMALL, SLOW];
+        let mut recipes = PORTFOLIO.to_vec();
+        // Sparse features are the linear model's strength, so it then comes first.
         if shape.is_sparse() {
             recipes.swap(0, 1);
         }
@@ -59,7 +60,7 @@ impl<'a> Plan<'a> {
         }
         let stage = |recipe: Recipe| Stage {
             categories: recipe.categories,
-            linear: allows_linear && recipe.name == TINY.name,
+            linear: allows_linear && recipe.role == Role::OnLinear,
             trees: Some(recipe),
         };
         plan.pending = recipes.into_iter().rev().map(stage).collect();
@@ -111,12 +112,10 @@ impl<'a> Plan<'a> {
         let spent: f64 = rounds.zip(&self.round_costs).map(|(n, cost)| f64::from(n) * cost).sum();
         let lowest = tried.iter().map(|member| member.loss).fold(medium.loss, f64::min);
         spent < TOTAL_COST
-            && match recipe.name {
-                name if name == DEEP.name => medium.loss - lowest <= TOO_DEEP * lowest.abs(),
-                name if name == SMALL.name || name == SLOW.name => {
-                    spent < SPARE_ROUNDS * self.round_cost(MEDIUM.leaves)
-                }
-                _ => true,
+            && match recipe.role {
+                Role::Deep => medium.loss - lowest <= TOO_DEEP * lowest.abs(),
+                Role::Spare => spent < SPARE_ROUNDS * self.round_cost(MEDIUM.leaves),
+                Role::Core | Role::OnLinear => true,
             }
     }
 
@@ -136,7 +135,7 @@ impl<'a> Plan<'a> {
         // Noisy data is learned in few rounds, which leaves time for smaller and better steps.
         let pace = medium(tried).map_or(1.0, |medium| f64::from(medium.iterations) / USUAL_ROUNDS);
         let to_get_there = (15.0 / f64::from(recipe.rounds)).min(0.3);
-        recipe.rate = (recipe.rate * pace.clamp(0.35, 1.3)).max(to_get_there);
+        recipe.rate = (recipe.rate * pace.clamp(0.5, 1.3)).max(to_get_there);
     }
 
     /// The cost of a round of the model and all its twins.

@@ -11,6 +11,7 @@ use crate::trees::Settings;
 #[derive(Clone, Copy, Debug)]
 pub struct Recipe {
     pub name: &'static str,
+    pub role: Role,
     pub categories: Categories,
     splits: CategorySplits,
     pub rate: f64,
@@ -20,7 +21,8 @@ pub struct Recipe {
     /// In rows of mean weight.
     l2: f64,
     row_sample: f64,
-    /// The share of features that each leaf draws.
+    /// The share of features that each tree draws, and the share of those that each leaf draws.
+    tree_columns: f64,
     leaf_columns: f64,
     /// Thresholds drawn at random make a smoother model.
     random_thresholds: bool,
@@ -36,44 +38,60 @@ enum CategorySplits {
     Fine,
 }
 
+/// A recipe's part in the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Core,
+    /// It goes on from the linear model, where there is one.
+    OnLinear,
+    /// It is costly, and of no use where simple models lead.
+    Deep,
+    /// It adds little, so it is tried only where the others were quick.
+    Spare,
+}
+
+/// In the order in which they are tried.
+pub const PORTFOLIO: [Recipe; 7] = [MEDIUM, TINY, RANDOM, DEEP, BAGGED, SMALL, LARGER];
+
 pub const MEDIUM: Recipe = Recipe {
     name: "medium trees",
+    role: Role::Core,
     categories: Categories::Levels,
     splits: CategorySplits::Usual,
     rate: 0.08,
     rounds: 1000,
-    leaves: 24,
-    leaf_rows: 10,
-    l2: 3.0,
-    row_sample: 0.8,
-    leaf_columns: 0.5,
+    leaves: 16,
+    leaf_rows: 5,
+    l2: 1.0,
+    row_sample: 1.0,
+    tree_columns: 0.5,
+    leaf_columns: 1.0,
     random_thresholds: false,
 };
 
-pub const RANDOM: Recipe = Recipe {
+const RANDOM: Recipe = Recipe {
     name: "medium randomised trees",
     rate: 0.1,
-    leaves: 16,
     leaf_rows: 3,
-    l2: 1.0,
-    row_sample: 1.0,
-    leaf_columns: 1.0,
+    tree_columns: 1.0,
     random_thresholds: true,
     ..MEDIUM
 };
 
-/// These go on from the linear model, where there is one.
-pub const TINY: Recipe = Recipe {
+const TINY: Recipe = Recipe {
     name: "tiny trees",
+    role: Role::OnLinear,
     categories: Categories::Both,
     splits: CategorySplits::Single,
     rate: 0.15,
+    rounds: 800,
     leaves: 4,
     ..RANDOM
 };
 
-pub const DEEP: Recipe = Recipe {
+const DEEP: Recipe = Recipe {
     name: "deep randomised trees",
+    role: Role::Deep,
     categories: Categories::Statistics,
     rate: 0.08,
     rounds: 600,
@@ -83,20 +101,37 @@ pub const DEEP: Recipe = Recipe {
     ..RANDOM
 };
 
-pub const SMALL: Recipe = Recipe {
+const BAGGED: Recipe = Recipe {
+    name: "trees on sampled rows",
+    role: Role::Spare,
+    splits: CategorySplits::Fine,
+    leaves: 24,
+    leaf_rows: 10,
+    l2: 3.0,
+    row_sample: 0.8,
+    tree_columns: 1.0,
+    leaf_columns: 0.5,
+    ..MEDIUM
+};
+
+const SMALL: Recipe = Recipe {
     name: "small randomised trees",
+    role: Role::Spare,
     splits: CategorySplits::Fine,
     leaves: 10,
     leaf_columns: 0.7,
     ..RANDOM
 };
 
-pub const SLOW: Recipe = Recipe {
-    name: "slow medium trees",
+const LARGER: Recipe = Recipe {
+    name: "larger trees",
+    role: Role::Spare,
     categories: Categories::Statistics,
-    rate: 0.06,
     leaves: 31,
-    leaf_columns: 0.35,
+    leaf_rows: 10,
+    l2: 0.0,
+    tree_columns: 0.7,
+    leaf_columns: 0.6,
     ..MEDIUM
 };
 
@@ -124,7 +159,9 @@ impl Recipe {
     /// The settings of these options, with what no option sets.
     pub fn settings(&self, problem: &Problem<'_>) -> Result<Settings> {
         let mut settings = Settings::new(problem)?;
-        if problem.options.column_sample.is_none() {
+        // With a few columns, a tree that misses one may have nothing to split.
+        if problem.options.column_sample.is_none() && problem.training.frame.features() > 3 {
+            settings.column_sample = self.tree_columns;
             settings.node_column_sample = self.leaf_columns;
         }
         settings.random_thresholds = self.random_thresholds;
