@@ -30,7 +30,7 @@ use trial::{Candidate, LINEAR_NAME, Trial};
 use super::driver::{Fit, solve};
 use super::split::Splitter;
 use super::{Control, checks};
-use crate::error::{Result, Warning, WarningCode};
+use crate::error::{Result, WarningCode};
 use crate::learner::{Examples, Problem};
 use crate::metrics::{self, Metrics};
 use crate::model::{Member, Progress, Report, Scorer, StopReason};
@@ -69,11 +69,17 @@ pub async fn run(
     let weighted = || tried.iter().zip(blend.weights.iter().copied());
     let leader = weighted().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&tried[0], |most| most.0);
     let stop_reason = interruption.unwrap_or(leader.stop_reason);
-    let mut warnings = warnings_of(leader);
+    // A member's other warnings are about settings that the user did not choose.
+    let is_constant = weighted().all(|(member, weight)| weight == 0.0 || member.is_constant());
+    let mut warnings = leader.warnings.clone();
+    warnings.retain(|warning| match warning.code {
+        WarningCode::NoSplits => is_constant,
+        code => code == WarningCode::Diverged,
+    });
     if let Some((training, unseen)) = folds.last_split().filter(|_| held_out.is_some()) {
         warnings.extend(checks::duplicates(training, unseen).await?);
     }
-    let linear_share = weighted().map(|(member, weight)| weight * linear_share(member)).sum();
+    let linear_share = weighted().map(|(member, weight)| weight * member.linear_share()).sum();
     let member = |(&Candidate { name, loss, iterations, .. }, weight)| Member {
         name: name.to_owned(),
         weight,
@@ -176,23 +182,6 @@ async fn choose(
         held_out = Some(metrics::evaluate(&loss, targets, &scores, constant, None).await?);
     }
     Ok((blender.blend().await?, held_out))
-}
-
-/// A member's other warnings are about settings that the user did not choose.
-fn warnings_of(member: &Candidate) -> Vec<Warning> {
-    let concerns_user = |warning: &&Warning| match warning.code {
-        WarningCode::NoSplits => member.scorer.linear.is_none(),
-        code => code == WarningCode::Diverged,
-    };
-    member.warnings.iter().filter(concerns_user).cloned().collect()
-}
-
-fn linear_share(member: &Candidate) -> f64 {
-    match member.scorer.linear {
-        None => 0.0,
-        Some(_) if member.has_trees() => 0.5,
-        Some(_) => 1.0,
-    }
 }
 
 async fn mean_loss(scorer: &Scorer, rows: Examples<'_>, problem: &Problem<'_>) -> Result<f64> {

@@ -54,6 +54,7 @@ impl<'a> Plan<'a> {
         if shape.is_sparse() {
             recipes.swap(0, 1);
         }
+        recipes.retain(|recipe| recipe.role != Role::Spare || !shape.is_small());
         if folds.unseen.is_none() {
             recipes = vec![MEDIUM];
             recipes[0].rounds = 100;
@@ -134,8 +135,9 @@ impl<'a> Plan<'a> {
 
         // Noisy data is learned in few rounds, which leaves time for smaller and better steps.
         let pace = medium(tried).map_or(1.0, |medium| f64::from(medium.iterations) / USUAL_ROUNDS);
+        let slowest = if self.shape.is_small() { 1.0 } else { 0.5 };
         let to_get_there = (15.0 / f64::from(recipe.rounds)).min(0.3);
-        recipe.rate = (recipe.rate * pace.clamp(0.5, 1.3)).max(to_get_there);
+        recipe.rate = (recipe.rate * pace.clamp(slowest, 1.3)).max(to_get_there);
     }
 
     /// The cost of a round of the model and all its twins.

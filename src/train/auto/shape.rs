@@ -9,6 +9,8 @@ use crate::loss::Loss;
 
 /// From this many rows on, one holdout is precise enough and GOSS loses little.
 pub const LARGE: usize = 100_000;
+/// Below this many rows, an answer at once matters more than its last percent.
+const SMALL: usize = 1200;
 /// With more sparse features than this and no others, the data is wide.
 const WIDE: usize = 500;
 /// The longest that a learner may run without a pause.
@@ -30,6 +32,10 @@ impl Shape {
         let entries = frame.sparse().map_or(0, |sparse| sparse.values.len());
         let cells = rows as f64 * dense as f64 + entries as f64;
         Self { rows, scores: problem.loss.scores(), dense, sparse: frame.features() - dense, cells }
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.rows < SMALL
     }
 
     pub fn is_sparse(&self) -> bool {
@@ -63,6 +69,7 @@ impl Shape {
         match self.rows.saturating_mul(self.scores) {
             _ if self.is_sparse() && !self.pass_is_short() && self.rows >= 5000 => (5, 1),
             _ if self.rows >= 40_000 => (5, 1),
+            _ if self.is_small() => (5, if self.scores > 5 { 3 } else { 5 }),
             ..2500 => (7, 7),
             2500..8000 => (5, 5),
             _ => (5, 3),

@@ -43,6 +43,20 @@ impl Candidate {
     pub fn has_trees(&self) -> bool {
         !self.scorer.forest.trees().is_empty()
     }
+
+    pub fn is_constant(&self) -> bool {
+        let Scorer { forest, linear, .. } = &self.scorer;
+        linear.is_none() && forest.trees().iter().all(|tree| tree.splits.is_empty())
+    }
+
+    /// How much of it counts as linear, when columns are given their importance.
+    pub fn linear_share(&self) -> f64 {
+        match self.scorer.linear {
+            None => 0.0,
+            Some(_) if self.has_trees() => 0.5,
+            Some(_) => 1.0,
+        }
+    }
 }
 
 /// The folds, as the members of one stage see them.

@@ -21,7 +21,7 @@ use crate::metrics::Metrics;
 const RARE: usize = 10;
 const MOST_LISTED: usize = 5;
 
-/// Looks for leaks, rare classes, and identical rows on both sides of the split.
+/// Looks for leaks, a constant target, rare classes, and identical rows on both sides of the split.
 pub async fn examples(
     job: &Job<'_>,
     encoder: &Encoder,
@@ -31,6 +31,7 @@ pub async fn examples(
     if let Some(validation) = problem.validation {
         warnings.extend(duplicates(problem.training, validation).await?);
     }
+    warnings.extend(constant_target(job));
     warnings.extend(rare_classes(job));
     Ok(warnings)
 }
@@ -46,6 +47,23 @@ pub fn against_constant(held_out: &Metrics) -> Option<Warning> {
     let message = "On rows that it has not seen, the model does no better than always giving the \
                    same answer. The columns may say nothing about the target, or there are too few rows.";
     (!better).then(|| Warning::new(WarningCode::NoBetterThanConstant, message))
+}
+
+fn constant_target(job: &Job<'_>) -> Option<Warning> {
+    let (first, others) = job.labelled.targets.labels.split_first()?;
+    if !job.classes.is_empty() || others.iter().any(|label| label != first) {
+        return None;
+    }
+    let message = format!(
+        "The target is {first} in every training row, so there is nothing to learn. Check that it \
+         is the right column."
+    );
+    Some(about_target(job, WarningCode::ConstantColumn, message))
+}
+
+fn about_target(job: &Job<'_>, code: WarningCode, message: String) -> Warning {
+    let columns = job.roles.target.iter().map(|spec| spec.name.clone()).collect();
+    Warning { columns, ..Warning::new(code, message) }
 }
 
 fn class_sizes(targets: &Targets, classes: usize) -> Vec<usize> {
@@ -73,8 +91,7 @@ fn rare_classes(job: &Job<'_>) -> Option<Warning> {
         target.map(|name| format!(" of \"{name}\"")).unwrap_or_default(),
         listed(&rare),
     );
-    let columns = target.map(str::to_owned).into_iter().collect();
-    Some(Warning { columns, ..Warning::new(WarningCode::RareClass, message) })
+    Some(about_target(job, WarningCode::RareClass, message))
 }
 
 /// A warning that `ignore` settles. `message` gets the columns as a phrase.

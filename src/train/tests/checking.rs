@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::tables::{draw, noise, shops};
-use crate::testing::{lines, trained};
+use crate::testing::{lines, message, trained};
 use crate::{Model, WarningCode};
 
 fn checked(text: &str, validation: Option<f64>) -> Model {
@@ -94,14 +94,19 @@ fn copies_across_a_split_are_found_but_chance_matches_are_not() {
 }
 
 #[test]
+fn a_target_with_one_value_is_named() {
+    let text = lines("a,y", 30, |row| format!("{},7", draw(row, 0)));
+    let model = checked(&text, None);
+    assert!(message(model.warnings(), WarningCode::ConstantColumn).contains("target is 7"));
+}
+
+#[test]
 fn a_rare_class_is_named() {
     let text = lines("a,y", 200, |row| {
         format!("{},{}", draw(row, 0), if row == 9 { "cta" } else { ["cat", "dog"][row % 2] })
     });
     let model = checked(&text, None);
-    assert!(
-        crate::testing::message(model.warnings(), WarningCode::RareClass).contains("\"cta\" (1)")
-    );
+    assert!(message(model.warnings(), WarningCode::RareClass).contains("\"cta\" (1)"));
 }
 
 #[test]
