@@ -4,7 +4,7 @@ import wasm from "embedded:predictor";
 import { isFailure, reasonOf, TabfitError } from "./errors.js";
 import init, { Scorer } from "./generated/predictor/bindings.js";
 import type { Label, Predictor, PredictorOptions, SavedModel, Warning } from "./types.js";
-import { compile, loadFailure } from "./unpack.js";
+import { loadFailure, unpack } from "./unpack.js";
 import { rowAt, savedBytes, toLabels } from "./values.js";
 
 export type {
@@ -29,8 +29,8 @@ function asError(thrown: unknown): unknown {
 /** Opens a model from the bytes that `save` gave. Once it is open, every call is synchronous. */
 export async function loadPredictor(saved: SavedModel): Promise<Predictor> {
   const bytes = await savedBytes(saved);
-  loading ??= compile(wasm)
-    .then((module) => init({ module_or_path: module }))
+  loading ??= unpack(wasm)
+    .then((bytes) => init({ module_or_path: bytes }))
     .catch((thrown) => {
       loading = undefined;
       throw new TabfitError(loadFailure(thrown));

@@ -1,7 +1,7 @@
 import { type Failure, reasonOf } from "./errors.js";
 
-/** Compiles an embedded wasm build. Gzip inside the base64 keeps the download small. */
-export async function compile(embedded: string): Promise<WebAssembly.Module> {
+/** The wasm of an embedded build. Gzip inside the base64 keeps the download small. */
+export async function unpack(embedded: string): Promise<BufferSource> {
   const binary = atob(embedded);
   const packed = new Uint8Array(binary.length);
   for (let at = 0; at < binary.length; at++) packed[at] = binary.charCodeAt(at);
@@ -14,7 +14,7 @@ export async function compile(embedded: string): Promise<WebAssembly.Module> {
     .getReader();
   for (let part = await reader.read(); !part.done; part = await reader.read())
     parts.push(part.value);
-  return WebAssembly.compile(await new Blob(parts).arrayBuffer());
+  return new Blob(parts).arrayBuffer();
 }
 
 /** Why a wasm build could not be compiled or instantiated. */

@@ -2,6 +2,7 @@
 
 import { type Failure, reasonOf } from "../errors.js";
 import type { FromWorker } from "../protocol.js";
+import { unpack } from "../unpack.js";
 
 export interface Listeners {
   message(message: FromWorker): void;
@@ -22,6 +23,7 @@ export interface Host {
   /** Where a worker's death raises no event, the release of a lock that it held shows it. */
   locks?: LockManager | undefined;
   spawn(listeners: Listeners): HostWorker;
+  unpack: typeof unpack;
 }
 
 export function workerFailure(what: string): Failure {
@@ -49,10 +51,13 @@ function builtin(name: string) {
 async function nodeHost(workerUrl?: string): Promise<Host> {
   const { Worker }: typeof import("node:worker_threads") = await builtin("node:worker_threads");
   const os: typeof import("node:os") = await builtin("node:os");
+  const zlib: typeof import("node:zlib") = await builtin("node:zlib");
   const script = workerUrl ? `import(${JSON.stringify(workerUrl)})` : await workerSource();
   const source = `globalThis.parentPort = require("node:worker_threads").parentPort;\n${script}`;
   return {
     cores: os.availableParallelism(),
+    // Node's web streams take four times as long, which is a large part of starting.
+    unpack: async (embedded) => zlib.gunzipSync(Buffer.from(embedded, "base64")),
     spawn({ message, failure }) {
       // The app's own flags, such as --input-type or a loader, must not apply to this script.
       const worker = new Worker(source, { eval: true, execArgv: [] })
@@ -81,6 +86,7 @@ async function webHost(workerUrl?: string): Promise<Host> {
     cores: navigator.hardwareConcurrency || 1,
     noSharing: globalThis.crossOriginIsolated ? undefined : notIsolated,
     locks: navigator.locks,
+    unpack,
     spawn: (listeners) => spawnWebWorker(workerUrl ?? (blobUrl as string), listeners),
   };
 }

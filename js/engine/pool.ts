@@ -33,17 +33,18 @@ export async function startPool({ threads, workerUrl }: PoolSettings): Promise<P
   }
 }
 
-/** The wasm is fetched while the worker boots. */
-async function load(coordinator: Thread, build: Build): Promise<Ready> {
+/** The wasm is fetched and unpacked while the worker boots. */
+async function load(host: Host, coordinator: Thread, build: Build): Promise<Ready> {
   const embedded = build === "threads" ? import("embedded:threads") : import("embedded:single");
-  const [{ default: wasm }] = await Promise.all([embedded, coordinator.greet()]);
+  const unpacking = embedded.then((module) => host.unpack(module.default));
+  const [wasm] = await Promise.all([unpacking, coordinator.greet()]);
   return coordinator.ask({ type: "load", build, wasm });
 }
 
 async function startAlone(host: Host, note: string): Promise<Pool> {
   const coordinator = new Thread(host);
   try {
-    await load(coordinator, "single");
+    await load(host, coordinator, "single");
     return { coordinator, helpers: [], note };
   } catch (thrown) {
     coordinator.close();
@@ -55,7 +56,7 @@ async function startAlone(host: Host, note: string): Promise<Pool> {
 async function startTogether(host: Host, count: number): Promise<Pool | string> {
   const coordinator = new Thread(host);
   const helpers: Thread[] = [];
-  const loading = load(coordinator, "threads");
+  const loading = load(host, coordinator, "threads");
   // Helpers boot while the coordinator compiles.
   const enlist = async () => {
     const helper = new Thread(host);

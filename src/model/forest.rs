@@ -118,6 +118,7 @@ impl Tile<'_> {
         }
     }
 
+    #[inline(always)]
     fn column(&self, feature: usize) -> &[f64] {
         &self.values[self.used.columns[feature] as usize * self.rows..][..self.rows]
     }

@@ -44,6 +44,7 @@ pub struct Leaf {
 }
 
 impl Split {
+    #[inline(always)]
     pub fn child_for(&self, value: f64) -> Child {
         let left = match &self.test {
             _ if value.is_nan() => self.missing_left,
