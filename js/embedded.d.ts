@@ -8,3 +8,8 @@ declare module "embedded:*" {
 
 /** Tells one build of the package from another. */
 declare const BUILD_ID: string;
+
+interface ImportMeta {
+  /** Set by Vite. */
+  env?: { PROD?: boolean; SSR?: boolean };
+}

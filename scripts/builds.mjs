@@ -16,7 +16,7 @@ export async function buildPackage({ builds = ALL_BUILDS, quick = false } = {}) 
 
   // Imported late, because a fresh clone has no esbuild when the script starts.
   const { bundle, writeDeclarations } = await import("./bundle.mjs");
-  await bundle();
+  await bundle(quick);
   await writeDeclarations();
 }
 

@@ -2,41 +2,51 @@
 // separate files and browsers refuse workers from other origins.
 
 import { createHash } from "node:crypto";
-import { readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { cp, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { build } from "esbuild";
-import { dist, generated, root } from "./paths.mjs";
+import zopfli from "@gfx/zopfli";
+import { build, transform } from "esbuild";
+import { cache, dist, generated, root } from "./paths.mjs";
 import { run } from "./run.mjs";
 
 const COMMON = /** @type {const} */ ({ absWorkingDir: root, bundle: true, target: "es2022" });
 
-/** @param {string} name */
-async function packedWasm(name) {
+/** The wasm builds that are files of their own, so that an app fetches only the one it uses. */
+const LAZY = ["threads", "single"];
+
+/**
+ * Zopfli writes gzip that is 4% smaller, in a few seconds more.
+ * @param {string} name
+ * @param {boolean} quick
+ */
+async function packedWasm(name, quick) {
   const wasm = await readFile(join(generated, name, "bindings_bg.wasm"));
-  return gzipSync(wasm, { level: 9 }).toString("base64");
+  const packed = quick ? gzipSync(wasm) : await zopfli.gzipAsync(wasm, { numiterations: 1 });
+  return Buffer.from(packed).toString("base64");
 }
 
 /**
  * Resolves the imports that js/embedded.d.ts declares.
- * @param {string} worker
+ * @param {Record<string, string>} texts
  * @returns {import("esbuild").Plugin}
  */
-const embedding = (worker) => ({
+const embedding = (texts) => ({
   name: "embedded",
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^embedded:/ }, ({ path }) => ({
-      path: path.split(":")[1],
-      namespace: "embedded",
-    }));
-    onLoad({ filter: /./, namespace: "embedded" }, async ({ path }) => ({
-      contents: path === "worker" ? worker : await packedWasm(path),
+    onResolve({ filter: /^embedded:/ }, ({ path }) => {
+      const name = path.slice("embedded:".length);
+      if (LAZY.includes(name)) return { path: `./wasm-${name}.js`, external: true };
+      return { path: name, namespace: "embedded" };
+    });
+    onLoad({ filter: /./, namespace: "embedded" }, ({ path }) => ({
+      contents: texts[path],
       loader: "text",
     }));
   },
 });
 
-export async function bundle() {
+async function bundleWorker() {
   const { outputFiles } = await build({
     ...COMMON,
     entryPoints: ["js/worker/main.ts"],
@@ -46,8 +56,13 @@ export async function bundle() {
   });
   const script = outputFiles[0]?.text ?? "";
   const buildId = JSON.stringify(createHash("sha256").update(script).digest("hex").slice(0, 16));
-  const worker = script.replaceAll("BUILD_ID", buildId);
+  return { worker: script.replaceAll("BUILD_ID", buildId), buildId };
+}
 
+/** @param {boolean} quick */
+export async function bundle(quick) {
+  const { worker, buildId } = await bundleWorker();
+  const predictor = await packedWasm("predictor", quick);
   await rm(dist, { recursive: true, force: true });
   await build({
     ...COMMON,
@@ -55,14 +70,30 @@ export async function bundle() {
     format: "esm",
     splitting: true,
     outdir: dist,
-    chunkNames: "chunks/[name]-[hash]",
+    chunkNames: "shared",
     define: { BUILD_ID: buildId },
-    plugins: [embedding(worker)],
+    plugins: [embedding({ worker, predictor })],
   });
   await writeFile(join(dist, "worker.js"), worker);
+  for (const name of LAZY) {
+    const source = `export default "${await packedWasm(name, quick)}";\n`;
+    await writeFile(join(dist, `wasm-${name}.js`), source);
+  }
+  // Not index.js, whose comments bundlers need.
+  const predict = join(dist, "predict.js");
+  await writeFile(predict, (await transform(await readFile(predict), { minify: true })).code);
 }
 
-/** Writes dist/types: the declarations that the two entry points lead to, and no others. */
+/** Writes dist/types: the declarations that the entry points lead to, and no others. */
 export async function writeDeclarations() {
   await run("tsc", ["-p", join("js", "tsconfig.json")]);
+  const reached = new Set(["index.d.ts", "predict.d.ts"]);
+  for (const file of reached) {
+    const path = join(cache, "types", file);
+    await cp(path, join(dist, "types", file));
+    for (const [, imported] of (await readFile(path, "utf8")).matchAll(/"(\.[^"]+)\.js"/g)) {
+      reached.add(join(dirname(file), `${imported}.d.ts`));
+    }
+  }
+  await writeFile(join(dist, "types", "worker.d.ts"), "export {};\n");
 }

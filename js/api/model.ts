@@ -22,6 +22,7 @@ export async function loadModel(saved: SavedModel): Promise<Model> {
   }
 }
 
+/** @internal */
 export function makeModel(file: ModelFile, info: ModelInfo): Model {
   const classes = info.classes && [...info.classes];
 

@@ -9,7 +9,10 @@ const MAX_THREADS = 256;
 let settings: PoolSettings = {};
 let engine: Engine | undefined;
 
-/** The running engine. One is started at the first call, and again after a failure. */
+/**
+ * The running engine. One is started at the first call, and again after a failure.
+ * @internal
+ */
 export function currentEngine(): Engine {
   if (!engine || engine.failure) engine = new Engine(settings);
   return engine;

@@ -12,6 +12,7 @@ import { withSettings } from "./options.js";
 import { currentEngine } from "./runtime.js";
 import { fileOf, Scope } from "./tables.js";
 
+/** @internal */
 export function trainOptions(options: CrossValidateOptions | undefined, ...more: "folds"[]) {
   const own = ["init", "read", "onProgress", "signal", "stop", ...more] as const;
   const validation = options?.validation;

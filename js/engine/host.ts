@@ -1,8 +1,10 @@
 // What differs between Node and browsers: how a thread starts, and how its death is noticed.
 
+import workerSource from "embedded:worker";
 import { type Failure, reasonOf } from "../errors.js";
 import type { FromWorker } from "../protocol.js";
 import { unpack } from "../unpack.js";
+import { importUnbundled } from "./wasm.js";
 
 export interface Listeners {
   message(message: FromWorker): void;
@@ -31,7 +33,7 @@ export function workerFailure(what: string): Failure {
   return { code: "workerFailed", message };
 }
 
-export function findHost(workerUrl?: string): Promise<Host> {
+export async function findHost(workerUrl?: string): Promise<Host> {
   const node = globalThis.process as { versions?: { node?: string }; type?: string } | undefined;
   // Electron's pages have `process` too.
   return node?.versions?.node && node.type !== "renderer"
@@ -39,20 +41,11 @@ export function findHost(workerUrl?: string): Promise<Host> {
     : webHost(workerUrl);
 }
 
-async function workerSource(): Promise<string> {
-  return (await import("embedded:worker")).default;
-}
-
-/** The name is a variable, so that bundlers for the web do not look for it. */
-function builtin(name: string) {
-  return import(/* webpackIgnore: true */ /* @vite-ignore */ name);
-}
-
 async function nodeHost(workerUrl?: string): Promise<Host> {
-  const { Worker }: typeof import("node:worker_threads") = await builtin("node:worker_threads");
-  const os: typeof import("node:os") = await builtin("node:os");
-  const zlib: typeof import("node:zlib") = await builtin("node:zlib");
-  const script = workerUrl ? `import(${JSON.stringify(workerUrl)})` : await workerSource();
+  const { Worker }: typeof import("node:worker_threads") = await importUnbundled("node:worker_threads");
+  const os: typeof import("node:os") = await importUnbundled("node:os");
+  const zlib: typeof import("node:zlib") = await importUnbundled("node:zlib");
+  const script = workerUrl ? `import(${JSON.stringify(workerUrl)})` : workerSource;
   const source = `globalThis.parentPort = require("node:worker_threads").parentPort;\n${script}`;
   return {
     cores: os.availableParallelism(),
@@ -76,9 +69,9 @@ async function nodeHost(workerUrl?: string): Promise<Host> {
 
 let blobUrl: string | undefined;
 
-async function webHost(workerUrl?: string): Promise<Host> {
+function webHost(workerUrl?: string): Host {
   if (!workerUrl) {
-    blobUrl ??= URL.createObjectURL(new Blob([await workerSource()], { type: "text/javascript" }));
+    blobUrl ??= URL.createObjectURL(new Blob([workerSource], { type: "text/javascript" }));
   }
   const notIsolated =
     "The page is not cross-origin isolated, so threads cannot share memory. Serve it with the headers Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.";

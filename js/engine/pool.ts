@@ -5,6 +5,7 @@ import { isFailure, reasonOf } from "../errors.js";
 import type { Build, Ready, Shared } from "../protocol.js";
 import { findHost, type Host, workerFailure } from "./host.js";
 import { Thread } from "./thread.js";
+import { packedWasm } from "./wasm.js";
 
 export interface PoolSettings {
   threads?: number | undefined;
@@ -35,8 +36,7 @@ export async function startPool({ threads, workerUrl }: PoolSettings): Promise<P
 
 /** The wasm is fetched and unpacked while the worker boots. */
 async function load(host: Host, coordinator: Thread, build: Build): Promise<Ready> {
-  const embedded = build === "threads" ? import("embedded:threads") : import("embedded:single");
-  const unpacking = embedded.then((module) => host.unpack(module.default));
+  const unpacking = packedWasm(build).then((module) => host.unpack(module.default));
   const [wasm] = await Promise.all([unpacking, coordinator.greet()]);
   return coordinator.ask({ type: "load", build, wasm });
 }

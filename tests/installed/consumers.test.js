@@ -41,7 +41,10 @@ async function assertTrains(startServer) {
     const server = await startServer(headers);
     try {
       for (const query of ["", "?ownWorker"]) {
-        assert.deepEqual((await visit(server.url + query)).result, { ...inNode, threads }, query);
+        const { result, files } = await visit(server.url + query);
+        assert.deepEqual(result, { ...inNode, threads });
+        const unused = threads > 1 ? "wasm-single" : "wasm-threads";
+        assert.ok(!files.join().includes(unused), `${unused} was fetched`);
       }
     } finally {
       await server.close();
@@ -68,7 +71,7 @@ await writePlainApp("plain");
 async function bundleWithWebpack(name, config) {
   const path = join(folder, name);
   const stats = await promisify(webpack)({ context: folder, output: { path }, ...config });
-  assert.equal(stats.toString("errors-warnings"), "");
+  assert.ok(!stats.hasErrors() && !stats.hasWarnings(), stats.toString("errors-warnings"));
 }
 
 test("Node, where the script then exits", () => {
@@ -77,15 +80,6 @@ test("Node, where the script then exits", () => {
 });
 
 test("a plain module", () => assertTrains(filesIn("plain")));
-
-test("a page fetches only the wasm build that it uses", async (t) => {
-  for (const { headers, threads } of HOSTINGS) {
-    const server = await filesIn("plain")(headers);
-    t.after(server.close);
-    const builds = (await visit(server.url)).files.join().match(/\b(threads|single)(?=-)/g);
-    assert.deepEqual(builds, [threads > 1 ? "threads" : "single"]);
-  }
-});
 
 test("a script from another origin", async (t) => {
   const cdn = await filesIn("node_modules/tabfit/dist")({ "Access-Control-Allow-Origin": "*" });

@@ -26,8 +26,7 @@ test("each use stays within its size", async () => {
 
 test("publint finds nothing", () => tool("publint", "run", "--strict", tarball));
 
-test("the types resolve", () =>
-  tool("attw", tarball, "--profile", "esm-only", "--exclude-entrypoints", "worker.js"));
+test("the types resolve", () => tool("attw", tarball, "--config-path", join(root, ".attw.json")));
 
 test("the types accept a right program and refuse a wrong one", () =>
   tool("tsc", "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "typed.ts"));
