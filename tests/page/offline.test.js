@@ -54,7 +54,7 @@ test("an update waits for the run, for other tabs and for the user", async (t) =
   await cp(SITE, folder, { recursive: true });
   const { page, context, server, user } = await visit(t, { folder });
   await page.getByText("Works offline").waitFor();
-  await user.open("flats.csv", flats(300));
+  await user.open("flats.csv", flats(30_000));
   await user.field("Algorithm").selectOption("gbdt");
   await user.set("Iterations", "1000000");
   await user.set("Learning rate", "0.0001");
@@ -82,7 +82,13 @@ test("an update waits for the run, for other tabs and for the user", async (t) =
   await user.button("Reload to update").click();
   await page.getByText("Close your other tabfit tabs first").waitFor();
   await second.close();
-  await Promise.all([page.waitForEvent("load"), user.button("Reload to update").click()]);
+  // The browser takes a moment to forget a closed tab, and refuses until it has.
+  const refusal = page.getByText("Close your other tabfit tabs first");
+  const reloaded = page.waitForEvent("load");
+  do {
+    await user.button("Dismiss").click();
+    await user.button("Reload to update").click();
+  } while (await Promise.race([reloaded.then(() => false), refusal.waitFor().then(() => true)]));
   assert.equal(await page.title(), "newer");
   assert.match((await user.runs())[0].Ended, /^Stopped/);
 });

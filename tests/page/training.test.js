@@ -101,6 +101,7 @@ test("training", async (t) => {
 
   await t.test("the linear solvers race to one minimum", async () => {
     await user.open("customers.csv", customers(500));
+    await user.set("Time limit (s)", "1000");
     const racers = await race("Race the linear solvers", 6);
     assert.deepEqual(
       racers.map(({ name }) => name),
@@ -156,6 +157,14 @@ test("training", async (t) => {
       (await user.table("Importance")).map(([name]) => name),
       ["area", "rooms"],
     );
+  });
+
+  await t.test("a typed number keeps its point where the file had decimal commas", async () => {
+    await user.open("commas.csv", flats(200).replaceAll(",", ";").replaceAll(".", ","));
+    await user.train("cg");
+    await user.field("rooms").fill("1");
+    await user.field("area").fill("80.125");
+    await page.locator("output", { hasText: /^2(59|60|61)/ }).waitFor();
   });
 
   await t.test("a LibSVM file's whole-number labels can be classes", async () => {

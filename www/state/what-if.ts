@@ -33,14 +33,25 @@ export function examplesFor(model: Model, data: Loaded | undefined): Example[] {
   );
 }
 
-export async function judge(model: Model, example: Example): Promise<Verdict> {
-  const data = typeof example === "string" ? new Blob([example, "\n"]) : [example];
+/** The page shows numbers with a decimal point, even if the model's own file had commas. */
+function withNumbers({ columns }: Model, row: Record<string, unknown>): object {
+  const cells = columns.map(({ name, type }) => {
+    const cell = row[name];
+    const isNumber = type === "number" && typeof cell === "string" && cell.trim() !== "";
+    return [name, isNumber && Number.isFinite(Number(cell)) ? Number(cell) : cell];
+  });
+  return Object.fromEntries(cells);
+}
+
+export async function judge(model: Model, example: Example, signal: AbortSignal): Promise<Verdict> {
+  const data =
+    typeof example === "string" ? new Blob([example, "\n"]) : [withNumbers(model, example)];
   const warnings: Problem[] = [];
   const { classes } = model;
   const [predictions, probabilities, { columns, base, values }] = await Promise.all([
-    model.predict(data, { onWarning: (warning) => warnings.push(warning) }),
-    hasProbabilities(model) ? model.predictProba(data) : undefined,
-    model.explain(data),
+    model.predict(data, { signal, onWarning: (warning) => warnings.push(warning) }),
+    hasProbabilities(model) ? model.predictProba(data, { signal }) : undefined,
+    model.explain(data, { signal }),
   ]);
   const prediction = predictions[0];
   // Two classes have one score, the last's.

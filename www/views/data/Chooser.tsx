@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { fileOf, SAMPLES, type Sample } from "../../samples";
 import { openFile } from "../../state/data";
-import { startRun } from "../../state/training";
+import { busy, startRun } from "../../state/training";
 import { Field, FileButton } from "../common/controls";
 import { openAnyFile, openText } from "./DropAnywhere";
 
@@ -33,7 +33,12 @@ export function Chooser({ compact }: { compact: boolean }) {
       <div class="samples">
         <p class="muted">{compact ? "Samples:" : "Or see it work on a sample, in one click:"}</p>
         {SAMPLES.map((sample) => (
-          <button key={sample.name} type="button" onClick={() => trySample(sample)}>
+          <button
+            key={sample.name}
+            type="button"
+            disabled={busy.value}
+            onClick={() => trySample(sample)}
+          >
             <strong>{sample.title}</strong>
             <span class="tag">{sample.synthetic ? "Synthetic" : "Real data"}</span>
             <span class="muted">{sample.summary}</span>

@@ -31,13 +31,15 @@ export function ResultsSection() {
   );
 }
 
-const isOfOpenFile = (run: Run) => loaded.value?.file.name === run.fileName;
+function isOfOpenFile({ fileName, data }: Run): boolean {
+  return loaded.value?.file.name === fileName && loaded.value.contents.size === data?.bytes;
+}
 
 function Source({ run }: { run: Run }) {
   return (
     <>
       <p class="muted">{`${runName(run)} · ${run.fileName}`}</p>
-      {loaded.value && !isOfOpenFile(run) && <span class="tag">Not the open file</span>}
+      {loaded.value && run.data && !isOfOpenFile(run) && <span class="tag">Not the open file</span>}
     </>
   );
 }

@@ -17,7 +17,10 @@ export function WhatIf({ run, model }: { run: Run; model: Model }) {
   const [edited, setEdited] = useState<Example | undefined>(undefined);
   const examples = examplesFor(model, loaded.value);
   const example = edited ?? examples[turn % examples.length] ?? "";
-  const { value, problem } = useAsync(() => judge(model, example), [JSON.stringify(example)]);
+  const { value, problem } = useAsync(
+    (signal) => judge(model, example, signal),
+    [JSON.stringify(example)],
+  );
   const next = () => {
     setTurn(turn + 1);
     setEdited(undefined);
