@@ -68,6 +68,13 @@ test("reading", async (t) => {
     await page.getByText("3 rows · 3 columns").waitFor();
   });
 
+  await t.test("a title above the table can be confirmed", async () => {
+    await user.open("titled.csv", `Flats sold\n\n${flats(20)}`);
+    await user.button("That is right").click();
+    await page.locator("#data .callout").waitFor({ state: "detached" });
+    await page.getByText("20 rows · 3 columns").waitFor();
+  });
+
   await t.test("the header and separator can be corrected", async () => {
     await user.open("pairs.csv", "a;b,c\n1;2,3\n4;5,6\n");
     await page.getByText("Separator, header, encoding and more").click();

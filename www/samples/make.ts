@@ -66,7 +66,7 @@ function clicks(): string[] {
     const length = uniform();
     const score = -1.2 + (likes === topic ? 2.8 : 0) + habit + appeal - length;
     const label = uniform() < 1 / (1 + Math.exp(-score)) ? 1 : -1;
-    const article = `topic=${topic} author=${author} length:${length.toFixed(2)}`;
+    const article = `topic=${topic} author=${author} length:${length.toFixed(4)}`;
     return `${label} |reader likes=${likes} device=${device} |article ${article}`;
   });
 }

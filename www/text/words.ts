@@ -8,7 +8,6 @@ const OPTION_LABELS: Record<string, string> = {
   header: "First row holds names",
   decimal: "Decimal mark",
   missing: "Missing-value markers",
-  types: "Column types",
   skipRows: "Lines to skip at the top",
   skipFooter: "Rows to skip at the bottom",
   validation: "Share held out",

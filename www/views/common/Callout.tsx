@@ -17,6 +17,7 @@ function inPageWords(part: string, index: number): ComponentChildren {
   if (index % 2 === 0 || part.startsWith('"')) return part;
   const term = part.slice(1, -1);
   if (term === "ignore") return "the tick boxes under Data";
+  if (term === "types") return "the preview";
   return OPTIONS.has(term) ? (
     <i key={index}>{optionLabel(term)}</i>
   ) : (

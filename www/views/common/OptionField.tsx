@@ -1,6 +1,6 @@
 // The control for one option, made from its entry in the package's schema.
 
-import type { OptionSpec } from "tabfit";
+import { type OptionSpec, optionSchema } from "tabfit";
 import { optionLabel, VALUE_NAMES } from "../../text/words";
 import { Field, Select, TextInput } from "./controls";
 
@@ -70,7 +70,8 @@ function valueName(value: unknown): string {
 
 function defaultText(spec: OptionSpec, found: unknown): string {
   if (found !== undefined && !Array.isArray(found)) return `${valueName(found)} (found)`;
-  return spec.default === undefined ? "Default" : `${valueName(spec.default)} (default)`;
+  if (spec.default !== undefined) return `${valueName(spec.default)} (default)`;
+  return optionSchema.read.includes(spec) ? "Automatic" : "Default";
 }
 
 /** Text that is no number is passed on as it is, so that the package's error can name it. */

@@ -60,7 +60,9 @@ function Table({ data }: { data: Loaded }) {
       )}
       <Warnings
         warnings={dataset.warnings}
-        remedy={(warning) => <ReadRemedy problem={warning} read={read} onChange={correct} />}
+        remedy={(warning) => (
+          <ReadRemedy problem={warning} read={read} found={dataset.read} onChange={correct} />
+        )}
       />
       {isTable ? <Preview data={data} /> : <SparsePreview data={data} />}
       <ReadForm read={read} found={dataset.read} onChange={correct} />

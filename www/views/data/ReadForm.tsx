@@ -5,6 +5,8 @@ import { OptionField } from "../common/OptionField";
 
 interface Props {
   read: ReadSettings;
+  /** What was worked out from the file, if it could be read. */
+  found?: ReadSettings;
   onChange: (changes: ReadSettings) => void;
 }
 
@@ -12,7 +14,7 @@ const valueIn = (options: object | undefined, name: string) =>
   (options as Record<string, unknown> | undefined)?.[name];
 
 /** Every option of reading but the columns' types, which the preview sets. */
-export function ReadForm({ read, found, onChange }: Props & { found?: ReadSettings }) {
+export function ReadForm({ read, found, onChange }: Props) {
   const isTable = (found?.format ?? "csv") === "csv";
   const specs = optionSchema.read.filter(({ name }) =>
     isTable ? name !== "types" : name === "format" || name === "encoding" || name in read,
@@ -42,10 +44,10 @@ export function ReadForm({ read, found, onChange }: Props & { found?: ReadSettin
 }
 
 /** The one-click ways to settle an error or a warning about reading. */
-export function ReadRemedy({ problem, read, onChange }: Props & { problem: Problem }) {
+export function ReadRemedy({ problem, read, found, onChange }: Props & { problem: Problem }) {
   const spec = optionSchema.read.find(({ name }) => name === problem.option);
   if (!spec) return null;
-  const offers = offersFor(problem, read);
+  const offers = offersFor(problem, read, found);
   if (offers.length === 0) {
     if (spec.name === "types") return null;
     const change = (value: unknown) => onChange({ [spec.name]: value });
@@ -68,11 +70,22 @@ export function ReadRemedy({ problem, read, onChange }: Props & { problem: Probl
 }
 
 /** The values of the option at fault that are worth a button. */
-function offersFor(problem: Problem, read: ReadSettings): [text: string, value: unknown][] {
+function offersFor(
+  problem: Problem,
+  read: ReadSettings,
+  found?: ReadSettings,
+): [text: string, value: unknown][] {
   const { code, option, columns = [] } = problem;
   switch (option) {
     case "encoding":
       return read.encoding ? [] : [["Read as Western European (windows-1252)", "windows-1252"]];
+    case "skipRows":
+      return found?.skipRows
+        ? [
+            ["That is right", found.skipRows],
+            ["Start at the first line", 0],
+          ]
+        : [];
     case "skipFooter": {
       const leaveOut = (read.skipFooter ?? 0) + 1;
       if (code === "raggedRow") return [["Leave out the last row", leaveOut]];
@@ -98,7 +111,7 @@ function offersFor(problem: Problem, read: ReadSettings): [text: string, value: 
       ];
     case "types": {
       const offer = (type: ColumnType, plural: string): [string, unknown] => [
-        `Read ${someOf(columns)} as ${plural}`,
+        `Read ${someOf(columns.map((name) => `“${name}”`))} as ${plural}`,
         { ...read.types, ...Object.fromEntries(columns.map((name) => [name, type])) },
       ];
       if (code === "strayValues") return [offer("category", "categories")];

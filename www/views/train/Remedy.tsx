@@ -54,7 +54,12 @@ export function TrainRemedy({ problem }: { problem: Problem }) {
     );
   }
   return (
-    <ReadRemedy problem={problem} read={data.read} onChange={(changes) => reread(data, changes)} />
+    <ReadRemedy
+      problem={problem}
+      read={data.read}
+      found={data.dataset.read}
+      onChange={(changes) => reread(data, changes)}
+    />
   );
 }
 

@@ -48,14 +48,20 @@ export function Settings() {
       onChange={(value) => setOption(spec.name, value)}
     />
   );
+  const isAuto = algorithm.value === "auto";
+  const own = [
+    <h3 key="own">{isAuto ? "Overrule auto" : `How ${algorithm.value} learns`}</h3>,
+    ...specs.filter(({ name }) => !PROBLEM_OPTIONS.includes(name)).map(field),
+  ];
+  const shared = [
+    <h3 key="shared">For every run</h3>,
+    ...specs.filter(({ name }) => PROBLEM_OPTIONS.includes(name)).map(field),
+  ];
   const changed = changedSettings.value;
   return (
     <details class="settings" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>Settings {changed > 0 && <span class="tag">{changed} changed</span>}</summary>
-      <h3>How {algorithm.value} learns</h3>
-      {specs.filter(({ name }) => !PROBLEM_OPTIONS.includes(name)).map(field)}
-      <h3>For every run</h3>
-      {specs.filter(({ name }) => PROBLEM_OPTIONS.includes(name)).map(field)}
+      {isAuto ? [shared, own] : [own, shared]}
       <button type="button" class="small" disabled={changed === 0} onClick={resetSettings}>
         Restore the defaults
       </button>
