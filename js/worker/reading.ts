@@ -15,6 +15,8 @@ type Bytes = Uint8Array<ArrayBuffer>;
 
 /** The most text that Rust is given in one turn. */
 const PIECE = 1 << 20;
+/** How much of a file shows whether all of it fits in memory. */
+const SAMPLE = 64 << 20;
 
 /** Hands a file to `take` as UTF-8, with the number of the file's own bytes so far. */
 export async function eachPiece(
@@ -47,6 +49,9 @@ async function readFile(call: Call, layout: FileLayout, reading: Reading): Promi
   };
   await eachPiece(call, layout, reading, (text, bytes) => {
     call.report({ ...progress, bytes, rows: reader.push(text) });
+    if (layout.total && progress.bytes < SAMPLE && bytes >= SAMPLE) {
+      reader.checkFit(bytes / layout.total);
+    }
     progress.bytes = bytes;
   });
   const table = await call.finish<Data>(call.disown(reader).finish());

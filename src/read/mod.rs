@@ -103,6 +103,28 @@ impl Reader {
         }
     }
 
+    /// Refuses a file whose rows cannot all be held, given the `share` of it that has been read.
+    pub fn check_fit(&self, share: f64) -> Result<()> {
+        let held = match &self.parser.state {
+            State::Starting => 0,
+            State::Csv(reader) => reader.bytes(),
+            State::Sparse(reader) => reader.bytes(),
+        };
+        let (held, gibibyte) = (held as f64, f64::from(1 << 30));
+        let needed = held / share / gibibyte;
+        if needed <= 4.0 {
+            return Ok(());
+        }
+        // Training needs about as much again.
+        let thousands = (self.rows() as f64 * 1.5 * gibibyte / held / 1000.0).ceil();
+        let message = format!(
+            "By its first rows, this file needs {} GiB of memory or more, and WebAssembly has 4. \
+             Use up to about {thousands} thousand of its rows, or fewer columns.",
+            needed.floor(),
+        );
+        Err(Error::new(ErrorCode::OutOfMemory, message))
+    }
+
     pub async fn finish(mut self) -> Result<Table> {
         self.lines.finish(&mut |batch| self.parser.read(&batch))?;
         let Parser { given, state } = self.parser;

@@ -50,6 +50,10 @@ impl Packed {
         by_width!(self, count => *count, items => items.len())
     }
 
+    pub fn bytes(&self) -> usize {
+        by_width!(self, _ => 0, items => size_of_val(&items[..]))
+    }
+
     /// The largest number that fits the present type.
     pub fn ceiling(&self) -> u64 {
         match self {

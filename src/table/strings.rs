@@ -34,6 +34,10 @@ impl Strings {
         self.pages[index / PAGE].get(index % PAGE)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.pages.iter().map(|page| page.text.len() + size_of_val(&page.ends[..])).sum()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|index| self.get(index))
     }

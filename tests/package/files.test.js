@@ -120,3 +120,18 @@ test("a line without end is refused, and the source is let go", async () => {
   await refused(readData(endless()), "limit", /Line 1/);
   assert.ok(sent < 100, `${sent} MiB were taken`);
 });
+
+test("a file too large for memory is refused early, with the rows that would fit", async () => {
+  const megabyte = Buffer.alloc(1 << 20, "123456,7.25,1.5\n");
+  let sent = 0;
+  const pull = (controller) => {
+    sent++;
+    controller.enqueue(megabyte);
+  };
+  const huge = Object.defineProperties(new Blob(), {
+    size: { value: 50e9 },
+    stream: { value: () => new ReadableStream({ pull }) },
+  });
+  await refused(readData(huge), "outOfMemory", /thousand of its rows/);
+  assert.ok(sent < 100, `${sent} MiB were taken`);
+});

@@ -46,6 +46,11 @@ impl Cells {
         self.len
     }
 
+    pub fn bytes(&self) -> usize {
+        let pages = self.pages.iter().map(|page| page.forms.bytes() + page.digits.bytes());
+        pages.sum::<usize>() + self.dictionary.strings().bytes()
+    }
+
     /// One more than the highest form in use.
     pub fn form_count(&self) -> usize {
         form::LISTED as usize + self.dictionary.strings().len()

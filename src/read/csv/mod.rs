@@ -75,6 +75,11 @@ impl CsvReader {
         self.drafts[0].cells.len()
     }
 
+    /// The least memory that the rows so far take.
+    pub fn bytes(&self) -> usize {
+        self.drafts.iter().map(|draft| draft.cells.bytes()).sum()
+    }
+
     pub fn read(&mut self, batch: &Batch, given: &Given) -> Result<Extent> {
         let Layout { delimiter, least_width, .. } = self.layout;
         if batch.is_last

@@ -74,6 +74,9 @@ async fn convert(
     Ok((column, warnings))
 }
 
+/// A task with its position and its state.
+type Running<F> = (usize, Pin<Box<F>>, Poll<<F as Future>::Output>);
+
 /// Runs a task for each column on all threads, a few pages at a time, and returns the results in
 /// order. Only a few are under way at once, since each holds its column twice.
 async fn together<T: Send, F: Future<Output = Result<T>> + Send>(
@@ -82,7 +85,7 @@ async fn together<T: Send, F: Future<Output = Result<T>> + Send>(
 ) -> Result<Vec<T>> {
     const STEPS_A_ROUND: usize = 4;
     let at_once = (3 * parallel::threads()).max((1 << 16) / (rows + 200));
-    let mut running: Vec<(usize, Pin<Box<F>>, Poll<Result<T>>)> = Vec::new();
+    let mut running: Vec<Running<F>> = Vec::new();
     let mut results: Vec<Option<T>> = Vec::new();
     loop {
         for task in tasks.by_ref().take(at_once - running.len()) {

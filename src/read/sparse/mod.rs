@@ -64,6 +64,12 @@ impl SparseReader {
         self.rows
     }
 
+    /// The least memory that the rows so far take. Joining holds their keys twice.
+    pub fn bytes(&self) -> usize {
+        let of_piece = |piece: &Piece| 12 * piece.keys.len() + 28 * piece.labels.len();
+        self.pieces.iter().map(of_piece).sum()
+    }
+
     pub fn read(&mut self, batch: &Batch) -> Result<Extent> {
         let ranges = batch.blocks(0, BLOCK_BYTES);
         self.blocks.resize_with(self.blocks.len().max(ranges.len()), Block::default);

@@ -85,6 +85,11 @@ impl FileReader {
         self.0.push(text).map(|()| self.0.rows())
     }
 
+    #[wasm_bindgen(js_name = checkFit)]
+    pub fn check_fit(&self, share: f64) -> Result<()> {
+        self.0.check_fit(share)
+    }
+
     pub fn finish(self) -> Job {
         Data::job(self.0.finish())
     }
