@@ -6,15 +6,19 @@ const MOST_POINTS = 300;
 
 /** Thins a history. Each model that `auto` tried keeps its first and last points. */
 export function thin(history: readonly Progress[]): CurvePoint[] {
-  const starts = [...history.keys()].filter(
-    (index) => index === 0 || history[index]?.trying !== history[index - 1]?.trying,
-  );
-  const steps = Math.ceil(MOST_POINTS / starts.length);
-  return starts
-    .flatMap((start, part) => spread(history.slice(start, starts[part + 1]), steps))
+  const parts = stretches(history, ({ trying }) => trying);
+  return parts
+    .flatMap((part) => spread(part, Math.ceil(MOST_POINTS / parts.length)))
     .map(({ iteration, passes, seconds, objective, validation, trying }) => {
       return { iteration, passes, seconds, objective, validation, trying };
     });
+}
+
+/** Cuts a list wherever `partOf` changes. */
+export function stretches<T>(items: readonly T[], partOf: (item: T) => unknown): T[][] {
+  const parts = items.map(partOf);
+  const starts = [...parts.keys()].filter((at) => at === 0 || parts[at] !== parts[at - 1]);
+  return starts.map((start, index) => items.slice(start, starts[index + 1]));
 }
 
 /** Picks points closest together at the start, where a curve is steep. */

@@ -1,5 +1,6 @@
 // What is drawn of a series. All points here are in pixels.
 
+import { stretches } from "../../state/curve";
 import type { Point, Series } from "./series";
 
 export const LETTER = { width: 6.5, height: 12 };
@@ -9,18 +10,11 @@ const CLOUD = 40;
 
 type Style = Pick<Series, "colour" | "dash" | "mark">;
 
-/** The unbroken stretches of a line. */
-function stretches(points: Point[]): Point[][] {
-  const starts = [...points.keys()].filter(
-    (at) => at === 0 || points[at]?.[2] !== points[at - 1]?.[2],
-  );
-  return starts.map((start, index) => points.slice(start, starts[index + 1]));
-}
-
+const unbroken = (points: Point[]) => stretches(points, (point) => point[2]);
 const written = ([x, y]: Point) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
 export function Marks({ colour, dash, mark = "line", points }: Style & { points: Point[] }) {
-  const parts = stretches(points);
+  const parts = unbroken(points);
   const line = parts.map((part) => `M${part.map(written).join("L")}`).join("");
   const dots = mark === "line" ? parts.filter(({ length }) => length === 1).flat() : points;
   return (
@@ -49,7 +43,7 @@ export function Labels({ series }: { series: Series[] }) {
   const tagged = series.filter(({ tag, points }) => tag && points.length > 0);
   return (
     <>
-      {stretches(tagged.at(-1)?.points ?? []).map((part) => {
+      {unbroken(tagged.at(-1)?.points ?? []).map((part) => {
         const [[left], [right, y, name]] = [part[0], part.at(-1)] as [Point, Point];
         const fits = name && right - left > name.length * LETTER.width;
         return (
