@@ -8,6 +8,11 @@ use crate::model::Scorer;
 use crate::num::{memory, parallel};
 use crate::task::finish;
 
+/// The cost, in nanoseconds, of the longest step that may run without a pause, and of one that is
+/// too short to share among threads.
+const LONGEST_STEP: f64 = 8e6;
+const TINY_STEP: f64 = 0.5e6;
+
 /// What is left of the learners after a run.
 #[derive(Default)]
 pub struct Remains {
@@ -30,11 +35,19 @@ pub struct Lockstep<'a, L> {
 
 #[derive(Clone, Copy)]
 pub struct Pace {
-    /// Whether steps are short enough to give each learner a thread, without pauses.
+    /// Whether each learner steps on one thread, rather than each in turn on all.
     pub side_by_side: bool,
     /// The first learner is kept for this many times the best number of iterations. With more
     /// rows than the others, it bears more.
-    pub stretch: f64,
+    stretch: f64,
+}
+
+impl Pace {
+    /// For this many learners, whose steps have this cost. No result depends on the threads.
+    pub fn new(learners: usize, cost: f64, stretch: f64) -> Self {
+        let fills_threads = 2 * learners > parallel::threads();
+        Self { side_by_side: cost < if fills_threads { LONGEST_STEP } else { TINY_STEP }, stretch }
+    }
 }
 
 struct Runner<L> {

@@ -64,7 +64,10 @@ pub async fn run(
     let (mut plan, journal) = (Plan::new(problem, &folds), Journal::new(control.on_progress));
     let (tried, interruption) = try_all(&mut plan, problem, &folds, &journal, control).await?;
 
-    let constant = problem.training.targets.best_constant(&problem.loss);
+    let mut constant = problem.training.targets.best_constant(&problem.loss);
+    if !problem.options.intercept() {
+        constant.fill(0.0);
+    }
     let (blend, held_out) = choose(&tried, &constant, &problem, &folds).await?;
     let weighted = || tried.iter().zip(blend.weights.iter().copied());
     let leader = weighted().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&tried[0], |most| most.0);
@@ -179,7 +182,8 @@ async fn choose(
     let mut held_out = None;
     if problem.validation.is_none() {
         let scores = blender.honest_scores().await?;
-        held_out = Some(metrics::evaluate(&loss, targets, &scores, constant, None).await?);
+        let baseline = problem.training.targets.best_constant(&loss);
+        held_out = Some(metrics::evaluate(&loss, targets, &scores, &baseline, None).await?);
     }
     Ok((blender.blend().await?, held_out))
 }

@@ -13,8 +13,8 @@ pub const LARGE: usize = 100_000;
 const SMALL: usize = 1200;
 /// With more sparse features than this and no others, the data is wide.
 const WIDE: usize = 500;
-/// The longest that a learner may run without a pause.
-const SHORT: f64 = 8e6;
+/// With passes that cost more than this, a linear model gets one twin only.
+const LONG_PASS: f64 = 8e6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
@@ -54,20 +54,16 @@ impl Shape {
         tree * self.scores as f64
     }
 
-    pub fn round_is_short(&self, leaves: u32) -> bool {
-        self.round(leaves) < SHORT
-    }
-
-    /// Whether an iteration of a linear solver is short.
-    pub fn pass_is_short(&self) -> bool {
-        4.0 * (self.cells + self.sparse as f64) * (self.scores as f64) < SHORT
+    /// The cost of one iteration of a linear solver.
+    pub fn pass(&self) -> f64 {
+        4.0 * (self.cells + self.sparse as f64) * self.scores as f64
     }
 
     /// How many folds to make, and how many of them get a twin. Odd numbers of twins share out
     /// evenly, with the model itself, among two or four threads.
     pub fn folds(&self) -> (usize, usize) {
         match self.rows.saturating_mul(self.scores) {
-            _ if self.is_sparse() && !self.pass_is_short() && self.rows >= 5000 => (5, 1),
+            _ if self.is_sparse() && self.pass() > LONG_PASS && self.rows >= 5000 => (5, 1),
             _ if self.rows >= 40_000 => (5, 1),
             _ if self.is_small() => (5, if self.scores > 5 { 3 } else { 5 }),
             ..2500 => (7, 7),

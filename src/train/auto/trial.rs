@@ -106,13 +106,17 @@ impl<'a> Trial<'a> {
 
     pub async fn trees(&self, recipe: &Recipe) -> Result<Candidate> {
         let options = recipe.options(&self.problem);
+        let cost = self.shape.round(options.leaves());
+        let pace = Pace::new(self.views.len(), cost, self.folds.advantage());
         let mut boosters = Vec::new();
         for part in 0..self.views.len() {
             let problem = self.problem_of(part, &options, self.starts.get(part));
-            boosters.push(Booster::new(problem, recipe.settings(&problem)?).await?);
+            let mut settings = recipe.settings(&problem)?;
+            if pace.side_by_side {
+                settings.threads = 1;
+            }
+            boosters.push(Booster::new(problem, settings).await?);
         }
-        let side_by_side = self.shape.round_is_short(options.leaves());
-        let pace = Pace { side_by_side, stretch: self.folds.advantage() };
         self.candidate(recipe.name, self.run(boosters, pace, &options, true).await?).await
     }
 
@@ -178,7 +182,7 @@ impl<'a> Trial<'a> {
         for (index, part) in parts.clone().enumerate() {
             solvers.push(Solver::new(self.problem_of(part, options, starts.get(index))).await?);
         }
-        let pace = Pace { side_by_side: self.shape.pass_is_short(), stretch: 1.0 };
+        let pace = Pace::new(solvers.len(), self.shape.pass(), 1.0);
         self.run(solvers, pace, options, parts.end == self.views.len()).await
     }
 

@@ -122,7 +122,7 @@ fn progress_names_each_member_and_rises_to_the_end() {
 #[test]
 fn stopping_at_any_point_gives_a_model_that_has_learned() {
     let (table, options) = (table(&shops(0..600)), OF_SHOPS.options());
-    let losses = [0.0, 0.3, 0.6].map(|share| {
+    let r2 = [0.0, 0.3, 0.6].map(|share| {
         let done = Cell::new(0.0);
         let model = Training::new(&table, options)
             .on_progress(&|progress: &Progress| done.set(progress.done.unwrap()))
@@ -133,7 +133,7 @@ fn stopping_at_any_point_gives_a_model_that_has_learned() {
         assert!(model.history().len() < OF_SHOPS.history().len());
         model.evaluate(&table, None).unwrap().metrics.r2.unwrap()
     });
-    assert!(losses[0] > 0.0 && losses[1] > 0.9 && losses[2] > 0.9, "{losses:?}");
+    assert!(r2[0] > 0.0 && r2[1] > 0.9 && r2[2] > 0.9, "{r2:?}");
     assert_eq!(
         auto(&shops(0..600), json!({"timeLimit": 1e-9})).stop_reason(),
         StopReason::TimeLimit
@@ -216,6 +216,18 @@ fn large_categories_are_learned_and_stored_as_plain_categories() {
     let mut splits = model.scorer.forest.trees().iter().flat_map(|tree| &tree.splits);
     assert!(splits.all(|split| matches!(split.test, Test::OneOf(_))));
     assert_near(raw(&model, "user\nnew\n")[0], 2.0, 0.4);
+}
+
+#[test]
+fn large_data_gets_one_holdout_and_goss() {
+    let text =
+        lines("a,y", 120_000, |row| format!("{},{}", draw(row, 0), draw(row, 0) + draw(row, 1)));
+    let model = auto(&text, json!({"iterations": 10}));
+    assert_eq!(model.held_out().unwrap().rows, 12_000);
+    assert_near(model.held_out().unwrap().r2.unwrap(), 0.5, 0.02);
+    let rows = model.history().iter().filter_map(|progress| progress.rows);
+    assert_eq!(rows.clone().max(), Some(108_000));
+    assert!(rows.min().unwrap() < 54_000);
 }
 
 #[test]
