@@ -152,7 +152,8 @@ fn tree_settings_hold_for_every_member() {
 #[test]
 fn weights_offsets_and_losses_are_respected() {
     let text = lines("a,w,y", 200, |row| format!("{},{}", draw(row, 0), ["9,1", "1,11"][row % 2]));
-    assert_near(raw(&auto(&text, json!({"weight": "w"})), "a\n0.5\n")[0], 2.0, 0.5);
+    let model = auto(&text, json!({"weight": "w", "loss": "squared"}));
+    assert_near(raw(&model, "a\n0.5\n")[0], 2.0, 0.5);
 
     let text =
         lines("a,o,y", 200, |row| format!("{},{row},{}", draw(row, 0), row as f64 + draw(row, 0)));
