@@ -12,4 +12,6 @@ declare const BUILD_ID: string;
 interface ImportMeta {
   /** Set by Vite. */
   env?: { PROD?: boolean; SSR?: boolean };
+  /** Set by webpack, to its major version. */
+  webpack?: number;
 }
