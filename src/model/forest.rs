@@ -68,7 +68,11 @@ impl Forest {
         parallel::paced_with(&mut tiles, chunks, cost, |tile, (index, scores)| {
             let (start, count) = (index * rows, scores.len() / width);
             tile.fill(frame, start, count);
-            self.trees.iter().for_each(|tree| tile.add(tree, scores, width));
+            if rows < LANES {
+                tile.add_to_few(&self.trees, scores, width);
+            } else {
+                self.trees.iter().for_each(|tree| tile.add(tree, scores, width));
+            }
             tile.set_sparse(frame, start, count, |_| 0.0);
         })
         .await;
@@ -123,13 +127,50 @@ impl Tile<'_> {
         &self.values[self.used.columns[feature] as usize * self.rows..][..self.rows]
     }
 
-    fn add(&self, tree: &Tree, scores: &mut [f64], width: usize) {
-        let scores = scores[tree.score as usize..].iter_mut().step_by(width);
-        if self.rows < LANES || tree.leaves.len() > LEAF.into() {
-            for (row, score) in scores.enumerate() {
-                *score += tree.leaf_for(|feature| self.column(feature)[row]).value;
+    fn add_to_few(&self, trees: &[Tree], scores: &mut [f64], width: usize) {
+        for (row, scores) in scores.chunks_mut(width).enumerate() {
+            for trees in trees.chunks(TILE_ROWS) {
+                let ends = self.walk(trees.len(), |index| (&trees[index], row));
+                for (tree, leaf) in trees.iter().zip(ends) {
+                    scores[tree.score as usize] += tree.leaves[leaf as usize].value;
+                }
             }
-            return;
+        }
+    }
+
+    /// The leaves that `count` pairs of a tree and a row come to. All take a step in turn, so that
+    /// none waits for its loads.
+    fn walk<'t>(
+        &self,
+        count: usize,
+        pair: impl Fn(usize) -> (&'t Tree, usize),
+    ) -> [u32; TILE_ROWS] {
+        let (mut nodes, mut walking, mut left) = ([0; TILE_ROWS], [0u8; TILE_ROWS], 0);
+        for index in 0..count {
+            walking[left] = index as u8;
+            left += usize::from(!pair(index).0.splits.is_empty());
+        }
+        while left > 0 {
+            for turn in 0..std::mem::take(&mut left) {
+                let index = usize::from(walking[turn]);
+                let (tree, row) = pair(index);
+                let split = &tree.splits[nodes[index] as usize];
+                let column = self.used.columns[split.feature as usize] as usize;
+                let child = split.child_for(self.values[column * self.rows + row]);
+                let (Child::Split(node) | Child::Leaf(node)) = child;
+                (nodes[index], walking[left]) = (node, index as u8);
+                left += usize::from(matches!(child, Child::Split(_)));
+            }
+        }
+        nodes
+    }
+
+    fn add(&self, tree: &Tree, scores: &mut [f64], width: usize) {
+        let rows = scores.len() / width;
+        let scores = scores[tree.score as usize..].iter_mut().step_by(width);
+        if tree.leaves.len() > LEAF.into() {
+            let ends = scores.zip(self.walk(rows, |row| (tree, row)));
+            return ends.for_each(|(score, leaf)| *score += tree.leaves[leaf as usize].value);
         }
         let mut places = [place(tree.root()); TILE_ROWS];
         for (split, here) in tree.splits.iter().zip(0..) {

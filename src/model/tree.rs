@@ -44,14 +44,15 @@ pub struct Leaf {
 }
 
 impl Split {
+    /// Has no branch on a number's side, which could not be predicted.
     #[inline(always)]
     pub fn child_for(&self, value: f64) -> Child {
         let left = match &self.test {
-            _ if value.is_nan() => self.missing_left,
-            Test::AtMost(threshold) => value <= *threshold,
+            Test::AtMost(threshold) => (value <= *threshold) | (value.is_nan() & self.missing_left),
+            Test::OneOf(_) if value.is_nan() => self.missing_left,
             Test::OneOf(codes) => codes.binary_search(&(value as u32)).is_ok(),
         };
-        if left { self.left } else { self.right }
+        [self.right, self.left][usize::from(left)]
     }
 }
 
@@ -75,6 +76,7 @@ impl Tree {
     }
 
     /// The leaf that a row reaches, given its value of each feature.
+    #[cfg(test)]
     pub fn leaf_for(&self, value_of: impl Fn(usize) -> f64) -> &Leaf {
         let mut node = self.root();
         loop {

@@ -1,5 +1,6 @@
 //! The best set of categories to split off. Being missing counts as one more category.
 
+use super::histogram::of_bin;
 use super::split::{Candidate, Cut, Scan};
 use super::sums::Sums;
 use crate::num::ordered_bits;
@@ -26,11 +27,6 @@ impl Members {
     pub fn bins(&self) -> &[u16] {
         &self.bins[..self.count]
     }
-}
-
-/// The sums of one bin.
-fn of_bin(running: &[Sums], bin: usize) -> Sums {
-    if bin == 0 { running[0] } else { running[bin] - running[bin - 1] }
 }
 
 impl Scan<'_> {

@@ -35,9 +35,11 @@ impl Division {
                 // Levels without a bin must go where missing values do, so the test lists the
                 // other side's.
                 let lists_others = members.bins().contains(&0);
-                let length = column.bins.max(DENSE_BINS).div_ceil(8);
-                let mut bits = vec![if lists_others { u8::MAX } else { 0 }; length];
-                members.bins().iter().for_each(|bin| bits[usize::from(bin / 8)] ^= 1 << (bin % 8));
+                let mut bits = vec![0; column.bins.max(DENSE_BINS).div_ceil(8)];
+                let all = 0..if lists_others { column.bins } else { 0 };
+                for bin in all.chain(members.bins().iter().map(|&bin| bin.into())) {
+                    bits[bin / 8] ^= 1 << (bin % 8);
+                }
                 let moving = BinSet::Bits(bits);
                 let codes = (0..).zip(levels).filter(|(_, bin)| moving.contains(**bin as usize));
                 Self {

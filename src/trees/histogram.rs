@@ -187,6 +187,12 @@ impl Picked<'_> {
     }
 }
 
+/// The sums of one bin, from running ones.
+#[inline]
+pub fn of_bin(running: &[Sums], bin: usize) -> Sums {
+    if bin == 0 { running[0] } else { running[bin] - running[bin - 1] }
+}
+
 /// Writes the running form of a column's plain sums, which may be the same cells. Takes it from the
 /// sibling's running sums, which were the parent's.
 #[inline(always)]

@@ -82,16 +82,22 @@ impl Leaves {
         if column.len() > MOST_BLOCK_ROWS / 2 {
             memory::fetch(column.as_chunks::<WORD>().0.iter().map(|line| line[0].into()));
         }
+        let powers = u8x16::from_array(std::array::from_fn(|lane| 1 << (lane % 8)));
         match &rule.moving {
             BinSet::Range(range) => {
                 let first = u8x16::splat(*range.start());
                 let span = u8x16::splat(range.end() - range.start());
                 self.move_where(rule, column, |bins| (bins - first).max(span).simd_eq(span));
             }
+            // The first sixteen bins take one look-up.
+            BinSet::Bits(bits) if bits[2..].iter().all(|&byte| byte == 0) => {
+                let bytes = u8x16::from_array(std::array::from_fn(|lane| bits[lane / 8]));
+                let masks = (bytes & powers).simd_eq(powers);
+                self.move_where(rule, column, |bins| masks.shuffle_zeroing(bins));
+            }
             BinSet::Bits(bits) => {
                 let halves = bits.as_chunks::<16>().0;
                 let (lower, upper) = (u8x16::from_array(halves[0]), u8x16::from_array(halves[1]));
-                let powers = u8x16::from_array(std::array::from_fn(|lane| 1 << (lane % 8)));
                 let (sixteen, seven) = (u8x16::splat(16), u8x16::splat(7));
                 self.move_where(rule, column, |bins| {
                     let byte = bins >> 3u32;

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use super::bins::Bins;
 use super::columns::{Binning, Columns};
-use super::histogram::{Group, Picked, cumulate};
+use super::histogram::{Group, Picked, cumulate, of_bin};
 use super::split::{Candidate, Scan};
 use super::sums::Sums;
 use super::sweep::Sweeper;
@@ -50,12 +51,12 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(columns: &Columns, groups: &[Group]) -> Result<Self> {
+    pub fn new(columns: &Columns, bins: &Bins, groups: &[Group]) -> Result<Self> {
         let most = |size: fn(&Group) -> usize| groups.iter().map(size).max().unwrap_or(0);
         let most_bins = columns.all.iter().map(|column| column.bins).max().unwrap_or(0);
         let hopefuls = || memory::with_capacity(most(|group| group.columns.len()));
         Ok(Self {
-            sweeper: Sweeper::new(columns.dense)?,
+            sweeper: Sweeper::new(bins)?,
             passing: memory::filled(Sums::ZERO, most(Group::bins), 1)?,
             order: memory::with_capacity(most_bins)?,
             hopefuls: [hopefuls()?, hopefuls()?],
@@ -112,7 +113,13 @@ impl Scanner {
             if let Some(usual) = column.usual {
                 let listed = own.iter().fold(Sums::ZERO, |total, &sums| total + sums);
                 own[usize::from(usual)] += job.requests[0].scan.total - listed;
-                can_split[0] = job.requests[0].scan.criterion.has_rows(&listed);
+                // Most words of a text are in too few of a leaf's rows to split it.
+                let criterion = job.requests[0].scan.criterion;
+                can_split[0] = criterion.has_rows(&listed);
+                if let Some(parent) = &sibling {
+                    let parent_listed = parent[parent.len() - 1] - of_bin(parent, usual.into());
+                    can_split[1] = criterion.has_rows(&(parent_listed - listed));
+                }
             }
             let running = Cell::from_mut(&mut *own).as_slice_of_cells();
             let plain = match column.usual {

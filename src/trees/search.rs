@@ -42,8 +42,8 @@ impl Searcher {
         let groups = Group::all(columns, bins, threads).await?;
         let (mut scanners, mut parts) = (Vec::new(), Vec::new());
         for _ in 0..threads {
-            scanners.push(Scanner::new(columns, &groups)?);
-            parts.push(Part { sweeper: Sweeper::new(columns.dense)?, in_use: false });
+            scanners.push(Scanner::new(columns, bins, &groups)?);
+            parts.push(Part { sweeper: Sweeper::new(bins)?, in_use: false });
         }
         let lacks_panels = threads > 1 && columns.dense < 4 * threads * PANEL;
         let many_rows = if lacks_panels { 4 * SHARE_OF_ROWS } else { WAVE / PANEL };

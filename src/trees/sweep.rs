@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::bins::{BinBlock, PANEL};
+use super::bins::{BinBlock, Bins, PANEL};
 use super::columns::{Column, DENSE_BINS};
 use super::sums::{Gradient, Grid, Sums};
 use crate::error::Result;
@@ -13,6 +13,9 @@ use crate::num::memory;
 
 /// How many scattered rows are fetched at a time. They stay in the first cache.
 const BATCH: usize = 128;
+
+/// About the size of one core's own cache.
+const CACHE_BYTES: usize = 1 << 20;
 
 /// The sums of one column. The padding keeps equal bins of neighbours in different cache sets.
 type Lane = [Sums; LANE];
@@ -23,13 +26,15 @@ pub struct Sweeper {
     lanes: Vec<Lane>,
     /// The neighbouring columns that each pass adds to.
     passes: Vec<Range<usize>>,
+    fits_cache: bool,
 }
 
 impl Sweeper {
-    pub fn new(dense_columns: usize) -> Result<Self> {
+    pub fn new(bins: &Bins) -> Result<Self> {
         Ok(Self {
-            lanes: memory::filled([Sums::ZERO; _], dense_columns.min(PANEL), 1)?,
+            lanes: memory::filled([Sums::ZERO; _], bins.dense.min(PANEL), 1)?,
             passes: memory::with_capacity(PANEL)?,
+            fits_cache: bins.rows() < CACHE_BYTES / (bins.dense + size_of::<Gradient>()),
         })
     }
 
@@ -59,7 +64,7 @@ impl Sweeper {
         let Some(first) = self.passes.first() else { return };
         let (panel, stride) = block.panel(first.start / PANEL);
         // The processor fetches ahead by itself where rows lie close.
-        let is_scattered = rows.len() < gradients.len() / 3;
+        let is_scattered = rows.len() < gradients.len() / 3 && !self.fits_cache;
         for rows in rows.chunks(BATCH) {
             if is_scattered {
                 let read =
@@ -86,23 +91,29 @@ struct Source<'a> {
 
 type Pass = fn(&Source, &[u16], &mut [Lane]);
 
-macro_rules! passes {
-    ($($columns:literal)*) => { [$(pass::<$columns>),*] };
-}
-
-const PASSES: [Pass; PANEL] = passes!(
-    1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32
-);
-
-fn pass<const COLUMNS: usize>(source: &Source, rows: &[u16], lanes: &mut [Lane]) {
-    let (&Source { bins, stride, gradients, .. }, grid) = (source, *source.grid);
-    let lanes = lanes[..COLUMNS].as_flattened_mut();
-    for row in rows.iter().map(|&row| usize::from(row)) {
-        let sums = grid.round(&gradients[row]);
-        let bins: &[u8; COLUMNS] = bins[row * stride..].first_chunk().expect("rows are whole");
-        for (column, &bin) in bins.iter().enumerate() {
-            // In this order, the lane's distance becomes part of the load and of the store.
-            lanes[usize::from(bin)..][column * LANE] += sums;
-        }
+#[inline(always)]
+fn add(lanes: &mut [Sums], bins: &[u8], column: usize, sums: Sums) {
+    if let Some(&bin) = bins.get(column) {
+        // In this order, the lane's distance becomes part of the load and of the store.
+        lanes[usize::from(bin)..][column * LANE] += sums;
     }
 }
+
+/// Writes out a pass for every number of columns. The compiler would not unroll so long a loop.
+macro_rules! passes {
+    ($($column:literal)*) => {
+        const PASSES: [Pass; PANEL] = [$(pass::<{ $column + 1 }>),*];
+
+        fn pass<const COLUMNS: usize>(source: &Source, rows: &[u16], lanes: &mut [Lane]) {
+            let (&Source { bins, stride, gradients, .. }, grid) = (source, *source.grid);
+            let lanes = lanes[..COLUMNS].as_flattened_mut();
+            for row in rows.iter().map(|&row| usize::from(row)) {
+                let sums = grid.round(&gradients[row]);
+                let bins = &bins[row * stride..][..COLUMNS];
+                $(add(lanes, bins, $column, sums);)*
+            }
+        }
+    };
+}
+
+passes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);

@@ -91,7 +91,11 @@ fn partitions_equal_a_plain_loop() {
             let shape = &binned.columns.all[column];
             let moving = if let Binning::Levels(_) = shape.binning {
                 let bits = (0..100).map(|byte| random.below(256) as u8 & !u8::from(byte == 0));
-                BinSet::Bits(bits.collect())
+                let mut bits: Vec<u8> = bits.collect();
+                if to % 2 == 0 {
+                    bits[2..].fill(0);
+                }
+                BinSet::Bits(bits)
             } else {
                 let first = shape.usual.unwrap_or(0) as u8 + 1 + random.below(3) as u8;
                 BinSet::Range(first..=first.saturating_add(random.below(256) as u8))
@@ -116,10 +120,10 @@ fn histograms_equal_a_plain_loop() {
     let (mut binned, noise) = (example(2), draws(ROWS, 3));
     let gradient = |row: usize| [noise[row] as f32 - 0.5, noise[ROWS - 1 - row] as f32];
     binned.set_gradients(gradient);
-    let mut sweeper = Sweeper::new(binned.columns.dense).unwrap();
+    let mut sweeper = Sweeper::new(&binned.bins).unwrap();
     let grid = Grid::new(ROWS, [ROWS as f64; 2]);
     for step in 1..=5 {
-        // Ever fewer rows, so that they come to be fetched first.
+        // Ever fewer rows.
         let rows = binned.pick(0);
         let words = binned.rows.iter_mut().flat_map(|block| &mut block.sample);
         words.zip(0..).for_each(|(word, index)| *word &= mix(step as u64, index));
