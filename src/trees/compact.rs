@@ -1,6 +1,7 @@
 //! A small sample's rows, copied side by side, so that growing a tree touches no others.
 
-use super::bins::{BinBlock, Bins};
+use super::bins::Bins;
+use super::block::BinBlock;
 use super::rows::RowBlock;
 use crate::error::Result;
 use crate::num::parallel;

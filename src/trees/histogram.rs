@@ -5,7 +5,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::bins::{Bins, PANEL};
+use super::bins::Bins;
+use super::block::PANEL;
 use super::columns::Columns;
 use super::rows::RowBlock;
 use super::sums::{Grid, Sums};

@@ -1,14 +1,16 @@
 //! Boosted trees, grown leaf by leaf on histograms.
 //!
-//! Once: `columns` chooses each feature's bins, and `bins` sorts the rows into them. Then each
-//! round: `gradients` of the loss, a `sample` of the rows, and a tree for each score from `grow`.
-//! For each split, `partition` moves rows to the new leaf, and `search` shares out the smaller
-//! child's `histogram` and the scan for the next `split`.
+//! Once: `columns` chooses each feature's `cuts`, and `bins` sorts the rows into them. Then each
+//! round: `gradients` of the loss, a `sample` of the rows, which is made `compact` if it is small,
+//! and a tree for each score from `grow`. For each split, `partition` moves rows to the new leaf,
+//! and `search` gives every thread a `scanner`. That adds up the smaller child's `histogram` (see
+//! `sweep`) and looks through both children's `thresholds` and `categories` for the next `split`.
 //!
 //! Rows are held in blocks, which threads take whole. All sums over rows are exact (see `sums`), so
 //! no result depends on who added what.
 
 mod bins;
+mod block;
 mod boost;
 mod categories;
 mod ceiling;

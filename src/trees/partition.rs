@@ -8,7 +8,8 @@ use std::ops::RangeInclusive;
 
 use wide::{u8x16, u16x8};
 
-use super::bins::{BinBlock, Bins, MOST_BLOCK_ROWS, WORD};
+use super::bins::Bins;
+use super::block::{BinBlock, MOST_BLOCK_ROWS, WORD};
 use super::source::entries_within;
 use crate::error::Result;
 use crate::model::Tree;

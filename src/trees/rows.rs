@@ -1,6 +1,7 @@
 //! What training keeps for each row, block by block.
 
-use super::bins::{BinBlock, Bins, WORD};
+use super::bins::Bins;
+use super::block::{BinBlock, WORD};
 use super::partition::{Leaves, list_rows};
 use super::sums::Gradient;
 use crate::error::Result;

@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use wide::{i16x8, u8x16};
 
-use super::bins::{Bins, MOST_BLOCK_ROWS, WORD};
+use super::bins::Bins;
+use super::block::{MOST_BLOCK_ROWS, WORD};
 use super::partition::list_rows;
 use super::rows::{RowBlock, members};
 use super::settings::{Sampling, Settings};

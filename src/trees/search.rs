@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 
-use super::bins::{Bins, PANEL};
+use super::bins::Bins;
+use super::block::PANEL;
 use super::columns::Columns;
 use super::histogram::{Group, Histogram};
 use super::scanner::{Best, Job, Scanner, Task, offer};
@@ -17,7 +18,7 @@ use crate::num::{memory, parallel};
 use crate::task::pause;
 
 /// The fewest rows that are worth sums of their own.
-const SHARE_OF_ROWS: usize = 1024;
+const SHARE_OF_ROWS: usize = 512;
 
 /// The most additions that a thread makes to a group between two pauses.
 const WAVE: usize = 1 << 22;
@@ -46,7 +47,9 @@ impl Searcher {
             parts.push(Part { sweeper: Sweeper::new(bins)?, in_use: false });
         }
         let lacks_panels = threads > 1 && columns.dense < 4 * threads * PANEL;
-        let many_rows = if lacks_panels { 4 * SHARE_OF_ROWS } else { WAVE / PANEL };
+        // Threads that share a panel by columns each wait for all its rows to come from memory.
+        let shares = if bins.fits_cache() { 8 } else { 2 };
+        let many_rows = if lacks_panels { shares * SHARE_OF_ROWS } else { WAVE / PANEL };
         Ok(Self { groups, scanners, parts, many_rows })
     }
 
@@ -111,6 +114,7 @@ impl Searcher {
     }
 }
 
+/// Only listed groups can have so many rows that they need several waves.
 async fn by_groups(job: &Job<'_>, rows: usize, tasks: &mut [Task<'_>], scanners: &mut [Scanner]) {
     let Some(row_cost) = tasks.iter().map(|task| task.0.row_cost()).max() else { return };
     let most_bins = tasks.iter().map(|task| task.0.bins()).max().unwrap_or(0);
@@ -146,7 +150,7 @@ async fn by_rows(
         }
         job.picked.sweep(sweeper, blocks);
     };
-    let stretches: Vec<_> = job.picked.stretches(SHARE_OF_ROWS / 4).collect();
+    let stretches: Vec<_> = job.picked.stretches(SHARE_OF_ROWS / 2).collect();
     let cost = rows / stretches.len() * PANEL;
     let useful = parts.len().min(rows / SHARE_OF_ROWS);
     parallel::paced_with(&mut parts[..useful], stretches.into_iter(), cost, add).await;

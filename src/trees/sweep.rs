@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::bins::{BinBlock, Bins, PANEL};
+use super::bins::Bins;
+use super::block::{BinBlock, PANEL};
 use super::columns::{Column, DENSE_BINS};
 use super::sums::{Gradient, Grid, Sums};
 use crate::error::Result;
@@ -13,9 +14,6 @@ use crate::num::memory;
 
 /// How many scattered rows are fetched at a time. They stay in the first cache.
 const BATCH: usize = 128;
-
-/// About the size of one core's own cache.
-const CACHE_BYTES: usize = 1 << 20;
 
 /// The sums of one column. The padding keeps equal bins of neighbours in different cache sets.
 type Lane = [Sums; LANE];
@@ -34,7 +32,7 @@ impl Sweeper {
         Ok(Self {
             lanes: memory::filled([Sums::ZERO; _], bins.dense.min(PANEL), 1)?,
             passes: memory::with_capacity(PANEL)?,
-            fits_cache: bins.rows() < CACHE_BYTES / (bins.dense + size_of::<Gradient>()),
+            fits_cache: bins.fits_cache(),
         })
     }
 
