@@ -3,9 +3,11 @@
 //! Blocks depend on the data alone and their sums are added in order, so the thread count changes
 //! no bit.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use crate::num::parallel;
+use crate::error::Result;
+use crate::num::{memory, parallel};
 use crate::task::pause;
 
 /// The multiply-adds in a block of matrix work.
@@ -47,6 +49,28 @@ pub async fn each<I: Iterator<Item: Send>>(blocks: I, work: impl Fn(I::Item) + S
         Sums::default()
     })
     .await;
+}
+
+/// A vector of `count` lines. `work` gets the index and the zeros of each block of `height` lines.
+///
+/// Zeroing the whole vector first would cost a pass over memory, on one thread.
+pub async fn written(
+    (count, width): (usize, usize),
+    height: usize,
+    work: impl Fn(usize, &mut [f64]) + Sync,
+) -> Result<Vec<f64>> {
+    let length = count.checked_mul(width).ok_or_else(memory::exhausted)?;
+    let mut all = memory::with_capacity(length)?;
+    let blocks = all.spare_capacity_mut()[..length].chunks_mut((height * width).max(1));
+    each(blocks.enumerate(), |(block, out)| {
+        out.fill(MaybeUninit::new(0.0));
+        // SAFETY: the line above has written every entry.
+        work(block, unsafe { out.assume_init_mut() });
+    })
+    .await;
+    // SAFETY: `each` has visited every block, and the blocks cover the first `length` entries.
+    unsafe { all.set_len(length) };
+    Ok(all)
 }
 
 /// Calls `work` with the index and the contents of each line of `width` entries.
@@ -120,6 +144,22 @@ impl Pace {
         if self.0 >= SLICE / 2 {
             self.0 = 0;
             pause().await;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::task::finish;
+
+    #[test]
+    fn a_vector_written_by_blocks_equals_a_plain_one() {
+        for (count, width) in [(0, 3), (5, 0), (64 * 7, 1), (1000, 3)] {
+            let mark = |block: usize, out: &mut [f64]| out[0] += block as f64;
+            let mut plain = vec![0.0; count * width];
+            plain.chunks_mut((7 * width).max(1)).enumerate().for_each(|(at, out)| mark(at, out));
+            assert_eq!(finish(written((count, width), 7, mark)).unwrap(), plain);
         }
     }
 }

@@ -5,11 +5,12 @@
 //! that it promises, plus the gap that would be left, is a far closer bound.
 
 use super::blocks;
+use super::kernels::sum_lines;
 use super::objective::{Objective, Point};
 use super::penalty::shrink;
 use super::preconditioner::{Preconditioner, RESOLUTION};
 use crate::error::Result;
-use crate::loss::Loss;
+use crate::loss::{BuiltinLoss, Loss};
 use crate::num::memory;
 
 /// The intercept has no penalty to bound it. Its Newton step's fall counts this many times.
@@ -75,7 +76,7 @@ impl Certifier {
             (objective.width(), objective.design().columns(), &objective.penalty);
         let (weights, second) = (&point.weights, &point.fit.second);
         let mut curvatures = vec![0.0; width];
-        super::kernels::sum_lines(second, &mut curvatures);
+        sum_lines(second, &mut curvatures);
         let over = |square: f64, by: f64| if square == 0.0 { 0.0 } else { square / by };
         let of_intercept = &gradient[columns * width..];
         let intercept: f64 = (of_intercept.iter().zip(&curvatures))
@@ -150,7 +151,7 @@ impl Certifier {
         .await;
 
         // Far along an exponential tail, the true fall is twice what a parabola promises.
-        let margin = if objective.loss() == crate::loss::BuiltinLoss::Squared { 1.0 } else { 2.0 };
+        let margin = if objective.loss() == BuiltinLoss::Squared { 1.0 } else { 2.0 };
         let (mut fall, mut old_size) = (0.0, f64::INFINITY);
         for _ in 0..budget {
             let [left] = blocks::total(lines, width, |column, at| {
@@ -191,6 +192,6 @@ impl Certifier {
 }
 
 /// Whether the loss has a gradient that a certificate can rest on.
-pub fn is_smooth(loss: &crate::loss::BuiltinLoss) -> bool {
-    loss.curvature_bound().is_some() || *loss == crate::loss::BuiltinLoss::Poisson
+pub fn is_smooth(loss: &BuiltinLoss) -> bool {
+    loss.curvature_bound().is_some() || *loss == BuiltinLoss::Poisson
 }

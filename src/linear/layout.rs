@@ -20,26 +20,22 @@ impl Units {
         let empty = SparseMatrix::new(self.columns.len() - self.numbers);
         let mut design = Design {
             numbers: self.numbers,
-            dense: memory::filled(0.0, frame.rows(), self.numbers)?,
+            dense: self.dense_rows(frame, recipe.shares).await?,
             sparse: as_it_is.map_or(Cow::Owned(empty), Cow::Borrowed),
             intercept: recipe.intercept,
         };
-        self.fill_numbers(frame, recipe.shares, &mut design).await;
         if as_it_is.is_none() {
             self.fill_entries(frame, recipe.shares, &mut design).await?;
         }
         Ok(design)
     }
 
-    /// Writes the dense columns: the frame's numbers, and a zero for each full sparse column.
-    async fn fill_numbers(&self, frame: &Frame<'_>, shares: &[f64], design: &mut Design<'_>) {
-        const RUN: usize = 128;
-        let count = design.numbers;
-        if count == 0 {
-            return;
-        }
-        let height = (BLOCK / 2 / count).clamp(8, RUN);
-        blocks::each(design.dense.chunks_mut(height * count).enumerate(), |(block, out)| {
+    /// The dense columns: the frame's numbers, and a zero for each full sparse column.
+    async fn dense_rows(&self, frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<f64>> {
+        const RUN: usize = 256;
+        let count = self.numbers;
+        let height = (BLOCK / count.max(1)).clamp(8, RUN);
+        blocks::written((frame.rows(), count), height, |block, out| {
             let mut values = [0.0; RUN];
             let values = &mut values[..out.len() / count];
             let kinds = frame.kinds().iter().enumerate();
@@ -64,7 +60,7 @@ impl Units {
                 }
             }
         })
-        .await;
+        .await
     }
 
     /// Writes the indicators and the sparse features.

@@ -13,6 +13,7 @@ use super::units::{Recipe, Units};
 use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
 use crate::loss::{BuiltinLoss, Loss};
+use crate::model::Scorer;
 use crate::num::{ln, memory};
 
 /// The weighted mean loss plus the elastic net, in the design's units.
@@ -120,7 +121,7 @@ impl<'a> Objective<'a> {
         Ok((this, point))
     }
 
-    async fn start_from(&self, init: &crate::model::Scorer, point: &mut Point) -> Result<()> {
+    async fn start_from(&self, init: &Scorer, point: &mut Point) -> Result<()> {
         let (width, columns) = (self.width(), &self.units.columns);
         self.units.import(init, &mut point.weights);
         point.weights[columns.len() * width] -= self.shift;

@@ -1,6 +1,7 @@
 //! What the row-by-row methods share: the order of a pass, and the size of a safe step.
 
 use super::blocks::{self, Pace};
+use super::kernels::dot;
 use super::objective::{Objective, Point};
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss};
@@ -33,7 +34,7 @@ pub struct Visits {
 pub fn typical_curvature(objective: &Objective<'_>, point: &Point) -> f64 {
     let evaluator = &objective.evaluator;
     let typical = match objective.loss() {
-        BuiltinLoss::Poisson => super::kernels::dot(&evaluator.labels, &evaluator.shares),
+        BuiltinLoss::Poisson => dot(&evaluator.labels, &evaluator.shares),
         // A kink acts like a parabola as wide as the residuals.
         BuiltinLoss::Quantile { level } => level * (1.0 - level) / point.objective,
         loss => loss.curvature_bound().unwrap_or(1.0),

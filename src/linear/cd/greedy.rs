@@ -8,6 +8,7 @@ use crate::linear::blocks::Pace;
 use crate::linear::design::Design;
 use crate::linear::kernels::{add_scaled, shrink_pair};
 use crate::num::memory;
+use crate::num::vector::constant;
 
 /// A sweep ends when the best promise is below this share of its first.
 const NEGLIGIBLE: f64 = 1e-7;
@@ -85,7 +86,7 @@ pub async fn sweep(
 #[inline(never)]
 fn most_promising(pairs: &[Pair], slopes: &[f64], shift: f64, least: f64) -> Option<(usize, f64)> {
     let (mut best, mut bar) = (None, f64x2::splat(least));
-    let [shift, half, sign] = [shift, 0.5, -0.0].map(crate::num::vector::constant);
+    let [shift, half, sign] = [shift, 0.5, -0.0].map(constant);
     let size = |value: f64x2| (value | sign) ^ sign;
     for (index, (pair, slopes)) in pairs.iter().zip(slopes.as_chunks().0).enumerate() {
         let slope = f64x2::from_array(*slopes) + pair.sum * shift;

@@ -1,4 +1,4 @@
-//! X'HX of dense columns from values rounded to about twelve bits, four times as fast as in double
+//! X'HX of dense columns from values rounded to about twelve bits, three times as fast as in double
 //! precision. It is the exact matrix of slightly different data, so it gives good Newton steps.
 
 use wide::{f64x2, i16x8, i32x4};
@@ -6,9 +6,10 @@ use wide::{f64x2, i16x8, i32x4};
 use crate::error::Result;
 use crate::linear::blocks;
 use crate::linear::design::Design;
-use crate::linear::kernels::pair;
+use crate::linear::kernels::{fetch, pair};
 use crate::num::vector::{ROUNDER, constant};
 use crate::num::{memory, parallel};
+use crate::task::pause;
 
 /// The rows that share a scale for each column, and whose products are summed as whole numbers.
 const DEPTH: usize = 256;
@@ -52,7 +53,7 @@ pub async fn products(design: &Design<'_>, second: &[f64]) -> Result<(Vec<f64>, 
             }
         })
         .await;
-        crate::task::pause().await;
+        pause().await;
     }
     Ok((products, stride))
 }
@@ -64,7 +65,7 @@ fn round_slab(dense: &[f64], second: &[f64], panels: &mut [Panel]) {
     let mut roots = [0.0; DEPTH];
     roots.iter_mut().zip(second).for_each(|(root, second)| *root = second.sqrt());
     // The first reading is in order, which the processor fetches far faster than panel by panel.
-    crate::linear::kernels::fetch(dense);
+    fetch(dense);
     let mut scaled = [[f64x2::ZERO; SIDE / 2]; DEPTH];
     let [rounder, sign] = [ROUNDER, -0.0].map(constant);
     for (first, panel) in (0..).step_by(SIDE).zip(panels) {
@@ -99,20 +100,28 @@ fn round_slab(dense: &[f64], second: &[f64], panels: &mut [Panel]) {
 /// Adds `left`' `right` to the start of some lines.
 #[inline(never)]
 fn add_panels(left: &Panel, right: &Panel, out: &mut [f64], stride: usize) {
-    for half in [0, SIDE / 2] {
-        let mut sums = [[i32x4::ZERO; 2]; SIDE / 2];
+    for half in 0..2 {
+        // Swapping lanes is cheaper than spreading one over all: lane `at` of `sums[swap]` belongs
+        // to this half's column `at ^ swap`.
+        let mut sums = [[i32x4::ZERO; 2]; 4];
         for (left, right) in left.values.iter().zip(&right.values) {
             let [low, high]: [i16x8; 2] = bytemuck::cast(*right);
-            for (sums, &left) in sums.iter_mut().zip(&left[half..half + SIDE / 2]) {
-                let left: i16x8 = bytemuck::cast(i32x4::splat(left));
+            let left = bytemuck::cast::<_, [i32x4; 2]>(*left)[half];
+            let swapped: [i16x8; 4] = bytemuck::cast([
+                left,
+                left.shuffle_consts::<1, 0, 3, 2>(),
+                left.shuffle_consts::<2, 3, 0, 1>(),
+                left.shuffle_consts::<3, 2, 1, 0>(),
+            ]);
+            for (sums, left) in sums.iter_mut().zip(swapped) {
                 sums[0] += left.dot(low);
                 sums[1] += left.dot(high);
             }
         }
-        for (line, sums) in (half..).zip(sums) {
-            let (sums, unit): ([i32; SIDE], _) = (bytemuck::cast(sums), left.units[line]);
+        let sums: [[i32; SIDE]; 4] = bytemuck::cast(sums);
+        for (own, line) in (4 * half..4 * half + 4).enumerate() {
             for (at, out) in out[line * stride..][..SIDE].iter_mut().enumerate() {
-                *out += f64::from(sums[at]) * right.units[at] * unit;
+                *out += f64::from(sums[own ^ (at % 4)][at]) * right.units[at] * left.units[line];
             }
         }
     }
