@@ -106,7 +106,7 @@ fn add_panels(left: &Panel, right: &Panel, out: &mut [f64], stride: usize) {
         let mut sums = [[i32x4::ZERO; 2]; 4];
         for (left, right) in left.values.iter().zip(&right.values) {
             let [low, high]: [i16x8; 2] = bytemuck::cast(*right);
-            let left = bytemuck::cast::<_, [i32x4; 2]>(*left)[half];
+            let left = i32x4::from_array(left.as_chunks().0[half]);
             let swapped: [i16x8; 4] = bytemuck::cast([
                 left,
                 left.shuffle_consts::<1, 0, 3, 2>(),
