@@ -243,7 +243,7 @@ impl<'a> Design<'a> {
         let threads = if small { 1 } else { parallel::threads() };
         let bands = if threads > parts { (2 * threads / parts).min(columns.max(1)) } else { 1 };
 
-        let mut copies = memory::filled(0.0, parts - 1, length)?;
+        let mut copies = blocks::written((parts - 1, length), 1, |_, _| {}).await?;
         out.fill(0.0);
         let edge = |count: usize, index: usize, of: usize| {
             (count as u64 * index as u64 / of as u64) as usize

@@ -4,7 +4,7 @@
 //! intercept along with each weight has the same effect, and costs no pass over the data.
 
 use super::blocks::{self, Pace};
-use super::kernels::{add_scaled, centre};
+use super::kernels::{add_scaled, centre, dot};
 use super::objective::Objective;
 use crate::error::Result;
 use crate::num::memory;
@@ -101,6 +101,10 @@ impl Preconditioner {
     pub async fn carry_intercept(&self, change: &mut [f64]) {
         let width = change.len() / self.centres.len();
         let (lines, intercept) = change.split_at_mut(change.len() - width);
+        if let [intercept] = intercept {
+            *intercept -= dot(lines, &self.centres);
+            return;
+        }
         let mut pace = Pace::default();
         for (lines, centres) in lines.chunks(256 * width).zip(self.centres.chunks(256)) {
             for (line, centre) in lines.chunks(width).zip(centres) {

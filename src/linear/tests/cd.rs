@@ -1,14 +1,16 @@
 //! Coordinate descent against a plain transcription, and its traps.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::case::{Case, weights_of};
-use super::naive::{dot, soft_threshold};
+use super::naive::{dot, plus, soft_threshold};
 use super::{SELECTORS, assert_all_near, with};
-use crate::StopReason;
 use crate::linear::cd::CoordinateDescent;
 use crate::loss::BuiltinLoss::{Logistic, Poisson, Squared};
 use crate::testing::assert_near;
+use crate::{StopReason, Training};
 
 /// The loss's quadratic model at a point, and weights that move on it.
 struct Plain<'a> {
@@ -27,7 +29,7 @@ impl<'a> Plain<'a> {
 
     fn shift(&mut self, at: usize, change: f64) {
         self.weights[at] += change;
-        self.gradient = super::naive::plus(&self.gradient, change, &self.hessian[at]);
+        self.gradient = plus(&self.gradient, change, &self.hessian[at]);
     }
 
     /// The change in a weight, the intercept's that follows, and the fall in the objective.
@@ -97,8 +99,7 @@ fn blind_selectors_keep_their_orders() {
     let case = Case::new(Logistic, 100, 20);
     let of = |selector: &str| orders(&case, json!({ "selector": selector }), 2);
     let all = Vec::from_iter(0..20);
-    let sorted =
-        |order: &Vec<usize>| Vec::from_iter(std::collections::BTreeSet::from_iter(order.clone()));
+    let sorted = |order: &Vec<usize>| Vec::from_iter(BTreeSet::from_iter(order.clone()));
     assert_eq!(of("cyclic"), [all.clone(), all.clone()]);
 
     let shuffled = of("shuffle");
@@ -174,7 +175,7 @@ fn damping_shortens_a_step_and_still_reaches_exact_zeros() {
     let case = Case::new(Squared, 100, 8).penalised(0.08, 0.0);
     let start = case.train(&json!({ "algorithm": "cd", "l1": 0.0 }));
     let (table, options) = (case.table(), case.options(&damped));
-    let model = crate::Training::new(&table, &options).init(&start).run().unwrap();
+    let model = Training::new(&table, &options).init(&start).run().unwrap();
     let zeros = |model| weights_of(model).iter().map(|&weight| weight == 0.0).collect::<Vec<_>>();
     assert!(zeros(&model).contains(&true));
     assert_eq!(zeros(&model), zeros(&case.train(&json!({ "algorithm": "cd" }))));

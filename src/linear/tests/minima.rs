@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::case::{Case, weights_of};
-use super::naive::dot;
+use super::naive::{dot, plus};
 use super::{SMOOTH_LOSSES, all_solvers, assert_all_near, exact_solvers, rough_solvers, with};
 use crate::loss::BuiltinLoss::{Hinge, Logistic, Poisson, Quantile, Softmax, Squared};
 use crate::testing::{assert_near, lines, trained};
@@ -59,11 +59,7 @@ fn sgd_and_adagrad_train_hinge_and_quantile() {
         // The best of many plain subgradient steps.
         let (mut weights, mut minimum) = (vec![0.0; 5], f64::INFINITY);
         for step in 0..2000 {
-            weights = super::naive::plus(
-                &weights,
-                -30.0 / f64::from(30 + step),
-                &case.violations(&weights),
-            );
+            weights = plus(&weights, -30.0 / f64::from(30 + step), &case.violations(&weights));
             minimum = minimum.min(case.objective(&weights));
         }
         for solver in rough_solvers() {
@@ -180,6 +176,16 @@ fn init_goes_on_from_the_weights_on_the_same_rows_or_on_new_ones() {
             let slack = if rough_solvers().contains(&solver) { 1e-3 } else { 2e-6 };
             assert_near(go_on(&new, json!({})), minimum, slack);
         }
+    }
+}
+
+#[test]
+fn a_weak_penalty_on_separable_wide_data_does_not_make_any_solver_crawl() {
+    let case = Case::new(Logistic, 40, 90).penalised(0.0, 1e-8);
+    for solver in exact_solvers(0.0) {
+        let model = case.train(&with(&solver, json!({ "iterations": 2000 })));
+        assert_eq!(model.stop_reason(), StopReason::Converged, "{solver}");
+        assert!(model.history().is_sorted_by(|a, b| b.objective <= a.objective * (1.0 + 1e-12)));
     }
 }
 

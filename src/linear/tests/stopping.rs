@@ -3,10 +3,11 @@
 use serde_json::json;
 
 use super::case::{Case, weights_of};
-use super::{all_solvers, exact_solvers, with};
+use super::naive::{dot, plus};
+use super::{all_solvers, assert_all_near, exact_solvers, with};
 use crate::loss::BuiltinLoss::{Hinge, Logistic, Poisson, Quantile, Softmax, Squared};
 use crate::testing::{assert_near, message};
-use crate::{StopReason, Training, WarningCode, train};
+use crate::{Carried, ErrorCode, StopReason, Table, Training, WarningCode, train};
 
 /// The last column is nearly a copy of the first, and the labels follow their difference.
 fn narrow_valley(l2: f64) -> Case {
@@ -98,12 +99,11 @@ fn pairings_that_cannot_work_name_one_that_does() {
 #[test]
 fn a_model_too_large_to_save_is_refused_before_training() {
     let labels = (0..2000).map(|row| f64::from(row % 1000)).collect();
-    let carried = crate::Carried { labels: Some(labels), ..Default::default() };
+    let carried = Carried { labels: Some(labels), ..Default::default() };
     let (starts, indices) = ((0..=2000).map(|row| row * 20).collect(), (0..40_000).collect());
-    let table =
-        crate::Table::from_csr(40_000, starts, indices, vec![1.0; 40_000], carried).unwrap();
+    let table = Table::from_csr(40_000, starts, indices, vec![1.0; 40_000], carried).unwrap();
     let options = crate::testing::options(json!({ "algorithm": "cg", "loss": "softmax" }));
-    assert_eq!(train(&table, &options).unwrap_err().code(), crate::ErrorCode::Limit);
+    assert_eq!(train(&table, &options).unwrap_err().code(), ErrorCode::Limit);
 }
 
 #[test]
@@ -125,11 +125,11 @@ fn data_without_anything_to_learn_gives_the_constant_model() {
     let flat = Case::new(Squared, 30, 3).penalised(0.0, 0.0).held_dense(true).mapped(|_, _| 7.0);
     let crushed = Case::new(Squared, 30, 3).penalised(0.0, 1e200);
     for case in [flat, crushed] {
-        let residuals = super::naive::plus(&case.labels, -1.0, &case.offsets);
-        let mean = super::naive::dot(&residuals, &case.shares());
+        let residuals = plus(&case.labels, -1.0, &case.offsets);
+        let mean = dot(&residuals, &case.shares());
         for solver in all_solvers(0.0) {
             let model = case.train(&solver);
-            super::assert_all_near(&weights_of(&model), &[0.0, 0.0, 0.0, mean], 1e-9);
+            assert_all_near(&weights_of(&model), &[0.0, 0.0, 0.0, mean], 1e-9);
             assert_eq!(model.stop_reason(), StopReason::Converged, "{solver}");
         }
     }
