@@ -42,7 +42,8 @@ export async function findHost(workerUrl?: string): Promise<Host> {
 }
 
 async function nodeHost(workerUrl?: string): Promise<Host> {
-  const { Worker }: typeof import("node:worker_threads") = await importUnbundled("node:worker_threads");
+  const { Worker }: typeof import("node:worker_threads") =
+    await importUnbundled("node:worker_threads");
   const os: typeof import("node:os") = await importUnbundled("node:os");
   const zlib: typeof import("node:zlib") = await importUnbundled("node:zlib");
   const script = workerUrl ? `import(${JSON.stringify(workerUrl)})` : workerSource;

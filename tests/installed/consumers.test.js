@@ -1,7 +1,7 @@
 // The packed tarball trains, with no configuration, wherever an app may use it.
 
 import assert from "node:assert/strict";
-import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
@@ -99,6 +99,12 @@ test("webpack 5", async () => {
   const classic = html.replace('type="module" src="./page.js"', 'src="./main.js"');
   await writeFile(join(folder, "webpack/index.html"), classic);
   await assertTrains(filesIn("webpack"));
+  const emitted = await readdir(join(folder, "webpack"));
+  assert.deepEqual(
+    emitted.filter((file) => /^[0-9a-f]{20}\.js$/.test(file)),
+    [],
+    "unused assets",
+  );
 });
 
 test("webpack 5 for a server", async () => {
@@ -112,6 +118,8 @@ for (const name of ["vite7", "vite8"]) {
   const config = { root: folder, logLevel: "error", cacheDir: `node_modules/.${name}` };
 
   test(`${name}'s dev server`, async () => {
+    // Vite would keep the setting of its last run in this process.
+    process.env.NODE_ENV = "development";
     const { createServer } = await import(name);
     await assertTrains(async (headers) => {
       const server = await createServer({ ...config, server: { host: "127.0.0.1", headers } });
@@ -121,6 +129,7 @@ for (const name of ["vite7", "vite8"]) {
   });
 
   test(`${name}'s build`, async () => {
+    process.env.NODE_ENV = "production";
     await (await import(name)).build({ ...config, build: { outDir: name } });
     await assertTrains(filesIn(name));
   });
