@@ -12,6 +12,4 @@ declare const BUILD_ID: string;
 interface ImportMeta {
   /** Set by Vite. */
   env?: { PROD?: boolean; SSR?: boolean };
-  /** Set by webpack, to its major version. */
-  webpack?: number;
 }

@@ -79,6 +79,9 @@ export async function bundle(quick) {
     const source = `export default "${await packedWasm(name, quick)}";\n`;
     await writeFile(join(dist, `wasm-${name}.js`), source);
   }
+  // Webpack sets Vite's variables too, but must take the wasm as chunks: see js/engine/wasm.ts.
+  const index = await readFile(join(dist, "index.js"), "utf8");
+  await writeFile(join(dist, "index-webpack.js"), index.replace("import.meta.env?.PROD", "false"));
   // Not index.js, whose comments bundlers need.
   const predict = join(dist, "predict.js");
   await writeFile(predict, (await transform(await readFile(predict), { minify: true })).code);

@@ -10,12 +10,11 @@ export function importUnbundled(name: string) {
 /**
  * The build as scripts/bundle.mjs packed it. Vite 7 cannot build an app's worker that has chunks,
  * so its builds take the same files as assets, which most other bundlers would lose. Bundlers drop
- * the other branch only if the condition is written in place. Webpack sets `env` too, and its
- * minifiers may turn such an asset into a script without exports.
+ * the other branch only if the condition is written in place.
  */
 export function packedWasm(build: Build): Promise<{ default: string }> {
   const threads = build === "threads";
-  if (!import.meta.webpack && import.meta.env?.PROD && !import.meta.env.SSR) {
+  if (import.meta.env?.PROD && !import.meta.env.SSR) {
     const url = threads
       ? new URL("./wasm-threads.js", import.meta.url)
       : new URL("./wasm-single.js", import.meta.url);

@@ -64,6 +64,7 @@ export class Call {
   async *chunks<T extends Chunk>(): AsyncGenerator<T> {
     for (;;) {
       if (this.#input.length === 0 && !this.#cancelled) {
+        this.flush();
         await new Promise<void>((wake) => {
           this.#wake = wake;
         });

@@ -9,7 +9,7 @@ import { serve } from "../../../scripts/serve.mjs";
 import { launchChromium } from "../../support/chromium.js";
 
 /** Only turns a hang into a failure. */
-const PATIENCE = 180_000;
+const PATIENCE = 90_000;
 
 const program = (base, threads, scenario, input) => `(async () => {
   const tabfit = await import("${base}dist/index.js");
