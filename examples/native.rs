@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [_, path, options] = arguments.as_slice() else {
         return Err("usage: native FILE OPTIONS_AS_JSON".into());
     };
-    let options = TrainOptions::from_json(serde_json::from_str(options)?)?;
+    let options: TrainOptions = options.parse()?;
     let table = tabfit::read(&std::fs::read(path)?, &ReadOptions::default())?;
     let model = tabfit::train(&table, &options)?;
     Ok(std::io::stdout().write_all(&model.save()?)?)

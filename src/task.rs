@@ -15,6 +15,24 @@ pub async fn pause() {
         .await
 }
 
+/// Counts the work of a serial loop, and pauses after every `SLICE` of it.
+#[derive(Default)]
+pub struct Pace<const SLICE: usize>(usize);
+
+impl<const SLICE: usize> Pace<SLICE> {
+    /// What a turn of the loop costs, even with no work in it.
+    const TURN: usize = 16;
+
+    #[inline]
+    pub async fn spend(&mut self, work: usize) {
+        self.0 += work + Self::TURN;
+        if self.0 >= SLICE {
+            self.0 = 0;
+            pause().await;
+        }
+    }
+}
+
 /// Runs a task up to its next pause.
 pub fn resume<F: Future + ?Sized>(task: Pin<&mut F>) -> Poll<F::Output> {
     task.poll(&mut Context::from_waker(Waker::noop()))

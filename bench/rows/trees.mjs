@@ -122,7 +122,7 @@ export const TREES = {
     const input = statSync(join(data.folder, "train.values")).size;
     const { added } = runner.tabfit("memory", data, GBDT);
     const detail = `${rounded(added / 1e6)} MB on top of an input of ${rounded(input / 1e6)} MB`;
-    const work = "Peak memory over the input array: `gbdt`, 500,000 x 28";
+    const work = "Peak memory beside the input array, over its size: `gbdt`, 500,000 x 28";
     return [{ work, value: added / input, detail, atMost: 2 }];
   },
 

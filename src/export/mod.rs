@@ -41,7 +41,7 @@ fn idle_tree() -> Tree {
 }
 
 fn hashed_refusal(format: ExportFormat) -> Error {
-    let remedy = "Use `save`, and score the model with tabfit/predict.";
+    let remedy = "Use `save`, and open the model with `loadModel`.";
     refusal(format, "the hashed features of Vowpal Wabbit text", remedy)
 }
 

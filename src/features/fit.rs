@@ -1,7 +1,7 @@
 //! Fits an encoder to the training rows.
 
 use super::hashed::Hashing;
-use super::sparse_rows::Pacer;
+use super::sparse_rows::Pace;
 use super::text::TextEncoding;
 use super::view::wrong_input;
 use super::vocabulary::{Census, Vocabulary};
@@ -46,14 +46,14 @@ impl Encoder {
             (Inputs::Columns(_), Body::Columns(_)) => {}
             (Inputs::Hashed(hashing), Body::Hashed(hashed)) => hashing.learn(hashed, rows).await?,
             (Inputs::Sparse(vocabulary), Body::Sparse(matrix)) => {
-                let (mut census, mut pacer) = (Census::default(), Pacer::default());
+                let (mut census, mut pace) = (Census::default(), Pace::default());
                 for &row in rows {
                     let (ids, _) = matrix.row(row as usize);
                     ids.iter().try_for_each(|&id| census.note_id(id))?;
                     if census.len() == matrix.columns {
                         break;
                     }
-                    pacer.after(ids.len()).await;
+                    pace.spend(ids.len()).await;
                 }
                 vocabulary.extend(census, false);
             }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::crossing::{self, Cross};
-use super::sparse_rows::{self, Block, Pacer, SparseSource};
+use super::sparse_rows::{self, Block, Pace, SparseSource};
 use super::vocabulary::{Census, Vocabulary};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::SparseMatrix;
@@ -53,7 +53,7 @@ impl Hashing {
     }
 
     async fn census_of_features(&self, rows: &HashedRows, chosen: &[u32]) -> Result<Census> {
-        let (mut census, mut pacer) = (Census::default(), Pacer::default());
+        let (mut census, mut pace) = (Census::default(), Pace::default());
         for &row in chosen {
             let (mut outcome, mut entries) = (Ok(()), 0);
             crossing::for_each_feature(rows, row as usize, &self.crosses, &mut |hash, _, parts| {
@@ -63,7 +63,7 @@ impl Hashing {
                 }
             });
             outcome?;
-            pacer.after(entries).await;
+            pace.spend(entries).await;
         }
         Ok(census)
     }
@@ -73,22 +73,22 @@ impl Hashing {
     async fn census_of_slots(&self, rows: &HashedRows, chosen: &[u32]) -> Result<Census> {
         let place =
             |hash: u32| ((hash & self.mask) as usize / 32, 1u32 << ((hash & self.mask) % 32));
-        let (mut used, mut pacer) = (vec![0; place(self.mask).0 + 1], Pacer::default());
+        let (mut used, mut pace) = (vec![0; place(self.mask).0 + 1], Pace::default());
         for &row in chosen {
             let hashes = rows.hashes_of(row as usize);
             hashes.iter().map(|&hash| place(hash)).for_each(|(word, bit)| used[word] |= bit);
-            pacer.after(hashes.len()).await;
+            pace.spend(hashes.len()).await;
         }
         let is_used = |hash: u32| used[place(hash).0] & place(hash).1 != 0;
         let mut census = Census::default();
         for (hash, name) in rows.names.iter().filter(|&(hash, _)| is_used(hash)) {
             census.note(0, hash, self.mask, || name.to_owned())?;
-            pacer.after(name.len()).await;
+            pace.spend(name.len()).await;
         }
         for word in (0..used.len() as u32).filter(|&word| used[word as usize] != 0) {
             let mut slots = (32 * word..=self.mask.min(32 * word + 31)).filter(|&s| is_used(s));
             slots.try_for_each(|slot| census.note_id(slot))?;
-            pacer.after(32).await;
+            pace.spend(32).await;
         }
         Ok(census)
     }

@@ -3,7 +3,7 @@
 use super::vocabulary::FeatureIndex;
 use crate::error::Result;
 use crate::num::{SparseMatrix, memory, parallel};
-use crate::task::pause;
+use crate::task::{self, pause};
 
 /// About how many entries one thread handles between pauses.
 pub const BLOCK_ENTRIES: usize = 1 << 16;
@@ -154,16 +154,4 @@ impl SparseSource for Renumbered<'_> {
     }
 }
 
-/// Counts work, and pauses after each block's worth of it.
-#[derive(Default)]
-pub struct Pacer(usize);
-
-impl Pacer {
-    pub async fn after(&mut self, entries: usize) {
-        self.0 += entries + 1;
-        if self.0 >= BLOCK_ENTRIES {
-            self.0 = 0;
-            pause().await;
-        }
-    }
-}
+pub type Pace = task::Pace<BLOCK_ENTRIES>;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::sparse_rows::{Block, Pacer, SparseSource};
+use super::sparse_rows::{Block, Pace, SparseSource};
 use super::vocabulary::{Census, FeatureIndex, Vocabulary};
 use crate::error::Result;
 use crate::num::ln;
@@ -28,7 +28,7 @@ pub struct TextEncoding {
 impl TextEncoding {
     pub async fn fit(cells: &Words, rows: &[u32], bits: u32) -> Result<Self> {
         let mask = (1 << bits) - 1;
-        let (mut census, mut pacer) = (Census::default(), Pacer::default());
+        let (mut census, mut pace) = (Census::default(), Pace::default());
         for &row in rows {
             let text = cell(cells, row as usize);
             let mut outcome = Ok(());
@@ -44,7 +44,7 @@ impl TextEncoding {
                 }
             });
             outcome?;
-            pacer.after(text.len()).await;
+            pace.spend(text.len()).await;
         }
         let mut vocabulary = Vocabulary::default();
         let rarity_of = |count: u32| ln((1.0 + rows.len() as f64) / (1.0 + f64::from(count))) + 1.0;

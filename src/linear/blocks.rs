@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::num::{memory, parallel};
-use crate::task::pause;
+use crate::task::{self, pause};
 
 /// The multiply-adds in a block of matrix work.
 pub const BLOCK: usize = 1 << 16;
@@ -133,20 +133,7 @@ fn add(sums: &mut Sums, terms: &[f64]) {
     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }
 
-/// Counts the work of a serial loop, and pauses when a slice is spent.
-#[derive(Default)]
-pub struct Pace(usize);
-
-impl Pace {
-    #[inline]
-    pub async fn spend(&mut self, work: usize) {
-        self.0 += work + 16;
-        if self.0 >= SLICE / 2 {
-            self.0 = 0;
-            pause().await;
-        }
-    }
-}
+pub type Pace = task::Pace<{ SLICE / 2 }>;
 
 #[cfg(test)]
 mod tests {

@@ -145,13 +145,25 @@ macro_rules! options {
             )?)+
 
             /// Reads options from a JSON object with the JavaScript names, and checks each one.
-            pub fn from_json(options: serde_json::Value) -> $crate::error::Result<Self> {
+            pub(crate) fn from_json(options: serde_json::Value) -> $crate::error::Result<Self> {
                 $crate::options::check::parse(options, Self::SPECS)
             }
 
             /// Checks each option's range.
             pub(crate) fn check(&self) -> $crate::error::Result<()> {
                 $crate::options::check::each(&$crate::options::check::to_map(self), Self::SPECS)
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::error::Error;
+
+            /// Reads the text of a JSON object with the JavaScript names, and checks each option.
+            fn from_str(json: &str) -> $crate::error::Result<Self> {
+                Self::from_json(serde_json::from_str(json).map_err(|error| {
+                    let message = format!("The options are not JSON: {error}.");
+                    $crate::error::Error::new($crate::error::ErrorCode::InvalidOption, message)
+                })?)
             }
         }
     };

@@ -1,6 +1,6 @@
 //! The options of training.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::define::Kind;
 
@@ -77,6 +77,7 @@ choices! {
 /// A column, by name or by position.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum ColumnRef {
     /// Its position, from 0.
     Position(u32),
@@ -93,11 +94,21 @@ impl From<&str> for ColumnRef {
 /// When to stop for lack of improvement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum EarlyStopping {
     /// After this many iterations without a better validation loss.
     After(u32),
-    /// `Enabled(false)` turns it off.
-    Enabled(bool),
+    /// Never. JSON writes it as `false`.
+    #[serde(serialize_with = "write_false", deserialize_with = "read_false")]
+    Off,
+}
+
+fn write_false<S: Serializer>(serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(false)
+}
+
+fn read_false<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+    if bool::deserialize(deserializer)? { Err(de::Error::custom("expected false")) } else { Ok(()) }
 }
 
 use Algorithm::{Adagrad, Auto, Cd, Cg, Gbdt, Goss, Momentum, Sgd, Svrg};
@@ -168,7 +179,7 @@ options! {
         /// Whether to fit an intercept, which is never penalised.
         "intercept" intercept: bool, Kind::Boolean, default true, for LINEAR;
         /// Whether the penalty falls on the weights of columns scaled to unit variance. Default:
-        /// true for tables and dense input, else false.
+        /// true for tables and dense input; false for sparse input, or for free text alone.
         "standardize" standardize: bool, Kind::Boolean, for LINEAR;
         /// The order in which features are visited.
         "selector" selector: Selector, Kind::choice(Selector::CHOICES), default "cyclic", for &[Cd];

@@ -84,7 +84,7 @@ pub fn refuse_unused(
             "minLeafRows" => value == 20,
             "standardize" => value == standardizes(table, features),
             "interactions" => value == Value::Array(Vec::new()),
-            "earlyStopping" if options.early_stopping() == EarlyStopping::Enabled(false) => true,
+            "earlyStopping" if options.early_stopping() == EarlyStopping::Off => true,
             _ => default_of(spec).is_some_and(|default| {
                 default == value || default.as_f64().is_some_and(|d| Some(d) == value.as_f64())
             }),

@@ -129,7 +129,7 @@ impl<'a> Trial<'a> {
         let algorithm = *options.algorithm.insert(linear_algorithm(self.problem.loss, &options));
         options.iterations.get_or_insert(if algorithm == Algorithm::Adagrad { 25 } else { 100 });
         options.tolerance.get_or_insert(1e-3);
-        options.early_stopping.get_or_insert(EarlyStopping::Enabled(false));
+        options.early_stopping.get_or_insert(EarlyStopping::Off);
 
         let twins = usize::from(self.views.len() > 1)..self.views.len();
         let mut best = self.search_penalty(twins.clone(), &mut options).await?;

@@ -72,3 +72,13 @@ fn the_recorded_options_repeat_the_model() {
     let validated = Training::new(&table, &patient).validation(&table).run().unwrap();
     assert!(crate::train(&table, validated.options()).is_ok());
 }
+
+#[test]
+fn options_are_read_from_json_text() {
+    use crate::{EarlyStopping, TrainOptions};
+    let stopping = |json: &str| json.parse().map(|options: TrainOptions| options.early_stopping);
+    assert_eq!(stopping(r#"{"earlyStopping": false}"#).unwrap(), Some(EarlyStopping::Off));
+    assert_eq!(stopping(r#"{"earlyStopping": 7}"#).unwrap(), Some(EarlyStopping::After(7)));
+    assert!(stopping(r#"{"earlyStopping": true}"#).is_err());
+    assert!(stopping("{").unwrap_err().to_string().contains("not JSON"));
+}

@@ -4,11 +4,17 @@ use std::pin::Pin;
 use std::task::Poll;
 
 use wasm_bindgen::prelude::*;
-use web_time::Instant;
+use web_sys::Performance;
 
 use super::allocator;
 use crate::error::Result;
 use crate::task;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(thread_local_v2, js_name = performance)]
+    static CLOCK: Performance;
+}
 
 #[wasm_bindgen]
 pub struct Job(Pin<Box<dyn Future<Output = Result<JsValue>>>>);
@@ -24,12 +30,12 @@ impl Job {
     /// Works for about this long. Gives the result, or `undefined` if there is more to do.
     pub fn resume(&mut self, milliseconds: u32) -> Result<JsValue> {
         allocator::forget_refusal();
-        let started = Instant::now();
+        let deadline = CLOCK.with(Performance::now) + f64::from(milliseconds);
         loop {
             if let Poll::Ready(result) = task::resume(self.0.as_mut()) {
                 return result;
             }
-            if started.elapsed().as_millis() >= milliseconds.into() {
+            if CLOCK.with(Performance::now) >= deadline {
                 return Ok(JsValue::UNDEFINED);
             }
         }
