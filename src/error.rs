@@ -91,6 +91,8 @@ pub enum WarningCode {
     UnseenCategories,
     /// Features that training never saw were passed over.
     UnseenFeatures,
+    /// The model was trained on a matrix with offsets, and this data has none.
+    MissingOffsets,
     /// GOSS's warm-up is as long as the run, so nothing was sampled.
     GossWarmup,
     /// The data is too small for GOSS to sample, so all rows were used.
@@ -117,6 +119,8 @@ pub enum WarningCode {
     RareClass,
     /// The model scores no better than a constant.
     NoBetterThanConstant,
+    /// Going on made the validation loss worse than that of the model in `init`.
+    WorseThanInit,
 }
 
 /// A column of a table by name, or a position.

@@ -13,6 +13,14 @@ pub struct Examples<'a> {
     pub targets: &'a Targets,
 }
 
+impl Examples<'_> {
+    /// A model's mean loss on these rows, kept finite so that it can be saved.
+    pub async fn mean_loss(self, scorer: &Scorer, loss: &BuiltinLoss) -> Result<f64> {
+        let scores = scorer.scores(self.frame, self.targets.offsets.as_deref()).await?;
+        Ok(self.targets.mean_loss(loss, &scores).min(f64::MAX))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Problem<'a> {
     pub training: Examples<'a>,

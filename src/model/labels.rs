@@ -39,10 +39,14 @@ impl fmt::Display for Label {
 /// The columns that are not features, as training read them. Where one is absent, the data's own
 /// labels, weights or offsets apply.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Roles {
     pub target: Option<ColumnSpec>,
     pub weight: Option<ColumnSpec>,
     pub offset: Option<ColumnSpec>,
+    /// Training's matrix had offsets. Vowpal Wabbit lines do not count: there, each may omit its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub matrix_offsets: bool,
 }
 
 /// The rows of a table that have a label, and their targets.
@@ -157,6 +161,11 @@ impl Roles {
         warnings: &mut Vec<Warning>,
     ) -> Result<Option<Vec<f64>>> {
         let offsets = values_for(table, &self.offset, &table.carried.offsets, rows, warnings)?;
+        if self.matrix_offsets && offsets.is_none() {
+            let message =
+                "The model was trained with `offsets`, but this data has none, so they count as 0.";
+            warnings.push(Warning::new(WarningCode::MissingOffsets, message));
+        }
         let Some(offsets) = offsets.filter(|offsets| offsets.iter().any(|&offset| offset != 0.0))
         else {
             return Ok(None);

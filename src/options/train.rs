@@ -119,7 +119,8 @@ const STEPPED: &[Algorithm] = &[Auto, Gbdt, Goss, Cd, Svrg, Momentum, Sgd, Adagr
 options! {
     /// How to train. Start from `TrainOptions::default()` and set what you need.
     TrainOptions {
-        /// The column to predict. Tables need it; other sources carry their labels.
+        /// The column to predict. Tables need it; other sources carry their labels. A date counts as
+        /// seconds since 1970.
         "target" target: ColumnRef, Kind::Column;
         /// Columns to leave out.
         "ignore" ignore: Vec<ColumnRef>, Kind::Columns;

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::features::{find_column, quoted_list};
 use crate::model::{Model, Roles};
 use crate::options::{ColumnRef, TrainOptions, nearest};
-use crate::table::{Body, ColumnSpec, Table, Values};
+use crate::table::{Body, ColumnSpec, Origin, Table, Values};
 
 /// Positions in the table.
 #[derive(Clone, Debug, Default)]
@@ -75,7 +75,13 @@ impl Parts {
     pub fn roles(&self, table: &Table) -> Roles {
         let spec =
             |column: Option<usize>| column.map(|column| table.columns()[column].spec.clone());
-        Roles { target: spec(self.target), weight: spec(self.weight), offset: spec(self.offset) }
+        Roles {
+            target: spec(self.target),
+            weight: spec(self.weight),
+            offset: spec(self.offset),
+            matrix_offsets: matches!(table.origin, Origin::Arrays)
+                && table.carried.offsets.is_some(),
+        }
     }
 
     /// Narrows the features to those of the model that training goes on from.
@@ -118,7 +124,7 @@ impl Parts {
 pub fn name_columns_of(init: &Model, table: &Table, options: &mut TrainOptions) {
     let name =
         |spec: &Option<ColumnSpec>| spec.as_ref().map(|spec| ColumnRef::Name(spec.name.clone()));
-    let Roles { target, weight, offset } = &init.roles;
+    let Roles { target, weight, offset, .. } = &init.roles;
     let weight = weight.clone().filter(|weight| find_column(table, &weight.name, 0).is_ok());
     options.target = options.target.take().or_else(|| name(target));
     options.weight = options.weight.take().or_else(|| name(&weight));

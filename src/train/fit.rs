@@ -4,7 +4,7 @@ use super::auto::{self, Findings};
 use super::driver::{Fit, solve};
 use super::job::Job;
 use super::{Control, checks, settle};
-use crate::error::{Result, Warning};
+use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame};
 use crate::learner::{Examples, Problem};
 use crate::loss::BuiltinLoss;
@@ -50,6 +50,9 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         held_out = Some(metrics::evaluate(&loss, targets, &scores, &constant, None).await?);
     }
     warnings.extend(held_out.as_ref().and_then(checks::against_constant));
+    if let Some(held_out) = &held_out {
+        warnings.extend(against_init(&problem, held_out.loss).await?);
+    }
     let deviations = match (deviations, &scorer.linear) {
         (None, Some(model)) => linear::deviations(&frame, &job.labelled.targets, model).await?,
         (known, _) => known.unwrap_or_default(),
@@ -92,6 +95,16 @@ async fn validation_frame<'a>(
     // A share of the same table always has a few rare values to itself, which is not news.
     let warnings = if job.options.validation.is_some() { &mut Vec::new() } else { warnings };
     encoder.frame(table, Some(&labelled.rows), warnings).await.map(Some)
+}
+
+/// Training takes at least one step, so it can end behind the model that it went on from.
+async fn against_init(problem: &Problem<'_>, loss: f64) -> Result<Option<Warning>> {
+    let (Some(init), Some(rows)) = (problem.init, problem.validation) else { return Ok(None) };
+    let before = rows.mean_loss(init, &problem.loss).await?;
+    let message = "The model in `init` has a lower loss on the validation rows than this one. Keep \
+                   that model, or go on with other rows or settings.";
+    let is_worse = loss - before > 1e-4 * before.abs();
+    Ok(is_worse.then(|| Warning::new(WarningCode::WorseThanInit, message).settled_by("init")))
 }
 
 /// A model to go on from, with zero weights for the sparse features that it never saw.

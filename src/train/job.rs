@@ -55,6 +55,7 @@ impl<'a> Job<'a> {
         let mut roles = parts.roles(table);
         if let Some(init) = init {
             parts.keep_features_of(init, table)?;
+            roles.matrix_offsets |= init.roles.matrix_offsets;
             // The labels are read as the model's were, even under another name.
             if let (Some(target), Some(earlier)) = (&mut roles.target, &init.roles.target) {
                 let name = std::mem::replace(target, earlier.clone()).name;

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::testing::{assert_near, lines, options, table, trained};
-use crate::{ErrorCode, Model, Result, Training};
+use crate::testing::{assert_near, lines, message, options, table, trained};
+use crate::{ErrorCode, Model, Result, Training, WarningCode};
 
 fn go_on(init: &Model, text: &str, json: Value) -> Result<Model> {
     Training::new(&table(text), &options(json)).init(init).run()
@@ -57,4 +57,16 @@ fn what_the_model_cannot_go_on_with_is_refused() {
     assert_eq!(code(&data(), json!({ "loss": "squared" })), ErrorCode::InvalidOption);
     assert_eq!(code(&data(), json!({ "ignore": ["a"] })), ErrorCode::InvalidOption);
     assert_eq!(code(&data(), json!({ "algorithm": "cd" })), ErrorCode::InvalidOption);
+}
+
+#[test]
+fn ending_behind_the_first_model_is_reported() {
+    let line = |slope: i64| lines("x,y", 60, move |row| format!("{row},{}", slope * row as i64));
+    let init = trained(&line(1), json!({ "target": "y", "algorithm": "gbdt", "iterations": 5 }));
+    let (unseen, options) = (table(&line(1)), options(json!({ "iterations": 5 })));
+    let going_on = |slope| {
+        Training::new(&table(&line(slope)), &options).init(&init).validation(&unseen).run().unwrap()
+    };
+    assert!(message(going_on(-1).warnings(), WarningCode::WorseThanInit).contains("`init`"));
+    assert!(going_on(1).warnings().iter().all(|w| w.code != WarningCode::WorseThanInit));
 }

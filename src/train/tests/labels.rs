@@ -99,3 +99,19 @@ fn the_huber_threshold_follows_the_spread_of_the_target() {
     let model = trained(text, json!({ "target": "y", "algorithm": "gbdt", "loss": "huber" }));
     assert_near(model.options().huber_delta.unwrap(), 1.35 * 1482.6, 1e-9);
 }
+
+#[test]
+fn a_matrix_without_the_offsets_of_training_is_reported() {
+    use crate::{Carried, Table};
+    let matrix = |offsets| {
+        let carried = Carried { labels: Some(vec![1.0, 2.0, 3.0]), offsets, weights: None };
+        Table::from_dense(&[1.0, 2.0, 3.0], 1, carried).unwrap()
+    };
+    let with_offsets = matrix(Some(vec![100.0; 3]));
+    let options = crate::testing::options(json!({ "algorithm": "cd" }));
+    let saved = crate::train(&with_offsets, &options).unwrap().save().unwrap();
+    let model = crate::Model::load(&saved).unwrap();
+    assert!(model.predict(&with_offsets).unwrap().warnings.is_empty());
+    let warnings = model.predict(&matrix(None)).unwrap().warnings;
+    assert!(message(&warnings, WarningCode::MissingOffsets).contains("count as 0"));
+}
