@@ -5,9 +5,11 @@
 
 use wide::f64x2;
 
+use super::BuiltinLoss::{Logistic, Softmax, Squared};
 use super::builtin::largest;
 use super::{BuiltinLoss, Loss};
-use crate::num::vector::{constant, exp_each_negative, ln_1p_of_fraction};
+use crate::num::exponential::{exp_each_negative, ln_1p_of_fraction};
+use crate::num::vector::constant;
 use crate::num::{ln, ln_1p};
 
 /// Where to write the first and second derivatives, if they are wanted.
@@ -48,7 +50,7 @@ pub fn builtin(
     mut derivatives: Derivatives,
 ) -> f64 {
     let width = loss.scores();
-    if width > RUN || !(loss.has_probabilities() || *loss == BuiltinLoss::Squared) {
+    if width > RUN || !matches!(loss, Squared | Logistic | Softmax { .. }) {
         return by_rows(loss, labels, weights, scores, derivatives);
     }
     let mut unwanted = [[0.0; RUN]; 2];
@@ -63,9 +65,10 @@ pub fn builtin(
         let weights = weights.map(|weights| &weights[start..][..labels.len()]);
         let run = Run { labels, weights, scores: &scores[at], first, second };
         total += match loss {
-            BuiltinLoss::Squared => run.squared(),
-            BuiltinLoss::Logistic => run.logistic(),
-            _ => run.softmax(width),
+            Squared => run.squared(),
+            Logistic => run.logistic(),
+            Softmax { .. } => run.softmax(width),
+            _ => unreachable!("other losses go by rows"),
         };
     }
     total

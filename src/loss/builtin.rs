@@ -93,7 +93,9 @@ impl Loss for BuiltinLoss {
                 let mean = exp(score);
                 (mean - label, mean)
             }
-            Self::Huber { delta } => (error.clamp(-delta, delta), f64::from(error.abs() <= delta)),
+            Self::Huber { delta } => {
+                (error.abs().min(delta).copysign(error), f64::from(error.abs() <= delta))
+            }
             Self::Quantile { level } => (if error < 0.0 { -level } else { 1.0 - level }, 0.0),
             Self::Hinge => (if sign(label) * score < 1.0 { -sign(label) } else { 0.0 }, 0.0),
         };

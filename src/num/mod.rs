@@ -2,6 +2,7 @@
 
 #[cfg(feature = "threads")]
 mod crew;
+pub mod exponential;
 pub mod memory;
 pub mod parallel;
 mod random;

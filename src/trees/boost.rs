@@ -167,8 +167,14 @@ impl<'a> Booster<'a> {
             let bounded = match self.problem.loss {
                 // This is the leaf's exact minimum, which Newton's step overshoots without bound.
                 BuiltinLoss::Poisson if step > 0.0 => ln_1p(step),
-                loss if loss.has_probabilities() => step.clamp(-LARGEST_STEP, LARGEST_STEP),
-                _ => step,
+                BuiltinLoss::Logistic | BuiltinLoss::Softmax { .. } => {
+                    step.clamp(-LARGEST_STEP, LARGEST_STEP)
+                }
+                BuiltinLoss::Squared
+                | BuiltinLoss::Poisson
+                | BuiltinLoss::Huber { .. }
+                | BuiltinLoss::Quantile { .. }
+                | BuiltinLoss::Hinge => step,
             };
             leaf.value = bounded * self.settings.learning_rate;
         }

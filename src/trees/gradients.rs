@@ -46,7 +46,10 @@ impl Units {
                 let mean = if mean > 0.0 { mean } else { 1.0 };
                 Self { weight: weight * mean, label: 1.0, row_hessian: mean.recip().min(1.0) }
             }
-            _ => Self { weight, label: 1.0, row_hessian: 1.0 },
+            BuiltinLoss::Logistic
+            | BuiltinLoss::Softmax { .. }
+            | BuiltinLoss::Quantile { .. }
+            | BuiltinLoss::Hinge => Self { weight, label: 1.0, row_hessian: 1.0 },
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Leaf values for the quantile loss, whose gradients give a direction but no distance.
 
 use super::bins::Bins;
+use super::block::WORD;
 use super::rows::{RowBlock, members};
 use crate::error::Result;
 use crate::model::Leaf;
@@ -22,7 +23,7 @@ pub async fn to_quantiles(
     let mut to_skip = vec![0; leaves.len()];
     for (block, rows) in bins.blocks.iter().zip(rows) {
         for (index, &word) in rows.sample.iter().enumerate() {
-            for row in members(word).map(|bit| index * 64 + bit) {
+            for row in members(word).map(|bit| index * WORD + bit) {
                 let leaf = usize::from(rows.leaves.of(row));
                 if to_skip[leaf] == 0 {
                     // This loss's Hessian is the row's weight in the sample.

@@ -126,7 +126,7 @@ fn one_huge_label_does_not_drown_the_others() {
 fn poisson_finds_rates_of_any_size_from_exposures_without_overshooting() {
     for rare in [1e-9, 1.0, 1e9] {
         let exposure = |row: u32| f64::from(1 + row % 7);
-        let rate = |row: u32| if row % 2 == 0 { rare } else { rare * 200.0 };
+        let rate = |row: u32| if row.is_multiple_of(2) { rare } else { rare * 200.0 };
         let mut data = two_groups(400, BuiltinLoss::Poisson, |row| rate(row) * exposure(row));
         data.targets.offsets = Some((0..400).map(|row| exposure(row).ln()).collect());
         data.targets.weights = Some((0..400).map(|row| [1.0, 0.01][row % 2]).collect());
@@ -148,7 +148,7 @@ fn quantile_leaves_are_quantiles_of_their_rows() {
 
 #[test]
 fn a_quantile_that_starts_on_the_commonest_label_still_learns() {
-    let label = |row: u32| f64::from(row % 2 == 0 || row % 10 == 1);
+    let label = |row: u32| f64::from(row.is_multiple_of(2) || row % 10 == 1);
     let data = two_groups(400, BuiltinLoss::Quantile { level: 0.5 }, label);
     let scores = data.train(json!({})).scores(&data);
     assert!(scores[0] == 1.0 && scores[1] < 1e-3, "{:?}", &scores[..2]);
@@ -156,7 +156,8 @@ fn a_quantile_that_starts_on_the_commonest_label_still_learns() {
 
 #[test]
 fn huber_learns_prices_and_passes_over_outliers() {
-    let label = |row: u32| if row % 101 == 0 { 1e12 } else { f64::from(1 + row % 2) * 2e5 };
+    let label =
+        |row: u32| if row.is_multiple_of(101) { 1e12 } else { f64::from(1 + row % 2) * 2e5 };
     let data = two_groups(2000, BuiltinLoss::Huber { delta: 1e5 }, label);
     let scores = data.train(json!({})).scores(&data);
     assert_near(scores[0], 2e5, 0.01);

@@ -243,5 +243,4 @@ fn look_up(places: &mut [u8], here: u8, values: &[f64], split: &Split, codes: &[
 }
 
 #[cfg(test)]
-#[path = "forest_tests.rs"]
 mod tests;
