@@ -103,9 +103,10 @@ async function vwJourney({ page, user }) {
   const signs = strongest.map(([name, , value]) => [name.match(/\w+$/)[0], numberIn(value) > 0]);
   assert.deepEqual(Object.fromEntries(signs), { great: true, awful: false });
 
-  const fresh = reviews(100, 2);
+  const fresh = reviews(100, 2).replace(/^-?1 /gm, "");
   await user.give("Choose a file to score", "fresh.vw", fresh);
   const [header, ...rows] = cells(await user.download("Download predictions"));
+  assert.doesNotMatch(await page.locator("#use").innerText(), /could not be checked/);
   const column = header.findIndex((name) => name.startsWith("predict"));
   assert.deepEqual(
     rows.map((row) => Number(row[column])),

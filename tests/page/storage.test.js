@@ -34,7 +34,10 @@ test("runs survive a reload, and the data only when asked", async (t) => {
 
   await user.open("flats.csv", flats(300));
   await user.field("Keep this file in the browser").check();
-  while ((await stored(page)).files === 0);
+  for (let tries = 0; (await stored(page)).files === 0; tries++) {
+    assert.ok(tries < 900, "the file was never stored");
+    await page.waitForTimeout(100);
+  }
   await page.reload();
   await page.getByText("300 rows · 3 columns").waitFor();
   await user.field("Keep this file in the browser").uncheck();

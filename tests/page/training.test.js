@@ -167,6 +167,12 @@ test("training", async (t) => {
     await page.locator("output", { hasText: /^2(59|60|61)/ }).waitFor();
   });
 
+  await t.test("a file whose answers are all blank is scored without a warning", async () => {
+    await user.give("Choose a file to score", "blank.csv", "area;rooms;price\n50;2;\n60;3;\n");
+    await page.getByText("2 rows of blank.csv").waitFor();
+    assert.doesNotMatch(await page.locator("#use").innerText(), /could not be checked/);
+  });
+
   await t.test("a LibSVM file's whole-number labels can be classes", async () => {
     const lines = Array.from({ length: 90 }, (_, row) => `${row % 3} ${1 + (row % 3)}:1 9:${row}`);
     await user.open("three.svm", lines.join("\n"));

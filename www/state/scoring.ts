@@ -1,6 +1,13 @@
 // Scoring a second file with a finished model.
 
-import { type Metrics, type Model, type ReadSettings, readData, TabfitError } from "tabfit";
+import {
+  type Metrics,
+  type Model,
+  type ReadOptions,
+  type ReadSettings,
+  readData,
+  TabfitError,
+} from "tabfit";
 import { type Problem, toProblem } from "./problem";
 
 const PREVIEW_ROWS = 5;
@@ -37,9 +44,9 @@ export async function scoreFile(
   const warnings: Problem[] = [];
   const onWarning = (warning: Problem) => warnings.push(warning);
   const csv = await model.predictCsv(file, { read, signal, onWarning });
-  const metrics = await model.evaluate(file, { read, signal }).catch((error) => {
+  const metrics = await model.evaluate(file, { read, signal }).catch(async (error) => {
     signal.throwIfAborted();
-    const unlabelled = error instanceof TabfitError && NO_LABELS.includes(error.code);
+    const unlabelled = await lacksLabels(error, model, file, { ...read, signal });
     const message = `The predictions could not be checked. ${toProblem(error).message}`;
     if (!unlabelled) warnings.push({ message });
     return undefined;
@@ -61,5 +68,13 @@ export async function scoreFile(
   }
 }
 
-/** How `evaluate` fails on a file without the answers, which is the usual file to score. */
-const NO_LABELS: readonly string[] = ["missingColumn", "emptyData"];
+/** Whether `evaluate` failed because the answers are absent or all blank, as is usual here. */
+async function lacksLabels(error: unknown, model: Model, file: Blob, read: ReadOptions) {
+  if (!(error instanceof TabfitError)) return false;
+  if (error.code !== "badLabel") return ["missingColumn", "emptyData"].includes(error.code);
+  const data = await readData(file, { ...read, like: model });
+  data.dispose();
+  const target = model.format === "csv" ? model.options.target : "label";
+  const labels = data.columns.find(({ name }, place) => target === name || target === place);
+  return !labels || labels.missing === data.rows;
+}

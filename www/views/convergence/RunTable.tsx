@@ -16,9 +16,10 @@ const HEADINGS = ["Score", "Held-out loss", "Objective", "Iterations", "Time"];
 // As text, so that the table is redrawn only when they change and not with every progress.
 const comparableIds = computed(() => comparable.value.map(({ id }) => id).join());
 const plottedIds = computed(() => plotted.value.map(({ id }) => id).join());
+const isAmong = (ids: string, id: string) => ids.split(",").includes(id);
 
 const scoredApart = computed(() => {
-  const scored = runs.value.filter(({ id, heldOut }) => heldOut && plottedIds.value.includes(id));
+  const scored = runs.value.filter(({ id, heldOut }) => heldOut && isAmong(plottedIds.value, id));
   const splits = scored.map(({ options: { validation, seed, group, time } }) =>
     JSON.stringify([validation, seed, group, time]),
   );
@@ -102,10 +103,10 @@ function RunRow({ run }: { run: Run }) {
         <small title={settings}>{settings}</small>
       </th>
       <td>
-        {comparableIds.value.includes(run.id) && (
+        {isAmong(comparableIds.value, run.id) && (
           <Checkbox
             aria-label={`Plot run ${run.number}`}
-            checked={plottedIds.value.includes(run.id)}
+            checked={isAmong(plottedIds.value, run.id)}
             onChange={(shown) => setPlotted(run, shown)}
           >
             <Swatch colour={colourOf(run)} />
