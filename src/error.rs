@@ -184,6 +184,11 @@ impl Error {
     pub fn line(&self) -> Option<u64> {
         self.0.line
     }
+
+    /// The option that settles the error, as JavaScript spells it.
+    pub fn option(&self) -> Option<&str> {
+        self.0.option
+    }
 }
 
 impl fmt::Display for Error {

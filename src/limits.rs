@@ -14,6 +14,8 @@ pub const MAX_SPARSE_INDEX: u32 = i32::MAX as u32 - 1;
 pub const MAX_CLASSES: usize = 1_000;
 /// Features that interactions may make of one row.
 pub const MAX_CROSSED_PER_ROW: usize = 1_000_000;
+/// Crosses of namespaces that `interactions` may spell out.
+pub const MAX_CROSSES: usize = 10_000;
 /// Names of hashed features that are remembered. Further features work, but have no name.
 pub const MAX_NAMES: usize = 250_000;
 /// Values in one explanation, which are rows x scores x columns: 1 GiB.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::limits::MAX_CROSSED_PER_ROW;
+use crate::limits::{MAX_CROSSED_PER_ROW, MAX_CROSSES};
 use crate::table::HashedRows;
 
 const FNV_PRIME: u32 = 16_777_619;
@@ -50,8 +50,8 @@ pub fn is_sound(cross: &Cross) -> bool {
 fn fill_wildcards(pattern: Cross, initials: &[u8], spelled: &mut BTreeSet<Cross>) -> Result<()> {
     let Some(wildcard) = pattern.iter().position(|&initial| initial == ANY) else {
         spelled.insert(pattern);
-        return if spelled.len() > 10_000 {
-            Err(too_many("namespaces: over 10,000 ways"))
+        return if spelled.len() > MAX_CROSSES {
+            Err(too_many(&format!("namespaces: over {MAX_CROSSES} ways")))
         } else {
             Ok(())
         };

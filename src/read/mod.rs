@@ -3,6 +3,9 @@
 //! A file goes through `lines` (batches of whole lines) and `sniff` (its format) to `csv` or
 //! `sparse`. CSV cells and row objects are held by `cells` in a form that loses nothing, until
 //! `settle` has seen each whole column and gives it a type. `values` says what one cell can mean.
+//!
+//! `known` reads cells whose types a model has fixed. `annotate` splits a file again, to write it
+//! back out with predictions.
 
 mod annotate;
 mod arrays;

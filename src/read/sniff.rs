@@ -53,6 +53,7 @@ pub fn refuse_binary(bytes: &[u8]) -> Result<()> {
     if let Some((_, _, what, remedy)) = SIGNATURES.iter().find(|s| at(s.0).starts_with(s.1)) {
         return refuse(what, remedy);
     }
+    // Nothing is decoded on these signs. They only choose the words of the refusal.
     let head = &bytes[..bytes.len().min(1024)];
     let zeros = |from: usize| head.iter().skip(from).step_by(2).filter(|&&byte| byte == 0).count();
     let marked = head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff");

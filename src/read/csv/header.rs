@@ -97,7 +97,15 @@ fn counts_up(row: &Row, below: &[Row]) -> bool {
         let plain = !row.cells.iter().any(|cell| cell.contains('.'));
         even && plain && (years || positions && (has_fractions || numbers.len() >= 6))
     };
-    counts(row) && below.first().is_some_and(|next| !counts(next))
+    is_pandas_default(row, below)
+        || (counts(row) && below.first().is_some_and(|next| !counts(next)))
+}
+
+/// `,0,1`: an empty name above the row numbers, and then positions.
+fn is_pandas_default(row: &Row, below: &[Row]) -> bool {
+    row.cells[0].is_empty()
+        && row.cells[1..].iter().enumerate().all(|(position, cell)| *cell == position.to_string())
+        && below.iter().all(|other| !other.cells[0].is_empty())
 }
 
 /// Distinct names for a header's cells, and a warning for those that had to change.

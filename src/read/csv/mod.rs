@@ -167,7 +167,13 @@ impl CsvReader {
         }
         let expected = if cells < least_width { least_width } else { width };
         let model = if has_header { "the header" } else { "the first row" };
-        let (remedy, option) = if cells > expected {
+        let is_first_row = has_header && line == self.layout.lines_above + 2;
+        let (remedy, option) = if cells == expected + 1 && is_first_row {
+            let remedy = "If the rows start with their names, as R writes them, add a separator at \
+                          the start of the header. Otherwise put quotes around cells that hold the \
+                          separator, or set `delimiter`";
+            (remedy.to_owned(), "delimiter")
+        } else if cells > expected {
             let delimiter = char::from(delimiter).escape_default();
             let remedy = format!(
                 "Put quotes around cells that hold \"{delimiter}\", set `delimiter`, or pass over \

@@ -2,6 +2,7 @@
 //!
 //! A quote opens a cell only at its start, so inch marks are plain text. A closing quote must end
 //! its cell: a parser that lets that pass silently swallows the rows between two stray quotes.
+//! csv-core does let it pass, and copies each cell, which is why it is not used here.
 
 use std::borrow::Cow;
 

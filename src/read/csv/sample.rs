@@ -17,6 +17,14 @@ pub const FEWEST_ROWS: usize = 4;
 const MOST_ROWS: usize = 500;
 const MOST_BYTES: usize = 64 << 10;
 
+// What a delimiter's fit gains or loses, beside the share of rows that agree in width.
+const SPLITS_KNOWN_NAMES: f64 = 0.5;
+const SPLITS_FIRST_ROW: f64 = 0.1;
+const BREAKS_QUOTES_OR_NUMBERS: f64 = 0.05;
+const SPLITS_ONLY_FIRST_ROW: f64 = 0.01;
+/// Times the share of cells that are numbers. It only breaks ties.
+const GIVES_NUMBERS: f64 = 0.001;
+
 /// A row that is neither blank nor a drawn line.
 #[derive(Debug)]
 pub struct Row<'a> {
@@ -160,18 +168,18 @@ impl<'a> Sample<'a> {
         let Some(first) = self.voters().next() else { return 0.0 };
         if self.width == 1 {
             // Only a header that it splits speaks for it; the rows below are then refused.
-            return if first.cells.len() > 1 { 0.01 } else { 0.0 };
+            return if first.cells.len() > 1 { SPLITS_ONLY_FIRST_ROW } else { 0.0 };
         }
         let names_known = first.cells.iter().any(|cell| given.known(cell).is_some());
         let broken = self.rows.iter().any(|row| row.is_broken);
         let splits_numbers =
             self.delimiter == b',' && given.options.decimal == Some(Decimal::Comma);
         self.agreement()
-            + 0.001 * self.share_of_numbers()
-            + if first.cells.len() > 1 { 0.1 } else { 0.0 }
-            + if names_known { 0.5 } else { 0.0 }
-            - if broken { 0.05 } else { 0.0 }
-            - if splits_numbers { 0.05 } else { 0.0 }
+            + GIVES_NUMBERS * self.share_of_numbers()
+            + if first.cells.len() > 1 { SPLITS_FIRST_ROW } else { 0.0 }
+            + if names_known { SPLITS_KNOWN_NAMES } else { 0.0 }
+            - if broken { BREAKS_QUOTES_OR_NUMBERS } else { 0.0 }
+            - if splits_numbers { BREAKS_QUOTES_OR_NUMBERS } else { 0.0 }
     }
 
     /// The share of rows that have the commonest width, trailing separators aside.

@@ -49,6 +49,7 @@ fn every_limit_is_stated() {
         ("Columns", MAX_COLUMNS.to_string()),
         ("Feature index", MAX_SPARSE_INDEX.to_string()),
         ("Classes", MAX_CLASSES.to_string()),
+        ("Crosses", MAX_CROSSES.to_string()),
         ("Crossed features", MAX_CROSSED_PER_ROW.to_string()),
         ("Remembered names", MAX_NAMES.to_string()),
         ("Explained values", MAX_EXPLAINED_VALUES.to_string()),

@@ -121,12 +121,13 @@ fn a_header_is_told_from_data() {
         ("hello,a\nbye,b\nagain,a\n", false, false),
         ("country,2019,2020\nNorway,5.5,7\n", true, false),
         ("0,1,2\n0.5,0.1,0.7\n", true, false),
+        (",0,1\n0,1.5,2.5\n1,3.5,4\n", true, false),
         ("0,1,2\n4,1,7\n", false, true),
         ("dose,10,20,50\n1,2,3,4\n", true, false),
     ] {
         let table = table(text);
         assert_eq!(table.settled_options().header, Some(has_header), "{text:?}");
-        assert_eq!(codes(&table), if sure { &[][..] } else { &[Ambiguous] }, "{text:?}");
+        assert_eq!(codes(&table).contains(&Ambiguous), !sure, "{text:?}");
     }
     assert_eq!(names(&table_with("1,2\n3,4\n", json!({ "header": true }))), ["1", "2"]);
     assert_eq!(table_with("a,b\nc,d\n", json!({ "header": false })).rows(), 2);

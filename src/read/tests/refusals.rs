@@ -22,7 +22,7 @@ fn a_stray_quote_is_refused_where_it_opens() {
 fn a_ragged_row_is_refused_by_its_line() {
     assert_refused("a,b\n1,2\n\n3,4,5\n6,7\n", RaggedRow, Some(4), "3 cells, but the header has 2");
     assert_refused("a,b,c\r\"x\ry\",2,3\r4,5\r", RaggedRow, Some(4), "skipFooter");
-    assert_refused("a,b\n1,2,3\n4,5,6\n", RaggedRow, Some(2), "3 cells");
+    assert_refused("a,b\n1,2,3\n4,5,6\n", RaggedRow, Some(2), "as R writes");
     assert_refused("a,b,c\n1,2\n3,4\n", RaggedRow, Some(2), "2 cells");
     assert_refused("a;b\n1\n2\n", RaggedRow, Some(2), "1 cell,");
     assert_refused("1,2\n3,4,5\n6,7,8\n", RaggedRow, Some(2), "the first row has 2");
