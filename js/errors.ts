@@ -35,3 +35,8 @@ export function isFailure(thrown: unknown): thrown is Failure {
 export function reasonOf(thrown: unknown): string {
   return String(thrown instanceof Error ? thrown.message : thrown).replace(/\.$/, "");
 }
+
+/** @internal */
+export function invalidSource(message: string, cause?: unknown): TabfitError {
+  return new TabfitError({ code: "invalidSource", message }, cause ? { cause } : undefined);
+}

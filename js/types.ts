@@ -161,7 +161,7 @@ export interface TrainOptions extends Omit<TrainSettings, "validation"> {
   init?: Model | undefined;
   /** How to read data that is not yet a `Dataset`. */
   read?: ReadOptions | undefined;
-  /** Is told of every iteration. */
+  /** Is told of every iteration; under `auto`, of some. */
   onProgress?: ((progress: Progress) => void) | undefined;
   /** Aborts: the promise rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
@@ -291,7 +291,7 @@ export interface Model {
   predict(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array | Label[]>;
   /** Row-major, rows x classes. */
   predictProba(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array>;
-  /** Row-major, rows x scores. Two classes have one score: the last's. */
+  /** Row-major, rows x scores. The logistic and hinge losses have one: the last class's. */
   predictRaw(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array>;
   /** The file as CSV with predictions added. No cell can become a spreadsheet formula. */
   predictCsv(file: FileContents, options?: PredictOptions): Promise<Blob>;
@@ -313,8 +313,8 @@ export interface Model {
 export type SavedModel = Uint8Array | ArrayBuffer | Blob;
 
 /** How the engine starts. */
-export interface Settings {
-  /** The number of threads. Default: every core. */
+export interface RuntimeSettings {
+  /** The number of threads. Default: every core. At most 64 are started. */
   threads?: number | undefined;
   /** Where the site serves a copy of `tabfit/worker.js`, if its policy forbids `blob:` workers. */
   workerUrl?: string | URL | undefined;

@@ -1,13 +1,14 @@
 // Builds the package into dist/, and reports its size.
 //
-//   node scripts/build.mjs                  everything, as released
+//   node scripts/build.mjs                  the package, as released
+//   node scripts/build.mjs --site           the page too, into site/
 //   node scripts/build.mjs --quick threads  only the named wasm builds, without slow optimisation
 //   node scripts/build.mjs --quick          only the JavaScript
 //
 // A quick build reuses what js/generated/ holds of the other wasm builds.
 
 import { parseArgs } from "node:util";
-import { buildPackage } from "./builds.mjs";
+import { buildPackage, buildSite } from "./builds.mjs";
 import { main, ScriptError } from "./run.mjs";
 import { installDependencies } from "./setup.mjs";
 import { reportSizes } from "./sizes.mjs";
@@ -15,7 +16,7 @@ import { ALL_BUILDS } from "./wasm.mjs";
 
 await main(async () => {
   const { values, positionals } = parseArgs({
-    options: { quick: { type: "boolean" } },
+    options: { quick: { type: "boolean" }, site: { type: "boolean" } },
     allowPositionals: true,
   });
   const builds = ALL_BUILDS.filter((build) => positionals.includes(build));
@@ -26,4 +27,5 @@ await main(async () => {
   await installDependencies();
   await buildPackage();
   await reportSizes();
+  if (values.site) await buildSite();
 });

@@ -84,7 +84,10 @@ export async function bundle(quick) {
   await writeFile(join(dist, "index-webpack.js"), index.replace("import.meta.env?.PROD", "false"));
   // Not index.js, whose comments bundlers need.
   const predict = join(dist, "predict.js");
-  await writeFile(predict, (await transform(await readFile(predict), { minify: true })).code);
+  await writeFile(
+    predict,
+    (await transform(await readFile(predict), { format: "esm", minify: true })).code,
+  );
 }
 
 /** Writes dist/types: the declarations that the entry points lead to, and no others. */

@@ -35,7 +35,9 @@ const STEPS = {
   },
   async lint() {
     await run("biome", ["check", "--error-on-warnings"]);
-    await cargo("fmt --check");
+    for (const crate of [".", "fuzz", "tools/bindgen"]) {
+      await cargo(`fmt --check --manifest-path ${crate}/Cargo.toml`);
+    }
   },
   async types() {
     for (const project of [".", "www", "www/offline/worker"]) await run("tsc", ["-p", project]);
@@ -86,5 +88,5 @@ await main(async () => {
     console.log(`== ${name} took ${Math.round((performance.now() - started) / 1000)} s`);
   }
   if (failed.length > 0) throw new ScriptError(`\nFailed: ${failed.join(", ")}.`);
-  console.log("\nEvery check passed.");
+  console.log(`\nPassed: ${names.join(", ")}.`);
 });

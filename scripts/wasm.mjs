@@ -20,13 +20,15 @@ const SHARED_MEMORY = [
 /** Keeps the builder's folders out of panic messages. */
 const TRIM_PATHS = ["-Ztrim-paths", '--config=profile.release.trim-paths="all"'];
 
-/** The predictor gives up panic messages, and the standard library's larger algorithms. */
+/** The predictor gives up panic messages, the standard library's larger algorithms and some inlining. */
 const SMALL = [
   '--config=profile.release.opt-level="s"',
   '--config=profile.release.panic="immediate-abort"',
   "-Zpanic-immediate-abort",
   "-Zbuild-std=std,panic_abort",
   "-Zbuild-std-features=optimize_for_size",
+  "--",
+  "-Cllvm-args=-inlinehint-threshold=120",
 ];
 
 /** The three builds of the one crate. */

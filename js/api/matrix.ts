@@ -1,6 +1,6 @@
 // Takes a dense or sparse matrix apart into runs of bytes. Rust checks that they fit together.
 
-import { TabfitError } from "../errors.js";
+import { invalidSource } from "../errors.js";
 import type { DenseMatrix, SparseMatrix } from "../types.js";
 import { classOf } from "../values.js";
 
@@ -12,15 +12,13 @@ export interface Part {
   unit: number;
 }
 
-const invalid = (message: string) => new TabfitError({ code: "invalidSource", message });
-
 export function isMatrix(source: unknown): source is DenseMatrix | SparseMatrix {
   return "dense" in Object(source) || "csr" in Object(source);
 }
 
 function part(name: string, array: unknown, ...classes: string[]): Part {
   if (!classes.includes(classOf(array))) {
-    throw invalid(
+    throw invalidSource(
       `\`${name}\` must be a ${classes.join(" or ")}, but is of type ${classOf(array)}.`,
     );
   }
@@ -32,13 +30,17 @@ function part(name: string, array: unknown, ...classes: string[]): Part {
 function doubles(name: string, values: ArrayLike<unknown>): Float64Array {
   if (classOf(values) === "Float64Array") return values as Float64Array;
   if (typeof values !== "object" || !Number.isInteger(values.length)) {
-    throw invalid(`\`${name}\` must be an array of numbers, but is of type ${classOf(values)}.`);
+    throw invalidSource(
+      `\`${name}\` must be an array of numbers, but is of type ${classOf(values)}.`,
+    );
   }
   const numbers = new Float64Array(values.length);
   for (let row = 0; row < numbers.length; row++) {
     const value = values[row] ?? Number.NaN;
     if (typeof value !== "number") {
-      throw invalid(`\`${name}\` must hold numbers, but at index ${row} it has a ${typeof value}.`);
+      throw invalidSource(
+        `\`${name}\` must hold numbers, but at index ${row} it has a ${typeof value}.`,
+      );
     }
     numbers[row] = value;
   }
@@ -48,7 +50,9 @@ function doubles(name: string, values: ArrayLike<unknown>): Float64Array {
 export function matrixParts(matrix: DenseMatrix | SparseMatrix): { cols: number; parts: Part[] } {
   const { cols } = matrix;
   if (!Number.isInteger(cols) || cols < 1 || cols >= 2 ** 32) {
-    throw invalid(`A matrix needs \`cols\`, its number of columns, but that is ${String(cols)}.`);
+    throw invalidSource(
+      `A matrix needs \`cols\`, its number of columns, but that is ${String(cols)}.`,
+    );
   }
   const parts = (["labels", "weights", "offsets"] as const).flatMap((name) =>
     matrix[name] == null ? [] : part(name, doubles(name, matrix[name]), "Float64Array"),

@@ -1,10 +1,8 @@
 import { Engine } from "../engine/engine.js";
 import type { PoolSettings } from "../engine/pool.js";
 import { TabfitError } from "../errors.js";
-import type { RuntimeInfo, Settings } from "../types.js";
+import type { RuntimeInfo, RuntimeSettings } from "../types.js";
 import { checked, invalidOption } from "./options.js";
-
-const MAX_THREADS = 256;
 
 let settings: PoolSettings = {};
 let engine: Engine | undefined;
@@ -19,16 +17,13 @@ export function currentEngine(): Engine {
 }
 
 /** Sets how the engine starts. Call it before anything else. */
-export function configure(changes: Settings): void {
+export function configure(changes: RuntimeSettings): void {
   const { threads = settings.threads, workerUrl = settings.workerUrl } = checked(changes, [
     "threads",
     "workerUrl",
   ]);
-  if (
-    threads !== undefined &&
-    !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)
-  ) {
-    throw invalidOption("threads", `a whole number from 1 to ${MAX_THREADS}`, threads);
+  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1)) {
+    throw invalidOption("threads", "a whole number from 1", threads);
   }
   if (workerUrl !== undefined && typeof workerUrl !== "string" && !(workerUrl instanceof URL)) {
     throw invalidOption("workerUrl", "a URL or a string", workerUrl);

@@ -1,7 +1,7 @@
 // Cuts each kind of source into chunks, so that the caller's thread never copies much at once.
 
 import type { Input } from "../engine/engine.js";
-import { reasonOf, TabfitError } from "../errors.js";
+import { invalidSource, reasonOf } from "../errors.js";
 import type { Chunk } from "../protocol.js";
 import { asBytes, classOf, isBlob, rowAt } from "../values.js";
 import type { Layout } from "../worker/reading.js";
@@ -14,9 +14,6 @@ export interface Feed {
   layout: Layout;
   input: Input;
 }
-
-const invalid = (message: string, cause?: unknown) =>
-  new TabfitError({ code: "invalidSource", message }, cause === undefined ? undefined : { cause });
 
 export function feedOf(source: unknown, signal?: AbortSignal): Feed {
   if (Array.isArray(source)) return { layout: { kind: "rows" }, input: () => rowChunks(source) };
@@ -42,7 +39,7 @@ function fileFeed(source: unknown, signal?: AbortSignal): Feed {
   });
   const oneLine = typeof source === "string" && source.length < 4096 && !/[\r\n|]/.test(source);
   if (classOf(source) === "URL" || (oneLine && PATH_OR_URL.test(source))) {
-    throw invalid(
+    throw invalidSource(
       `"${source}" looks like a path or URL, but tabfit takes a file's contents. Pass \`await fetch(url)\`, a File, or in Node \`createReadStream(path)\`.`,
     );
   }
@@ -52,9 +49,12 @@ function fileFeed(source: unknown, signal?: AbortSignal): Feed {
   if (isBlob(source)) return file((spare) => streamed(source.stream(), spare, signal), source.size);
   if (classOf(source) === "Response") {
     const { ok, status, url, body, bodyUsed } = source as Response;
-    if (!ok) throw invalid(`The request for ${url || "the data"} failed with status ${status}.`);
+    if (!ok)
+      throw invalidSource(`The request for ${url || "the data"} failed with status ${status}.`);
     if (bodyUsed)
-      throw invalid("This Response has already been read. Fetch it again, or clone it first.");
+      throw invalidSource(
+        "This Response has already been read. Fetch it again, or clone it first.",
+      );
     return fileFeed(body ?? "", signal);
   }
   if (classOf(source) === "ReadableStream" || Symbol.asyncIterator in Object(source)) {
@@ -65,7 +65,7 @@ function fileFeed(source: unknown, signal?: AbortSignal): Feed {
     Promise: "Await it first.",
     FileList: "Pass one of its files.",
   };
-  throw invalid(
+  throw invalidSource(
     `A value of type ${classOf(source)} is not data. ${hints[classOf(source)] ?? "Pass a file's contents, an array of row objects, { dense, cols } or { csr, cols }."}`,
   );
 }
@@ -139,7 +139,7 @@ async function* streamed(stream: Stream, spare: ArrayBuffer[], signal?: AbortSig
       else throw new Error(`it gave a value of type ${classOf(part)}, not bytes or text`);
     }
   } catch (cause) {
-    throw invalid(`The data could not be read: ${reasonOf(cause)}.`, cause);
+    throw invalidSource(`The data could not be read: ${reasonOf(cause)}.`, cause);
   }
 }
 

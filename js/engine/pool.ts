@@ -7,6 +7,9 @@ import { findHost, type Host, workerFailure } from "./host.js";
 import { Thread } from "./thread.js";
 import { packedWasm } from "./wasm.js";
 
+/** src/num/crew.rs shares work between no more than this. */
+const MAX_THREADS = 64;
+
 export interface PoolSettings {
   threads?: number | undefined;
   workerUrl?: string | undefined;
@@ -23,7 +26,7 @@ export interface Pool {
 export async function startPool({ threads, workerUrl }: PoolSettings): Promise<Pool> {
   try {
     const host = await findHost(workerUrl);
-    const count = threads ?? host.cores;
+    const count = Math.min(threads ?? host.cores, MAX_THREADS);
     if (threads === 1) return await startAlone(host, "One thread was asked for.");
     if (host.noSharing) return await startAlone(host, host.noSharing);
     if (count === 1) return await startAlone(host, "This machine has one core.");

@@ -5,7 +5,8 @@ use wasm_bindgen::prelude::*;
 
 use super::cell::with_cell;
 use super::through_json;
-use crate::error::{Result, Warning};
+use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::features::Inputs;
 use crate::model::{Model, Predictions};
 use crate::read::{Cell, KnownRows};
 
@@ -24,6 +25,11 @@ impl Scorer {
     #[wasm_bindgen(constructor)]
     pub fn new(file: &[u8]) -> Result<Self> {
         let model = Model::load_for_prediction(file)?;
+        if !matches!(model.encoder.inputs, Inputs::Columns(_)) {
+            let message = "`tabfit/predict` scores only models of tables. Open one of sparse or \
+                           Vowpal Wabbit rows with `loadModel`.";
+            return Err(Error::new(ErrorCode::Unsupported, message));
+        }
         let inputs = model.encoder.columns().iter().map(|input| model.encoder.spec(input));
         let names = inputs.chain(&model.roles.offset).map(|spec| spec.name.clone()).collect();
         Ok(Self { model, names, warnings: Vec::new() })

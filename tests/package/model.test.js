@@ -148,6 +148,8 @@ test("the predictor refuses and warns as the trainer does", async () => {
   assert.throws(() => predictor.predict([{ age: 1, spend: 2 }]), { code: "missingColumn" });
   assert.throws(() => predictor.predict(rows[0]), { code: "invalidSource" });
   assert.deepEqual(predictor.predict([]), []);
+  const hashed = await train("1 | a\n-1 | b\n", { algorithm: "cd" });
+  await refused(loadPredictor(await hashed.save()), "unsupported", /loadModel/);
   const codes = [];
   predictor.predict([{ ...rows[0], city: "Rome" }], { onWarning: (w) => codes.push(w.code) });
   assert.deepEqual(codes, ["unseenCategories"]);
