@@ -20,6 +20,8 @@ const FEWEST_ROUNDS: u32 = 40;
 const USUAL_ROUNDS: f64 = 500.0;
 /// Deep trees are not tried when medium ones already lose this much to simpler models.
 const TOO_DEEP: f64 = 0.06;
+/// Classes are told apart when the log loss of all unseen rows adds up to less than this.
+const SOLVED: f64 = 3.0;
 /// About the most levels that one member's splits may list, which bounds the model's size.
 const LISTED_LEVELS: f64 = 8e6;
 
@@ -112,7 +114,10 @@ impl<'a> Plan<'a> {
         let rounds = tried.iter().filter(|member| member.has_trees()).map(|m| m.iterations);
         let spent: f64 = rounds.zip(&self.round_costs).map(|(n, cost)| f64::from(n) * cost).sum();
         let lowest = tried.iter().map(|member| member.loss).fold(medium.loss, f64::min);
-        spent < TOTAL_COST
+        let nats = lowest * self.folds.unseen.as_ref().map_or(0, |rows| rows.targets.rows()) as f64;
+        let is_solved = self.problem.loss.has_probabilities() && nats < SOLVED;
+        !is_solved
+            && spent < TOTAL_COST
             && match recipe.role {
                 Role::Deep => medium.loss - lowest <= TOO_DEEP * lowest.abs(),
                 Role::Spare => spent < SPARE_ROUNDS * self.round_cost(MEDIUM.leaves),

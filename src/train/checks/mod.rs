@@ -39,13 +39,17 @@ pub async fn examples(
 /// Warns unless the scores on unseen rows beat the constant model's by more than luck would.
 pub fn against_constant(held_out: &Metrics) -> Option<Warning> {
     let baseline = held_out.baseline.as_deref()?;
-    let luck = (0.002 + 2.0 / held_out.rows as f64).min(0.1);
+    // Choosing the best of many models on noise gains up to about five nats over all the rows. A
+    // log loss is in nats, and of other losses a nat is worth about 2 / rows.
+    let nat = if held_out.log_loss.is_some() { 1.0 / baseline.loss } else { 2.0 };
+    let luck = (0.002 + 5.0 * nat / held_out.rows as f64).min(0.2);
     let gain = baseline.loss - held_out.loss;
     // The Poisson loss has no natural zero for the gain to be a share of, so R² is asked too.
     let explains = held_out.r2.zip(baseline.r2).is_some_and(|(r2, constant)| r2 - constant > luck);
     let better = gain > luck * baseline.loss.abs() || gain > 0.0 && explains;
     let message = "On rows that it has not seen, the model does no better than always giving the \
-                   same answer. The columns may say nothing about the target, or there are too few rows.";
+                   same answer, beyond what luck could give. The columns may say nothing about the \
+                   target, or there are too few rows.";
     (!better).then(|| Warning::new(WarningCode::NoBetterThanConstant, message))
 }
 
