@@ -7,6 +7,7 @@ use crate::learner::{Examples, Problem};
 use crate::loss::Targets;
 use crate::train::split::{Split, Splitter};
 
+const FOLDS: usize = 5;
 /// Fewer validation rows than this cannot both make the choices and give an honest score.
 const ENOUGH_TO_CHOOSE: usize = 1000;
 /// The most rows that are held out of large data.
@@ -64,21 +65,21 @@ impl<'a> Folds<'a> {
             return Self::whole(all, Some(given)).await;
         }
         let seed = problem.options.seed.unwrap_or_default();
-        let (count, used) = Shape::of(all.frame, problem).folds();
+        let twins = Shape::of(all.frame, problem).twins();
         // The first folds in time have too little past to be like the model.
-        let used = if splitter.times.is_some() { used.min(3) } else { used };
+        let twins = if splitter.times.is_some() { twins.min(3) } else { twins };
         let holds_out = rows >= LARGE;
         let mut splits = if holds_out {
             let share = (HOLDOUT_ROWS / rows as f64).min(0.1);
             usable(splitter.holdout(share, seed).map(|split| vec![split]), all.targets)?
         } else {
-            usable(splitter.folds(count, seed), all.targets)?
+            usable(splitter.folds(FOLDS, seed), all.targets)?
         };
         if splits.is_empty() {
             // Few groups or times may still be enough for two folds.
             splits = usable(splitter.folds(2, seed), all.targets)?;
         }
-        splits.drain(..splits.len().saturating_sub(used));
+        splits.drain(..splits.len().saturating_sub(twins));
         if splits.is_empty() {
             return Self::whole(all, problem.validation).await;
         }

@@ -59,16 +59,16 @@ impl Shape {
         4.0 * (self.cells + self.sparse as f64) * self.scores as f64
     }
 
-    /// How many folds to make, and how many of them get a twin. Odd numbers of twins share out
-    /// evenly, with the model itself, among two or four threads.
-    pub fn folds(&self) -> (usize, usize) {
-        match self.rows.saturating_mul(self.scores) {
-            _ if self.is_sparse() && self.pass() > LONG_PASS && self.rows >= 5000 => (5, 1),
-            _ if self.rows >= 40_000 => (5, 1),
-            _ if self.is_small() => (5, if self.scores > 5 { 3 } else { 5 }),
-            ..2500 => (7, 7),
-            2500..8000 => (5, 5),
-            _ => (5, 3),
+    /// How many folds get a twin. With the model itself, an odd number shares out evenly among
+    /// two threads.
+    pub fn twins(&self) -> usize {
+        let is_heavy = self.is_sparse() && self.pass() > LONG_PASS && self.rows >= 5000;
+        if is_heavy || self.rows >= 25_000 {
+            1
+        } else if self.rows.saturating_mul(self.scores) >= 2500 {
+            3
+        } else {
+            5
         }
     }
 }
