@@ -121,6 +121,10 @@ pub enum WarningCode {
     NoBetterThanConstant,
     /// Going on made the validation loss worse than that of the model in `init`.
     WorseThanInit,
+    /// `group` or `time` left `auto` no rows to hold out.
+    NothingHeldOut,
+    /// Cross-validation was ended early.
+    Unfinished,
 }
 
 /// A column of a table by name, or a position.

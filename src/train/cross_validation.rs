@@ -10,7 +10,7 @@ use super::{Control, Request, checks};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::learner::Examples;
 use crate::metrics::Metrics;
-use crate::model::{Labelled, Model, Progress};
+use crate::model::{Labelled, Model, Progress, StopReason};
 
 const DEFAULT_FOLDS: usize = 5;
 const MOST_FOLDS: usize = 1000;
@@ -39,6 +39,7 @@ pub async fn cross_validate(
     let splits = splits(&job, folds.unwrap_or(DEFAULT_FOLDS))?;
     let count = splits.len() as f64;
     let (mut folds, mut warnings) = (Vec::new(), Vec::<Warning>::new());
+    let mut is_unfinished = false;
     for (split, number) in splits.iter().zip(1u32..) {
         let mut part = job.clone();
         part.keep(&split.training)?;
@@ -54,6 +55,7 @@ pub async fn cross_validate(
         };
         let model = fit(part, &control.reporting_to(&relay)).await?;
         let stopped = (control.stop_requested)();
+        is_unfinished |= stopped || model.stop_reason() == StopReason::TimeLimit;
         if stopped && !folds.is_empty() {
             break;
         }
@@ -72,6 +74,19 @@ pub async fn cross_validate(
         if stopped {
             break;
         }
+    }
+    if is_unfinished {
+        let message = format!(
+            "`stop` or `timeLimit` ended training early. The scores are from {} of {count} folds, \
+             and may be from unfinished models.",
+            folds.len()
+        );
+        warnings.push(Warning::new(WarningCode::Unfinished, message));
+    }
+    if job.init.is_some() {
+        let message = "Every fold goes on from the model in `init`. If that has seen these rows, \
+                       the scores are better than new rows will get.";
+        warnings.push(Warning::new(WarningCode::Leak, message).settled_by("init"));
     }
     let [mean, std] = Metrics::mean_and_deviation(&folds.iter().collect::<Vec<_>>());
     warnings.extend(checks::against_constant(&mean));

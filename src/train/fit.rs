@@ -17,7 +17,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     job.hold_out()?;
     pause().await;
     let mut warnings = std::mem::take(&mut job.warnings);
-    let left_out = auto::choose_columns(&mut job, &mut warnings).await?;
+    let left_out = checks::choose_columns(&mut job, &mut warnings).await?;
     let loss = job.loss();
     let encoder = encoder_for(&job, &mut warnings).await?;
     let frame = encoder.frame(job.table, Some(&job.labelled.rows), &mut warnings).await?;

@@ -16,13 +16,16 @@ const PARTS: usize = 4;
 const SCALE_STEP: f64 = 0.02;
 const SCALE_STEPS: usize = 15;
 
-/// The blend's scores are `constant + scale * (mean - constant)`, for the members' weighted mean.
+/// The blend's scores are `constant + scale * (mean - constant) + shift`, where `mean` is the
+/// members' weighted mean.
 #[derive(Debug, PartialEq)]
 pub struct Blend {
     /// They add up to 1.
     pub weights: Vec<f64>,
     /// Members that stop early are timid, and their mean more so; this is then above 1.
     pub scale: f64,
+    /// Trees fit a quantile too closely to cover its share of new rows, and this makes up for it.
+    pub shift: f64,
 }
 
 /// The members' scores of unseen rows.
@@ -44,12 +47,13 @@ impl Blender<'_> {
         let width = self.loss.scores();
         let mut scores = memory::filled(0.0, self.targets.rows(), width)?;
         for part in 0..PARTS {
-            let Blend { weights, scale } = self.blend_on(|row| row % PARTS != part).await?;
+            let Blend { weights, scale, shift } = self.blend_on(|row| row % PARTS != part).await?;
             for (row, scores) in scores.chunks_mut(width).enumerate().skip(part).step_by(PARTS) {
                 for (member, weight) in self.members.iter().zip(&weights) {
                     add_scaled(scores, &member[row * width..], *weight);
                 }
                 self.rescale(scores, self.targets.offset(row), scale);
+                scores[0] += shift;
             }
         }
         Ok(scores)
@@ -61,7 +65,7 @@ impl Blender<'_> {
         let mut rows = memory::collect(0..self.targets.rows() as u32)?;
         rows.retain(|&row| counts(row as usize) && self.targets.weight(row as usize) > 0.0);
         if rows.is_empty() {
-            return Ok(Blend { weights: vec![1.0 / count as f64; count], scale: 1.0 });
+            return Ok(Blend { weights: vec![1.0 / count as f64; count], scale: 1.0, shift: 0.0 });
         }
         let stride = (rows.len() * width).div_ceil(MOST_SCORES);
         let rows: Vec<u32> = rows.into_iter().step_by(stride).collect();
@@ -92,7 +96,14 @@ impl Blender<'_> {
             pause().await;
         }
         weights.iter_mut().for_each(|shares| *shares /= SHARES as f64);
-        Ok(Blend { weights, scale: self.best_scale(&mean, &targets).await })
+        let (scale, mut shift) = (self.best_scale(&mean, &targets).await, 0.0);
+        if let BuiltinLoss::Quantile { .. } = self.loss {
+            for (row, score) in mean.chunks_mut(1).enumerate() {
+                self.rescale(score, targets.offset(row), scale);
+            }
+            shift = Targets { offsets: Some(mean), ..targets }.best_constant(&self.loss)[0];
+        }
+        Ok(Blend { weights, scale, shift })
     }
 
     async fn best_scale(self, mean: &[f64], targets: &Targets) -> f64 {
@@ -123,6 +134,7 @@ impl Blend {
     /// The one scorer that gives the blend's scores.
     pub fn merge(&self, members: Vec<Scorer>, constant: &[f64]) -> Scorer {
         let mut base: Vec<f64> = constant.iter().map(|score| (1.0 - self.scale) * score).collect();
+        base[0] += self.shift;
         let (mut trees, mut linear) = (Vec::new(), None::<Linear>);
         let factors = self.weights.iter().map(|weight| weight * self.scale);
         for (scorer, factor) in members.into_iter().zip(factors).filter(|member| member.1 > 0.0) {

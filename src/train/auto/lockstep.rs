@@ -26,7 +26,7 @@ pub struct Remains {
 
 pub struct Lockstep<'a, L> {
     runners: Vec<Runner<L>>,
-    pace: Pace,
+    stepping: Stepping,
     scores: Vec<f64>,
     iterations: u32,
     best_iteration: u32,
@@ -34,7 +34,7 @@ pub struct Lockstep<'a, L> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct Stepping {
     /// Whether each learner steps on one thread, rather than each in turn on all.
     pub side_by_side: bool,
     /// The first learner is kept for this many times the best number of iterations. With more
@@ -42,7 +42,7 @@ pub struct Pace {
     stretch: f64,
 }
 
-impl Pace {
+impl Stepping {
     /// For this many learners, whose steps have this cost. No result depends on the threads.
     pub fn new(learners: usize, cost: f64, stretch: f64) -> Self {
         let fills_threads = 2 * learners > parallel::threads();
@@ -65,9 +65,9 @@ impl<L: Learner> Runner<L> {
 }
 
 impl<'a, L> Lockstep<'a, L> {
-    pub fn new(learners: Vec<L>, pace: Pace, remains: &'a mut Remains) -> Self {
+    pub fn new(learners: Vec<L>, stepping: Stepping, remains: &'a mut Remains) -> Self {
         let runners = learners.into_iter().map(|learner| Runner { learner, last: None }).collect();
-        Self { runners, pace, scores: Vec::new(), iterations: 0, best_iteration: 0, remains }
+        Self { runners, stepping, scores: Vec::new(), iterations: 0, best_iteration: 0, remains }
     }
 }
 
@@ -77,7 +77,7 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
     }
 
     async fn step(&mut self) -> Result<Step> {
-        if self.pace.side_by_side {
+        if self.stepping.side_by_side {
             let failure = Mutex::new(Ok(()));
             parallel::for_each(self.runners.iter_mut(), |runner| {
                 if let Err(error) = finish(runner.step()) {
@@ -91,7 +91,7 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
             }
         }
         self.iterations += 1;
-        if f64::from(self.iterations) <= f64::from(self.best_iteration) * self.pace.stretch {
+        if f64::from(self.iterations) <= f64::from(self.best_iteration) * self.stepping.stretch {
             self.runners[0].learner.keep();
             self.remains.iterations = self.iterations;
         }
@@ -124,7 +124,8 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
         std::mem::swap(&mut self.scores, &mut self.remains.scores);
     }
 
-    /// The models are in the remains. The warnings are the first learner's.
+    /// The scorer is a placeholder, since the models go to the remains. The warnings are the
+    /// first learner's.
     fn finish(self) -> (Scorer, Vec<Warning>) {
         let finished = self.runners.into_iter().map(|runner| runner.learner.finish());
         let warnings: Vec<_>;

@@ -5,7 +5,6 @@
 //! that they have not seen choose the `blend`. docs/auto.md gives the reasons.
 
 mod blend;
-mod columns;
 mod folds;
 mod journal;
 mod lockstep;
@@ -18,10 +17,8 @@ mod statistics;
 mod tests;
 mod trial;
 
-pub use columns::choose_columns;
-
 use blend::{Blend, Blender};
-use folds::Folds;
+use folds::{Design, Folds};
 use journal::Journal;
 use plan::Plan;
 use report::Story;
@@ -30,7 +27,7 @@ use trial::{Candidate, LINEAR_NAME, Trial};
 use super::driver::{Fit, solve};
 use super::split::Splitter;
 use super::{Control, checks};
-use crate::error::{Result, WarningCode};
+use crate::error::{Result, Warning, WarningCode};
 use crate::learner::{Examples, Problem};
 use crate::metrics::{self, Metrics};
 use crate::model::{Member, Progress, Report, Scorer, StopReason};
@@ -81,6 +78,11 @@ pub async fn run(
     });
     if let Some((training, unseen)) = folds.last_split().filter(|_| held_out.is_some()) {
         warnings.extend(checks::duplicates(training, unseen).await?);
+    }
+    if folds.design == Design::Blind && (splitter.groups.is_some() || splitter.times.is_some()) {
+        let message = "There are too few groups or distinct times to hold any out, so the model \
+                       was not tuned and has no score on unseen rows. Check `group` and `time`.";
+        warnings.push(Warning::new(WarningCode::NothingHeldOut, message));
     }
     let linear_share = weighted().map(|(member, weight)| weight * member.linear_share()).sum();
     let member = |(&Candidate { name, loss, iterations, .. }, weight)| Member {
@@ -174,7 +176,7 @@ async fn choose(
     folds: &Folds<'_>,
 ) -> Result<(Blend, Option<Metrics>)> {
     let Some(unseen) = &folds.unseen else {
-        return Ok((Blend { weights: vec![1.0], scale: 1.0 }, None));
+        return Ok((Blend { weights: vec![1.0], scale: 1.0, shift: 0.0 }, None));
     };
     let members: Vec<&[f64]> = tried.iter().map(|member| &member.scores[..]).collect();
     let (loss, targets) = (problem.loss, &unseen.targets);

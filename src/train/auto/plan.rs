@@ -40,12 +40,21 @@ pub struct Plan<'a> {
     pending: Vec<Stage>,
     /// The cost of a round of each member with trees so far.
     round_costs: Vec<f64>,
+    /// The scout's position among the members.
+    scout: Option<usize>,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(problem: Problem<'a>, folds: &'a Folds<'a>) -> Self {
         let shape = Shape::of(problem.training.frame, &problem);
-        let mut plan = Self { problem, folds, shape, pending: Vec::new(), round_costs: Vec::new() };
+        let mut plan = Self {
+            problem,
+            folds,
+            shape,
+            pending: Vec::new(),
+            round_costs: Vec::new(),
+            scout: None,
+        };
         let allows_linear = problem.options.exportable != Some(ExportFormat::Lightgbm);
         if allows_linear && plan.why_no_trees().is_some() {
             plan.pending.push(Stage { categories: Categories::Both, linear: true, trees: None });
@@ -101,6 +110,9 @@ impl<'a> Plan<'a> {
             if stage.linear || self.is_worth_trying(recipe, tried) {
                 self.adapt(recipe, tried);
                 self.round_costs.push(self.round_cost(recipe.leaves));
+                if recipe.role == Role::Scout {
+                    self.scout = Some(tried.len());
+                }
                 if stage.linear {
                     recipe.name = "tiny trees on the linear model";
                 }
@@ -110,18 +122,18 @@ impl<'a> Plan<'a> {
     }
 
     fn is_worth_trying(&self, recipe: &Recipe, tried: &[Candidate]) -> bool {
-        let Some(medium) = medium(tried) else { return true };
+        let Some(scout) = self.scout.map(|at| &tried[at]) else { return true };
         let rounds = tried.iter().filter(|member| member.has_trees()).map(|m| m.iterations);
         let spent: f64 = rounds.zip(&self.round_costs).map(|(n, cost)| f64::from(n) * cost).sum();
-        let lowest = tried.iter().map(|member| member.loss).fold(medium.loss, f64::min);
+        let lowest = tried.iter().map(|member| member.loss).fold(scout.loss, f64::min);
         let nats = lowest * self.folds.unseen.as_ref().map_or(0, |rows| rows.targets.rows()) as f64;
         let is_solved = self.problem.loss.has_probabilities() && nats < SOLVED;
         !is_solved
             && spent < TOTAL_COST
             && match recipe.role {
-                Role::Deep => medium.loss - lowest <= TOO_DEEP * lowest.abs(),
+                Role::Deep => scout.loss - lowest <= TOO_DEEP * lowest.abs(),
                 Role::Spare => spent < SPARE_ROUNDS * self.round_cost(MEDIUM.leaves),
-                Role::Core | Role::OnLinear => true,
+                Role::Scout | Role::Core | Role::OnLinear => true,
             }
     }
 
@@ -139,7 +151,7 @@ impl<'a> Plan<'a> {
             options.iterations.unwrap_or((affordable as u32).clamp(FEWEST_ROUNDS, useful));
 
         // Noisy data is learned in few rounds, which leaves time for smaller and better steps.
-        let pace = medium(tried).map_or(1.0, |medium| f64::from(medium.iterations) / USUAL_ROUNDS);
+        let pace = self.scout.map_or(1.0, |at| f64::from(tried[at].iterations) / USUAL_ROUNDS);
         let slowest = if self.shape.is_small() { 1.0 } else { 0.5 };
         let to_get_there = (15.0 / f64::from(recipe.rounds)).min(0.3);
         recipe.rate = (recipe.rate * pace.clamp(slowest, 1.3)).max(to_get_there);
@@ -149,10 +161,6 @@ impl<'a> Plan<'a> {
     fn round_cost(&self, leaves: u32) -> f64 {
         self.shape.round(leaves) * self.folds.parts.len() as f64
     }
-}
-
-fn medium(tried: &[Candidate]) -> Option<&Candidate> {
-    tried.iter().find(|member| member.name == MEDIUM.name)
 }
 
 pub fn linear_algorithm(loss: BuiltinLoss, options: &TrainOptions) -> Algorithm {

@@ -41,6 +41,8 @@ enum CategorySplits {
 /// A recipe's part in the plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// Its rounds and its loss steer the rest of the plan.
+    Scout,
     Core,
     /// It goes on from the linear model, where there is one.
     OnLinear,
@@ -55,7 +57,7 @@ pub const PORTFOLIO: [Recipe; 7] = [MEDIUM, TINY, RANDOM, DEEP, BAGGED, SMALL, L
 
 pub const MEDIUM: Recipe = Recipe {
     name: "medium trees",
-    role: Role::Core,
+    role: Role::Scout,
     categories: Categories::Levels,
     splits: CategorySplits::Usual,
     rate: 0.08,
@@ -71,6 +73,7 @@ pub const MEDIUM: Recipe = Recipe {
 
 const RANDOM: Recipe = Recipe {
     name: "medium randomised trees",
+    role: Role::Core,
     rate: 0.1,
     leaf_rows: 3,
     tree_columns: 1.0,

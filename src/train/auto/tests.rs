@@ -75,7 +75,7 @@ fn the_blend_cancels_opposite_errors_and_makes_timid_members_bolder() {
         targets: &targets,
         members: &members,
     };
-    let Blend { weights, scale } = finish(blender.blend()).unwrap();
+    let Blend { weights, scale, .. } = finish(blender.blend()).unwrap();
     assert_eq!(weights, [0.75, 0.0, 0.25]);
     assert_near(scale, 5.0 / 4.0, 0.011);
 }

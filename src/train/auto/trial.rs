@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::folds::{Folds, Rows};
-use super::lockstep::{Lockstep, Pace, Remains};
+use super::lockstep::{Lockstep, Remains, Stepping};
 use super::plan::linear_algorithm;
 use super::recipe::Recipe;
 use super::shape::Shape;
@@ -107,17 +107,17 @@ impl<'a> Trial<'a> {
     pub async fn trees(&self, recipe: &Recipe) -> Result<Candidate> {
         let options = recipe.options(&self.problem);
         let cost = self.shape.round(options.leaves());
-        let pace = Pace::new(self.views.len(), cost, self.folds.advantage());
+        let stepping = Stepping::new(self.views.len(), cost, self.folds.advantage());
         let mut boosters = Vec::new();
         for part in 0..self.views.len() {
             let problem = self.problem_of(part, &options, self.starts.get(part));
             let mut settings = recipe.settings(&problem)?;
-            if pace.side_by_side {
+            if stepping.side_by_side {
                 settings.threads = 1;
             }
             boosters.push(Booster::new(problem, settings).await?);
         }
-        self.candidate(recipe.name, self.run(boosters, pace, &options, true).await?).await
+        self.candidate(recipe.name, self.run(boosters, stepping, &options, true).await?).await
     }
 
     /// Looks for the best penalty with the twins alone, and then trains the model with it.
@@ -182,8 +182,8 @@ impl<'a> Trial<'a> {
         for (index, part) in parts.clone().enumerate() {
             solvers.push(Solver::new(self.problem_of(part, options, starts.get(index))).await?);
         }
-        let pace = Pace::new(solvers.len(), self.shape.pass(), 1.0);
-        self.run(solvers, pace, options, parts.end == self.views.len()).await
+        let stepping = Stepping::new(solvers.len(), self.shape.pass(), 1.0);
+        self.run(solvers, stepping, options, parts.end == self.views.len()).await
     }
 
     fn problem_of<'b>(
@@ -207,14 +207,14 @@ impl<'a> Trial<'a> {
     async fn run(
         &self,
         learners: Vec<impl Learner + Send>,
-        pace: Pace,
+        stepping: Stepping,
         options: &TrainOptions,
         is_judged: bool,
     ) -> Result<Run> {
         let validation = self.folds.unseen.as_ref().filter(|_| is_judged).map(Rows::examples);
         let problem = Problem { validation, options, ..self.problem };
         let mut remains = Remains::default();
-        let together = Lockstep::new(learners, pace, &mut remains);
+        let together = Lockstep::new(learners, stepping, &mut remains);
         let fit = drive(together, &problem, &self.control).await?;
         let loss = fit.kept.validation.unwrap_or(fit.kept.objective);
         Ok(Run { remains, loss, stop_reason: fit.stop_reason, warnings: fit.warnings })

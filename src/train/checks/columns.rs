@@ -112,7 +112,7 @@ fn flaw_of(table: &Table, parts: &Parts, position: usize) -> Option<Flaw> {
         }
         (Values::Numbers(numbers), ColumnType::Number) if counts_rows(numbers, rows) => {
             let counting = COUNTING.contains(&first) || COUNTING.contains(&last);
-            let marked = identifying || counting || last.ends_with("id") || words.is_empty();
+            let marked = identifying || counting || ends_in_id(last) || words.is_empty();
             return Some(if marked { Flaw::Identifier } else { Flaw::Counter });
         }
         (Values::Numbers(numbers), ColumnType::Number) => {
@@ -136,6 +136,15 @@ fn words_of(name: &str) -> Vec<String> {
         spaced.push(if is_letter { letter.to_ascii_lowercase() } else { ' ' });
     }
     spaced.split_ascii_whitespace().map(str::to_owned).collect()
+}
+
+/// Whether a word is like "userid", and not an ordinary one like "paid".
+fn ends_in_id(word: &str) -> bool {
+    const ORDINARY: &str =
+        "paid valid solid grid hybrid lipid rapid acid fluid liquid humid void covid";
+    word.len() > 3
+        && word.ends_with("id")
+        && !ORDINARY.split(' ').any(|ending| word.ends_with(ending))
 }
 
 /// A few repeats are allowed, as a file may hold a row twice.

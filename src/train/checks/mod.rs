@@ -1,13 +1,14 @@
 //! Data checks. They run before every training, so each looks at a sample or ends early.
 
+mod choice;
 mod columns;
 mod duplicates;
 mod leaks;
 mod sums;
 
+pub use choice::choose_columns;
 #[cfg(all(target_arch = "wasm32", feature = "trainer"))]
 pub use columns::identifiers;
-pub use columns::screen;
 pub use duplicates::duplicates;
 
 use super::job::Job;

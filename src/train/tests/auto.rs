@@ -163,7 +163,7 @@ fn weights_offsets_and_losses_are_respected() {
     let new_rows = table_like(&model, &shops(1000..1400));
     let residuals = model.evaluate(&new_rows, None).unwrap().metrics.residuals.unwrap();
     let below = residuals.iter().filter(|row| row.residual < 0.0).count();
-    assert_near(below as f64 / residuals.len() as f64, 0.87, 0.08);
+    assert_near(below as f64 / residuals.len() as f64, 0.9, 0.06);
 
     let text =
         lines("a,y", 100, |row| format!("{},{}", draw(row, 0), u8::from(draw(row, 0) > 0.5)));

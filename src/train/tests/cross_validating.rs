@@ -3,7 +3,7 @@ use std::cell::Cell;
 use serde_json::{Value, json};
 
 use super::tables::{draw, noise, patients, shops};
-use crate::testing::{assert_near, lines, options, table};
+use crate::testing::{assert_near, lines, message, options, table};
 use crate::{CrossValidation, ErrorCode, Progress, Result, Training, WarningCode};
 
 fn scored(text: &str, folds: usize, json: Value) -> Result<CrossValidation> {
@@ -64,7 +64,9 @@ fn a_request_to_stop_keeps_the_finished_folds() {
         .on_progress(&|progress: &Progress| done.set(progress.done.unwrap()))
         .stop_when(&|| done.get() >= 0.5)
         .cross_validate(4);
-    assert_eq!(found.unwrap().folds.len(), 2);
+    let found = found.unwrap();
+    assert_eq!(found.folds.len(), 2);
+    assert!(message(&found.warnings, WarningCode::Unfinished).contains("2 of 4"));
 }
 
 #[test]

@@ -1,10 +1,10 @@
-//! The columns that `auto` leaves out.
+//! The columns to learn from: every run is warned of useless ones, and `auto` leaves them out.
 
+use super::columns::screen;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::export;
 use crate::features::quoted_list;
 use crate::options::Algorithm;
-use crate::train::checks;
 use crate::train::job::Job;
 
 /// Warns of useless columns. Under `auto`, it also takes them and any that rule out the wanted
@@ -34,7 +34,7 @@ pub async fn choose_columns(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> R
             warnings.push(Warning { columns, ..warning.settled_by("exportable") });
         }
     }
-    let screening = checks::screen(table, &job.parts, chooses).await;
+    let screening = screen(table, &job.parts, chooses).await;
     job.parts.features.retain(|column| screening.left_out.binary_search(column).is_err());
     warnings.extend(screening.warnings);
     left_out.extend(screening.left_out);
