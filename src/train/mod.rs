@@ -88,14 +88,12 @@ pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
 }
 
 /// The loss and the classes that training would find.
-#[cfg(all(target_arch = "wasm32", feature = "trainer"))]
 pub fn task(table: &Table, options: &TrainOptions) -> Result<(crate::LossName, Vec<crate::Label>)> {
     let roles = columns::Parts::new(table, options)?.roles(table);
     target::loss_and_classes(&roles.raw_labels(table, &mut Vec::new())?, options.loss)
 }
 
 /// The names of the columns that `auto` would leave out as identifiers.
-#[cfg(all(target_arch = "wasm32", feature = "trainer"))]
 pub fn identifiers(table: &Table, options: &TrainOptions) -> Result<Vec<String>> {
     Ok(checks::identifiers(table, &columns::Parts::new(table, options)?))
 }

@@ -28,7 +28,7 @@ use super::driver::{Fit, solve};
 use super::split::Splitter;
 use super::{Control, checks};
 use crate::error::{Result, Warning, WarningCode};
-use crate::learner::{Examples, Problem};
+use crate::learner::Problem;
 use crate::metrics::{self, Metrics};
 use crate::model::{Member, Progress, Report, Scorer, StopReason};
 use crate::num::mix;
@@ -103,10 +103,10 @@ pub async fn run(
 
     let scorer = blend.merge(tried.into_iter().map(|member| member.scorer).collect(), &constant);
     let validation = match problem.validation {
-        Some(rows) => Some(mean_loss(&scorer, rows, &problem).await?),
+        Some(rows) => Some(rows.mean_loss(&scorer, &problem.loss).await?),
         None => held_out.as_ref().map(|metrics| metrics.loss),
     };
-    let objective = mean_loss(&scorer, problem.training, &problem).await?;
+    let objective = problem.training.mean_loss(&scorer, &problem.loss).await?;
     let seconds = control.seconds();
     let history = journal.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
@@ -188,9 +188,4 @@ async fn choose(
         held_out = Some(metrics::evaluate(&loss, targets, &scores, &baseline, None).await?);
     }
     Ok((blender.blend().await?, held_out))
-}
-
-async fn mean_loss(scorer: &Scorer, rows: Examples<'_>, problem: &Problem<'_>) -> Result<f64> {
-    let scores = scorer.scores(rows.frame, rows.targets.offsets.as_deref()).await?;
-    Ok(rows.targets.mean_loss(&problem.loss, &scores).min(f64::MAX))
 }

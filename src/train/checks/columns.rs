@@ -78,7 +78,6 @@ pub async fn screen(table: &Table, parts: &Parts, leave_out: bool) -> Screening 
 }
 
 /// The names of the features that are identifiers.
-#[cfg(all(target_arch = "wasm32", feature = "trainer"))]
 pub fn identifiers(table: &Table, parts: &Parts) -> Vec<String> {
     let is_identifier = |&&column: &&usize| flaw_of(table, parts, column) == Some(Flaw::Identifier);
     let name = |&column: &usize| table.columns()[column].spec.name.clone();

@@ -7,7 +7,6 @@ mod leaks;
 mod sums;
 
 pub use choice::choose_columns;
-#[cfg(all(target_arch = "wasm32", feature = "trainer"))]
 pub use columns::identifiers;
 pub use duplicates::duplicates;
 
