@@ -45,7 +45,7 @@ export const BROWSERS = {
   async page(runner) {
     await run("webpack", ["--stats", "errors-only"]);
     const file = join(runner.synthetic("csv-100mb").folder, "train.csv");
-    const { measureLongTasks } = await import("../../tests/page/support/long-tasks.js");
+    const { measureLongTasks } = await import("../browser/long-tasks.mjs");
     const { longestMs } = await measureLongTasks(file);
     const work = "The page's longest main-thread task: 100 MB read and trained";
     const detail = longestMs ? "" : "none reached the 50 ms from which browsers report them";

@@ -1,10 +1,10 @@
-// For the benchmark: how long the page's main thread is ever held while a file is read and trained.
+// How long the page's main thread is ever held while a file is read and trained.
 
 import { fileURLToPath } from "node:url";
-import { serve } from "../../../scripts/serve.mjs";
-import { launchChromium } from "../../support/chromium.js";
+import { serve } from "../../scripts/serve.mjs";
+import { launchChromium } from "../../tests/support/chromium.js";
 
-const SITE = fileURLToPath(new URL("../../../site", import.meta.url));
+const SITE = fileURLToPath(new URL("../../site", import.meta.url));
 
 /**
  * Chooses a CSV file on the built page, presses Train and waits for the results.
