@@ -113,3 +113,17 @@ fn a_rare_class_is_named() {
 fn a_model_of_noise_is_no_better_than_the_constant() {
     assert!(warns(&checked(&noise(500, 1), Some(0.3)), WarningCode::NoBetterThanConstant));
 }
+
+#[test]
+fn a_counter_named_like_an_ordinary_word_stays_in() {
+    let text = lines("paid,userid,y", 30, |row| format!("{row},{},{}", 70 + row, draw(row, 0)));
+    let model = trained(&text, json!({"target": "y", "iterations": 2, "seed": 1}));
+    assert_eq!(model.report().unwrap().left_out, ["userid"]);
+}
+
+#[test]
+fn auto_says_when_one_group_leaves_nothing_to_hold_out() {
+    let text = lines("site,a,y", 60, |row| format!("north,{},{}", draw(row, 0), draw(row, 1)));
+    let model = trained(&text, json!({"target": "y", "group": "site", "iterations": 2}));
+    assert!(warns(&model, WarningCode::NothingHeldOut) && model.held_out().is_none());
+}

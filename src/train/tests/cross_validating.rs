@@ -74,3 +74,12 @@ fn impossible_folds_are_refused() {
     let code = |folds| scored(&shops(0..5), folds, json!({"target": "y"})).unwrap_err().code();
     assert_eq!([code(1), code(6)], [ErrorCode::InvalidOption, ErrorCode::TooFewRows]);
 }
+
+#[test]
+fn going_on_from_a_model_is_reported_as_a_possible_leak() {
+    let table = table(&shops(0..200));
+    let options = options(json!({"target": "y", "algorithm": "gbdt", "iterations": 2}));
+    let init = crate::train(&table, &options).unwrap();
+    let found = Training::new(&table, &options).init(&init).cross_validate(2).unwrap();
+    assert!(message(&found.warnings, WarningCode::Leak).contains("`init`"));
+}
