@@ -4,13 +4,10 @@ use std::mem::swap;
 
 use super::blocks;
 use super::fit::Fit;
-use super::objective::{Known, Move, Objective, Point, no_higher};
+use super::objective::{Known, MOST_HALVINGS, Move, Objective, Point, no_higher};
 use super::preconditioner::Preconditioner;
 use crate::error::Result;
 use crate::loss::BuiltinLoss;
-
-/// How often a step is halved before the direction is given up.
-const MOST_HALVINGS: usize = 60;
 
 pub struct ConjugateGradient {
     pub(super) preconditioner: Preconditioner,

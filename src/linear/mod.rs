@@ -15,6 +15,7 @@ mod objective;
 mod penalty;
 mod preconditioner;
 mod refusals;
+mod row;
 mod sgd;
 mod solver;
 mod statistics;

@@ -5,7 +5,7 @@ use std::mem::swap;
 use super::blocks;
 use super::fit::Fit;
 use super::inertia::Clock;
-use super::objective::{Known, Move, Objective, Point, no_higher};
+use super::objective::{Known, MOST_HALVINGS, Move, Objective, Point, no_higher};
 use super::preconditioner::Preconditioner;
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss};
@@ -106,7 +106,7 @@ impl Momentum {
             self.survey(objective, point).await?;
         }
         self.iterations += 1;
-        for _ in 0..60 {
+        for _ in 0..MOST_HALVINGS {
             let inertia = self.clock.tick();
             let uphill = self.propose(objective, point, inertia).await?;
             let value = objective.evaluate(&self.candidate, &mut self.trial).await;

@@ -60,6 +60,9 @@ pub enum Move {
     Diverged,
 }
 
+/// How often a step is halved before its direction is given up.
+pub const MOST_HALVINGS: usize = 60;
+
 /// Whether a new objective is no higher than the old, rounding apart. False for NaN.
 pub fn no_higher(new: f64, old: f64) -> bool {
     new <= old + 1e-14 * old.abs()

@@ -48,7 +48,10 @@ impl Loss for BuiltinLoss {
                 (0.0..classes as f64).contains(&label) && label.fract() == 0.0
             }
             Self::Poisson => (0.0..f64::INFINITY).contains(&label),
-            Self::Squared | Self::Huber { .. } | Self::Quantile { .. } => label.is_finite(),
+            Self::Squared => label.is_finite(),
+            // With a parameter out of range, no label has a loss.
+            Self::Huber { delta } => label.is_finite() && delta > 0.0,
+            Self::Quantile { level } => label.is_finite() && (0.0..=1.0).contains(&level),
         }
     }
 

@@ -28,7 +28,7 @@ use working_set::WorkingSet;
 use super::blocks;
 use super::fit::Fit;
 use super::kernels::add_scaled;
-use super::objective::{Known, Move, Objective, Point, no_higher};
+use super::objective::{Known, MOST_HALVINGS, Move, Objective, Point, no_higher};
 use crate::error::Result;
 use crate::loss::BuiltinLoss;
 use crate::num::memory;
@@ -228,7 +228,7 @@ impl CoordinateDescent {
         let Self { before, after, change, trial, .. } = self;
         let start = part.value + objective.penalty.value(before).await;
         let mut length = 1.0;
-        for _ in 0..60 {
+        for _ in 0..MOST_HALVINGS {
             let scores = &part.fit.scores;
             blocks::update(&mut trial.scores, 1, |row, _, _| scores[row] + length * change[row])
                 .await;

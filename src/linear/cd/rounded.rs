@@ -1,4 +1,4 @@
-//! X'HX of dense columns from values rounded to about twelve bits, three times as fast as in double
+//! X'HX of dense columns from values rounded to about twelve bits, which is far faster than double
 //! precision. It is the exact matrix of slightly different data, so it gives good Newton steps.
 
 use wide::{f64x2, i16x8, i32x4};

@@ -27,8 +27,14 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
                 return Err(Error::new(ErrorCode::InvalidSource, message));
             }
         };
+        if loss.scores() == 0 {
+            return Err(Error::new(ErrorCode::UnsupportedLoss, "A loss needs at least one score."));
+        }
         if let Some(row) = labels.iter().position(|&label| !loss.accepts(label)) {
-            let message = format!("The loss cannot use the label {} of row {row}.", labels[row]);
+            let message = format!(
+                "The loss, with its parameters, cannot use the label {} of row {row}, counted from 0.",
+                labels[row]
+            );
             return Err(Error::new(ErrorCode::BadLabel, message));
         }
         if let Some(weights) = weights

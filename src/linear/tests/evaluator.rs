@@ -107,6 +107,8 @@ fn bad_arguments_are_errors() {
     let code = |case: Case| GradientEvaluator::new(&case.table(), case.loss).unwrap_err().code();
     let case = Case::new(Logistic, 5, 4);
     assert_eq!(code(Case { labels: vec![2.0; 5], ..case.clone() }), ErrorCode::BadLabel);
+    let loss = BuiltinLoss::Huber { delta: -1.0 };
+    assert_eq!(code(Case { loss, ..case.clone() }), ErrorCode::BadLabel);
     let classes = Case::new(Softmax { classes: 3 }, 5, 4);
     assert_eq!(code(Case { labels: vec![3.0; 5], ..classes }), ErrorCode::BadLabel);
     assert_eq!(code(Case { weights: vec![0.0; 5], ..case.clone() }), ErrorCode::BadWeight);
