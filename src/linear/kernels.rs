@@ -2,6 +2,8 @@
 
 use wide::f64x2;
 
+use crate::num::memory;
+
 /// The sum of products of two slices of one length.
 #[inline]
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
@@ -70,13 +72,12 @@ pub fn shrink_pair(values: f64x2, thresholds: f64x2) -> f64x2 {
     values - values.fast_min(thresholds).fast_max(-thresholds)
 }
 
-/// Brings values into the cache. WebAssembly has no prefetch, but loads that nothing waits for
-/// overlap just as well.
+/// Brings a slice into the cache, by a byte of each of its lines.
 #[inline(always)]
 pub fn fetch<T: bytemuck::NoUninit>(values: &[T]) {
     let bytes: &[u8] = bytemuck::cast_slice(values);
     let touched = bytes.iter().step_by(64).chain(bytes.last());
-    std::hint::black_box(touched.fold(0, |all, byte| all ^ byte));
+    memory::fetch(touched.map(|&byte| byte.into()));
 }
 
 /// Adds up lines of `out.len()` values into `out`.
