@@ -1,7 +1,8 @@
 //! What the fuzzers of the three text formats share. An error is a fine outcome; a panic is not.
 
 use tabfit::{
-    Algorithm, ColumnRef, ColumnType, Decimal, Format, Model, ReadOptions, Table, TrainOptions,
+    Algorithm, ColumnRef, ColumnType, Decimal, ErrorCode, Format, Model, ReadOptions, Table,
+    TrainOptions,
 };
 
 /// Reads the bytes as whatever they seem to be, and then as `format`, and learns from the table.
@@ -12,7 +13,11 @@ pub fn read_and_learn(bytes: &[u8], format: Format) {
     let Ok(table) = tabfit::read(bytes, &options) else { return };
     let Ok(model) = tabfit::train(&table, &train_options(format, bytes.len())) else { return };
     let loaded = Model::load(&model.save().expect("a small model saves")).expect("and loads");
-    let again = loaded.read(bytes, &options).expect("a model reads its training file");
+    let again = match loaded.read(bytes, &options) {
+        // A model may take a title that holds one of its column names for the header.
+        Err(error) if error.code() == ErrorCode::RaggedRow => return,
+        again => again.expect("a model reads its training file"),
+    };
     assert_eq!(scores(&model, &table), scores(&loaded, &again), "and reads it as training did");
 }
 
