@@ -1,8 +1,8 @@
 //! What the fuzzers of the three text formats share. An error is a fine outcome; a panic is not.
 
 use tabfit::{
-    Algorithm, ColumnRef, ColumnType, Decimal, ErrorCode, Format, Model, ReadOptions, Table,
-    TrainOptions,
+    Algorithm, ColumnRef, ColumnType, Decimal, Format, Model, ReadOptions, Table, TrainOptions,
+    WarningCode,
 };
 
 /// Reads the bytes as whatever they seem to be, and then as `format`, and learns from the table.
@@ -13,11 +13,12 @@ pub fn read_and_learn(bytes: &[u8], format: Format) {
     let Ok(table) = tabfit::read(bytes, &options) else { return };
     let Ok(model) = tabfit::train(&table, &train_options(format, bytes.len())) else { return };
     let loaded = Model::load(&model.save().expect("a small model saves")).expect("and loads");
-    let again = match loaded.read(bytes, &options) {
-        // A model may take a title that holds one of its column names for the header.
-        Err(error) if error.code() == ErrorCode::RaggedRow => return,
-        again => again.expect("a model reads its training file"),
-    };
+    let again = loaded.read(bytes, &options);
+    // A model knows its columns' names, so it may judge what is a title otherwise than training did.
+    if table.warnings().iter().any(|warning| warning.code == WarningCode::SkippedRows) {
+        return;
+    }
+    let again = again.expect("a model reads its training file");
     assert_eq!(scores(&model, &table), scores(&loaded, &again), "and reads it as training did");
 }
 
