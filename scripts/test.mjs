@@ -11,9 +11,12 @@ import { installDependencies } from "./setup.mjs";
 import { reportSizes } from "./sizes.mjs";
 import { rustEnvironment, TARGET } from "./toolchain.mjs";
 
+// Tests that call cargo need the same setting, or it compiles the crate again.
+const CARGO_SETTINGS = { RUSTDOCFLAGS: "-Dwarnings", CARGO_INCREMENTAL: "0" };
+
 /** @param {string} command */
 async function cargo(command) {
-  const env = { ...(await rustEnvironment()), RUSTDOCFLAGS: "-Dwarnings", CARGO_INCREMENTAL: "0" };
+  const env = { ...(await rustEnvironment()), ...CARGO_SETTINGS };
   await run("cargo", command.split(" "), { env });
 }
 
@@ -23,7 +26,10 @@ function nodeTests(folder) {
     /\.test\.m?js$/.test(file),
   );
   const paths = files.map((file) => join("tests", folder, file));
-  return run(process.execPath, ["--test", "--test-reporter=spec", ...paths]);
+  const flags = ["--test", "--test-reporter=spec", "--test-concurrency=2"];
+  return run(process.execPath, [...flags, ...paths], {
+    env: { ...process.env, ...CARGO_SETTINGS },
+  });
 }
 
 /** @type {Record<string, () => Promise<unknown>>} */
