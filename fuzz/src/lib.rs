@@ -14,8 +14,10 @@ pub fn read_and_learn(bytes: &[u8], format: Format) {
     let Ok(model) = tabfit::train(&table, &train_options(format, bytes.len())) else { return };
     let loaded = Model::load(&model.save().expect("a small model saves")).expect("and loads");
     let again = loaded.read(bytes, &options);
-    // A model knows its columns' names, so it may judge what is a title otherwise than training did.
-    if table.warnings().iter().any(|warning| warning.code == WarningCode::SkippedRows) {
+    // A model knows its columns' names, so in CSV it may judge what is a title otherwise than
+    // training did. That must end in an error or a warning, never in other scores unremarked.
+    let skips = |table: &Table| table.warnings().iter().any(|w| w.code == WarningCode::SkippedRows);
+    if format == Format::Csv && (skips(&table) || again.as_ref().ok().is_none_or(skips)) {
         return;
     }
     let again = again.expect("a model reads its training file");
