@@ -19,6 +19,8 @@
 //! # Ok::<(), tabfit::Error>(())
 //! ```
 
+// The wasm builds are compiled for size, but for the functions marked `optimize(speed)`.
+#![cfg_attr(for_size, feature(optimize_attribute))]
 // Only the trainer's bindings reach all of the crate, so that is the build that finds dead code.
 #![cfg_attr(
     not(all(target_arch = "wasm32", feature = "trainer")),
