@@ -71,6 +71,16 @@ impl Frame<'_> {
         self.kinds.len() + self.sparse.columns
     }
 
+    /// A number's values where they lie, if the table holds just those as singles, and none is missing.
+    pub fn singles(&self, feature: usize) -> Option<&[f32]> {
+        let Source { column, reading } = &self.sources[feature];
+        let is_whole = self.chosen.is_none() && column.missing == 0;
+        match (&column.values, reading) {
+            (Values::Numbers(Numbers::Single(values)), Reading::Plain) if is_whole => Some(values),
+            _ => None,
+        }
+    }
+
     /// One value of a dense feature. For runs of rows, [`Self::fill`] is faster.
     pub fn value(&self, feature: usize, row: usize) -> f64 {
         let mut value = [0.0];

@@ -4,6 +4,9 @@
 //! penalty it says nothing. Where it lags, a Newton step is solved for, though never taken: the fall
 //! that it promises, plus the gap that would be left, is a far closer bound.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::blocks;
 use super::kernels::sum_lines;
 use super::objective::{Objective, Point};
@@ -86,7 +89,7 @@ impl Certifier {
         let slope = |column: usize, at: usize| {
             gradient[at] - self.spreads.centres[column] * of_intercept[at - column * width]
         };
-        let [residual, estimate] = blocks::total(columns, width, |column, at| {
+        let [residual, estimate, ..] = blocks::total_of_lines(columns, width, |column, at| {
             let (term, weight, slope) = (penalty.of(column), weights[at], slope(column, at));
             let curvature = curvatures[at - column * width] * self.spreads.diagonal[at];
             let residual = term.residual(weight, slope);
@@ -103,19 +106,20 @@ impl Certifier {
         if penalty.l1 > 0.0 {
             // The lasso's gap, with the L2 penalty counted as loss: shrink the gradient until it is
             // dual feasible. By convexity that costs at most the same share of the loss.
-            let mut excess = 1.0_f64;
-            let [mut lasso, mut product] = [0.0; 2];
-            let mut pace = blocks::Pace::default();
-            for column in 0..columns {
-                let term = penalty.of(column);
-                for (at, &weight) in weights.iter().enumerate().skip(column * width).take(width) {
-                    let slope = slope(column, at) + term.l2 * weight;
-                    excess = excess.max(slope.abs() / term.l1);
-                    lasso += term.l1 * weight.abs();
-                    product += weight * slope;
+            let slope =
+                |column: usize, at: usize| slope(column, at) + penalty.of(column).l2 * weights[at];
+            let excess = AtomicU64::new(1_f64.to_bits());
+            let [lasso, product, ..] = blocks::total_of_lines(columns, width, |column, at| {
+                let (l1, slope) = (penalty.of(column).l1, slope(column, at));
+                let ratio = slope.abs() / l1;
+                if ratio > f64::from_bits(excess.load(Relaxed)) {
+                    // The bits of positive numbers are in their order.
+                    excess.fetch_max(ratio.to_bits(), Relaxed);
                 }
-                pace.spend(4 * width).await;
-            }
+                [l1 * weights[at].abs(), weights[at] * slope]
+            })
+            .await;
+            let excess = f64::from_bits(excess.into_inner());
             let smooth = point.objective - lasso - objective.floor;
             let gap = (1.0 - 1.0 / excess) * smooth + lasso + product / excess;
             bound = bound.min(gap + INTERCEPT_MARGIN * intercept);
@@ -144,7 +148,7 @@ impl Certifier {
             *free =
                 point.weights[at] != 0.0 || point.gradient[at].abs() >= penalty.of(at / width).l1;
         }
-        blocks::update(&mut residual, width, |column, at, _| {
+        blocks::update_lines(&mut residual, width, |column, at, _| {
             let slope = point.gradient[at];
             if free[at] { penalty.of(column).residual(point.weights[at], slope) } else { slope }
         })
@@ -154,7 +158,7 @@ impl Certifier {
         let margin = if objective.loss() == BuiltinLoss::Squared { 1.0 } else { 2.0 };
         let (mut fall, mut old_size) = (0.0, f64::INFINITY);
         for _ in 0..budget {
-            let [left] = blocks::total(lines, width, |column, at| {
+            let [left, ..] = blocks::total_of_lines(lines, width, |column, at| {
                 let term = penalty.of(column);
                 let slope = preconditioner.centred(&residual, column, at);
                 let slope = if free[at] { slope } else { shrink(slope, term.l1) };
@@ -167,21 +171,23 @@ impl Certifier {
                 return Ok(margin * fall + left);
             }
             preconditioner.apply(objective, &residual, Some(&free), &mut scaled).await;
-            let [size] = blocks::total(lines, width, |_, at| [residual[at] * scaled[at]]).await;
-            blocks::update(&mut direction, width, |_, at, old| size / old_size * old - scaled[at])
-                .await;
+            let [size, ..] = blocks::total(lines * width, |at| [residual[at] * scaled[at]]).await;
+            blocks::update_lines(&mut direction, width, |_, at, old| {
+                size / old_size * old - scaled[at]
+            })
+            .await;
             objective.scores_along(&direction, &mut change).await;
             let curvature = objective.bend(&point.fit, &change, &mut bent).await;
             objective.gradient_from(&bent, &mut product).await?;
             let ridge = |column, at: usize| penalty.of(column).l2 * direction[at];
-            let [of_ridge] =
-                blocks::total(lines, width, |j, at| [ridge(j, at) * direction[at]]).await;
+            let [of_ridge, ..] =
+                blocks::total_of_lines(lines, width, |j, at| [ridge(j, at) * direction[at]]).await;
             let step = size / (curvature + of_ridge);
             fall += step * size / 2.0;
             if !(step > 0.0 && margin * fall <= allowance) {
                 break;
             }
-            blocks::update(&mut residual, width, |j, at, old| {
+            blocks::update_lines(&mut residual, width, |j, at, old| {
                 old + step * (product[at] + ridge(j, at))
             })
             .await;

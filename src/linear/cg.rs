@@ -4,6 +4,7 @@ use std::mem::swap;
 
 use super::blocks;
 use super::fit::Fit;
+use super::kernels::sum;
 use super::objective::{Known, MOST_HALVINGS, Move, Objective, Point, no_higher};
 use super::preconditioner::Preconditioner;
 use crate::error::Result;
@@ -31,7 +32,7 @@ impl ConjugateGradient {
         // Where all rows have the same scores, the columns' variances give the diagonal.
         let is_flat =
             point.objective == objective.constant && objective.evaluator.offsets.is_none();
-        let curvature = point.fit.second.iter().sum::<f64>() / objective.width() as f64;
+        let curvature = sum(&point.fit.second) / objective.width() as f64;
         Ok(Self {
             preconditioner: Preconditioner::uniform(objective, curvature).await?,
             direction: objective.zeros()?,
@@ -72,19 +73,19 @@ impl ConjugateGradient {
     async fn turn(&mut self, objective: &Objective<'_>, point: &Point) {
         let (lines, width) = (objective.lines(), objective.width());
         swap(&mut self.gradient, &mut self.old_gradient);
-        blocks::update(&mut self.gradient, width, |column, at, _| {
+        blocks::update_lines(&mut self.gradient, width, |column, at, _| {
             point.gradient[at] + objective.penalty.of(column).l2 * point.weights[at]
         })
         .await;
         self.preconditioner.apply(objective, &self.gradient, None, &mut self.scaled).await;
         let Self { gradient, old_gradient, scaled, direction, .. } = self;
-        let [size, overlap, slope] = blocks::total(lines, width, |_, at| {
+        let [size, overlap, slope, ..] = blocks::total(lines * width, |at| {
             [gradient[at] * scaled[at], old_gradient[at] * scaled[at], gradient[at] * direction[at]]
         })
         .await;
         let beta = ((size - overlap) / self.old_size).max(0.0);
         let beta = if beta * slope < size { beta } else { 0.0 };
-        blocks::update(direction, width, |_, at, old| beta * old - scaled[at]).await;
+        blocks::update_lines(direction, width, |_, at, old| beta * old - scaled[at]).await;
         self.old_size = size;
     }
 
@@ -93,32 +94,32 @@ impl ConjugateGradient {
         let (lines, width) = (objective.lines(), objective.width());
         let Self { gradient, direction, change, trial, .. } = self;
         objective.scores_along(direction, change).await;
-        let [slope, ridge, ridge_slope, ridge_curvature] = blocks::total(lines, width, |j, at| {
-            let (l2, weight, along) =
-                (objective.penalty.of(j).l2, point.weights[at], direction[at]);
-            [
-                gradient[at] * along,
-                l2 * weight * weight / 2.0,
-                l2 * weight * along,
-                l2 * along * along,
-            ]
-        })
-        .await;
+        let [slope, ridge, ridge_slope, ridge_curvature] =
+            blocks::total_of_lines(lines, width, |j, at| {
+                let (l2, weight, along) =
+                    (objective.penalty.of(j).l2, point.weights[at], direction[at]);
+                [
+                    gradient[at] * along,
+                    l2 * weight * weight / 2.0,
+                    l2 * weight * along,
+                    l2 * along * along,
+                ]
+            })
+            .await;
         let mut curvature = objective.bend(&point.fit, change, &mut trial.scores).await;
         if width == 1 {
             objective.working_curvature(point.objective, &point.fit, &mut trial.scores).await;
-            let term = |_, at: usize| [trial.scores[at] * change[at] * change[at]];
-            [curvature] = blocks::total(change.len(), 1, term).await;
+            let term = |at: usize| [trial.scores[at] * change[at] * change[at]];
+            [curvature, ..] = blocks::total(change.len(), term).await;
         }
         let mut step = -slope / (curvature + ridge_curvature);
         for _ in 0..if step > 0.0 { MOST_HALVINGS } else { 0 } {
             let scores = &point.fit.scores;
-            blocks::update(&mut trial.scores, 1, |_, at, _| scores[at] + step * change[at]).await;
+            blocks::update(&mut trial.scores, |at, _| scores[at] + step * change[at]).await;
             let penalty = ridge + step * (ridge_slope + step * ridge_curvature / 2.0);
             let value = objective.evaluator.measure(trial).await + penalty;
             if no_higher(value, point.objective) {
-                blocks::update(&mut point.weights, 1, |_, at, old| old + step * direction[at])
-                    .await;
+                blocks::update(&mut point.weights, |at, old| old + step * direction[at]).await;
                 swap(&mut point.fit, trial);
                 (point.objective, point.known) = (value, Known::Fit);
                 return true;

@@ -22,15 +22,12 @@ impl Fit {
     /// Brings the derivatives up to date with the scores, and returns the mean loss.
     pub async fn measure(&mut self, loss: &impl Loss, labels: &[f64], shares: &[f64]) -> f64 {
         let width = loss.scores();
+        let (scores, outputs) = (&self.scores, [&mut self.first[..], &mut self.second[..]]);
         let height = 2048_usize.div_ceil(width);
-        let size = height * width;
-        let pieces = self.first.chunks_mut(size).zip(self.second.chunks_mut(size)).enumerate();
-        let [total, ..] = blocks::sum(pieces, &|(block, (first, second))| {
-            let rows = block * height..block * height + first.len() / width;
-            let scores = &self.scores[block * size..][..first.len()];
+        let [total, ..] = blocks::sum(labels.len(), height, outputs, |rows, [first, second]| {
+            let scores = &scores[rows.start * width..rows.end * width];
             let (labels, shares) = (&labels[rows.clone()], Some(&shares[rows]));
-            let total = loss.total_with_derivatives(labels, shares, scores, first, second);
-            [total, 0.0, 0.0, 0.0]
+            [loss.total_with_derivatives(labels, shares, scores, first, second), 0.0, 0.0, 0.0]
         })
         .await;
         total

@@ -45,7 +45,7 @@ impl Inertia {
         if share == 0.0 {
             return self.origin.copy_from_slice(&point.weights);
         }
-        blocks::update(&mut self.origin, 1, |_, at, earlier| match point.weights[at] {
+        blocks::update(&mut self.origin, |at, earlier| match point.weights[at] {
             // What the L1 penalty has set to zero stays there.
             0.0 => 0.0,
             now => now + share * (now - earlier),

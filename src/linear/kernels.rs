@@ -3,39 +3,64 @@
 use wide::f64x2;
 
 use crate::num::memory;
+use crate::num::vector::{add_scaled_inline, constant, pair, widen};
 
-/// The sum of products of two slices of one length.
-#[inline]
-pub fn dot(left: &[f64], right: &[f64]) -> f64 {
-    let (left_blocks, left_rest) = left.as_chunks::<8>();
-    let (right_blocks, right_rest) = right[..left.len()].as_chunks::<8>();
-    let mut sums = [f64x2::ZERO; 4];
-    for (left, right) in left_blocks.iter().zip(right_blocks) {
-        for (lane, sum) in sums.iter_mut().enumerate() {
-            *sum += pair(left, 2 * lane) * pair(right, 2 * lane);
+/// The sums of w d and w d², where d is a value less `origin` and w its weight.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+pub fn moments(values: &[f64], weights: &[f64], origin: f64) -> [f64; 2] {
+    let (blocks, rest) = values.as_chunks::<8>();
+    let (weight_blocks, weight_rest) = weights[..values.len()].as_chunks::<8>();
+    let (mut lanes, origins) = ([[f64x2::ZERO; 2]; 4], constant(origin));
+    for (values, weights) in blocks.iter().zip(weight_blocks) {
+        for (lane, [sum, squares]) in lanes.iter_mut().enumerate() {
+            let distance = pair(values, 2 * lane) - origins;
+            let term = pair(weights, 2 * lane) * distance;
+            (*sum, *squares) = (*sum + term, *squares + term * distance);
         }
     }
-    let [even, odd] = ((sums[0] + sums[1]) + (sums[2] + sums[3])).to_array();
-    left_rest.iter().zip(right_rest).fold(even + odd, |sum, (left, right)| sum + left * right)
-}
-
-/// Two neighbours as a vector.
-#[inline(always)]
-pub fn pair(values: &[f64], at: usize) -> f64x2 {
-    f64x2::from_array([values[at], values[at + 1]])
-}
-
-/// Adds `factor` times `values` to `out`.
-#[inline]
-pub fn add_scaled(out: &mut [f64], factor: f64, values: &[f64]) {
-    let (out_blocks, out_rest) = out.as_chunks_mut::<4>();
-    let (blocks, rest) = values[..out_blocks.len() * 4 + out_rest.len()].as_chunks::<4>();
-    for (out, values) in out_blocks.iter_mut().zip(blocks) {
-        let low = pair(out, 0) + pair(values, 0) * factor;
-        let high = pair(out, 2) + pair(values, 2) * factor;
-        *out = bytemuck::cast([low, high]);
+    let total = |at: usize| {
+        let [even, odd] =
+            ((lanes[0][at] + lanes[1][at]) + (lanes[2][at] + lanes[3][at])).to_array();
+        even + odd
+    };
+    let (mut sum, mut squares) = (total(0), total(1));
+    for (value, weight) in rest.iter().zip(weight_rest) {
+        let term = weight * (value - origin);
+        (sum, squares) = (sum + term, squares + term * (value - origin));
     }
-    out_rest.iter_mut().zip(rest).for_each(|(out, value)| *out += factor * value);
+    [sum, squares]
+}
+
+/// Writes (value - `centre`) `factor` for each value.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+pub fn encode(out: &mut [f64], values: &[f32], centre: f64, factor: f64) {
+    let ((out_blocks, out_rest), (blocks, rest)) =
+        (out.as_chunks_mut::<8>(), values.as_chunks::<8>());
+    let (centres, factors) = (constant(centre), constant(factor));
+    for (out, values) in out_blocks.iter_mut().zip(blocks) {
+        for (out, values) in out.as_chunks_mut().0.iter_mut().zip(values.as_chunks().0) {
+            *out = ((widen(values) - centres) * factors).to_array();
+        }
+    }
+    for (out, &value) in out_rest.iter_mut().zip(rest) {
+        *out = (f64::from(value) - centre) * factor;
+    }
+}
+
+/// Fills `out` with every `stride`th value.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+pub fn gather(out: &mut [f64], values: &[f64], stride: usize) {
+    for (at, out) in out.iter_mut().enumerate() {
+        *out = values[at * stride];
+    }
+}
+
+/// Adds the values to every `stride`th entry of `out`.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+pub fn scatter_add(out: &mut [f64], stride: usize, values: &[f64]) {
+    for (at, value) in values.iter().enumerate() {
+        out[at * stride] += value;
+    }
 }
 
 /// The sum of each value times the weight at its index.
@@ -61,9 +86,21 @@ pub fn sparse_add(out: &mut [f64], first: usize, factor: f64, indices: &[u32], v
     let (value_blocks, value_rest) = values[..indices.len()].as_chunks::<4>();
     let mut add = |index: u32, value: f32| out[index as usize - first] += factor * f64::from(value);
     for (indices, values) in index_blocks.iter().zip(value_blocks) {
-        (0..4).for_each(|lane| add(indices[lane], values[lane]));
+        for lane in 0..4 {
+            add(indices[lane], values[lane]);
+        }
     }
-    index_rest.iter().zip(value_rest).for_each(|(&index, &value)| add(index, value));
+    for (&index, &value) in index_rest.iter().zip(value_rest) {
+        add(index, value);
+    }
+}
+
+/// Adds each value times the line of weights at its index to `out`.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+pub fn add_lines(out: &mut [f64], indices: &[u32], values: &[f32], weights: &[f64]) {
+    for (&index, &value) in indices.iter().zip(values) {
+        add_scaled_inline(out, value.into(), &weights[index as usize * out.len()..]);
+    }
 }
 
 /// Moves each value toward zero by its threshold, and no further.
@@ -80,17 +117,25 @@ pub fn fetch<T: bytemuck::NoUninit>(values: &[T]) {
     memory::fetch(touched.map(|&byte| byte.into()));
 }
 
-/// Adds up lines of `out.len()` values into `out`.
+/// Adds lines of `out.len()` values to `out`, one after another.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn sum_lines(values: &[f64], out: &mut [f64]) {
-    if let [out] = out {
-        *out += values.iter().sum::<f64>();
-    } else {
-        values.chunks(out.len()).for_each(|line| add_scaled(out, 1.0, line));
+    match out {
+        [] => {}
+        [out] => *out = values.iter().fold(*out, |sum, value| sum + value),
+        _ => values.chunks(out.len()).for_each(|line| add_scaled_inline(out, 1.0, line)),
     }
 }
 
+/// The sum of the values, in order.
+pub fn sum(values: &[f64]) -> f64 {
+    let mut total = [0.0];
+    sum_lines(values, &mut total);
+    total[0]
+}
+
 /// Shifts the values so that they sum to zero.
-#[inline]
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn centre(values: &mut [f64]) {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     values.iter_mut().for_each(|value| *value -= mean);

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::blocks::{self, BLOCK, Pace};
+use super::dense::{Dense, Order};
 use super::design::Design;
-use super::units::{Recipe, Units};
+use super::units::{Column, Recipe, Units};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::model::Slots;
@@ -12,15 +13,21 @@ use crate::num::{SparseMatrix, memory};
 
 /// Marks a slot that has no column.
 const ABSENT: u32 = u32::MAX;
+/// From this many entries on, a copy of the dense columns is no faster to read than the table.
+const LARGE: usize = 1 << 20;
 
 impl Units {
     /// The design of the frame that these units were made for.
-    pub async fn design<'a>(&self, frame: &'a Frame<'a>, recipe: Recipe<'_>) -> Result<Design<'a>> {
+    pub async fn design<'a>(
+        &self,
+        frame: &'a Frame<'a>,
+        recipe: Recipe<'_>,
+        order: Order,
+    ) -> Result<Design<'a>> {
         let as_it_is = frame.sparse().filter(|_| self.keeps_sparse);
         let empty = SparseMatrix::new(self.columns.len() - self.numbers);
         let mut design = Design {
-            numbers: self.numbers,
-            dense: self.dense_rows(frame, recipe.shares).await?,
+            dense: self.dense(frame, recipe.shares, order).await?,
             sparse: as_it_is.map_or(Cow::Owned(empty), Cow::Borrowed),
             intercept: recipe.intercept,
         };
@@ -30,34 +37,28 @@ impl Units {
         Ok(design)
     }
 
-    /// The dense columns: the frame's numbers, and a zero for each full sparse column.
-    async fn dense_rows(&self, frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<f64>> {
-        const RUN: usize = 256;
-        let count = self.numbers;
-        let height = (BLOCK / count.max(1)).clamp(8, RUN);
-        blocks::written((frame.rows(), count), height, |block, out| {
-            let mut values = [0.0; RUN];
-            let values = &mut values[..out.len() / count];
-            let kinds = frame.kinds().iter().enumerate();
-            let mut numbers = kinds.filter(|(_, kind)| **kind == FeatureKind::Number);
-            for (at, &column) in self.columns[..count].iter().enumerate() {
-                let mut fill = 0.0;
-                if let Some((feature, _)) = numbers.next() {
-                    frame.fill(feature, block * height, values);
-                    fill = self.fills[feature];
-                } else {
-                    values.fill(0.0);
-                }
-                for value in &mut *values {
-                    *value = column.encode(if value.is_nan() { fill } else { *value });
-                }
-                out.chunks_exact_mut(count).zip(&*values).for_each(|(row, &value)| row[at] = value);
-            }
-            // A row without weight had no say in the scales, and could overflow.
-            for (row, &share) in out.chunks_exact_mut(count).zip(&shares[block * height..]) {
-                if share == 0.0 {
-                    row.fill(0.0);
-                }
+    /// The dense columns: the frame's numbers, and zeros for each full sparse column.
+    async fn dense<'a>(
+        &self,
+        frame: &'a Frame<'a>,
+        shares: &[f64],
+        order: Order,
+    ) -> Result<Dense<'a>> {
+        let (rows, kinds) = (frame.rows(), frame.kinds());
+        let features: Vec<usize> =
+            (0..kinds.len()).filter(|&at| kinds[at] == FeatureKind::Number).collect();
+        let in_place: Vec<_> = (features.iter().zip(&self.columns))
+            .map_while(|(&feature, column)| Some(column.over(frame.singles(feature)?)))
+            .collect();
+        let is_large = rows.saturating_mul(self.numbers) >= LARGE;
+        // Singles cannot overflow, even in a row that had no say in the scales.
+        if is_large && order == Order::ByColumns && in_place.len() == self.numbers {
+            return Ok(Dense::in_place(rows, in_place));
+        }
+        Dense::copy((rows, self.numbers), order, &|column, start, out| {
+            if let Some(&feature) = features.get(column) {
+                frame.fill(feature, start, out);
+                encode(self.columns[column], self.fills[feature], &shares[start..], out);
             }
         })
         .await
@@ -70,7 +71,7 @@ impl Units {
         shares: &[f64],
         design: &mut Design<'_>,
     ) -> Result<()> {
-        let (slots, numbers) = (Slots::new(frame.kinds()), design.numbers);
+        let (slots, numbers) = (Slots::new(frame.kinds()), design.numbers());
         let first_sparse = slots.first(frame.kinds().len());
         let mut column_of = memory::filled(ABSENT, self.slots, 1)?;
         (0..).zip(&self.columns).for_each(|(at, column)| column_of[column.slot] = at);
@@ -83,7 +84,7 @@ impl Units {
         let mut codes = memory::filled(0.0, indicated.len(), height)?;
         let (mut indices, mut values, mut pace) = (Vec::new(), Vec::new(), Pace::default());
         let matrix = design.sparse.to_mut();
-        for rows in blocks::ranges(frame.rows(), height) {
+        for rows in blocks::ranges(0..frame.rows(), height) {
             for (&feature, codes) in indicated.iter().zip(codes.chunks_mut(height)) {
                 frame.fill(feature, rows.start, &mut codes[..rows.len()]);
             }
@@ -93,7 +94,7 @@ impl Units {
                 let mut put = |slot: usize, value: f32| match column_of[slot] as usize {
                     _ if shares[row] == 0.0 => {}
                     at if at < numbers => {
-                        design.dense[row * numbers + at] = self.columns[at].encode(value.into());
+                        design.dense.set(row, at, self.columns[at].encode(value.into()));
                     }
                     at => {
                         indices.push((at - numbers) as u32);
@@ -117,5 +118,15 @@ impl Units {
             }
         }
         Ok(())
+    }
+}
+
+/// Turns a number's values into its column's.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn encode(column: Column, fill: f64, shares: &[f64], values: &mut [f64]) {
+    for (value, &share) in values.iter_mut().zip(shares) {
+        let encoded = column.encode(if value.is_nan() { fill } else { *value });
+        // A row without weight had no say in the scales, and could overflow.
+        *value = if share == 0.0 { 0.0 } else { encoded };
     }
 }

@@ -4,6 +4,7 @@ mod blocks;
 mod cd;
 mod certificate;
 mod cg;
+mod dense;
 mod design;
 mod evaluator;
 mod fit;
@@ -18,6 +19,7 @@ mod refusals;
 mod row;
 mod sgd;
 mod solver;
+mod sparse;
 mod statistics;
 mod svrg;
 #[cfg(test)]

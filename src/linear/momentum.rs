@@ -70,20 +70,20 @@ impl Momentum {
         let mut scores = memory::filled(0.0, design.rows(), 1)?;
         let mut value = 0.0;
         for round in 0..50 {
-            let [length] = blocks::total(lines, 1, |line, _| [vector[line] * vector[line]]).await;
+            let [length, ..] = blocks::total(lines, |line| [vector[line] * vector[line]]).await;
             let (length, old) = (length.sqrt(), value);
             value = if round == 0 { 0.0 } else { length };
             if length == 0.0 || round > 5 && value < 1.002 * old {
                 break;
             }
-            blocks::update(&mut vector, 1, |line, _, entry| entry * root(line) / length).await;
+            blocks::update(&mut vector, |line, entry| entry * root(line) / length).await;
             self.bounds.carry_intercept(&mut vector).await;
             design.multiply(&vector, &mut scores).await;
-            blocks::update(&mut scores, 1, |row, _, score| score * row_weights[row]).await;
+            blocks::update(&mut scores, |row, score| score * row_weights[row]).await;
             design.transposed(&scores, &mut vector).await?;
             objective.count(2 * design.entries() as u64);
             let total = vector[lines - 1];
-            blocks::update(&mut vector, 1, |j, _, sum| (sum - centres[j] * total) * root(j)).await;
+            blocks::update(&mut vector, |j, sum| (sum - centres[j] * total) * root(j)).await;
         }
         // Power iteration approaches it from below.
         Ok(if value > 0.0 { 1.05 * value } else { 1.0 })
@@ -94,8 +94,10 @@ impl Momentum {
     async fn survey(&mut self, objective: &Objective<'_>, point: &Point) -> Result<()> {
         self.next_survey = (2 * self.iterations).max(1);
         let curvatures = objective.row_curvatures(point).await?;
-        blocks::update(&mut self.trial.second, objective.width(), |row, _, _| curvatures[row])
-            .await;
+        blocks::update_lines(&mut self.trial.second, objective.width(), |row, _, _| {
+            curvatures[row]
+        })
+        .await;
         self.bounds.refresh(objective, &self.trial.second).await?;
         self.coupling = self.top_eigenvalue(objective, &curvatures).await?;
         Ok(())
@@ -136,26 +138,26 @@ impl Momentum {
     ) -> Result<bool> {
         let (lines, width) = (objective.lines(), objective.width());
         let Self { bounds, velocity, score_velocity, gradient, candidate, trial, .. } = self;
-        let ahead = |_, at: usize, _| point.fit.scores[at] + inertia * score_velocity[at];
-        blocks::update(&mut trial.scores, 1, ahead).await;
+        let ahead = |at: usize, _| point.fit.scores[at] + inertia * score_velocity[at];
+        blocks::update(&mut trial.scores, ahead).await;
         objective.evaluator.measure(trial).await;
         objective.gradient_from(&trial.first, gradient).await?;
 
         let stiffness = self.coupling / self.rate.unwrap_or(1.0);
         let from = |at: usize| point.weights[at] + inertia * velocity[at];
-        blocks::update(candidate, width, |column, at, _| {
+        blocks::update_lines(candidate, width, |column, at, _| {
             let (slope, curvature) = (bounds.centred(gradient, column, at), bounds.diagonal[at]);
             objective.penalty.of(column).minimiser(from(at), slope, stiffness * curvature)
                 - from(at)
         })
         .await;
-        let [alignment] = blocks::total(lines - 1, width, |column, at| {
+        let [alignment, ..] = blocks::total_of_lines(lines - 1, width, |column, at| {
             let curvature = stiffness * bounds.diagonal[at] + objective.penalty.of(column).l2;
             [curvature * candidate[at] * (candidate[at] + inertia * velocity[at])]
         })
         .await;
         bounds.carry_intercept(candidate).await;
-        blocks::update(candidate, 1, |_, at, change| from(at) + change).await;
+        blocks::update(candidate, |at, change| from(at) + change).await;
         Ok(alignment < 0.0)
     }
 
@@ -164,7 +166,7 @@ impl Momentum {
         swap(&mut point.fit, &mut self.trial);
         (point.objective, point.known) = (value, Known::Fit);
         let Self { velocity, score_velocity, candidate, trial, .. } = self;
-        blocks::update(velocity, 1, |_, at, _| point.weights[at] - candidate[at]).await;
-        blocks::update(score_velocity, 1, |_, at, _| point.fit.scores[at] - trial.scores[at]).await;
+        blocks::update(velocity, |at, _| point.weights[at] - candidate[at]).await;
+        blocks::update(score_velocity, |at, _| point.fit.scores[at] - trial.scores[at]).await;
     }
 }

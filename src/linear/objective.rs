@@ -4,17 +4,19 @@ use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::blocks;
+use super::dense::Order;
 use super::design::Design;
 use super::evaluator::{GradientEvaluator, shares};
 use super::fit::Fit;
-use super::kernels::dot;
 use super::penalty::Penalty;
 use super::units::{Recipe, Units};
 use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
 use crate::loss::{BuiltinLoss, Loss};
 use crate::model::Scorer;
+use crate::num::vector::dot;
 use crate::num::{ln, memory};
+use crate::options::Algorithm;
 
 /// The weighted mean loss plus the elastic net, in the design's units.
 pub struct Objective<'a> {
@@ -80,7 +82,11 @@ impl<'a> Objective<'a> {
             init: problem.init.and_then(|init| init.linear.as_ref()),
         };
         let units = Units::new(problem.training.frame, recipe).await?;
-        let design = units.design(problem.training.frame, recipe).await?;
+        let order = match options.algorithm() {
+            Algorithm::Svrg | Algorithm::Sgd | Algorithm::Adagrad => Order::ByRows,
+            _ => Order::ByColumns,
+        };
+        let design = units.design(problem.training.frame, recipe, order).await?;
         let (width, rows) = (loss.scores(), design.rows());
 
         let mut base =
@@ -91,11 +97,11 @@ impl<'a> Objective<'a> {
             shift = std::mem::take(&mut base[0]);
             labels = memory::collect(labels.iter().map(|label| label - shift))?.into();
         }
-        let least = |row: usize, _| {
+        let least = |row: usize| {
             let counts = loss == BuiltinLoss::Poisson && labels[row] > 0.0 && shares[row] > 0.0;
             [if counts { shares[row] * labels[row] * (1.0 - ln(labels[row])) } else { 0.0 }]
         };
-        let [floor] = blocks::total(rows, 1, least).await;
+        let [floor, ..] = blocks::total(rows, least).await;
         let mut factors = memory::filled(0.0, units.columns.len() + 1, 1)?;
         factors.iter_mut().zip(&units.columns).for_each(|(out, of)| *out = of.penalty_factor);
         let l2 = options.l2.unwrap_or(1.0 / targets.rows_with_weight() as f64);
@@ -104,7 +110,7 @@ impl<'a> Objective<'a> {
         let evaluator = GradientEvaluator { design, loss, labels, shares, offsets };
         let mut fit = Fit::new(rows, width)?;
         let start = |row: usize, at: usize, _| base[at - row * width] + targets.offset(row);
-        blocks::update(&mut fit.scores, width, start).await;
+        blocks::update_lines(&mut fit.scores, width, start).await;
         let constant = evaluator.measure(&mut fit).await;
         if !constant.is_finite() {
             let message = "The labels or offsets are so large that the loss overflows. \
@@ -129,7 +135,7 @@ impl<'a> Objective<'a> {
         self.units.import(init, &mut point.weights);
         point.weights[columns.len() * width] -= self.shift;
         // The penalty alone decides the weight of a column that these rows leave empty.
-        blocks::update(&mut point.weights, width, |column, _, weight| {
+        blocks::update_lines(&mut point.weights, width, |column, _, weight| {
             let dropped = columns.get(column).map_or(!self.design().intercept, |column| {
                 column.square == 0.0 && !self.penalty.is_none()
             });
@@ -233,7 +239,7 @@ impl<'a> Objective<'a> {
     pub async fn bend(&self, fit: &Fit, change: &[f64], out: &mut [f64]) -> f64 {
         let (width, GradientEvaluator { labels, shares, .. }) = (self.width(), &self.evaluator);
         if width == 1 {
-            blocks::update(out, 1, |row, _, _| fit.second[row] * change[row]).await;
+            blocks::update(out, |row, _| fit.second[row] * change[row]).await;
         } else {
             // Softmax's Hessian is diag(p) - p p', and its first derivatives give p.
             blocks::lines(out, width, |row, out| {
@@ -245,7 +251,7 @@ impl<'a> Objective<'a> {
             })
             .await;
         }
-        blocks::total(change.len(), 1, |_, at| [change[at] * out[at]]).await[0]
+        blocks::total(change.len(), |at| [change[at] * out[at]]).await[0]
     }
 
     /// Writes second derivatives that a Newton step can divide by: where the loss is straight, or
@@ -257,7 +263,7 @@ impl<'a> Objective<'a> {
             _ => (1e-100, 1e-5),
         };
         let (shares, width) = (&self.evaluator.shares, out.len() / self.design().rows());
-        blocks::update(out, width, |row, at, _| {
+        blocks::update_lines(out, width, |row, at, _| {
             let least = of_share * shares[row] + of_slope * fit.first[at].abs();
             if fit.second[at] > least { fit.second[at] } else { least }
         })
@@ -295,6 +301,6 @@ impl<'a> Objective<'a> {
             };
             [f64::from(!right && shares[row] > 0.0)]
         };
-        blocks::total(labels.len(), width, wrong).await == [0.0]
+        blocks::total_of_lines(labels.len(), width, wrong).await[0] == 0.0
     }
 }

@@ -76,6 +76,6 @@ impl Penalty {
     pub async fn value(&self, weights: &[f64]) -> f64 {
         let lines = self.factors.len();
         let term = |column, at: usize| [self.of(column).value(weights[at])];
-        blocks::total(lines, weights.len() / lines, term).await[0]
+        blocks::total_of_lines(lines, weights.len() / lines, term).await[0]
     }
 }

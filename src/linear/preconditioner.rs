@@ -4,10 +4,11 @@
 //! intercept along with each weight has the same effect, and costs no pass over the data.
 
 use super::blocks::{self, Pace};
-use super::kernels::{add_scaled, centre, dot};
+use super::kernels::centre;
 use super::objective::Objective;
 use crate::error::Result;
 use crate::num::memory;
+use crate::num::vector::{add_scaled, dot};
 
 /// A centred curvature below this share of the uncentred one is lost to rounding.
 pub const RESOLUTION: f64 = 1e-12;
@@ -28,7 +29,7 @@ impl Preconditioner {
             centres.iter_mut().zip(columns).for_each(|(centre, column)| *centre = column.mean);
         }
         let mut diagonal = objective.zeros()?;
-        blocks::update(&mut diagonal, objective.width(), |at, _, _| {
+        blocks::update_lines(&mut diagonal, objective.width(), |at, _, _| {
             let square = columns.get(at).map_or(f64::from(intercept), |column| column.square);
             curvature * (square - centres[at] * centres[at]).max(RESOLUTION * square)
         })
@@ -45,7 +46,7 @@ impl Preconditioner {
         let line = |column: usize| moments[column * 2 * width..][..2 * width].split_at(width);
         let (totals, _) = line(objective.lines() - 1);
         let total: f64 = totals.iter().sum();
-        blocks::update(&mut self.centres[..objective.lines() - 1], 1, |column, _, _| {
+        blocks::update(&mut self.centres[..objective.lines() - 1], |column, _| {
             if total > 0.0 { line(column).0.iter().sum::<f64>() / total } else { 0.0 }
         })
         .await;

@@ -1,20 +1,17 @@
-//! One row of the design, and its products with a vector over the columns.
+//! One row of the design, for the methods that visit rows singly.
 
-use super::kernels::{add_scaled, dot, sparse_add, sparse_dot};
+use super::kernels::{add_lines, sparse_dot};
+use crate::num::vector::{add_scaled, dot};
 
-/// A row, or the part of it that lies in some columns.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     pub dense: &'a [f64],
     pub indices: &'a [u32],
     pub values: &'a [f32],
-    /// The column of `dense[0]`.
-    pub first_dense: usize,
-    /// The column of index 0.
-    pub first_sparse: usize,
 }
 
 impl Row<'_> {
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.dense.len() + self.indices.len()
     }
@@ -22,16 +19,16 @@ impl Row<'_> {
     /// Calls `visit` with each entry's column and value.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, f64)) {
-        for (column, &value) in (self.first_dense..).zip(self.dense) {
+        for (column, &value) in self.dense.iter().enumerate() {
             visit(column, value);
         }
         for (&index, &value) in self.indices.iter().zip(self.values) {
-            visit(self.first_sparse + index as usize, value.into());
+            visit(self.dense.len() + index as usize, value.into());
         }
     }
 
     /// Calls `visit` with the column, the position and the slope of each of the `count` weights that
-    /// a whole row touches, the intercept's included, given the slopes in its scores.
+    /// the row touches, the intercept's included, given the slopes in its scores.
     #[inline(always)]
     pub fn for_each_weight(
         &self,
@@ -55,37 +52,26 @@ impl Row<'_> {
                 },
             );
         }
-        (count - width..).zip(first).for_each(|(at, &slope)| visit(count / width - 1, at, slope));
+        for (at, &slope) in (count - width..).zip(first) {
+            visit(count / width - 1, at, slope);
+        }
     }
 
-    /// Writes a whole row's scores, the intercept included.
-    #[inline(always)]
+    /// Writes the row's scores, the intercept included.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn score(&self, weights: &[f64], scores: &mut [f64]) {
         let width = scores.len();
+        let (of_dense, of_sparse) = weights.split_at(self.dense.len() * width);
         if let [score] = scores {
-            let (dense, sparse) = weights.split_at(self.first_sparse);
             *score = weights[weights.len() - 1]
-                + dot(self.dense, dense)
-                + sparse_dot(self.indices, self.values, sparse);
-        } else {
-            scores.copy_from_slice(&weights[weights.len() - width..]);
-            self.for_each(|column, value| add_scaled(scores, value, &weights[column * width..]));
+                + dot(self.dense, of_dense)
+                + sparse_dot(self.indices, self.values, of_sparse);
+            return;
         }
-    }
-
-    /// Adds the row times `factors` to lines that start at column `first`.
-    #[inline(always)]
-    pub fn add_to(&self, out: &mut [f64], first: usize, factors: &[f64]) {
-        let width = factors.len();
-        if let &[factor] = factors {
-            let (dense, sparse) = out.split_at_mut(self.dense.len());
-            add_scaled(dense, factor, self.dense);
-            let first = first.saturating_sub(self.first_sparse);
-            sparse_add(sparse, first, factor, self.indices, self.values);
-        } else {
-            self.for_each(|column, value| {
-                add_scaled(&mut out[(column - first) * width..][..width], value, factors);
-            });
+        scores.copy_from_slice(&weights[weights.len() - width..]);
+        for (&value, line) in self.dense.iter().zip(of_dense.chunks_exact(width)) {
+            add_scaled(scores, value, line);
         }
+        add_lines(scores, self.indices, self.values, of_sparse);
     }
 }

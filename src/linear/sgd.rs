@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::blocks::{self, Pace};
 use super::fit::Fit;
-use super::kernels::centre;
+use super::kernels::{centre, sum};
 use super::objective::{Known, Move, Objective, Point};
 use super::visits::{BATCH, Visits, typical_curvature};
 use crate::error::Result;
@@ -140,17 +140,16 @@ impl Sgd {
         let (mut fit, mut pace) = (Fit::new(1, objective.width())?, Pace::default());
         let length = self.visits.order.len();
         self.mean.fill(0.0);
-        for batch in blocks::ranges(length, BATCH) {
+        for batch in blocks::ranges(0..length, BATCH) {
             pace.spend(self.visit(objective, batch, &mut fit)).await;
         }
-        blocks::update(&mut self.mean, 1, |_, at, lag| self.weights[at] - lag / length as f64)
-            .await;
+        blocks::update(&mut self.mean, |at, lag| self.weights[at] - lag / length as f64).await;
         objective.count(2 * objective.product_work());
         Ok(())
     }
 
     /// Takes the steps of some visits, and returns the work done. `fit` is room for one row.
-    #[inline(never)]
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn visit(&mut self, objective: &Objective<'_>, times: Range<usize>, fit: &mut Fit) -> usize {
         let (evaluator, visits, step) = (&objective.evaluator, &self.visits, self.step);
         let (weights, mean) = (&mut self.weights[..], &mut self.mean[..]);
@@ -192,7 +191,7 @@ fn base_step(objective: &Objective<'_>, point: &Point, visits: &Visits) -> f64 {
     let squares: f64 = (rows.filter(|(_, share)| **share > 0.0))
         .map(|(first, share)| first.iter().map(|slope| slope / share * slope).sum::<f64>())
         .sum();
-    let second: f64 = point.fit.second.iter().sum();
+    let second = sum(&point.fit.second);
     let curvature = if second > 0.0 { second } else { typical_curvature(objective, point) };
     let length: f64 = (columns.iter().map(|column| column.square).chain([1.0]))
         .zip(&visits.metric)

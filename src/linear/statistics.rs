@@ -1,12 +1,12 @@
 //! The weighted means and spreads of a frame's dense features.
 
-use wide::f64x2;
-
 use super::blocks::{self, BLOCK};
+use super::dense::RUN;
+use super::kernels::{moments, sum};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
-use crate::num::memory;
-use crate::num::vector::constant;
+use crate::num::{memory, parallel};
+use crate::task::pause;
 
 /// The weighted mean and standard deviation of some numbers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,24 +24,38 @@ impl Spread {
         Self { weight: 1.0, mean, deviation }
     }
 
-    /// Of the values that are present and have a weight. Exact for a constant, and right at any scale.
-    fn of(values: &[f64], weights: &[f64]) -> Self {
-        let counts = |(value, weight): &(&f64, &f64)| **weight > 0.0 && !value.is_nan();
-        let Some((&origin, _)) = values.iter().zip(weights).find(counts) else {
-            return Self::default();
-        };
-        let about = |origin: f64, unit: f64| {
-            let ([weight, sum, squares], reach) = sums_about(values, weights, origin, 1.0 / unit);
-            let (offset, square) = (sum / weight, squares / weight);
-            let variance = (square - offset * offset).max(0.0);
-            let spread =
-                Self { weight, mean: origin + offset * unit, deviation: variance.sqrt() * unit };
-            (spread, reach, (1e-100..1e100).contains(&reach) && variance > 1e-4 * square)
-        };
-        match about(origin, 1.0) {
-            (spread, reach, is_accurate) if is_accurate || reach == 0.0 => spread,
-            (spread, reach, _) => about(spread.mean, reach.max(f64::MIN_POSITIVE)).0,
+    /// Of values whose weights add up to `weight`, unless one is missing or digits would be lost.
+    fn quickly(values: &[f64], weights: &[f64], weight: f64) -> Option<Self> {
+        let [offset, square] = moments(values, weights, values[0]).map(|sum| sum / weight);
+        let variance = square - offset * offset;
+        let is_accurate = (1e-200..1e200).contains(&square) && variance > 1e-4 * square;
+        is_accurate.then(|| Self { weight, mean: values[0] + offset, deviation: variance.sqrt() })
+    }
+
+    /// Of the values that are present and have a weight, which it overwrites, and the weight of
+    /// those that are missing. Exact for a constant, and right at any scale.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn carefully(values: &mut [f64], weights: &[f64]) -> (Self, f64) {
+        let counts = |value: f64, weight: f64| weight > 0.0 && !value.is_nan();
+        let first = values.iter().zip(weights).find(|(value, weight)| counts(**value, **weight));
+        let origin = first.map_or(0.0, |(&value, _)| value);
+        let (mut present, mut weight, mut missing, mut reach) = ([0.0; RUN], 0.0, 0.0, 0.0);
+        for ((value, &share), present) in values.iter_mut().zip(weights).zip(&mut present) {
+            if counts(*value, share) {
+                (*value, *present, weight) = (*value - origin, share, weight + share);
+                reach = if value.abs() > reach { value.abs() } else { reach };
+            } else {
+                (*value, missing) = (0.0, missing + share);
+            }
         }
+        if reach == 0.0 {
+            return (Self { weight, mean: origin, deviation: 0.0 }, missing);
+        }
+        let unit = f64::max(reach, f64::MIN_POSITIVE);
+        values.iter_mut().for_each(|value| *value *= 1.0 / unit);
+        let offset = moments(values, &present, 0.0)[0] / weight;
+        let variance = moments(values, &present, offset)[1] / weight;
+        (Self { weight, mean: origin + offset * unit, deviation: variance.sqrt() * unit }, missing)
     }
 
     /// Of both sets of numbers together.
@@ -58,26 +72,6 @@ impl Spread {
     }
 }
 
-/// The sums of w, w d and w d², and the largest size of d = (value - `origin`) `factor`. There is
-/// an even number of values.
-fn sums_about(values: &[f64], weights: &[f64], origin: f64, factor: f64) -> ([f64; 3], f64) {
-    let (mut sums, mut reach) = ([f64x2::ZERO; 3], f64x2::ZERO);
-    let [origin, factor, sign] = [origin, factor, -0.0].map(constant);
-    for (values, weights) in values.as_chunks().0.iter().zip(weights.as_chunks().0) {
-        let (values, weights) = (f64x2::from_array(*values), f64x2::from_array(*weights));
-        let counted = weights.simd_gt(f64x2::ZERO) & values.simd_eq(values);
-        let (distance, weights) = (((values - origin) * factor) & counted, weights & counted);
-        sums = [
-            sums[0] + weights,
-            sums[1] + weights * distance,
-            sums[2] + weights * distance * distance,
-        ];
-        reach = reach.fast_max((distance | sign) ^ sign);
-    }
-    let [even, odd] = reach.to_array();
-    (sums.map(|sum| sum.to_array().iter().sum()), even.max(odd))
-}
-
 /// What the rows hold in one dense feature.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -89,38 +83,51 @@ pub struct Summary {
     pub missing: f64,
 }
 
+impl Summary {
+    /// Takes in a run of a number's values, whose shares add up to `weight`.
+    fn add_numbers(&mut self, values: &mut [f64], shares: &[f64], weight: f64) {
+        let (spread, missing) = match Spread::quickly(values, shares, weight) {
+            Some(spread) => (spread, 0.0),
+            None => Spread::carefully(values, shares),
+        };
+        (self.spread, self.missing) = (self.spread.merged(spread), self.missing + missing);
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn add_codes(&mut self, codes: &[f64], shares: &[f64]) {
+        for (&code, share) in codes.iter().zip(shares) {
+            if code.is_nan() {
+                self.missing += share;
+            } else {
+                self.levels[code as usize] += share;
+            }
+        }
+    }
+}
+
 /// Summarises every dense feature, given each row's share of the weight.
 pub async fn summarise(frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<Summary>> {
-    const RUN: usize = 1024;
     let mut summaries = memory::filled(Summary::default(), frame.kinds().len(), 1)?;
     for (summary, kind) in summaries.iter_mut().zip(frame.kinds()) {
         if let FeatureKind::Category { levels } | FeatureKind::Cycle { levels } = *kind {
             summary.levels = memory::filled(0.0, levels, 1)?;
         }
     }
-    for slab in blocks::ranges(frame.rows(), BLOCK / 2) {
-        blocks::each(summaries.iter_mut().enumerate(), |(feature, summary)| {
-            let (mut values, mut weights) = ([0.0; RUN], [0.0; RUN]);
-            for (start, shares) in slab.clone().step_by(RUN).zip(shares[slab.clone()].chunks(RUN)) {
-                let (count, even) = (shares.len(), shares.len().next_multiple_of(2));
-                frame.fill(feature, start, &mut values[..count]);
-                let rows = || values.iter().zip(shares);
-                if values[..count].iter().fold(false, |any, value| any | value.is_nan()) {
-                    let missing = rows().filter(|(value, _)| value.is_nan());
-                    summary.missing += missing.map(|(_, share)| share).sum::<f64>();
-                }
-                if frame.kinds()[feature] == FeatureKind::Number {
-                    weights[even - 1] = 0.0;
-                    weights[..count].copy_from_slice(shares);
-                    summary.spread =
-                        summary.spread.merged(Spread::of(&values[..even], &weights[..even]));
-                } else {
-                    let present = rows().filter(|(code, _)| !code.is_nan());
-                    present.for_each(|(&code, share)| summary.levels[code as usize] += share);
+    for slab in blocks::ranges(0..frame.rows(), BLOCK / 2) {
+        let weights: Vec<f64> = shares[slab.clone()].chunks(RUN).map(sum).collect();
+        parallel::paced(summaries.iter_mut().enumerate(), 2 * slab.len(), |(feature, summary)| {
+            let mut values = [0.0; RUN];
+            for (rows, &weight) in blocks::ranges(slab.clone(), RUN).zip(&weights) {
+                let values = &mut values[..rows.len()];
+                frame.fill(feature, rows.start, values);
+                match frame.kinds()[feature] {
+                    FeatureKind::Number => summary.add_numbers(values, &shares[rows], weight),
+                    _ => summary.add_codes(values, &shares[rows]),
                 }
             }
         })
         .await;
+        pause().await;
     }
     Ok(summaries)
 }

@@ -13,15 +13,9 @@ use crate::error::Result;
 use crate::loss::BuiltinLoss;
 use crate::num::memory;
 
-/// What a step does to one weight, with all that is fixed for the stage worked out.
-#[derive(Clone, Copy, Default)]
-struct Rule {
-    step: f64,
-    /// The step along the snapshot's full gradient.
-    drift: f64,
-    threshold: f64,
-    decay: f64,
-}
+/// What a step does to one weight, with all that is fixed for the stage worked out: its size, the
+/// step along the snapshot's full gradient, the L1 penalty's threshold and the L2 penalty's decay.
+type Rule = [f64; 4];
 
 pub struct Svrg {
     pub(super) visits: Visits,
@@ -66,20 +60,22 @@ impl Svrg {
         self.stages += 1;
         self.weights.copy_from_slice(&point.weights);
         let (width, mut pace) = (objective.width(), Pace::default());
-        for (column, rules) in self.rules.chunks_mut(width).enumerate() {
+        blocks::lines(self.rules.as_flattened_mut(), 4 * width, |column, rules| {
             let (step, term) =
                 (self.step * self.visits.metric[column], objective.penalty.of(column));
             let spread = step * self.visits.rarity[column];
             let (threshold, decay) = (spread * term.l1, 1.0 / (1.0 + spread * term.l2));
-            for (rule, slope) in rules.iter_mut().zip(&point.gradient[column * width..]) {
-                *rule = Rule { step, drift: spread * slope, threshold, decay };
+            for (rule, slope) in
+                rules.as_chunks_mut().0.iter_mut().zip(&point.gradient[column * width..])
+            {
+                *rule = [step, spread * slope, threshold, decay];
             }
-            pace.spend(4 * width).await;
-        }
+        })
+        .await;
         for _ in 0..self.stage_size {
             self.visits.shuffle().await;
             let (mut fit, length) = (Fit::new(1, width)?, self.visits.order.len());
-            for batch in blocks::ranges(length, BATCH) {
+            for batch in blocks::ranges(0..length, BATCH) {
                 pace.spend(self.visit(objective, &point.fit, batch, &mut fit)).await;
             }
             objective.count(2 * objective.product_work());
@@ -104,7 +100,7 @@ impl Svrg {
     }
 
     /// Takes the steps of some visits, and returns the work done. `fit` is room for one row.
-    #[inline(never)]
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn visit(
         &mut self,
         objective: &Objective<'_>,
@@ -128,9 +124,8 @@ impl Svrg {
                 &fit.first,
                 #[inline(always)]
                 |_, at, slope| {
-                    let rule = &rules[at];
-                    let moved = weights[at] - (rule.step * slope + rule.drift);
-                    weights[at] = shrink(moved, rule.threshold) * rule.decay;
+                    let [step, drift, threshold, decay] = rules[at];
+                    weights[at] = shrink(weights[at] - (step * slope + drift), threshold) * decay;
                 },
             );
             work += (2 * entries.len() + 16) * width;

@@ -4,14 +4,15 @@
 //! falls. Indicators and sparse features keep their values, and stay sparse.
 
 use super::blocks::BLOCK;
-use super::design::Design;
+use super::dense::InPlace;
 use super::evaluator::shares;
-use super::kernels::add_scaled;
+use super::sparse;
 use super::statistics::{Spread, summarise};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::loss::Targets;
 use crate::model::{Linear, Scorer, Slots};
+use crate::num::vector::add_scaled;
 use crate::num::{SparseMatrix, memory};
 
 /// One column of the design: (a slot's value - `centre`) / `scale`.
@@ -83,22 +84,28 @@ fn unit(spread: Spread, standardize: bool) -> f64 {
 
 /// The sparse columns that are better held dense, where they can be centred and scaled: those that
 /// nearly every row has, if they are a large part of the data. A table saved as LibSVM is such.
-fn nearly_full_columns(block: &SparseMatrix) -> Vec<u32> {
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn nearly_full_columns(block: &SparseMatrix) -> Result<Vec<bool>> {
     let wanted =
         (BLOCK as u64 * block.rows() as u64 / block.indices.len().max(1) as u64).clamp(8, 256);
     let sample = (0..block.rows()).step_by(block.rows().div_ceil(wanted as usize).max(1));
-    let rows = sample.len();
-    let mut seen: Vec<u32> = sample.flat_map(|row| block.row(row).0).copied().collect();
-    seen.sort_unstable();
-    let full = || seen.chunk_by(|a, b| a == b).filter(|run| 4 * run.len() >= 3 * rows);
-    let worth_it = 4 * full().map(<[u32]>::len).sum::<usize>() >= seen.len();
-    full().filter(|_| worth_it).map(|run| run[0]).collect()
+    let (rows, mut counts) = (sample.len(), memory::filled(0_u32, block.columns, 1)?);
+    sample.flat_map(|row| block.row(row).0).for_each(|&index| counts[index as usize] += 1);
+    let is_full = |count: &&u32| 4 * **count as usize >= 3 * rows;
+    let worth_it =
+        counts.iter().filter(is_full).sum::<u32>() >= counts.iter().sum::<u32>().div_ceil(4);
+    memory::collect(counts.iter().map(|count| worth_it && is_full(&count)))
 }
 
 impl Column {
     #[inline]
     pub fn encode(&self, value: f64) -> f64 {
         (value - self.centre) * (1.0 / self.scale)
+    }
+
+    /// This column of a slot that has these values.
+    pub fn over<'a>(&self, values: &'a [f32]) -> InPlace<'a> {
+        InPlace { values, centre: self.centre, factor: 1.0 / self.scale }
     }
 }
 
@@ -138,11 +145,11 @@ impl Units {
             // Beside table columns, sparse features are TF-IDF weights, which are scaled already.
             let standardize = recipe.standardize && frame.kinds().is_empty();
             let mut moments = memory::filled(0.0, block.columns + 1, 2)?;
-            Design::of_sparse(block).moments(recipe.shares, &mut moments).await?;
-            let mut full = nearly_full_columns(block).into_iter().peekable();
+            sparse::moments(block, recipe.shares, &mut moments).await?;
+            let full = nearly_full_columns(block)?;
             for (index, &moments) in moments.as_chunks().0[..block.columns].iter().enumerate() {
                 let slot = first_sparse + index;
-                if full.next_if_eq(&(index as u32)).is_some() {
+                if full[index] {
                     let spread = Spread::from_moments(moments[0], moments[1]);
                     let mut column = recipe.dense_column(slot, spread, standardize);
                     if column.square == 0.0 {
@@ -191,6 +198,7 @@ impl Units {
     }
 
     /// Writes the solvers' weights into a model in the file's units.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn export(&self, weights: &[f64], model: &mut Scorer) {
         let width = model.base.len();
         let (lines, intercept) = weights.split_at(self.columns.len() * width);

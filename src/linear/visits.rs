@@ -1,11 +1,15 @@
 //! What the row-by-row methods share: the order of a pass, and the size of a safe step.
 
-use super::blocks::{self, Pace};
-use super::kernels::dot;
+use std::ops::Range;
+
+use super::blocks::{self, BLOCK, Pace};
+use super::kernels::sum;
 use super::objective::{Objective, Point};
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss};
+use crate::num::vector::dot;
 use crate::num::{Random, memory};
+use crate::task::pause;
 
 /// The share of a column's own curvature that is taken to survive its correlation with the others.
 /// Below that, the L2 penalty sets how fast its weight converges, and scaling it up gains nothing.
@@ -57,8 +61,7 @@ impl Visits {
     pub async fn renew(&mut self, objective: &Objective<'_>, point: &Point) -> Result<()> {
         let (curvatures, shares) =
             (objective.row_curvatures(point).await?, &objective.evaluator.shares);
-        let (mean, own) =
-            (curvatures.iter().sum::<f64>(), |row: usize| curvatures[row] / shares[row]);
+        let (mean, own) = (sum(&curvatures), |row: usize| curvatures[row] / shares[row]);
         if mean.is_normal() {
             *self = Self::sized(objective, mean, &own, self.random.clone()).await?;
         }
@@ -78,16 +81,16 @@ impl Visits {
         let metric = metric(objective, curvature, rows).await?;
 
         let mut bounds = evaluator.row_norms(&metric).await?;
-        blocks::update(&mut bounds, 1, |row, _, norm| {
+        blocks::update(&mut bounds, |row, norm| {
             if shares[row] > 0.0 { norm * shares[row] * curvature.max(own(row)) } else { 0.0 }
         })
         .await;
-        let most = 2.0 * bounds.iter().sum::<f64>() / rows;
+        let most = 2.0 * sum(&bounds) / rows;
         let times = |row: usize| match shares[row] {
             0.0 => 0.0,
             _ => (bounds[row] / most).ceil().max(1.0),
         };
-        let [length] = blocks::total(design.rows(), 1, |row, _| [times(row)]).await;
+        let [length, ..] = blocks::total(design.rows(), |row| [times(row)]).await;
         let mut order = memory::with_capacity(length as usize)?;
         let mut weights = memory::filled(0.0, design.rows(), 1)?;
         let (mut bound, mut pace) = (0.0_f64, Pace::default());
@@ -98,27 +101,30 @@ impl Visits {
             pace.spend(0).await;
         }
 
-        blocks::update(&mut bounds, 1, |row, _, _| match weights[row] {
+        blocks::update(&mut bounds, |row, _| match weights[row] {
             0.0 => 0.0,
             weight => (shares[row] * length / weight).round(),
         })
         .await;
         let mut rarity = design.presence(&bounds).await?;
-        blocks::update(
-            &mut rarity,
-            1,
-            |_, _, count| if count > 0.0 { length / count } else { 0.0 },
-        )
-        .await;
+        blocks::update(&mut rarity, |_, count| if count > 0.0 { length / count } else { 0.0 })
+            .await;
         let safe_step = if bound > 0.0 { 1.0 / bound } else { 1.0 };
         Ok(Self { order, weights, metric, rarity, safe_step, random })
     }
 
     pub async fn shuffle(&mut self) {
-        let mut pace = Pace::default();
-        for last in (1..self.order.len()).rev() {
-            self.order.swap(last, self.random.below(last + 1));
-            pace.spend(0).await;
+        for places in blocks::ranges(0..self.order.len(), BLOCK) {
+            self.shuffle_in(places);
+            pause().await;
+        }
+    }
+
+    /// Swaps the visit at each of these places with one at or before it.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn shuffle_in(&mut self, places: Range<usize>) {
+        for place in places {
+            self.order.swap(place, self.random.below(place + 1));
         }
     }
 }
@@ -128,19 +134,15 @@ impl Visits {
 async fn metric(objective: &Objective<'_>, curvature: f64, rows: f64) -> Result<Vec<f64>> {
     let (design, columns) = (objective.design(), &objective.units.columns);
     let mut metric = design.presence(&objective.evaluator.shares).await?;
-    blocks::update(&mut metric[..columns.len()], 1, |at, _, share| {
+    blocks::update(&mut metric[..columns.len()], |at, share| {
         let own = INDEPENDENT_SHARE * curvature * columns[at].square / share.max(1e-3 / rows);
         if own > 0.0 { 1.0 / (own + objective.penalty.of(at).l2) } else { 0.0 }
     })
     .await;
-    let lengths = |at: usize, _| [columns[at].square, metric[at] * columns[at].square];
-    let [plain, scaled] = blocks::total(columns.len(), 1, lengths).await;
-    blocks::update(
-        &mut metric,
-        1,
-        |_, _, step| if scaled > 0.0 { step / scaled * plain } else { 0.0 },
-    )
-    .await;
+    let lengths = |at: usize| [columns[at].square, metric[at] * columns[at].square];
+    let [plain, scaled, ..] = blocks::total(columns.len(), lengths).await;
+    blocks::update(&mut metric, |_, step| if scaled > 0.0 { step / scaled * plain } else { 0.0 })
+        .await;
     // The intercept is a column of ones that is sized to the others.
     let size = if plain > 0.0 { plain / (columns.len() as f64).min(8.0) } else { 1.0 };
     metric[columns.len()] = if design.intercept { size } else { 0.0 };

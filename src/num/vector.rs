@@ -11,6 +11,48 @@ pub fn constant(value: f64) -> f64x2 {
     std::hint::black_box(f64x2::splat(value))
 }
 
+/// Two neighbours as a vector.
+#[inline(always)]
+pub fn pair(values: &[f64], at: usize) -> f64x2 {
+    f64x2::from_array([values[at], values[at + 1]])
+}
+
+/// The sum of each of `left` times its like in `right`, added in the same order on every platform.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+pub fn dot(left: &[f64], right: &[f64]) -> f64 {
+    let (left_blocks, left_rest) = left.as_chunks::<8>();
+    let (right_blocks, right_rest) = right[..left.len()].as_chunks::<8>();
+    let mut sums = [f64x2::ZERO; 4];
+    for (left, right) in left_blocks.iter().zip(right_blocks) {
+        for (lane, sum) in sums.iter_mut().enumerate() {
+            *sum += pair(left, 2 * lane) * pair(right, 2 * lane);
+        }
+    }
+    let [even, odd] = ((sums[0] + sums[1]) + (sums[2] + sums[3])).to_array();
+    left_rest.iter().zip(right_rest).fold(even + odd, |sum, (left, right)| sum + left * right)
+}
+
+/// Adds `factor` times the first of `values` to `out`.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+pub fn add_scaled(out: &mut [f64], factor: f64, values: &[f64]) {
+    add_scaled_inline(out, factor, values);
+}
+
+/// [`add_scaled`] for hot loops over short lines, where a call would cost as much as the work.
+#[inline(always)]
+pub fn add_scaled_inline(out: &mut [f64], factor: f64, values: &[f64]) {
+    let (blocks, rest) = values[..out.len()].as_chunks::<4>();
+    let (out_blocks, out_rest) = out.as_chunks_mut::<4>();
+    for (out, values) in out_blocks.iter_mut().zip(blocks) {
+        let low = pair(out, 0) + pair(values, 0) * factor;
+        let high = pair(out, 2) + pair(values, 2) * factor;
+        *out = bytemuck::cast([low, high]);
+    }
+    for (out, value) in out_rest.iter_mut().zip(rest) {
+        *out += factor * value;
+    }
+}
+
 /// Two numbers in double precision.
 #[inline(always)]
 pub fn widen(pair: &[f32; 2]) -> f64x2 {

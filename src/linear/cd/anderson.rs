@@ -1,10 +1,9 @@
 //! Anderson extrapolation: the mix of the last few iterates whose steps cancel best.
 
 use crate::error::Result;
-use crate::linear::blocks;
-use crate::linear::kernels::dot;
+use crate::linear::blocks::{self, Pace};
 use crate::num::memory;
-use crate::task::pause;
+use crate::num::vector::dot;
 
 /// The steps that go into an extrapolation.
 const DEPTH: usize = 5;
@@ -27,21 +26,21 @@ impl Anderson {
         // All but the last become the steps that follow them.
         for index in 0..DEPTH {
             let (step, next) = self.iterates[index * length..].split_at_mut(length);
-            blocks::update(step, 1, |_, at, old| next[at] - old).await;
+            blocks::update(step, |at, old| next[at] - old).await;
         }
         let step = |index: usize| &self.iterates[index * length..][..length];
-        let mut products = [[0.0; DEPTH]; DEPTH];
+        let (mut products, mut pace) = ([[0.0; DEPTH]; DEPTH], Pace::default());
         for (row, column) in (0..DEPTH).flat_map(|row| (0..=row).map(move |at| (row, at))) {
             let product = dot(step(row), step(column));
             (products[row][column], products[column][row]) = (product, product);
-            pause().await;
+            pace.spend(length).await;
         }
         let mut better = None;
         if let Some(mix) = least_mix(products) {
             // Iterate k is the last one less the steps from k on.
             let undone: [f64; DEPTH] = std::array::from_fn(|index| mix[..index].iter().sum());
             let mut point = memory::filled(0.0, length, 1)?;
-            blocks::update(&mut point, 1, |_, at, _| match iterate[at] {
+            blocks::update(&mut point, |at, _| match iterate[at] {
                 // What the L1 penalty has set to zero stays there.
                 0.0 => 0.0,
                 last => (1..DEPTH).fold(last, |sum, index| sum - undone[index] * step(index)[at]),

@@ -47,10 +47,9 @@ impl OneClass {
         }
         let Self { labels, fit, earlier, rest } = self;
         let at = |row: usize| row * width + class;
-        blocks::update(rest, 1, |row, _, _| log_add(earlier[row], all.second[at(row)])).await;
-        blocks::update(&mut fit.scores, 1, |row, _, _| all.scores[at(row)] - rest[row]).await;
-        blocks::update(labels, 1, |row, _, _| f64::from(evaluator.labels[row] == class as f64))
-            .await;
+        blocks::update(rest, |row, _| log_add(earlier[row], all.second[at(row)])).await;
+        blocks::update(&mut fit.scores, |row, _| all.scores[at(row)] - rest[row]).await;
+        blocks::update(labels, |row, _| f64::from(evaluator.labels[row] == class as f64)).await;
         fit.measure(&BuiltinLoss::Logistic, labels, &evaluator.shares).await
     }
 
@@ -59,7 +58,7 @@ impl OneClass {
         let Self { fit, earlier, rest, .. } = self;
         let (width, score) = (all.scores.len() / rest.len(), |at: usize| fit.scores[at] + rest[at]);
         blocks::lines(&mut all.scores, width, |row, scores| scores[class] = score(row)).await;
-        blocks::update(earlier, 1, |row, _, earlier| log_add(earlier, score(row))).await;
+        blocks::update(earlier, |row, earlier| log_add(earlier, score(row))).await;
     }
 }
 
@@ -78,6 +77,7 @@ pub async fn level(objective: &Objective<'_>, point: &mut Point) {
 }
 
 /// Walks downhill from zero, kink by kink, on the penalty of the weights less an offset.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn best_offset(term: Term, weights: &[f64]) -> f64 {
     let (count, total) = (weights.len() as f64, weights.iter().sum::<f64>());
     let mut offset = 0.0;

@@ -5,163 +5,220 @@ use std::ops::Range;
 use wide::f64x2;
 
 use crate::error::Result;
-use crate::linear::blocks::{self, BLOCK, SLICE};
-use crate::linear::design::Design;
-use crate::num::{memory, parallel};
-use crate::task::pause;
+use crate::linear::blocks::{self, BLOCK, Outputs, SLICE};
+use crate::linear::dense::{Dense, RUN, Room};
+use crate::linear::sparse::{self, count_below, take_rows};
+use crate::num::{SparseMatrix, memory, parallel};
+use crate::task::{finish, pause};
 
 /// A long column is summed in pieces of this length, on all threads.
-const PIECE: usize = 4096;
+const PIECE: usize = 4 * RUN;
 
 /// A row's first and second derivative, side by side.
 pub type RowState = f64x2;
 
-pub struct Columns {
-    rows: usize,
-    numbers: usize,
-    /// Column-major.
-    dense: Vec<f64>,
-    /// Where each sparse column's entries start, and after the last, where they end.
+/// A sparse entry's row and value.
+type Entry = (u32, f32);
+
+/// A sparse matrix in the order of its columns.
+pub struct Transposed {
+    /// Where each column's entries start, and after the last, where they end.
     starts: Vec<usize>,
-    /// Each entry's row and value.
-    entries: Vec<(u32, f32)>,
+    entries: Vec<Entry>,
 }
 
-impl Columns {
-    pub async fn new(design: &Design<'_>) -> Result<Self> {
-        let (rows, numbers) = (design.rows(), design.numbers);
-        let mut dense = memory::filled(0.0, rows, numbers)?;
-        let mut groups: Vec<_> = dense.chunks_mut(8 * rows).enumerate().collect();
-        for slab in blocks::ranges(rows, BLOCK / 16) {
-            blocks::each(groups.iter_mut(), |(group, columns)| {
-                for (at, column) in (*group * 8..).zip(columns.chunks_mut(rows)) {
-                    slab.clone().for_each(|row| column[row] = design.dense[row * numbers + at]);
-                }
-            })
-            .await;
+/// Some neighbouring columns, which one thread fills from every row.
+struct Band<'a> {
+    first: usize,
+    /// Where each column's next entry goes.
+    cursors: Vec<usize>,
+    entries: &'a mut [Entry],
+}
+
+impl Transposed {
+    pub async fn new(matrix: &SparseMatrix) -> Result<Self> {
+        let (count, threads) = (matrix.indices.len(), parallel::threads());
+        let mut lengths = memory::filled(0.0, matrix.columns + 1, 1)?;
+        sparse::presence(matrix, &memory::filled(1.0, matrix.rows(), 1)?, &mut lengths).await?;
+        let mut starts = memory::filled(0, matrix.columns + 1, 1)?;
+        for column in 0..matrix.columns {
+            starts[column + 1] = starts[column] + lengths[column] as usize;
         }
-        let counts = design.presence(&memory::filled(1.0, rows, 1)?).await?;
-        let mut starts = memory::filled(0, design.sparse.columns + 1, 1)?;
-        for column in 0..design.sparse.columns {
-            starts[column + 1] = starts[column] + counts[numbers + column] as usize;
+        let mut entries = blocks::written((count, 1), BLOCK / 2, &|_, _| {}).await?;
+        let (mut bands, mut free, mut first) = (Vec::new(), &mut entries[..], 0);
+        for band in 1..=threads {
+            let end = starts.partition_point(|&start| start < count.div_ceil(threads) * band);
+            let end = end.min(matrix.columns);
+            let cursors = memory::collect(starts[first..end].iter().map(|at| at - starts[first]))?;
+            let entries = free.split_off_mut(..starts[end] - starts[first]).unwrap_or_default();
+            bands.push(Band { first, cursors, entries });
+            first = end;
         }
-        let entries = transpose(design, &starts).await?;
-        Ok(Self { rows, numbers, dense, starts, entries })
+        let mut rest = 0..matrix.rows();
+        while !rest.is_empty() {
+            let rows = take_rows(matrix, &mut rest, SLICE / 4 * threads.min(8));
+            parallel::for_each(bands.iter_mut(), |band| band.take_in(matrix, rows.clone()));
+            pause().await;
+        }
+        drop(bands);
+        Ok(Self { starts, entries })
+    }
+}
+
+impl Band<'_> {
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn take_in(&mut self, matrix: &SparseMatrix, rows: Range<usize>) {
+        let (first, cursors, out) = (self.first, &mut self.cursors[..], &mut *self.entries);
+        for row in rows {
+            let (indices, values) = matrix.row(row);
+            let from = if first == 0 { 0 } else { count_below(indices, first) };
+            for (&index, &value) in indices[from..].iter().zip(&values[from..]) {
+                let Some(cursor) = cursors.get_mut(index as usize - first) else { break };
+                out[*cursor] = (row as u32, value);
+                *cursor += 1;
+            }
+        }
+    }
+}
+
+/// The dense columns, and then the sparse ones.
+#[derive(Clone, Copy)]
+pub struct Columns<'a> {
+    pub dense: &'a Dense<'a>,
+    pub sparse: &'a Transposed,
+}
+
+impl<'a> Columns<'a> {
+    /// A column's entries, unless it is dense.
+    #[inline(always)]
+    fn entries(self, column: usize) -> Option<&'a [Entry]> {
+        let (Transposed { starts, entries }, at) =
+            (self.sparse, column.checked_sub(self.dense.columns())?);
+        Some(&entries[starts[at]..starts[at + 1]])
     }
 
-    pub fn len(&self, column: usize) -> usize {
-        if column < self.numbers { self.rows } else { self.sparse(column).len() }
-    }
-
-    #[inline]
-    fn sparse(&self, column: usize) -> &[(u32, f32)] {
-        &self.entries[self.starts[column - self.numbers]..self.starts[column - self.numbers + 1]]
+    #[inline(always)]
+    pub fn len(self, column: usize) -> usize {
+        self.entries(column).map_or(self.dense.rows(), <[Entry]>::len)
     }
 
     /// The row and the value of one of a column's entries.
-    pub fn entry(&self, column: usize, at: usize) -> (usize, f64) {
-        if column < self.numbers {
-            return (at, self.dense[column * self.rows + at]);
+    pub fn entry(self, column: usize, at: usize) -> (usize, f64) {
+        match self.entries(column) {
+            Some(entries) => (entries[at].0 as usize, entries[at].1.into()),
+            None => (at, self.dense.value(at, column)),
         }
-        let (row, value) = self.sparse(column)[at];
-        (row as usize, value.into())
     }
 
     /// The sums of x g, x h and x² h over a column.
-    pub fn sums(&self, column: usize, states: &[RowState]) -> [f64; 3] {
-        let length = self.len(column);
-        let of_piece = |piece: Range<usize>| {
-            if column < self.numbers {
-                let values = &self.dense[column * self.rows..][piece.clone()];
-                sum_entries(values.iter().copied().zip(states[piece].iter().copied()))
-            } else {
-                let entries = self.sparse(column)[piece].iter();
-                sum_entries(entries.map(|&(row, value)| (value.into(), states[row as usize])))
-            }
-        };
-        if length <= 2 * PIECE {
-            return of_piece(0..length);
+    #[inline(always)]
+    pub fn sums(self, column: usize, states: &[RowState]) -> [f64; 3] {
+        match self.len(column) {
+            length if length <= 2 * PIECE => self.sums_of_piece(column, 0..length, states),
+            length => self.sums_on_threads(column, length, states),
         }
-        let pieces = parallel::map(length.div_ceil(PIECE), |index| {
-            of_piece(index * PIECE..length.min((index + 1) * PIECE))
-        });
-        pieces.iter().fold([0.0; 3], |sums, piece| [0, 1, 2].map(|at| sums[at] + piece[at]))
+    }
+
+    fn sums_on_threads(self, column: usize, length: usize, states: &[RowState]) -> [f64; 3] {
+        let [slope, sum, square, _] =
+            finish(blocks::sum(length, PIECE, Outputs::default(), |piece, _| {
+                let [slope, sum, square] = self.sums_of_piece(column, piece, states);
+                [slope, sum, square, 0.0]
+            }));
+        [slope, sum, square]
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn sums_of_piece(self, column: usize, piece: Range<usize>, states: &[RowState]) -> [f64; 3] {
+        let mut sums = ColumnSums::default();
+        if let Some(entries) = self.entries(column) {
+            sums.add(
+                entries[piece].iter().map(|&(row, value)| (value.into(), states[row as usize])),
+            );
+        } else {
+            let mut room = Room::default();
+            for rows in blocks::ranges(piece, RUN) {
+                let values = self.dense.run(column, rows.clone(), &mut room);
+                sums.add(values.iter().copied().zip(states[rows].iter().copied()));
+            }
+        }
+        let [slope, sum] = (sums.plain[0] + sums.plain[1]).to_array();
+        [slope, sum, (sums.squared[0] + sums.squared[1]).to_array()[1]]
     }
 
     /// Follows a change in a column's weight: g += h x `change`.
-    pub fn shift(&self, column: usize, change: f64, mut states: &mut [RowState]) {
-        let length = self.len(column);
-        let in_piece = |piece: Range<usize>, first_row: usize, states: &mut [RowState]| {
-            let follow = |state: &mut RowState, value: f64| {
-                let [first, second] = state.as_mut_array();
-                *first += *second * (value * change);
-            };
-            if column < self.numbers {
-                let values = &self.dense[column * self.rows..][piece];
-                states.iter_mut().zip(values).for_each(|(state, &value)| follow(state, value));
-            } else {
-                for &(row, value) in &self.sparse(column)[piece] {
-                    follow(&mut states[row as usize - first_row], value.into());
-                }
+    #[inline(always)]
+    pub fn shift(self, column: usize, change: f64, states: &mut [RowState]) {
+        match self.len(column) {
+            length if length <= 2 * PIECE => {
+                self.shift_piece(column, 0..length, change, (0, states))
             }
-        };
-        if length <= 2 * PIECE {
-            return in_piece(0..length, 0, states);
+            length => self.shift_on_threads(column, length, change, states),
         }
-        let pieces = blocks::ranges(length, PIECE).map(|piece| {
+    }
+
+    fn shift_on_threads(
+        self,
+        column: usize,
+        length: usize,
+        change: f64,
+        mut states: &mut [RowState],
+    ) {
+        let pieces = blocks::ranges(0..length, PIECE).map(|piece| {
             let end = self.entry(column, piece.end - 1).0 + 1;
-            let first_row = self.rows - states.len();
-            (piece, first_row, states.split_off_mut(..end - first_row).unwrap_or_default())
+            let first_row = self.dense.rows() - states.len();
+            (piece, (first_row, states.split_off_mut(..end - first_row).unwrap_or_default()))
         });
-        parallel::for_each(pieces, |(piece, first_row, states)| in_piece(piece, first_row, states));
+        parallel::for_each(pieces, |(piece, states)| {
+            self.shift_piece(column, piece, change, states)
+        });
     }
-}
 
-#[inline(always)]
-fn sum_entries(mut entries: impl Iterator<Item = (f64, RowState)>) -> [f64; 3] {
-    // Two sets of sums, so that one addition need not wait for the last.
-    let (mut sums, mut squares) = ([f64x2::ZERO; 2], [f64x2::ZERO; 2]);
-    'entries: loop {
-        for lane in 0..2 {
-            let Some((value, state)) = entries.next() else { break 'entries };
-            sums[lane] += state * value;
-            squares[lane] += state * value * value;
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn shift_piece(
+        self,
+        column: usize,
+        piece: Range<usize>,
+        change: f64,
+        (first_row, states): (usize, &mut [RowState]),
+    ) {
+        let follow = |state: &mut RowState, value: f64| {
+            let [first, second] = state.as_mut_array();
+            *first += *second * (value * change);
+        };
+        if let Some(entries) = self.entries(column) {
+            for &(row, value) in &entries[piece] {
+                follow(&mut states[row as usize - first_row], value.into());
+            }
+            return;
+        }
+        let mut room = Room::default();
+        for rows in blocks::ranges(piece, RUN) {
+            let states = states[rows.start - first_row..].iter_mut();
+            for (state, &value) in states.zip(self.dense.run(column, rows, &mut room)) {
+                follow(state, value);
+            }
         }
     }
-    let [slope, sum] = (sums[0] + sums[1]).to_array();
-    [slope, sum, (squares[0] + squares[1]).to_array()[1]]
 }
 
-/// The sparse entries in column order. Each thread takes a band of the columns from every row.
-async fn transpose(design: &Design<'_>, starts: &[usize]) -> Result<Vec<(u32, f32)>> {
-    let (sparse, count) = (&*design.sparse, design.sparse.indices.len());
-    let mut entries = memory::filled((0, 0.0), count, 1)?;
-    let mut cursors = memory::collect(starts[..sparse.columns].iter().copied())?;
-    let (mut bands, mut free, mut free_cursors) = (Vec::new(), &mut entries[..], &mut cursors[..]);
-    let (mut first, threads) = (0, parallel::threads());
-    for band in 1..=threads {
-        let end = starts.partition_point(|&start| start < count.div_ceil(threads) * band);
-        let end = end.min(sparse.columns);
-        let out = free.split_off_mut(..starts[end] - starts[first]).unwrap_or_default();
-        bands.push((first, free_cursors.split_off_mut(..end - first).unwrap_or_default(), out));
-        first = end;
-    }
-    let mut rest = 0..design.rows();
-    while !rest.is_empty() {
-        let rows = design.take_rows(&mut rest, SLICE / 4 * threads.min(8));
-        parallel::for_each(bands.iter_mut(), |(first, cursors, out)| {
-            let (first, offset) = (*first, starts[*first]);
-            for row in rows.clone() {
-                let (indices, values) = sparse.row(row);
-                let from = indices.partition_point(|&index| (index as usize) < first);
-                for (&index, &value) in indices[from..].iter().zip(&values[from..]) {
-                    let Some(cursor) = cursors.get_mut(index as usize - first) else { break };
-                    out[*cursor - offset] = (row as u32, value);
-                    *cursor += 1;
-                }
+/// Sums of the rows' states times x and times x². There are two of each, so that one addition need
+/// not wait for the last.
+#[derive(Default)]
+struct ColumnSums {
+    plain: [f64x2; 2],
+    squared: [f64x2; 2],
+}
+
+impl ColumnSums {
+    #[inline(always)]
+    fn add(&mut self, mut entries: impl Iterator<Item = (f64, RowState)>) {
+        loop {
+            for lane in 0..2 {
+                let Some((value, state)) = entries.next() else { return };
+                self.plain[lane] += state * value;
+                self.squared[lane] += state * value * value;
             }
-        });
-        pause().await;
+        }
     }
-    Ok(entries)
 }

@@ -6,9 +6,9 @@ use super::quadratic::Quadratic;
 use crate::error::Result;
 use crate::linear::blocks::Pace;
 use crate::linear::design::Design;
-use crate::linear::kernels::{add_scaled, shrink_pair};
+use crate::linear::kernels::shrink_pair;
 use crate::num::memory;
-use crate::num::vector::constant;
+use crate::num::vector::{add_scaled, constant};
 
 /// A sweep ends when the best promise is below this share of its first.
 const NEGLIGIBLE: f64 = 1e-7;
@@ -61,7 +61,7 @@ pub async fn sweep(
         let Some((place, promise)) = most_promising(&pairs, &slopes, shift, least) else { break };
         least = least.max(NEGLIGIBLE * promise);
         let (column, before) = (active[place] as usize, model.read);
-        let change = model.update(column, &model.parabola(column), damping);
+        let change = model.update(column, damping);
         visited.push(column as u32);
         pairs[place / 2].weight.as_mut_array()[place % 2] = model.weights[column];
         slopes[place] += model.penalty.of(column).l2 * change;
@@ -83,7 +83,7 @@ pub async fn sweep(
 }
 
 /// The place and the promise of the first best column, if that is above `least`.
-#[inline(never)]
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn most_promising(pairs: &[Pair], slopes: &[f64], shift: f64, least: f64) -> Option<(usize, f64)> {
     let (mut best, mut bar) = (None, f64x2::splat(least));
     let [shift, half, sign] = [shift, 0.5, -0.0].map(constant);

@@ -8,9 +8,9 @@ mod classes;
 mod columns;
 mod gram;
 mod greedy;
+mod panels;
 mod plan;
 mod quadratic;
-mod rounded;
 mod selector;
 mod working_set;
 
@@ -18,8 +18,9 @@ use std::mem::swap;
 
 use anderson::Anderson;
 use classes::OneClass;
-use columns::{Columns, RowState};
+use columns::{Columns, RowState, Transposed};
 use gram::Gram;
+use panels::Precision;
 use plan::{Ground, Plan, SINGLE_SWEEPS};
 use quadratic::{Basis, Quadratic};
 use selector::Sweeper;
@@ -27,18 +28,18 @@ use working_set::WorkingSet;
 
 use super::blocks;
 use super::fit::Fit;
-use super::kernels::add_scaled;
 use super::objective::{Known, MOST_HALVINGS, Move, Objective, Point, no_higher};
 use crate::error::Result;
 use crate::loss::BuiltinLoss;
 use crate::num::memory;
+use crate::num::vector::add_scaled;
 use crate::options::{Selector, TrainOptions};
 
 pub struct CoordinateDescent {
     pub(super) sweeper: Sweeper,
     plan: Plan,
     /// Built when first needed.
-    columns: Option<Columns>,
+    transposed: Option<Transposed>,
     states: Vec<RowState>,
     /// One for each score, once they pay.
     grams: Vec<Gram>,
@@ -75,7 +76,7 @@ impl CoordinateDescent {
         Ok(Self {
             plan: Plan::new(objective, sweeper.selector == Selector::Greedy),
             sweeper,
-            columns: None,
+            transposed: None,
             states: Vec::new(),
             grams: Vec::new(),
             slopes: memory::filled(0.0, lines, 1)?,
@@ -93,7 +94,7 @@ impl CoordinateDescent {
     pub async fn step(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<Move> {
         self.plan.begin(objective);
         if self.plan.renews {
-            (self.columns, self.states, self.grams) = (None, Vec::new(), Vec::new());
+            (self.transposed, self.states, self.grams) = (None, Vec::new(), Vec::new());
         }
         let is_exact = self.plan.ground == Ground::Exact;
         let made = if is_exact {
@@ -141,7 +142,7 @@ impl CoordinateDescent {
             self.measured = point.objective;
         }
         if self.grams.is_empty() {
-            self.grams.push(Gram::new(objective, &point.fit.second, false).await?);
+            self.grams.push(Gram::new(objective, &point.fit.second, Precision::Double).await?);
         }
         self.after.copy_from_slice(&point.weights);
         let fall = self.sweep_gram(objective, 0).await?;
@@ -203,13 +204,14 @@ impl CoordinateDescent {
         weights: &mut [f64],
     ) -> Result<bool> {
         let (design, width, score) = (objective.design(), objective.width(), part.score);
-        blocks::update(&mut self.before, 1, |column, _, _| weights[column * width + score]).await;
+        blocks::update(&mut self.before, |column, _| weights[column * width + score]).await;
         self.after.copy_from_slice(&self.before);
         objective.working_curvature(part.value, part.fit, &mut self.change).await;
         if self.plan.ground != Ground::Rows {
             if self.plan.renews {
                 let rounds = self.plan.ground == Ground::Rounded;
-                self.grams.push(Gram::new(objective, &self.change, rounds).await?);
+                let precision = if rounds { Precision::Rounded } else { Precision::Double };
+                self.grams.push(Gram::new(objective, &self.change, precision).await?);
             }
             if !self.needs_gradient(objective) {
                 design.transposed(&part.fit.first, &mut self.slopes).await?;
@@ -218,7 +220,7 @@ impl CoordinateDescent {
             self.inner = Anderson::default();
             self.sweep_gram(objective, score).await?;
             let Self { slopes: direction, before, after, .. } = self;
-            blocks::update(direction, 1, |at, _, _| after[at] - before[at]).await;
+            blocks::update(direction, |at, _| after[at] - before[at]).await;
             design.multiply(direction, &mut self.change).await;
             objective.count(design.entries() as u64);
         } else {
@@ -230,8 +232,7 @@ impl CoordinateDescent {
         let mut length = 1.0;
         for _ in 0..MOST_HALVINGS {
             let scores = &part.fit.scores;
-            blocks::update(&mut trial.scores, 1, |row, _, _| scores[row] + length * change[row])
-                .await;
+            blocks::update(&mut trial.scores, |row, _| scores[row] + length * change[row]).await;
             let value = trial.measure(&part.loss, part.labels, &objective.evaluator.shares).await;
             if no_higher(value + objective.penalty.value(after).await, start) {
                 blocks::lines(weights, width, |column, line| line[score] = after[column]).await;
@@ -243,7 +244,7 @@ impl CoordinateDescent {
                 return Ok(false);
             }
             length /= 2.0;
-            blocks::update(after, 1, |at, _, after| before[at] + (after - before[at]) / 2.0).await;
+            blocks::update(after, |at, after| before[at] + (after - before[at]) / 2.0).await;
         }
         Ok(true)
     }
@@ -251,30 +252,21 @@ impl CoordinateDescent {
     /// Moves `after`, and turns `change` from the rows' curvature into the change in their scores.
     async fn sweep_rows(&mut self, objective: &Objective<'_>, part: &Part<'_>) -> Result<()> {
         let (design, width, first) = (objective.design(), objective.width(), &part.fit.first);
-        let Self { columns, states, change, after, working_set, .. } = self;
-        let columns = match columns {
-            Some(columns) => columns,
+        let Self { transposed, states, change, after, working_set, .. } = self;
+        let sparse = match transposed {
+            Some(sparse) => sparse,
             none => {
                 *states = memory::filled(RowState::ZERO, design.rows(), 1)?;
-                none.insert(Columns::new(design).await?)
+                none.insert(Transposed::new(&design.sparse).await?)
             }
         };
-        let [slope, total, ..] =
-            blocks::sum(states.chunks_mut(8192).enumerate(), &|(block, states)| {
-                let mut sums = RowState::ZERO;
-                for (row, state) in (block * 8192..).zip(states) {
-                    *state = RowState::from_array([first[row], change[row]]);
-                    sums += *state;
-                }
-                bytemuck::cast([sums, RowState::ZERO])
-            })
+        let columns = Columns { dense: &design.dense, sparse };
+        let pairs = bytemuck::cast_slice_mut(states);
+        blocks::lines(pairs, 2, |row, state| [state[0], state[1]] = [first[row], change[row]])
             .await;
+        let [slope, total, ..] = blocks::total(first.len(), |row| [first[row], change[row]]).await;
         let inverse_total = if design.intercept && total > 0.0 { 1.0 / total } else { 0.0 };
-        let is_active = |&at: &u32| {
-            let column = at as usize;
-            working_set.holds(column * width + part.score, after[column]) && columns.len(column) > 0
-        };
-        let active: Vec<u32> = (0..design.columns() as u32).filter(is_active).collect();
+        let active = working_set.active(columns, (part.score, width), after);
 
         let (weights, intercept) = after.split_at_mut(design.columns());
         let basis = Basis::Rows { columns, states };
@@ -283,7 +275,7 @@ impl CoordinateDescent {
         objective.count(model.read);
         let shift = model.shift;
         intercept[0] += shift;
-        blocks::update(change, 1, |row, _, second| {
+        blocks::update(change, |row, second| {
             if second > 0.0 {
                 (states[row].to_array()[0] - first[row]) / second + shift
             } else {

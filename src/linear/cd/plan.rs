@@ -42,8 +42,8 @@ impl Plan {
         let pays = (1.0..=reach * design.entries() as f64).contains(&size)
             && size * objective.width() as f64 <= MOST_GRAM_ENTRIES;
         let is_large_and_dense = design.sparse.columns == 0
-            && design.numbers >= 16
-            && design.rows() >= 4 * design.numbers
+            && design.numbers() >= 16
+            && design.rows() >= 4 * design.numbers()
             && design.entries() >= 1 << 20;
         let cost = Gram::cost(design) as u32;
         let is_cheap = objective.loss() == BuiltinLoss::Squared && cost <= SINGLE_SWEEPS;

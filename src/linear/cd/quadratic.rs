@@ -4,11 +4,16 @@
 
 use super::columns::{Columns, RowState};
 use super::gram::Gram;
-use crate::linear::blocks::{self, Pace};
+use crate::linear::blocks::{BLOCK, Pace, SLICE};
 use crate::linear::design::Design;
-use crate::linear::kernels::add_scaled;
 use crate::linear::penalty::{Penalty, Term};
 use crate::linear::preconditioner::RESOLUTION;
+use crate::num::parallel;
+use crate::num::vector::add_scaled;
+use crate::task::pause;
+
+/// What a visit to a column costs beside its entries, in entries.
+const TURN: usize = 16;
 
 /// The loss as a function of one weight.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,7 +37,7 @@ impl Parabola {
 /// What the slopes are worked out from.
 pub enum Basis<'a> {
     /// Each row's derivatives, but for the intercept's change.
-    Rows { columns: &'a Columns, states: &'a mut [RowState] },
+    Rows { columns: Columns<'a>, states: &'a mut [RowState] },
     /// Every column's slope, kept current.
     Gram { gram: &'a Gram, slopes: &'a mut [f64] },
 }
@@ -65,7 +70,7 @@ impl<'a> Quadratic<'a> {
         Self { basis, penalty, weights, inverse_total, shift, fall, read: 0 }
     }
 
-    #[inline]
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn parabola(&self, column: usize) -> Parabola {
         match &self.basis {
             Basis::Rows { columns, states } => {
@@ -90,15 +95,28 @@ impl<'a> Quadratic<'a> {
     }
 
     /// The largest fall that moving this weight alone can bring.
-    #[inline]
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn promise(&self, column: usize, parabola: &Parabola) -> f64 {
         let (term, weight) = (self.penalty.of(column), self.weights[column]);
         parabola.fall(term, weight, term.minimiser(weight, parabola.slope, parabola.curvature))
     }
 
+    /// Updates the first of some `columns`, as many as fit between two pauses, and cuts them off.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn update_some(&mut self, columns: &mut &[u32], damping: f64) {
+        let mut work = 0;
+        while work < SLICE / 4
+            && let Some(&column) = columns.split_off_first()
+        {
+            self.update(column as usize, damping);
+            work += self.cost(column as usize) + TURN;
+        }
+    }
+
     /// Moves a weight `damping` of the way to its best value, and returns the change.
-    #[inline]
-    pub fn update(&mut self, column: usize, parabola: &Parabola, damping: f64) -> f64 {
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn update(&mut self, column: usize, damping: f64) -> f64 {
+        let parabola = &self.parabola(column);
         let weight = self.weights[column];
         let best = self.penalty.of(column).minimiser(weight, parabola.slope, parabola.curvature);
         // A damped step would never reach zero.
@@ -107,7 +125,7 @@ impl<'a> Quadratic<'a> {
         goal - weight
     }
 
-    #[inline]
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn move_to(&mut self, column: usize, parabola: &Parabola, goal: f64) {
         let weight = std::mem::replace(&mut self.weights[column], goal);
         let change = goal - weight;
@@ -125,14 +143,14 @@ impl<'a> Quadratic<'a> {
         }
     }
 
-    /// Moves all weights to `goals`, and back again if that brings no fall.
+    /// On a Gram matrix, moves all weights to `goals`, and back again if that brings no fall.
     pub async fn try_point(&mut self, goals: &[f64]) {
-        let (origin, fall, mut pace) = (self.weights.to_vec(), self.fall, Pace::default());
+        let (origin, fall) = (self.weights.to_vec(), self.fall);
         for goals in [goals, &origin] {
             for (column, &goal) in goals.iter().enumerate() {
                 self.move_to(column, &self.parabola(column), goal);
-                pace.spend(self.cost(column)).await;
             }
+            pause().await;
             if self.fall > fall {
                 return;
             }
@@ -142,24 +160,22 @@ impl<'a> Quadratic<'a> {
     /// The parabolas of many columns, on all threads.
     pub async fn parabolas(&mut self, columns: &[u32]) -> Vec<Parabola> {
         let mut all = vec![Parabola::default(); columns.len()];
-        let (mut left, mut free) = (columns, &mut all[..]);
-        let pieces = std::iter::from_fn(|| {
-            let mut work = 0;
-            let count = left.iter().take_while(|&&column| {
-                let fits = work < blocks::BLOCK;
-                work += self.cost(column as usize) + 16;
-                fits
-            });
-            let count = Some(count.count()).filter(|&count| count > 0)?;
-            Some((left.split_off(..count)?, free.split_off_mut(..count)?))
-        });
-        blocks::each(pieces, |(columns, out)| {
+        let (mut left, mut free, mut pieces) = (columns, &mut all[..], Vec::new());
+        let (mut count, mut work, mut total) = (0, 0, 0);
+        while count < left.len() {
+            let cost = self.cost(left[count] as usize);
+            (count, work, total) = (count + 1, work + cost + TURN, total + cost as u64);
+            if work >= BLOCK || count == left.len() {
+                pieces.extend(left.split_off(..count).zip(free.split_off_mut(..count)));
+                (count, work) = (0, 0);
+            }
+        }
+        parallel::paced(pieces.into_iter(), BLOCK, |(columns, out)| {
             out.iter_mut().zip(columns).for_each(|(out, &at)| *out = self.parabola(at as usize));
         })
         .await;
-        if let Basis::Rows { columns: data, .. } = &self.basis {
-            self.read +=
-                columns.iter().map(|&column| data.len(column as usize) as u64).sum::<u64>();
+        if let Basis::Rows { .. } = self.basis {
+            self.read += total;
         }
         all
     }
@@ -185,7 +201,7 @@ impl<'a> Quadratic<'a> {
         out: &mut [f64],
     ) {
         let (columns, states) = match &self.basis {
-            Basis::Rows { columns, states } => (columns, states),
+            Basis::Rows { columns, states } => (*columns, &**states),
             Basis::Gram { gram, .. } => {
                 return add_scaled(&mut out[..places.len()], change, gram.line(moved));
             }
@@ -193,10 +209,24 @@ impl<'a> Quadratic<'a> {
         let mut pace = Pace::default();
         for at in 0..columns.len(moved) {
             let (row, value) = columns.entry(moved, at);
-            let (entries, factor) = (design.row(row), states[row].to_array()[1] * value * change);
-            entries.for_each(|column, value| out[places[column] as usize] += factor * value);
-            self.read += entries.len() as u64;
-            pace.spend(entries.len()).await;
+            let read =
+                add_row(design, row, states[row].to_array()[1] * value * change, places, out);
+            self.read += read as u64;
+            pace.spend(read).await;
         }
     }
+}
+
+/// Adds a row times `factor` at its columns' places, and returns the number of its entries.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn add_row(design: &Design<'_>, row: usize, factor: f64, places: &[u32], out: &mut [f64]) -> usize {
+    let ((of_dense, of_sparse), (indices, values)) =
+        (places.split_at(design.numbers()), design.sparse.row(row));
+    for (column, &place) in of_dense.iter().enumerate() {
+        out[place as usize] += factor * design.dense.value(row, column);
+    }
+    for (&index, &value) in indices.iter().zip(values) {
+        out[of_sparse[index as usize] as usize] += factor * f64::from(value);
+    }
+    of_dense.len() + indices.len()
 }

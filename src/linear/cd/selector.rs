@@ -3,10 +3,10 @@
 use super::greedy;
 use super::quadratic::Quadratic;
 use crate::error::Result;
-use crate::linear::blocks::Pace;
 use crate::linear::design::Design;
 use crate::num::Random;
 use crate::options::{Selector, TrainOptions};
+use crate::task::pause;
 
 pub struct Sweeper {
     pub selector: Selector,
@@ -14,7 +14,6 @@ pub struct Sweeper {
     /// The share of each coordinate's best change that is made.
     pub damping: f64,
     random: Random,
-    pace: Pace,
     /// The columns of the last sweep, in order.
     pub visited: Vec<u32>,
 }
@@ -26,7 +25,6 @@ impl Sweeper {
             top_k: options.top_k.map(|most| most as usize),
             damping: options.learning_rate.unwrap_or(1.0),
             random: Random::new(options.seed.unwrap_or(0), 0),
-            pace: Pace::default(),
             visited: Vec::new(),
         }
     }
@@ -69,10 +67,10 @@ impl Sweeper {
                 .await;
             }
         }
-        for &column in &self.visited {
-            let column = column as usize;
-            model.update(column, &model.parabola(column), self.damping);
-            self.pace.spend(2 * model.cost(column)).await;
+        let mut left = &self.visited[..];
+        while !left.is_empty() {
+            model.update_some(&mut left, self.damping);
+            pause().await;
         }
         Ok(())
     }

@@ -1,9 +1,13 @@
 //! The weights worth sweeping: those that the L1 penalty does not hold at zero.
 
+use std::ops::Range;
+
+use super::columns::Columns;
 use crate::error::Result;
-use crate::linear::blocks;
+use crate::linear::blocks::{self, BLOCK};
 use crate::linear::objective::{Known, Objective, Point};
 use crate::num::memory;
+use crate::task::pause;
 
 pub struct WorkingSet {
     /// Whether each weight would leave zero, when last looked at.
@@ -19,8 +23,21 @@ impl WorkingSet {
         })
     }
 
-    pub fn holds(&self, at: usize, weight: f64) -> bool {
-        weight != 0.0 || self.restless[at]
+    /// The columns to sweep for one of `width` scores, whose `weights` end with its intercept.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn active(
+        &self,
+        columns: Columns,
+        (score, width): (usize, usize),
+        weights: &[f64],
+    ) -> Vec<u32> {
+        let mut active = Vec::new();
+        for (column, &weight) in weights[..weights.len() - 1].iter().enumerate() {
+            if (weight != 0.0 || self.restless[column * width + score]) && columns.len(column) > 0 {
+                active.push(column as u32);
+            }
+        }
+        active
     }
 
     /// Looks at the gradient if that is known, and otherwise ever more rarely.
@@ -36,15 +53,20 @@ impl WorkingSet {
         }
         objective.differentiate(point).await?;
         self.next_look = iteration + (1 + iteration / 2).min(10);
-        let width = objective.width();
-        blocks::each(self.restless.chunks_mut(4096).enumerate(), |(block, flags)| {
-            for (at, restless) in (block * 4096..).zip(flags) {
-                // Those that are near to leaving zero may do so before the next look.
-                let threshold = 0.9 * objective.penalty.of(at / width).l1;
-                *restless = point.weights[at] != 0.0 || point.gradient[at].abs() > threshold;
-            }
-        })
-        .await;
+        for weights in blocks::ranges(0..self.restless.len(), 8 * BLOCK) {
+            self.look(objective, point, weights);
+            pause().await;
+        }
         Ok(())
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn look(&mut self, objective: &Objective<'_>, point: &Point, weights: Range<usize>) {
+        let width = objective.width();
+        for at in weights {
+            // Those that are near to leaving zero may do so before the next look.
+            let threshold = 0.9 * objective.penalty.of(at / width).l1;
+            self.restless[at] = point.weights[at] != 0.0 || point.gradient[at].abs() > threshold;
+        }
     }
 }

@@ -4,7 +4,7 @@ mod public;
 
 use std::borrow::Cow;
 
-use super::blocks;
+use super::blocks::{self, BLOCK};
 use super::design::Design;
 use super::fit::Fit;
 use super::kernels::fetch;
@@ -13,6 +13,7 @@ use crate::loss::Loss;
 use crate::num::memory;
 
 /// Each row's weight over the sum of all.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn shares(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>> {
     let weights = || (0..rows).map(|row| weights.map_or(1.0, |weights| weights[row]));
     // Dividing by the largest first keeps the sum finite.
@@ -80,7 +81,7 @@ impl<L: Loss> GradientEvaluator<'_, L> {
     pub(super) async fn fit(&self, weights: &[f64], fit: &mut Fit) -> f64 {
         self.design.multiply(weights, &mut fit.scores).await;
         if let Some(offsets) = self.offsets {
-            blocks::update(&mut fit.scores, 1, |row, _, score| score + offsets[row]).await;
+            blocks::update(&mut fit.scores, |row, score| score + offsets[row]).await;
         }
         self.measure(fit).await
     }
@@ -91,7 +92,7 @@ impl<L: Loss> GradientEvaluator<'_, L> {
     }
 
     /// Writes one row's scores and the unweighted derivatives of its loss into `fit`.
-    #[inline]
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub(super) fn fit_row(&self, row: usize, weights: &[f64], fit: &mut Fit) {
         self.design.row(row).score(weights, &mut fit.scores);
         self.derive_row(row, fit);
@@ -105,6 +106,7 @@ impl<L: Loss> GradientEvaluator<'_, L> {
     }
 
     /// Brings rows that lie far apart into the cache all at once, rather than one after another.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub(super) fn fetch(&self, rows: &[u32]) {
         for &row in rows {
             let (row, entries) = (row as usize, self.design.row(row as usize));
@@ -119,13 +121,20 @@ impl<L: Loss> GradientEvaluator<'_, L> {
     pub(super) async fn row_norms(&self, metric: &[f64]) -> Result<Vec<f64>> {
         let mut norms = memory::filled(0.0, self.design.rows(), 1)?;
         let design = &self.design;
-        design
-            .for_rows(&mut norms, 1, &|row, norm| {
-                let mut sum = metric[design.columns()];
-                design.row(row).for_each(|column, value| sum += metric[column] * value * value);
-                norm[0] = sum;
-            })
-            .await;
+        let height = BLOCK.div_ceil(design.entries() / design.rows() + 1);
+        blocks::each(design.rows(), height, &mut norms, |rows, out| {
+            write_norms(design, rows.start, metric, out);
+        })
+        .await;
         Ok(norms)
+    }
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn write_norms(design: &Design<'_>, first_row: usize, metric: &[f64], out: &mut [f64]) {
+    for (row, out) in (first_row..).zip(out) {
+        let mut sum = metric[design.columns()];
+        design.row(row).for_each(|column, value| sum += metric[column] * value * value);
+        *out = sum;
     }
 }

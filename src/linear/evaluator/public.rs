@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{GradientEvaluator, shares};
 use crate::error::{Error, ErrorCode, Result};
+use crate::linear::dense::{Dense, Order};
 use crate::linear::design::Design;
 use crate::linear::fit::Fit;
 use crate::loss::Loss;
@@ -17,11 +18,16 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
     pub fn new(table: &'a Table, loss: L) -> Result<Self> {
         let (weights, offsets) =
             (table.carried.weights.as_deref(), table.carried.offsets.as_deref());
-        let (design, labels) = match (&table.body, &table.carried.labels) {
+        let rows = table.rows();
+        let (dense, sparse, labels) = match (&table.body, &table.carried.labels) {
             (Body::Columns(columns), Some(labels)) => {
-                (dense_design(columns, table.rows())?, labels)
+                let starts = memory::filled(0, rows + 1, 1)?;
+                let none = Cow::Owned(SparseMatrix { starts, ..SparseMatrix::new(0) });
+                (dense_of(columns, rows)?, none, labels)
             }
-            (Body::Sparse(matrix), Some(labels)) => (Design::of_sparse(matrix), labels),
+            (Body::Sparse(matrix), Some(labels)) => {
+                (Dense::none(rows), Cow::Borrowed(matrix), labels)
+            }
             _ => {
                 let message = "The evaluator needs a matrix with labels, or a LibSVM file.";
                 return Err(Error::new(ErrorCode::InvalidSource, message));
@@ -48,7 +54,7 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
             let message = "Offsets must be finite, and need a loss with one score.";
             return Err(Error::new(ErrorCode::InvalidSource, message));
         }
-        let shares = shares(weights, table.rows())?;
+        let (design, shares) = (Design { dense, sparse, intercept: true }, shares(weights, rows)?);
         Ok(Self { design, loss, labels: Cow::Borrowed(labels), shares, offsets })
     }
 
@@ -81,7 +87,7 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
     {
         self.check(weights, &[])?;
         let other = GradientEvaluator::new(other, self.loss.clone())?;
-        if other.design.numbers > 0 {
+        if other.design.numbers() > 0 {
             return other.loss(weights);
         }
         let width = self.loss.scores();
@@ -179,16 +185,17 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
     }
 }
 
-fn dense_design(columns: &[Column], rows: usize) -> Result<Design<'static>> {
-    let mut dense = memory::filled(0.0, rows, columns.len())?;
-    for (position, column) in columns.iter().enumerate() {
+fn dense_of(columns: &[Column], rows: usize) -> Result<Dense<'static>> {
+    let mut all = Vec::new();
+    for column in columns {
         let (Values::Numbers(numbers), 0) = (&column.values, column.missing) else {
             let name = &column.spec.name;
             let message = format!("The evaluator needs a number in every row of \"{name}\".");
             return Err(Error::new(ErrorCode::InvalidSource, message).in_column(name));
         };
-        (0..rows).for_each(|row| dense[row * columns.len() + position] = numbers.get(row));
+        all.push(numbers);
     }
-    let sparse = SparseMatrix { starts: memory::filled(0, rows + 1, 1)?, ..SparseMatrix::new(0) };
-    Ok(Design { numbers: columns.len(), dense, sparse: Cow::Owned(sparse), intercept: true })
+    finish(Dense::copy((rows, all.len()), Order::ByRows, &|at, start, out| {
+        all[at].fill(start, out)
+    }))
 }

@@ -7,7 +7,7 @@ use super::naive::{dot, plus};
 use super::{SMOOTH_LOSSES, all_solvers, assert_all_near, exact_solvers, rough_solvers, with};
 use crate::loss::BuiltinLoss::{Hinge, Logistic, Poisson, Quantile, Softmax, Squared};
 use crate::testing::{assert_near, lines, trained};
-use crate::{StopReason, Training};
+use crate::{StopReason, Table, Training};
 
 #[test]
 fn ridge_equals_its_closed_form() {
@@ -196,6 +196,20 @@ fn large_dense_data_takes_newton_steps_on_rounded_values_to_the_exact_minimum() 
         let model = case.train(&json!({ "algorithm": "cd", "tolerance": 1e-11 }));
         assert_all_near(&case.violations(&weights_of(&model)), &[0.0; 44], 1e-7);
         assert!(model.history().len() <= if loss == Squared { 3 } else { 7 });
+    }
+}
+
+#[test]
+fn singles_that_are_read_in_place_give_the_bits_of_a_copy() {
+    let mut case = Case::new(Logistic, 33_001, 32).held_dense(true);
+    case.weights[5] = 0.0;
+    let singles: Vec<f32> = case.rows.iter().flatten().map(|&value| value as f32).collect();
+    let copied = case.table();
+    let in_place = Table::from_dense_f32(&singles, 32, copied.carried.clone()).unwrap();
+    for algorithm in ["cd", "cg"] {
+        let options = case.options(&json!({ "algorithm": algorithm, "iterations": 3 }));
+        let weights = |table| weights_of(&crate::train(table, &options).unwrap());
+        assert_eq!(weights(&in_place), weights(&copied));
     }
 }
 

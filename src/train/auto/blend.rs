@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::model::{Forest, Linear, Scorer};
 use crate::num::memory;
+use crate::num::vector::add_scaled;
 use crate::task::pause;
 
 /// The blend is built of this many equal shares.
@@ -50,7 +51,7 @@ impl Blender<'_> {
             let Blend { weights, scale, shift } = self.blend_on(|row| row % PARTS != part).await?;
             for (row, scores) in scores.chunks_mut(width).enumerate().skip(part).step_by(PARTS) {
                 for (member, weight) in self.members.iter().zip(&weights) {
-                    add_scaled(scores, &member[row * width..], *weight);
+                    add_scaled(scores, *weight, &member[row * width..]);
                 }
                 self.rescale(scores, self.targets.offset(row), scale);
                 scores[0] += shift;
@@ -138,7 +139,7 @@ impl Blend {
         let (mut trees, mut linear) = (Vec::new(), None::<Linear>);
         let factors = self.weights.iter().map(|weight| weight * self.scale);
         for (scorer, factor) in members.into_iter().zip(factors).filter(|member| member.1 > 0.0) {
-            add_scaled(&mut base, &scorer.base, factor);
+            add_scaled(&mut base, factor, &scorer.base);
             for mut tree in scorer.forest.into_trees() {
                 tree.leaves.iter_mut().for_each(|leaf| leaf.value *= factor);
                 tree.splits.iter_mut().for_each(|split| split.gain *= factor);
@@ -148,14 +149,10 @@ impl Blend {
             own.weights.iter_mut().for_each(|value| *value *= factor);
             match &mut linear {
                 // Linear parts are all the one linear member's, so their `means` agree.
-                Some(sum) => add_scaled(&mut sum.weights, &own.weights, 1.0),
+                Some(sum) => add_scaled(&mut sum.weights, 1.0, &own.weights),
                 None => linear = Some(own),
             }
         }
         Scorer { base, forest: Forest::new(trees), linear }
     }
-}
-
-fn add_scaled(sums: &mut [f64], terms: &[f64], factor: f64) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }

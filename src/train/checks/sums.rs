@@ -5,6 +5,7 @@
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::num::memory;
+use crate::num::vector::{add_scaled, dot};
 use crate::task::pause;
 
 const FITTED_ROWS: usize = 160;
@@ -80,7 +81,7 @@ async fn forward_fit(columns: &mut [f64], mut left: Vec<f64>) -> Result<Vec<Term
         let size = dot(&axis, &axis);
         let remove = |values: &mut [f64]| {
             let share = dot(values, &axis) / size;
-            values.iter_mut().zip(&axis).for_each(|(value, axis)| *value -= share * axis);
+            add_scaled(values, -share, &axis);
             share
         };
         steps.push((
@@ -113,8 +114,4 @@ fn deviation(values: &[f64]) -> f64 {
 
 fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
-}
-
-fn dot(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(first, second)| first * second).sum()
 }
