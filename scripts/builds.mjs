@@ -7,16 +7,16 @@ import { ALL_BUILDS, compileWasm } from "./wasm.mjs";
 
 /**
  * Writes dist/. Wasm builds that are not named are taken from js/generated/ as they are.
- * @param {{ builds?: import("./wasm.mjs").Build[], quick?: boolean }} [options]
+ * @param {{ builds?: import("./wasm.mjs").Build[], mode?: import("./wasm.mjs").Mode }} [options]
  */
-export async function buildPackage({ builds = ALL_BUILDS, quick = false } = {}) {
-  if (builds.length > 0) await compileWasm(builds, { env: await rustEnvironment(), quick });
+export async function buildPackage({ builds = ALL_BUILDS, mode = "release" } = {}) {
+  if (builds.length > 0) await compileWasm(builds, { env: await rustEnvironment(), mode });
   const trainer = builds.find((build) => build !== "predictor");
   if (trainer) await writeOptions(trainer);
 
   // Imported late, because a fresh clone has no esbuild when the script starts.
   const { bundle, writeDeclarations } = await import("./bundle.mjs");
-  await bundle(quick);
+  await bundle(mode !== "release");
   await writeDeclarations();
 }
 

@@ -18,29 +18,35 @@ const SHARED_MEMORY = [
 ];
 
 /** Keeps the builder's folders out of panic messages. */
-const TRIM_PATHS = ["-Ztrim-paths", '--config=profile.release.trim-paths="all"'];
+const TRIM_PATHS = ["-Ztrim-paths", '--config=profile.wasm.trim-paths="all"'];
 
-/** The predictor gives up panic messages, the standard library's larger algorithms and some inlining. */
-const SMALL = [
-  '--config=profile.release.opt-level="s"',
-  '--config=profile.release.panic="immediate-abort"',
+/** The usual passes of a link do not reshape loops, which is what the marked functions need. */
+const LINK_PASSES = ["-Cno-prepopulate-passes", "-Cpasses=default<O3>"];
+
+const OWN_STD = "-Zbuild-std=std,panic_abort";
+
+/** The predictor gives up panic messages and the standard library's larger algorithms. */
+const SMALLEST = [
+  '--config=profile.wasm.panic="immediate-abort"',
   "-Zpanic-immediate-abort",
-  "-Zbuild-std=std,panic_abort",
   "-Zbuild-std-features=optimize_for_size",
-  "--",
-  "-Cllvm-args=-inlinehint-threshold=120",
 ];
 
 /** The three builds of the one crate. */
 const BUILDS = {
   threads: {
     rustflags: [...COMMON, ...SHARED_MEMORY],
-    cargo: ["--features=trainer,threads", "-Zbuild-std=std,panic_abort"],
-    release: TRIM_PATHS,
+    cargo: ["--features=trainer,threads", OWN_STD, ...TRIM_PATHS],
   },
-  single: { rustflags: COMMON, cargo: ["--features=trainer"], release: TRIM_PATHS },
-  predictor: { rustflags: COMMON, cargo: [], release: SMALL },
+  single: { rustflags: COMMON, cargo: ["--features=trainer", ...TRIM_PATHS] },
+  predictor: { rustflags: COMMON, cargo: [OWN_STD, ...SMALLEST] },
 };
+
+/**
+ * `release` is for size, but for marked functions. `profile` is the same with the names of
+ * functions. `quick` has the names too, and is all for speed, which rebuilds far sooner.
+ * @typedef {"release" | "profile" | "quick"} Mode
+ */
 
 /** @typedef {keyof typeof BUILDS} Build */
 
@@ -49,15 +55,15 @@ export const ALL_BUILDS = /** @type {Build[]} */ (Object.keys(BUILDS));
 /**
  * Writes js/generated/BUILD/bindings.js, with its types and its wasm, for each build.
  * @param {Build[]} builds
- * @param {{ env: NodeJS.ProcessEnv, quick: boolean }} options
+ * @param {{ env: NodeJS.ProcessEnv, mode: Mode }} options
  */
-export async function compileWasm(builds, { env, quick }) {
+export async function compileWasm(builds, { env, mode }) {
   console.error(
     `Compiling WebAssembly (${builds.join(", ")}). The first time takes a few minutes.`,
   );
   const bindgen = buildBindgen(env);
   // Side by side, because each ends in a long step that uses one core.
-  await Promise.all([bindgen, ...builds.map((build) => buildWasm(build, { env, bindgen, quick }))]);
+  await Promise.all([bindgen, ...builds.map((build) => buildWasm(build, { env, bindgen, mode }))]);
 }
 
 /**
@@ -77,20 +83,22 @@ async function buildBindgen(env) {
 
 /**
  * @param {Build} build
- * @param {{ env: NodeJS.ProcessEnv, bindgen: Promise<string>, quick: boolean }} tools
+ * @param {{ env: NodeJS.ProcessEnv, bindgen: Promise<string>, mode: Mode }} tools
  */
-async function buildWasm(build, { env, bindgen, quick }) {
-  const { rustflags, cargo, release } = BUILDS[build];
-  const profile = quick ? "quick" : "release";
+async function buildWasm(build, { env, bindgen, mode }) {
+  const { rustflags, cargo } = BUILDS[build];
+  const quick = mode === "quick";
+  const profile = quick ? "quick" : "wasm";
   const folder = join(cache, "wasm", build);
-  const library = ["--lib", "--crate-type=cdylib", "--no-default-features", "--locked"];
   const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
+  const RUSTFLAGS = [...rustflags, ...(quick ? [] : ["--cfg=for_size"])].join(" ");
   await run(
     "cargo",
-    ["rustc", "-q", ...library, ...output, ...cargo, ...(quick ? [] : release)],
-    // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library with atomics.
-    { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS: rustflags.join(" ") } },
+    ["rustc", "-q", "--locked", "-plink", ...output, ...cargo, "--", ...(quick ? [] : LINK_PASSES)],
+    // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library, and mark functions.
+    { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS } },
   );
-  const wasm = join(folder, TARGET, profile, "tabfit.wasm");
-  await run(await bindgen, [wasm, join(generated, build), ...(quick ? ["--keep-names"] : [])]);
+  const wasm = join(folder, TARGET, profile, "link.wasm");
+  const names = mode === "release" ? [] : ["--keep-names"];
+  await run(await bindgen, [wasm, join(generated, build), ...names]);
 }

@@ -110,6 +110,7 @@ impl Tile<'_> {
     }
 
     /// Writes at the rows' sparse entries alone, so that filling and clearing cost only those.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn set_sparse(&mut self, frame: &Frame, start: usize, count: usize, convert: fn(f32) -> f64) {
         let Some(sparse) = frame.sparse() else { return };
         for row in 0..count {
@@ -127,6 +128,7 @@ impl Tile<'_> {
         &self.values[self.used.columns[feature] as usize * self.rows..][..self.rows]
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_to_few(&self, trees: &[Tree], scores: &mut [f64], width: usize) {
         for (row, scores) in scores.chunks_mut(width).enumerate() {
             for trees in trees.chunks(TILE_ROWS) {
@@ -140,6 +142,7 @@ impl Tile<'_> {
 
     /// The leaves that `count` pairs of a tree and a row come to. All take a step in turn, so that
     /// none waits for its loads.
+    #[inline(always)]
     fn walk<'t>(
         &self,
         count: usize,
@@ -165,6 +168,7 @@ impl Tile<'_> {
         nodes
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add(&self, tree: &Tree, scores: &mut [f64], width: usize) {
         let rows = scores.len() / width;
         let scores = scores[tree.score as usize..].iter_mut().step_by(width);
@@ -226,6 +230,7 @@ fn compare(
 }
 
 /// Moves on the rows at a split on categories, one by one.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn look_up(places: &mut [u8], here: u8, values: &[f64], split: &Split, codes: &[u32]) {
     let small = codes.iter().take_while(|&&code| code < 64).fold(0u64, |set, code| set | 1 << code);
     let sides = [split.right, split.left].map(place);
