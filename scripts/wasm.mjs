@@ -17,11 +17,13 @@ const SHARED_MEMORY = [
   ),
 ];
 
-/** Keeps the builder's folders out of panic messages. */
-const TRIM_PATHS = ["-Ztrim-paths", '--config=profile.wasm.trim-paths="all"'];
-
-/** The usual passes of a link do not reshape loops, which is what the marked functions need. */
-const LINK_PASSES = ["-Cno-prepopulate-passes", "-Cpasses=default<O3>"];
+const FOR_SIZE = [
+  "--cfg=for_size",
+  // The link unrolls and vectorises the loops of marked functions only if this has rotated them.
+  "-Cllvm-args=-enable-loop-header-duplication",
+  // A panic keeps its message but not its place, which also keeps the builder's folders out.
+  "-Zlocation-detail=none",
+];
 
 const OWN_STD = "-Zbuild-std=std,panic_abort";
 
@@ -36,9 +38,9 @@ const SMALLEST = [
 const BUILDS = {
   threads: {
     rustflags: [...COMMON, ...SHARED_MEMORY],
-    cargo: ["--features=trainer,threads", OWN_STD, ...TRIM_PATHS],
+    cargo: ["--features=trainer,threads", OWN_STD],
   },
-  single: { rustflags: COMMON, cargo: ["--features=trainer", ...TRIM_PATHS] },
+  single: { rustflags: COMMON, cargo: ["--features=trainer"] },
   predictor: { rustflags: COMMON, cargo: [OWN_STD, ...SMALLEST] },
 };
 
@@ -91,10 +93,10 @@ async function buildWasm(build, { env, bindgen, mode }) {
   const profile = quick ? "quick" : "wasm";
   const folder = join(cache, "wasm", build);
   const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
-  const RUSTFLAGS = [...rustflags, ...(quick ? [] : ["--cfg=for_size"])].join(" ");
+  const RUSTFLAGS = [...rustflags, ...(quick ? [] : FOR_SIZE)].join(" ");
   await run(
     "cargo",
-    ["rustc", "-q", "--locked", "-plink", ...output, ...cargo, "--", ...(quick ? [] : LINK_PASSES)],
+    ["build", "-q", "--locked", "-plink", ...output, ...cargo],
     // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library, and mark functions.
     { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS } },
   );

@@ -30,6 +30,7 @@
 mod error;
 mod export;
 mod features;
+mod json;
 mod learner;
 mod limits;
 mod linear;

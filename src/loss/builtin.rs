@@ -7,7 +7,7 @@ use crate::num::{exp, ln, ln_1p};
 
 /// A loss with its parameters. Classes are labelled by their index.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "name", rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum BuiltinLoss {
     /// Half the squared error.

@@ -12,6 +12,7 @@ use super::stored_tree::StoredTree;
 use super::{Forest, Label, Linear, Model, Record, Roles, Scorer, Slots};
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::Encoder;
+use crate::json;
 use crate::limits::{self, MAX_CLASSES, MAX_MODEL_BYTES};
 use crate::loss::{BuiltinLoss, Loss};
 
@@ -49,7 +50,7 @@ impl Model {
             trees: self.scorer.forest.trees().iter().map(StoredTree::new).collect(),
             record,
         };
-        let file = seal(&serde_json::to_vec(&stored).expect("a model is plain data"));
+        let file = seal(json::write(&stored).as_bytes());
         check_size(&file)?;
         Ok(file)
     }
@@ -109,7 +110,7 @@ fn number_after<'a>(prefix: &str, bytes: &'a [u8]) -> Option<(u32, &'a [u8])> {
 
 fn open<R: DeserializeOwned>(file: &[u8]) -> Result<(Model, R)> {
     let Stored { encoder, roles, loss, classes, base, linear, trees, record } =
-        serde_json::from_slice(unseal(file)?).map_err(|error| damaged(&error.to_string()))?;
+        json::read(unseal(file)?).map_err(|error| damaged(&error.to_string()))?;
     let (encoder, roles) = (encoder.into_owned(), roles.into_owned());
     require(encoder.is_sound(), "its columns do not fit together")?;
 

@@ -140,7 +140,7 @@ macro_rules! options {
 
             $($(
                 pub(crate) fn $field(&self) -> $type {
-                    self.$field.unwrap_or_else(|| $crate::options::check::from_literal($default))
+                    self.$field.unwrap_or_else(|| $crate::options::check::from_literal(stringify!($default)))
                 }
             )?)+
 

@@ -29,6 +29,7 @@ pub use arrays::{DenseBuilder, from_csr};
 pub use known::KnownRows;
 pub use known::conform;
 pub use rows::{Cell, RowsBuilder};
+pub use values::float::parse as parse_float;
 pub use values::word::{NO_YES, answer};
 
 use csv::CsvReader;

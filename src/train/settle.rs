@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::error::{Error, ErrorCode, Result};
+use crate::json;
 use crate::model::Model;
 use crate::options::{Algorithm, EarlyStopping, LossName, OptionSpec, TrainOptions};
 use crate::options::{ColumnType, to_map};
@@ -145,5 +146,5 @@ fn spec(name: &str) -> Option<&'static OptionSpec> {
 }
 
 fn default_of(spec: &OptionSpec) -> Option<Value> {
-    serde_json::from_slice(spec.default?.as_bytes()).ok()
+    json::read_value(spec.default?.as_bytes()).ok()
 }

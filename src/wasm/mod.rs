@@ -13,6 +13,7 @@ use serde::Serialize;
 use wasm_bindgen::JsValue;
 
 use crate::error::Error;
+use crate::json;
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
@@ -22,6 +23,5 @@ impl From<Error> for JsValue {
 
 /// For what is stored as JSON anyway, or has keys from the user, such as `__proto__`.
 fn through_json(value: &impl Serialize) -> JsValue {
-    let json = serde_json::to_string(value).unwrap_or_default();
-    js_sys::JSON::parse(&json).unwrap_or_default()
+    js_sys::JSON::parse(&json::write(value)).unwrap_or_default()
 }

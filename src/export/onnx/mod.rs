@@ -6,13 +6,13 @@ mod proto;
 mod trees;
 
 use prost::Message;
-use serde_json::Value;
 
 use self::graph::{Graph, ML};
 use self::proto::{Attribute, Element, Entry, OperatorSet, Tensor};
 use super::columns::{Column, Kind, other_spellings};
 use super::{names, refusal};
 use crate::error::Result;
+use crate::json;
 use crate::limits::MAX_COLUMNS;
 use crate::loss::BuiltinLoss;
 use crate::model::{Label, Model};
@@ -49,9 +49,11 @@ pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
     }
     outputs(&mut graph, model, scores);
 
-    let mapping = wanted.iter().zip(inputs).map(|(&column, input)| (column, Value::from(input)));
-    let classes = model.classes.iter().map(|class| serde_json::to_value(class).unwrap_or_default());
-    let entry = |key: &str, value: Value| Entry { key: key.to_owned(), value: value.to_string() };
+    let mut mapping = serde_json::Map::new();
+    for (&column, input) in wanted.iter().zip(inputs) {
+        mapping.insert(column.to_owned(), input.into());
+    }
+    let entry = |key: &str, value: String| Entry { key: key.to_owned(), value };
     let operators = |domain: &str, version| OperatorSet { domain: domain.to_owned(), version };
     let file = proto::Model {
         ir_version: 10,
@@ -60,8 +62,8 @@ pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
         graph: graph.finish(),
         opset_import: vec![operators("", 21), operators(ML, 5)],
         metadata_props: vec![
-            entry("inputs", mapping.collect()),
-            entry("classes", classes.collect()),
+            entry("inputs", json::write(&mapping)),
+            entry("classes", json::write(&model.classes)),
         ],
     };
     Ok(file.encode_to_vec())

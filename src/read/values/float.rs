@@ -27,7 +27,7 @@ pub fn compose(digits: u64, exponent: i32) -> f64 {
 #[cold]
 pub fn compose_long(digits: &str, exponent: i32) -> f64 {
     // Models already need this correctly rounding parser; std's would add a second one to the wasm.
-    serde_json::from_str(&format!("{digits}e{exponent}")).unwrap_or(f64::INFINITY)
+    serde_json::from_slice(format!("{digits}e{exponent}").as_bytes()).unwrap_or(f64::INFINITY)
 }
 
 /// A correctly rounded quotient of more than 53 bits of digits, as programs print doubles. The

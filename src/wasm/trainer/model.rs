@@ -10,6 +10,7 @@ use super::job::Job;
 use super::{object, to_js};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::{Encoding, Inputs};
+use crate::json;
 use crate::limits::{self, MAX_MODEL_BYTES};
 use crate::model::{Coefficient, Label, Model, Predictions};
 use crate::options::ExportFormat;
@@ -38,7 +39,7 @@ impl Trained {
     }
 
     pub fn export(&self, format: &str) -> Result<Uint8Array> {
-        let format: ExportFormat = serde_json::from_value(format.into()).map_err(|_| {
+        let format: ExportFormat = json::read(json::write(format).as_bytes()).map_err(|_| {
             let message = format!(r#"The format must be "lightgbm" or "onnx", but is "{format}"."#);
             Error::new(ErrorCode::InvalidOption, message)
         })?;

@@ -4,18 +4,19 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use crate::error::{Error, ErrorCode, Result};
+use crate::json;
 use crate::options::{OptionSpec, ReadOptions, TrainOptions, nearest};
 
 /// Every option's name, meaning, range and default, as JSON. The build makes the types from it.
 #[wasm_bindgen(js_name = optionSchema)]
 pub fn option_schema() -> String {
-    let json = |specs: &[OptionSpec]| serde_json::to_string(specs).expect("plain data");
-    format!(r#"{{"train":{},"read":{}}}"#, json(TrainOptions::SPECS), json(ReadOptions::SPECS))
+    let [train, read] = [TrainOptions::SPECS, ReadOptions::SPECS].map(json::write);
+    format!(r#"{{"train":{train},"read":{read}}}"#)
 }
 
 /// Parses options. An unknown name may be a typo for one that JavaScript keeps, in `other_names`.
-pub fn parse(json: &str, specs: &[OptionSpec], other_names: &[String]) -> Result<Value> {
-    let options: Value = serde_json::from_slice(json.as_bytes()).map_err(|error| {
+pub fn parse(text: &str, specs: &[OptionSpec], other_names: &[String]) -> Result<Value> {
+    let options = json::read_value(text.as_bytes()).map_err(|error| {
         Error::new(ErrorCode::InvalidOption, format!("The options cannot be read: {error}."))
     })?;
     let names = || specs.iter().map(|spec| spec.name).chain(other_names.iter().map(String::as_str));
