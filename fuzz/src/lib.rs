@@ -2,7 +2,6 @@
 
 use tabfit::{
     Algorithm, ColumnRef, ColumnType, Decimal, Format, Model, ReadOptions, Table, TrainOptions,
-    WarningCode,
 };
 
 /// Reads the bytes as whatever they seem to be, and then as `format`, and learns from the table.
@@ -13,14 +12,7 @@ pub fn read_and_learn(bytes: &[u8], format: Format) {
     let Ok(table) = tabfit::read(bytes, &options) else { return };
     let Ok(model) = tabfit::train(&table, &train_options(format, bytes.len())) else { return };
     let loaded = Model::load(&model.save().expect("a small model saves")).expect("and loads");
-    let again = loaded.read(bytes, &options);
-    // A model knows its columns' names, so in CSV it may judge what is a title otherwise than
-    // training did. That must end in an error or a warning, never in other scores unremarked.
-    let skips = |table: &Table| table.warnings().iter().any(|w| w.code == WarningCode::SkippedRows);
-    if format == Format::Csv && (skips(&table) || again.as_ref().ok().is_none_or(skips)) {
-        return;
-    }
-    let again = again.expect("a model reads its training file");
+    let again = loaded.read(bytes, &options).expect("a model reads its training file");
     assert_eq!(scores(&model, &table), scores(&loaded, &again), "and reads it as training did");
 }
 

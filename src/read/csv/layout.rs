@@ -46,7 +46,45 @@ pub fn given_delimiter(given: &Given) -> Result<Option<u8>> {
 }
 
 /// Works the layout out from the first batch; `None` if that holds too few rows to tell.
+///
+/// A model's names can also stand in a title or among the data, so they have a say only where the
+/// file on its own does not give the model's columns. A training file is thus read as it was then.
 pub fn find(batch: &Batch, given: &Given) -> Result<Option<Found>> {
+    if given.like.is_some() {
+        match work_out(batch, &Given::new(&given.options, None)?) {
+            Ok(None) if !batch.is_last => return Ok(None),
+            Ok(Some(alone)) => {
+                if let Some(found) = alone.confirmed_by(given) {
+                    return Ok(Some(found));
+                }
+            }
+            _ => {}
+        }
+    }
+    work_out(batch, given)
+}
+
+impl Found {
+    /// This reading, if it gives the model's columns, with or without the target.
+    fn confirmed_by(mut self, given: &Given) -> Option<Self> {
+        let Layout { has_header, width, least_width, lines_above, .. } = self.layout;
+        let schema = given.like.as_ref().filter(|schema| schema.positional != has_header)?;
+        if has_header {
+            let target = schema.target.and_then(|target| schema.columns.get(target));
+            let is_input = |name: &&String| given.known(name).is_some_and(|s| Some(s) != target);
+            let inputs = schema.columns.len() - usize::from(target.is_some());
+            if self.names.iter().filter(is_input).count() < inputs {
+                return None;
+            }
+        } else {
+            self.names = positional_names(width, least_width, given, lines_above + 1).ok()?;
+        }
+        self.warnings.retain(|warning| warning.option.as_deref() != Some("header"));
+        Some(self)
+    }
+}
+
+fn work_out(batch: &Batch, given: &Given) -> Result<Option<Found>> {
     let (hint, hint_line) = separator_hint(batch.text).unzip();
     let hint_line = hint_line.unwrap_or_default();
     let batch = batch.after(hint_line);

@@ -98,6 +98,21 @@ fn a_header_is_known_by_the_models_names() {
 }
 
 #[test]
+fn a_training_file_is_read_the_same_wherever_its_names_stand() {
+    for (text, json) in [
+        ("x\tp,c1\ny,\tq\n", json!({ "header": false })),
+        ("size\n\nsize,rent\n30,900\n41,950\n", json!({})),
+        ("a,b\n\na;b;c\n1;2;3\n4;5;6\n", json!({})),
+        ("k,c,\n.,b,c\n1,2.5,x\n0,3,y\n", json!({})),
+        ("item,area,n\nfig,NA,1\nkiwi,EU,2\nTotal,NA,3\n", json!({})),
+    ] {
+        let first = table_with(text, json.clone());
+        let again = read_like(text.as_bytes(), &options(json), Some(&first.schema())).unwrap();
+        assert_eq!((names(&again), cells(&again)), (names(&first), cells(&first)), "{text:?}");
+    }
+}
+
+#[test]
 fn columns_without_a_header_go_by_position_with_or_without_the_target() {
     let schema = Schema { target: Some(0), ..table("1,red,5\n0,blue,6\n").schema() };
     assert_eq!(names(&like("1,green,5\n", &schema).unwrap()), ["c0", "c1", "c2"]);
