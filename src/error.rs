@@ -236,3 +236,11 @@ impl Warning {
         self
     }
 }
+
+/// The first few of `all` items, and how many more there are.
+pub(crate) fn list_some(first: &[String], all: usize) -> String {
+    match all - first.len() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}

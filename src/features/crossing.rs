@@ -1,7 +1,5 @@
 //! Interactions of namespaces, spelled out and hashed as Vowpal Wabbit does it.
 
-use std::collections::BTreeSet;
-
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{MAX_CROSSED_PER_ROW, MAX_CROSSES};
 use crate::table::HashedRows;
@@ -9,6 +7,8 @@ use crate::table::HashedRows;
 const FNV_PRIME: u32 = 16_777_619;
 const ANY: u8 = b':';
 const MOST_NAMESPACES: usize = 4;
+/// The most crossed features in a [`Run`].
+const RUN: usize = 64;
 
 /// The initials of the namespaces that one interaction crosses.
 pub type Cross = Vec<u8>;
@@ -17,7 +17,7 @@ pub type Cross = Vec<u8>;
 /// in order. Which order survives decides the hashes, so it follows Vowpal Wabbit, except that
 /// several wildcards in a longer cross are always filled in ascending order.
 pub fn spell_out(interactions: &[String], present: &[u8]) -> Result<Vec<Cross>> {
-    let mut spelled: BTreeSet<Cross> = BTreeSet::new();
+    let mut spelled = Vec::new();
     for interaction in interactions {
         let pattern: Cross = interaction.chars().map(initial_of).collect();
         if !is_sound(&pattern) {
@@ -29,14 +29,21 @@ pub fn spell_out(interactions: &[String], present: &[u8]) -> Result<Vec<Cross>> 
         }
         fill_wildcards(pattern, present, &mut spelled)?;
     }
-    let mut seen: BTreeSet<Cross> = BTreeSet::new();
+    let mut seen = Vec::new();
     let distinct = spelled.into_iter().filter_map(|cross| {
-        let mut sorted = cross.clone();
-        sorted.sort_unstable();
+        let mut sorted = Cross::new();
+        for &initial in &cross {
+            sorted.insert(sorted.partition_point(|&other| other < initial), initial);
+        }
         let repeats = sorted.windows(2).any(|pair| pair[0] == pair[1]);
-        seen.insert(sorted.clone()).then_some(if repeats { sorted } else { cross })
+        insert(&mut seen, sorted.clone()).then_some(if repeats { sorted } else { cross })
     });
     Ok(distinct.collect())
+}
+
+/// Adds a cross to a sorted list, and tells whether it is new there.
+fn insert(crosses: &mut Vec<Cross>, cross: Cross) -> bool {
+    crosses.binary_search(&cross).map_err(|place| crosses.insert(place, cross)).is_err()
 }
 
 pub fn initial_of(letter: char) -> u8 {
@@ -47,9 +54,9 @@ pub fn is_sound(cross: &Cross) -> bool {
     (2..=MOST_NAMESPACES).contains(&cross.len())
 }
 
-fn fill_wildcards(pattern: Cross, initials: &[u8], spelled: &mut BTreeSet<Cross>) -> Result<()> {
+fn fill_wildcards(pattern: Cross, initials: &[u8], spelled: &mut Vec<Cross>) -> Result<()> {
     let Some(wildcard) = pattern.iter().position(|&initial| initial == ANY) else {
-        spelled.insert(pattern);
+        insert(spelled, pattern);
         return if spelled.len() > MAX_CROSSES {
             Err(too_many(&format!("namespaces: over {MAX_CROSSES} ways")))
         } else {
@@ -72,18 +79,14 @@ fn too_many(what: &str) -> Error {
 
 /// How many features a row has, crossed ones included.
 pub fn count(rows: &HashedRows, row: usize, crosses: &[Cross]) -> f64 {
-    let size = |initial: Option<u8>| -> f64 {
-        let chosen =
-            rows.namespaces(row).filter(|space| initial.is_none_or(|i| i == space.initial));
-        chosen.map(|space| space.hashes.len()).sum::<usize>() as f64
-    };
     // A namespace of n features crossed with itself k times gives (n + k - 1) choose k.
     let choices = |same: &[u8]| {
-        let size = size(Some(same[0]));
+        let spaces = rows.namespaces(row).filter(|space| space.initial == same[0]);
+        let size = spaces.map(|space| space.hashes.len()).sum::<usize>() as f64;
         (1..=same.len()).fold(1.0, |ways, k| ways * (size + k as f64 - 1.0) / k as f64)
     };
     let crossed = |cross: &Cross| cross.chunk_by(|a, b| a == b).map(choices).product::<f64>();
-    size(None) + crosses.iter().map(crossed).sum::<f64>()
+    rows.features(row).0.len() as f64 + crosses.iter().map(crossed).sum::<f64>()
 }
 
 /// The number of features in these rows, unless one of them is past the limit.
@@ -100,52 +103,63 @@ pub fn checked_total(rows: &HashedRows, chosen: &[u32], crosses: &[Cross]) -> Re
     })
 }
 
-/// Visits a row's features, plain and crossed, with the hash, the value and the parts' hashes.
-pub fn for_each_feature(
-    rows: &HashedRows,
-    row: usize,
-    crosses: &[Cross],
-    visit: &mut impl FnMut(u32, f32, &[u32]),
-) {
-    for space in rows.namespaces(row) {
-        space
-            .hashes
-            .iter()
-            .zip(space.values)
-            .for_each(|(&hash, &value)| visit(hash, value, &[hash]));
-    }
-    for cross in crosses {
-        Walk { rows, row, cross, parts: [0; MOST_NAMESPACES], visit }.descend(0, 0, 0, 1.0);
-    }
+/// Features of a row that are alike but for their last part.
+pub struct Run<'a> {
+    pub hashes: &'a [u32],
+    pub values: &'a [f32],
+    /// The hashes of the parts that they share; none if they are not crossed.
+    pub first_parts: &'a [u32],
+    pub last_parts: &'a [u32],
 }
 
-struct Walk<'a, V> {
+/// Visits a row's features, plain and crossed.
+pub fn for_each_run(rows: &HashedRows, row: usize, crosses: &[Cross], visit: &mut dyn FnMut(Run)) {
+    let (hashes, values) = rows.features(row);
+    visit(Run { hashes, values, first_parts: &[], last_parts: hashes });
+    if crosses.is_empty() {
+        return;
+    }
+    let (parts, hashes, values) = ([0; MOST_NAMESPACES], [0; RUN], [0.0; RUN]);
+    let mut walk = Walk { rows, row, parts, hashes, values, visit };
+    crosses.iter().for_each(|cross| walk.descend(cross, 0, 0, 0, 1.0));
+}
+
+struct Walk<'a> {
     rows: &'a HashedRows,
     row: usize,
-    cross: &'a [u8],
     parts: [u32; MOST_NAMESPACES],
-    visit: &'a mut V,
+    hashes: [u32; RUN],
+    values: [f32; RUN],
+    visit: &'a mut dyn FnMut(Run),
 }
 
-impl<V: FnMut(u32, f32, &[u32])> Walk<'_, V> {
-    fn descend(&mut self, depth: usize, skipped: usize, hash: u32, value: f32) {
-        let initial = self.cross[depth];
-        let spaces = self.rows.namespaces(self.row).filter(|space| space.initial == initial);
-        let features = spaces.flat_map(|space| space.hashes.iter().zip(space.values));
-        for (position, (&part, &factor)) in features.enumerate().skip(skipped) {
-            self.parts[depth] = part;
-            let (hash, value) = (hash.wrapping_mul(FNV_PRIME) ^ part, value * factor);
-            match self.cross.get(depth + 1) {
-                None => (self.visit)(hash, value, &self.parts[..=depth]),
-                // Within one namespace, each combination comes once.
-                Some(&next) => {
-                    self.descend(
-                        depth + 1,
-                        if next == initial { position } else { 0 },
-                        hash,
-                        value,
-                    );
+impl Walk<'_> {
+    /// Crosses a product of `depth` parts with the features of the next, from position `from` on.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn descend(&mut self, cross: &[u8], depth: usize, from: usize, hash: u32, value: f32) {
+        let (initial, hash, mut position) = (cross[depth], hash.wrapping_mul(FNV_PRIME), 0);
+        for space in self.rows.namespaces(self.row).filter(|space| space.initial == initial) {
+            let skipped = from.saturating_sub(position).min(space.hashes.len());
+            let (parts, factors) = (&space.hashes[skipped..], &space.values[skipped..]);
+            position += skipped;
+            if let Some(&next) = cross.get(depth + 1) {
+                for (&part, &factor) in parts.iter().zip(factors) {
+                    self.parts[depth] = part;
+                    // Within one namespace, each combination comes once.
+                    let from = if next == initial { position } else { 0 };
+                    self.descend(cross, depth + 1, from, hash ^ part, value * factor);
+                    position += 1;
                 }
+                continue;
+            }
+            position += parts.len();
+            for (last_parts, factors) in parts.chunks(RUN).zip(factors.chunks(RUN)) {
+                let count = last_parts.len();
+                let (hashes, values) = (&mut self.hashes[..count], &mut self.values[..count]);
+                for at in 0..count {
+                    (hashes[at], values[at]) = (hash ^ last_parts[at], value * factors[at]);
+                }
+                (self.visit)(Run { hashes, values, first_parts: &self.parts[..depth], last_parts });
             }
         }
     }

@@ -49,7 +49,7 @@ impl Encoder {
                 let (mut census, mut pace) = (Census::default(), Pace::default());
                 for &row in rows {
                     let (ids, _) = matrix.row(row as usize);
-                    ids.iter().try_for_each(|&id| census.note_id(id))?;
+                    census.note_ids(ids)?;
                     if census.len() == matrix.columns {
                         break;
                     }

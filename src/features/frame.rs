@@ -89,6 +89,7 @@ impl Frame<'_> {
     }
 
     /// Fills `out` with a dense feature's values in the rows from `start` on.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill(&self, feature: usize, start: usize, out: &mut [f64]) {
         let Source { column, reading } = &self.sources[feature];
         match (&column.values, reading) {

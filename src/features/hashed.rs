@@ -6,7 +6,7 @@ use super::crossing::{self, Cross};
 use super::sparse_rows::{self, Block, Pace, SparseSource};
 use super::vocabulary::{Census, Vocabulary};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::num::SparseMatrix;
+use crate::num::{SparseMatrix, parallel};
 use crate::table::HashedRows;
 
 /// Eight bytes an entry, held by rows and again by the solver, fill WebAssembly's memory here.
@@ -42,9 +42,9 @@ impl Hashing {
 
     /// Adds the features of these rows.
     pub async fn learn(&mut self, rows: &HashedRows, chosen: &[u32]) -> Result<()> {
-        self.entries(rows, chosen)?;
+        let entries = self.entries(rows, chosen)?;
         let census = if self.crosses.is_empty() && self.mask < MOST_MARKED_SLOTS {
-            self.census_of_slots(rows, chosen).await?
+            self.census_of_slots(rows, chosen, entries).await?
         } else {
             self.census_of_features(rows, chosen).await?
         };
@@ -56,10 +56,11 @@ impl Hashing {
         let (mut census, mut pace) = (Census::default(), Pace::default());
         for &row in chosen {
             let (mut outcome, mut entries) = (Ok(()), 0);
-            crossing::for_each_feature(rows, row as usize, &self.crosses, &mut |hash, _, parts| {
-                entries += 1;
+            crossing::for_each_run(rows, row as usize, &self.crosses, &mut |run| {
+                entries += run.hashes.len();
                 if outcome.is_ok() {
-                    outcome = census.note(row, hash, self.mask, || name_of(rows, parts));
+                    let name = |at: usize| name_of(rows, run.first_parts, run.last_parts[at]);
+                    outcome = census.note(row, run.hashes, self.mask, &name);
                 }
             });
             outcome?;
@@ -70,25 +71,40 @@ impl Hashing {
 
     /// Without crosses the names are known already, so the rows need only mark their slots. A bit
     /// for each fits the cache, where a census does not.
-    async fn census_of_slots(&self, rows: &HashedRows, chosen: &[u32]) -> Result<Census> {
-        let place =
-            |hash: u32| ((hash & self.mask) as usize / 32, 1u32 << ((hash & self.mask) % 32));
-        let (mut used, mut pace) = (vec![0; place(self.mask).0 + 1], Pace::default());
-        for &row in chosen {
-            let hashes = rows.hashes_of(row as usize);
-            hashes.iter().map(|&hash| place(hash)).for_each(|(word, bit)| used[word] |= bit);
-            pace.spend(hashes.len()).await;
-        }
-        let is_used = |hash: u32| used[place(hash).0] & place(hash).1 != 0;
+    async fn census_of_slots(
+        &self,
+        rows: &HashedRows,
+        chosen: &[u32],
+        entries: usize,
+    ) -> Result<Census> {
+        const ROWS_A_SHARE: usize = 256;
+        let mut marks = vec![vec![0; self.mask as usize / 32 + 1]; parallel::threads()];
+        let nanoseconds = ROWS_A_SHARE * (10 + entries / chosen.len().max(1));
+        parallel::paced_with(
+            &mut marks,
+            chosen.chunks(ROWS_A_SHARE),
+            nanoseconds,
+            |marks, chosen| {
+                mark_slots(rows, chosen, self.mask, marks);
+            },
+        )
+        .await;
+        let word_of = |word: u32| marks.iter().fold(0, |all, marks| all | marks[word as usize]);
+        let is_used =
+            |hash: u32| word_of((hash & self.mask) / 32) >> ((hash & self.mask) % 32) & 1 == 1;
+        let mut pace = Pace::default();
         let mut census = Census::default();
         for (hash, name) in rows.names.iter().filter(|&(hash, _)| is_used(hash)) {
-            census.note(0, hash, self.mask, || name.to_owned())?;
+            census.note(0, &[hash], self.mask, &|_| name.to_owned())?;
             pace.spend(name.len()).await;
         }
-        for word in (0..used.len() as u32).filter(|&word| used[word as usize] != 0) {
-            let mut slots = (32 * word..=self.mask.min(32 * word + 31)).filter(|&s| is_used(s));
-            slots.try_for_each(|slot| census.note_id(slot))?;
-            pace.spend(32).await;
+        for word in 0..=self.mask / 32 {
+            let mut bits = word_of(word);
+            while bits != 0 {
+                census.note_ids(&[32 * word + bits.trailing_zeros()])?;
+                bits &= bits - 1;
+            }
+            pace.spend(0).await;
         }
         Ok(census)
     }
@@ -126,16 +142,26 @@ impl SparseSource for (&Hashing, &HashedRows) {
     fn write(&self, row: usize, block: &mut Block) {
         let (Hashing { mask, crosses, vocabulary }, rows) = *self;
         let (start, index) = (block.len(), vocabulary.index());
-        crossing::for_each_feature(rows, row, crosses, &mut |hash, value, _| {
-            block.push(index, hash & mask, value);
+        crossing::for_each_run(rows, row, crosses, &mut |run| {
+            block.push(index, *mask, run.hashes, run.values);
         });
         block.merge_from(start);
     }
 }
 
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn mark_slots(rows: &HashedRows, chosen: &[u32], mask: u32, marks: &mut [u32]) {
+    for &row in chosen {
+        for &hash in rows.features(row as usize).0 {
+            marks[(hash & mask) as usize / 32] |= 1 << ((hash & mask) % 32);
+        }
+    }
+}
+
 /// The parts' names between asterisks, or nothing if one of them was not remembered.
-fn name_of(rows: &HashedRows, parts: &[u32]) -> String {
-    let names: Option<Vec<&str>> = parts.iter().map(|&part| rows.names.get(part)).collect();
+fn name_of(rows: &HashedRows, first_parts: &[u32], last_part: u32) -> String {
+    let parts = first_parts.iter().chain([&last_part]);
+    let names: Option<Vec<&str>> = parts.map(|&part| rows.names.get(part)).collect();
     names.map_or_else(String::new, |names| names.join("*"))
 }
 

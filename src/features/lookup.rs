@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::error::{Error, ErrorCode, Result, Warning, list_some};
 use crate::read;
 use crate::table::{Column, ColumnSpec, Table};
 
@@ -48,9 +48,9 @@ pub fn column_like<'a>(
 
 /// The first few items in quotes, and how many more there are.
 pub fn quoted_list<'a>(mut items: impl Iterator<Item = &'a str>) -> String {
-    let shown: Vec<String> = items.by_ref().take(8).map(|item| format!("\"{item}\"")).collect();
-    match items.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+    fn list(items: &mut dyn Iterator<Item = &str>) -> String {
+        let shown: Vec<String> = items.take(8).map(|item| format!("\"{item}\"")).collect();
+        list_some(&shown, shown.len() + items.count())
     }
+    list(&mut items)
 }

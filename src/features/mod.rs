@@ -8,6 +8,7 @@ mod frame;
 mod hashed;
 mod lookup;
 mod sparse_rows;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -3,6 +3,7 @@
 use super::vocabulary::FeatureIndex;
 use crate::error::Result;
 use crate::num::{SparseMatrix, memory, parallel};
+use crate::table::{Sorter, all_finite};
 use crate::task::{self, pause};
 
 /// About how many entries one thread handles between pauses.
@@ -19,76 +20,75 @@ pub trait SparseSource: Sync {
 /// One thread's share of the rows.
 #[derive(Default)]
 pub struct Block {
-    /// The feature above the value's bits: plain integers sort fastest.
-    entries: Vec<u64>,
+    /// Room for all entries, of which the first `len` are written.
+    features: Vec<u32>,
+    values: Vec<f32>,
+    len: usize,
     ends: Vec<u32>,
     unseen: usize,
+    sorter: Sorter,
 }
 
 impl Block {
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.len
     }
 
-    /// Adds to a feature of the current row, or counts it as unseen.
-    #[inline]
-    pub fn push(&mut self, index: &FeatureIndex, id: u32, value: f32) {
-        match index.get(id) {
-            Some(feature) => self.entries.push(pack(feature, value)),
-            None => self.unseen += 1,
+    /// Adds to features of the current row, by their masked ids, or counts them as unseen.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn push(&mut self, index: &FeatureIndex, mask: u32, ids: &[u32], values: &[f32]) {
+        let room = self.len..self.len + ids.len();
+        let (features, kept) = (&mut self.features[room.clone()], &mut self.values[room]);
+        let mut count = 0;
+        for (&id, &value) in ids.iter().zip(values) {
+            if let Some(feature) = index.get(id & mask) {
+                (features[count], kept[count]) = (feature, value);
+                count += 1;
+            }
         }
+        self.len += count;
+        self.unseen += ids.len() - count;
+    }
+
+    /// The entries from `start` on.
+    pub fn entries_from(&mut self, start: usize) -> (&mut [u32], &mut [f32]) {
+        (&mut self.features[start..self.len], &mut self.values[start..self.len])
     }
 
     /// Orders the entries from `start` on, adds up repeats and drops zeros.
     pub fn merge_from(&mut self, start: usize) {
-        let entries = &mut self.entries[start..];
-        entries.sort_unstable();
-        let (mut kept, mut next) = (0, 0);
-        while let Some(&entry) = entries.get(next) {
-            let (feature, mut sum) = unpack(entry);
-            next += 1;
-            while let Some((_, value)) =
-                entries.get(next).map(|&e| unpack(e)).filter(|e| e.0 == feature)
-            {
-                sum += value;
-                next += 1;
+        let row = start..self.len;
+        self.len = start + self.sorter.tidy(&mut self.features[row.clone()], &mut self.values[row]);
+        // A product or a sum of huge values can overflow; opposite infinities cancel.
+        let (_, values) = self.entries_from(start);
+        if !all_finite(values) {
+            for value in values {
+                *value = if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) };
             }
-            // A product or a sum of huge values can overflow; opposite infinities cancel.
-            if sum.abs() > 0.0 {
-                entries[kept] = pack(feature, sum.clamp(f32::MIN, f32::MAX));
-                kept += 1;
-            }
+            self.merge_from(start);
         }
-        self.entries.truncate(start + kept);
     }
 
-    /// Visits the entries from `start` on, and lets `change` replace each.
-    pub fn update_from(&mut self, start: usize, mut change: impl FnMut(u32, f32) -> (u32, f32)) {
-        for entry in &mut self.entries[start..] {
-            let (feature, value) = unpack(*entry);
-            let (feature, value) = change(feature, value);
-            *entry = pack(feature, value);
+    fn clear_for(&mut self, rows: usize, entries: usize) -> Result<()> {
+        if self.features.len() < entries {
+            self.features = memory::filled(0, entries + entries / 16, 1)?;
+            self.values = memory::filled(0.0, self.features.len(), 1)?;
         }
+        self.len = 0;
+        self.ends.clear();
+        memory::reserve(&mut self.ends, rows)
     }
 
     fn append_to(&self, matrix: &mut SparseMatrix) -> Result<()> {
         let before = matrix.indices.len();
-        u32::try_from(before + self.len()).map_err(|_| memory::exhausted())?;
-        memory::reserve(&mut matrix.indices, self.len())?;
-        memory::reserve(&mut matrix.values, self.len())?;
-        matrix.indices.extend(self.entries.iter().map(|&entry| unpack(entry).0));
-        matrix.values.extend(self.entries.iter().map(|&entry| unpack(entry).1));
+        u32::try_from(before + self.len).map_err(|_| memory::exhausted())?;
+        memory::reserve(&mut matrix.indices, self.len)?;
+        memory::reserve(&mut matrix.values, self.len)?;
+        matrix.indices.extend_from_slice(&self.features[..self.len]);
+        matrix.values.extend_from_slice(&self.values[..self.len]);
         matrix.starts.extend(self.ends.iter().map(|end| before as u32 + end));
         Ok(())
     }
-}
-
-fn pack(feature: u32, value: f32) -> u64 {
-    u64::from(feature) << 32 | u64::from(value.to_bits())
-}
-
-fn unpack(entry: u64) -> (u32, f32) {
-    ((entry >> 32) as u32, f32::from_bits(entry as u32))
 }
 
 /// The matrix of the source's `rows`, and how many entries it has no feature for. `expected` is
@@ -114,10 +114,7 @@ pub async fn build(
                 count += 1;
             }
             (*share, rest) = rest.split_at(count);
-            block.entries.clear();
-            block.ends.clear();
-            memory::reserve(&mut block.entries, entries)?;
-            memory::reserve(&mut block.ends, count)?;
+            block.clear_for(count, entries)?;
         }
         parallel::for_each(blocks.iter_mut(), |(share, block)| {
             for &row in *share {
@@ -147,7 +144,7 @@ impl SparseSource for Renumbered<'_> {
     fn write(&self, row: usize, block: &mut Block) {
         let start = block.len();
         let (ids, values) = self.matrix.row(row);
-        ids.iter().zip(values).for_each(|(&id, &value)| block.push(self.index, id, value));
+        block.push(self.index, u32::MAX, ids, values);
         if !self.in_order {
             block.merge_from(start);
         }

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use super::dates::DatePart;
 use super::frame::{Reading, Source};
-use super::sparse_rows::{self, Renumbered};
+use super::sparse_rows::{self, Pace, Renumbered};
 use super::text::TextColumns;
 use super::{Encoder, Encoding, Frame, Held, Input, Inputs, column_like, find_column, quoted_list};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::{SparseMatrix, memory};
 use crate::table::{Body, Origin, Table, Values, Words};
-use crate::task::pause;
 
 impl Encoder {
     /// The features of some of a table's rows, in rising order, or of all of them.
@@ -133,13 +132,11 @@ impl Rows<'_> {
 
 /// The encoder's code for each of a column's levels; NaN for one that training never saw.
 async fn codes_of(cells: &Words, known: &[String]) -> Arc<[f64]> {
-    let mut codes = Vec::with_capacity(cells.level_count());
+    let (mut codes, mut pace) = (Vec::with_capacity(cells.level_count()), Pace::default());
     for level in 0..cells.level_count() {
         let found = known.binary_search_by(|known| known.as_str().cmp(cells.level(level)));
         codes.push(found.map_or(f64::NAN, |code| code as f64));
-        if level % 8192 == 8191 {
-            pause().await;
-        }
+        pace.spend(0).await;
     }
     codes.into()
 }

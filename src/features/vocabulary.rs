@@ -47,18 +47,20 @@ impl Vocabulary {
     /// Adds what a census found, after the features already known and in order of id. Returns the
     /// number of rows that hold each new feature.
     pub fn extend(&mut self, census: Census, named: bool) -> Vec<u32> {
-        let Census { mut found, mut names, .. } = census;
-        found.retain(|entry| self.index().get(entry.id).is_none());
-        found.sort_unstable_by_key(|entry| entry.id);
-        for entry in &found {
-            self.ids.push(entry.id);
+        let Census { found, mut names, .. } = census;
+        let new = found.iter().zip(0..).filter(|(entry, _)| self.index().get(entry.id).is_none());
+        let mut keys: Vec<u64> =
+            new.map(|(entry, order)| u64::from(entry.id) << 32 | order).collect();
+        keys.sort_unstable();
+        let orders = keys.iter().map(|&key| key as u32 as usize);
+        for order in orders.clone() {
+            self.ids.push(found[order].id);
             if named {
-                let name = names.get_mut(entry.order as usize).map(std::mem::take);
-                self.names.push(name.unwrap_or_default());
+                self.names.push(names.get_mut(order).map(std::mem::take).unwrap_or_default());
             }
         }
         self.index = OnceLock::new();
-        found.iter().map(|entry| entry.rows).collect()
+        orders.map(|order| found[order].rows).collect()
     }
 
     pub fn is_sound(&self) -> bool {
@@ -155,7 +157,6 @@ pub struct Census {
 
 struct Found {
     id: u32,
-    order: u32,
     first_hash: u32,
     last_row: u32,
     rows: u32,
@@ -170,46 +171,61 @@ impl Census {
         self.found.len()
     }
 
-    /// Notes a feature that has no name but its id.
-    #[inline]
-    pub fn note_id(&mut self, id: u32) -> Result<()> {
-        if self.index.get(id).is_none() { self.add(id, id, 0) } else { Ok(()) }
-    }
-
-    /// Notes a hashed feature of a row. `name` is called only when it is new.
-    #[inline]
-    pub fn note(
-        &mut self,
-        row: u32,
-        hash: u32,
-        mask: u32,
-        name: impl Fn() -> String,
-    ) -> Result<()> {
-        let Some(order) = self.index.get(hash & mask) else {
-            if self.names.len() < MAX_NAMES {
-                self.names.push(name());
+    /// Notes features that have no names but their ids.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn note_ids(&mut self, ids: &[u32]) -> Result<()> {
+        for &id in ids {
+            if self.index.get(id).is_none() {
+                self.add(id, id, 0)?;
             }
-            return self.add(hash & mask, hash, row);
-        };
-        let entry = &mut self.found[order as usize];
-        entry.rows += u32::from(entry.last_row != row);
-        entry.last_row = row;
-        if entry.first_hash != hash
-            && let Some(known) = self.names.get_mut(order as usize)
-            && (1..Self::NAME_BYTES).contains(&known.len())
-            && self.collided.get(hash).is_none()
-        {
-            self.collided.insert(hash, order);
-            *known = format!("{known} | {}", name());
         }
         Ok(())
     }
 
+    /// Notes hashed features of a row. `name` takes a position among them, if that one is new.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn note(
+        &mut self,
+        row: u32,
+        hashes: &[u32],
+        mask: u32,
+        name: &dyn Fn(usize) -> String,
+    ) -> Result<()> {
+        for (at, &hash) in hashes.iter().enumerate() {
+            let Some(order) = self.index.get(hash & mask) else {
+                if self.names.len() < MAX_NAMES {
+                    self.names.push(name(at));
+                }
+                self.add(hash & mask, hash, row)?;
+                continue;
+            };
+            let entry = &mut self.found[order as usize];
+            entry.rows += u32::from(entry.last_row != row);
+            entry.last_row = row;
+            if entry.first_hash != hash {
+                self.note_collision(order, hash, &|| name(at));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn note_collision(&mut self, order: u32, hash: u32, name: &dyn Fn() -> String) {
+        if let Some(known) = self.names.get_mut(order as usize)
+            && (1..Self::NAME_BYTES).contains(&known.len())
+            && self.collided.get(hash).is_none()
+        {
+            self.collided.insert(hash, order);
+            known.extend([" | ", &name()]);
+        }
+    }
+
+    #[inline(never)]
     fn add(&mut self, id: u32, first_hash: u32, last_row: u32) -> Result<()> {
         let order = self.found.len() as u32;
         memory::reserve(&mut self.found, 1)?;
         self.index.insert(id, order);
-        self.found.push(Found { id, order, first_hash, last_row, rows: 1 });
+        self.found.push(Found { id, first_hash, last_row, rows: 1 });
         Ok(())
     }
 }

@@ -2,13 +2,14 @@
 
 use super::draft::check_width;
 use super::places::{self, Places, Strays};
-use super::sparse::sort_entries;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_SPARSE_INDEX};
 use crate::num::{SparseMatrix, memory, parallel};
 use crate::options::ColumnType;
-use crate::table::{Body, Carried, Column, ColumnSpec, Losses, Numbers, Origin, Table, Values};
-use crate::task::{self, pause};
+use crate::table::{
+    Body, Carried, Column, ColumnSpec, Losses, Numbers, Origin, Sorter, Table, Values, all_finite,
+};
+use crate::task;
 
 /// The element of a dense matrix: `f32` or `f64`.
 pub trait Float: Copy + Send + Sync + Into<f64> {
@@ -139,7 +140,8 @@ pub async fn from_csr(
         )));
     }
     check_carried(&carried, rows)?;
-    let (mut start, mut kept, mut work) = (0, 0, 0);
+    let (mut start, mut kept, mut sorter) = (0, 0, Sorter::default());
+    let mut pace = task::Pace::<{ 1 << 18 }>::default();
     for row in 0..rows {
         let end = starts[row + 1] as usize;
         if !(start..=entries).contains(&end) {
@@ -148,19 +150,18 @@ pub async fn from_csr(
                 row + 1
             )));
         }
-        let length = tidy_row(&mut indices[start..end], &mut values[start..end], columns).map_err(
-            |fault| invalid(format!("Row {row} of the matrix, counted from 0, {fault}")),
-        )?;
+        let length =
+            tidy_row(&mut sorter, &mut indices[start..end], &mut values[start..end], columns)
+                .map_err(|fault| {
+                    invalid(format!("Row {row} of the matrix, counted from 0, {fault}"))
+                })?;
         if kept < start {
             indices.copy_within(start..start + length, kept);
             values.copy_within(start..start + length, kept);
         }
-        (work, start, kept) = (work + 8 + end - start, end, kept + length);
+        pace.spend(end - start).await;
+        (start, kept) = (end, kept + length);
         starts[row + 1] = kept as u32;
-        if work > 1 << 18 {
-            work = 0;
-            pause().await;
-        }
     }
     indices.truncate(kept);
     values.truncate(kept);
@@ -169,25 +170,17 @@ pub async fn from_csr(
 }
 
 /// Puts a row in order, without repeats or zeros, and returns how many entries are left.
-fn tidy_row(indices: &mut [u32], values: &mut [f32], columns: usize) -> Result<usize, String> {
-    let rises = indices.windows(2).fold(true, |all, pair| all & (pair[0] < pair[1]));
-    let mut length = indices.len();
-    if !rises || values.iter().fold(false, |any, &value| any | (value == 0.0)) {
-        sort_entries(indices, values);
-        length = 0;
-        let mut sum = 0.0;
-        for at in 0..indices.len() {
-            sum += values[at];
-            if indices.get(at + 1) != Some(&indices[at]) {
-                (indices[length], values[length]) = (indices[at], sum);
-                (length, sum) = (length + usize::from(sum != 0.0), 0.0);
-            }
-        }
-    }
+fn tidy_row(
+    sorter: &mut Sorter,
+    indices: &mut [u32],
+    values: &mut [f32],
+    columns: usize,
+) -> Result<usize, String> {
+    let length = sorter.tidy(indices, values);
     if let Some(index) = indices[..length].last().filter(|&&index| index as usize >= columns) {
         return Err(format!("has index {index}, but `cols` is {columns}."));
     }
-    if !values[..length].iter().fold(true, |all, value| all & value.is_finite()) {
+    if !all_finite(&values[..length]) {
         return Err(
             "has a value that is not finite. Sparse data cannot have missing values.".into()
         );

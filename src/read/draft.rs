@@ -2,14 +2,15 @@
 
 use hashbrown::HashMap;
 
-use super::cells::{Cells, form};
+use super::cells::Cells;
+use super::cells::form::{self, Outline, Pattern};
 use super::values::word;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CELL_BYTES, MAX_COLUMNS};
 use crate::options::{ColumnType, Format, ReadOptions, nearest};
 use crate::table::{ColumnSpec, Schema};
 
-pub type NameMap<K, V> = HashMap<K, V, foldhash::fast::FixedState>;
+pub type NameMap = HashMap<String, usize, foldhash::fast::FixedState>;
 
 /// Who decides a column's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,16 +32,37 @@ pub struct Draft {
 
 impl Draft {
     /// The form and digits of a cell's text.
-    #[inline]
     pub fn split(&mut self, text: &str) -> Result<(u64, u64)> {
+        let mut pattern = [0; form::MAX_PATTERN_BYTES];
+        match self.outline(text, &mut pattern) {
+            (Outline::Form(form), digits) => Ok((form, digits)),
+            (Outline::Listed(text), _) if text.len() > MAX_CELL_BYTES => {
+                Err(long_cell(&self.spec.name))
+            }
+            (Outline::Listed(text), digits) => {
+                Ok((form::LISTED + self.cells.dictionary.intern(text)? as u64, digits))
+            }
+        }
+    }
+
+    /// The same without changing the column, for a form that is quickly found in it.
+    #[inline(always)]
+    pub fn split_familiar(&self, text: &str) -> Option<(u64, u64)> {
+        let dictionary = &self.cells.dictionary;
+        match self.outline(text, &mut [0; form::MAX_PATTERN_BYTES]) {
+            (Outline::Form(form), digits) => Some((form, digits)),
+            (Outline::Listed(_), _) if dictionary.is_large() => None,
+            (Outline::Listed(text), digits) => {
+                Some((form::LISTED + dictionary.find(text)? as u64, digits))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn outline<'a>(&self, text: &'a str, pattern: &'a mut Pattern) -> (Outline<'a>, u64) {
         let text = word::trim(text);
-        if text.len() > MAX_CELL_BYTES {
-            return Err(long_cell(&self.spec.name));
-        }
-        if self.spec.missing.is_some() && word::is_missing(&self.spec, text) {
-            return Ok((form::EMPTY, 0));
-        }
-        form::split(text, &mut self.cells.dictionary)
+        let is_listed_missing = self.spec.missing.is_some() && word::is_missing(&self.spec, text);
+        form::split(if is_listed_missing { "" } else { text }, pattern)
     }
 }
 
@@ -66,7 +88,7 @@ pub struct Given {
     pub like: Option<Schema>,
     /// The format that the model reads, if it has none.
     pub sparse_like: Option<Format>,
-    positions: NameMap<String, usize>,
+    positions: NameMap,
 }
 
 impl Given {
@@ -110,7 +132,7 @@ impl Given {
     pub fn check_types(&self, drafts: &[Draft]) -> Result<()> {
         let (Some(types), None) = (&self.options.types, &self.like) else { return Ok(()) };
         let names = || drafts.iter().map(|draft| draft.spec.name.as_str());
-        let present: NameMap<&str, ()> = names().map(|name| (name, ())).collect();
+        let present: NameMap = names().map(|name| (name.to_owned(), 0)).collect();
         let Some(absent) = types.keys().find(|name| !present.contains_key(name.as_str())) else {
             return Ok(());
         };

@@ -75,7 +75,7 @@ fn place(before: &[u8], mut line: u64) -> (u64, u64) {
 }
 
 /// Where the line around `at` ends, and where the next starts. LF, CRLF and CR all end a line.
-#[inline]
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn next_line(bytes: &[u8], at: usize) -> (usize, usize) {
     match memchr::memchr2(b'\n', b'\r', &bytes[at..]) {
         Some(length) => (at + length, after_line_end(bytes, at + length)),

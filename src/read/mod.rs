@@ -30,7 +30,7 @@ pub use known::KnownRows;
 pub use known::conform;
 pub use rows::{Cell, RowsBuilder};
 pub use values::float::parse as parse_float;
-pub use values::word::{NO_YES, answer};
+pub use values::word::{NO_YES, answer, is_unspaced};
 
 use csv::CsvReader;
 use draft::Given;

@@ -1,7 +1,7 @@
 //! Where rows stand in their source, and the warnings that point at them.
 
 use super::values::word::quote;
-use crate::error::{Warning, WarningCode};
+use crate::error::{Warning, WarningCode, list_some};
 use crate::options::ColumnType;
 
 /// How many rows a message names.
@@ -49,18 +49,8 @@ impl Strays {
     }
 
     pub fn list(&self, places: &Places) -> String {
-        let mut list = String::new();
-        for (row, text) in &self.examples {
-            list += &format!(
-                "{}{text} ({})",
-                if list.is_empty() { "" } else { ", " },
-                places.name(*row)
-            );
-        }
-        if self.count > self.examples.len() {
-            list += &format!(" and {} more", self.count - self.examples.len());
-        }
-        list
+        let place = |(row, text): &(usize, String)| format!("{text} ({})", places.name(*row));
+        list_some(&self.examples.iter().map(place).collect::<Vec<_>>(), self.count)
     }
 
     /// The warning that these are not of the column's type, if there are any.

@@ -24,7 +24,7 @@ pub enum Cell<'a> {
 pub struct RowsBuilder {
     given: Given,
     drafts: Vec<Draft>,
-    positions: NameMap<String, usize>,
+    positions: NameMap,
     /// Where the next cell belongs if this row is laid out like the last.
     expected: usize,
     rows: usize,
@@ -64,9 +64,8 @@ impl RowsBuilder {
         Ok(self.drafts.len() - 1)
     }
 
-    pub fn end_row(&mut self) -> Result<()> {
+    pub fn end_row(&mut self) {
         (self.rows, self.expected) = (self.rows + 1, 0);
-        Ok(())
     }
 
     pub async fn finish(mut self) -> Result<Table> {

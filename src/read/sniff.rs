@@ -41,7 +41,7 @@ pub fn refuse_binary(bytes: &[u8]) -> Result<()> {
         let message = format!("This is {what}, not CSV, VW or LibSVM text. {remedy}");
         Err(Error::new(ErrorCode::BinaryFile, message))
     };
-    let holds = |part: &[u8]| memchr::memmem::find(bytes, part).is_some();
+    let holds = |part: &[u8]| bytes.windows(part.len()).any(|window| window == part);
     if bytes.starts_with(b"PK\x03\x04") {
         if holds(b"xl/") || holds(b"[Content_Types].xml") && !holds(b"word/") {
             return refuse("an Excel workbook (.xlsx), which is a ZIP archive", EXPORT);

@@ -87,6 +87,7 @@ impl Numbers {
     }
 
     /// Fills `out` with the rows from `start` on.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill(&self, start: usize, out: &mut [f64]) {
         match self {
             Self::Single(values) => {

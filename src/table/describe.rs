@@ -1,8 +1,5 @@
 //! What a table shows of itself: its columns, its first rows and each column's distribution.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -13,7 +10,7 @@ use crate::task::pause;
 const HISTOGRAM_BARS: usize = 20;
 const TOP_VALUES: usize = 10;
 const PREVIEWED_FEATURES: usize = 20;
-const ROWS_A_PAUSE: usize = 1 << 18;
+const ROWS_A_PAUSE: usize = 1 << 16;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct ColumnInfo<'a> {
@@ -110,11 +107,13 @@ impl Table {
                 abridge(indices.iter().zip(values).map(|(index, value)| format!("{index}:{value}")))
             }
             Body::Hashed(rows) => {
-                let features = rows.namespaces(row).flat_map(|n| n.hashes.iter().zip(n.values));
-                abridge(features.map(|(&hash, value)| match rows.names.get(hash) {
-                    Some(name) => format!("{name}:{value}"),
-                    None => format!("#{hash}:{value}"),
-                }))
+                let (hashes, values) = rows.features(row);
+                abridge(hashes.iter().zip(values).map(
+                    |(&hash, value)| match rows.names.get(hash) {
+                        Some(name) => format!("{name}:{value}"),
+                        None => format!("#{hash}:{value}"),
+                    },
+                ))
             }
         };
         let carried = self.shown_beside_features().into_iter().map(|(_, values)| values[row]);
@@ -167,16 +166,16 @@ fn abridge(mut features: impl Iterator<Item = String>) -> String {
     shown.join(" ")
 }
 
-async fn each_row(rows: usize, mut visit: impl FnMut(usize)) {
+async fn each_row(rows: usize, visit: &mut dyn FnMut(usize)) {
     for start in (0..rows).step_by(ROWS_A_PAUSE) {
-        (start..rows.min(start + ROWS_A_PAUSE)).for_each(&mut visit);
+        (start..rows.min(start + ROWS_A_PAUSE)).for_each(&mut *visit);
         pause().await;
     }
 }
 
 async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> Summary {
     let (mut least, mut most, mut whole) = (f64::INFINITY, f64::NEG_INFINITY, true);
-    each_row(rows, |row| {
+    each_row(rows, &mut |row| {
         let value = numbers.get(row);
         (least, most) = (least.min(value), most.max(value));
         whole &= value.is_nan() || value == value.floor();
@@ -194,7 +193,7 @@ async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> Summary {
         (bars, most / bars as f64 - least / bars as f64)
     };
     let mut counts = vec![0; bars];
-    each_row(rows, |row| {
+    each_row(rows, &mut |row| {
         let value = numbers.get(row);
         counts[(((value - least) / width) as usize).min(bars - 1)] += usize::from(!value.is_nan());
     })
@@ -205,18 +204,15 @@ async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> Summary {
 
 async fn most_frequent(words: &Words, rows: usize) -> Summary {
     let mut counts = vec![0u32; words.level_count()];
-    each_row(rows, |row| words.code(row).into_iter().for_each(|code| counts[code] += 1)).await;
-    let mut best = BinaryHeap::new();
-    each_row(counts.len(), |code| {
-        best.push((Reverse(counts[code]), code));
-        if best.len() > TOP_VALUES {
-            best.pop();
-        }
+    each_row(rows, &mut |row| words.code(row).into_iter().for_each(|code| counts[code] += 1)).await;
+    let mut best: Vec<usize> = Vec::new();
+    each_row(counts.len(), &mut |code| {
+        best.insert(best.partition_point(|&other| counts[other] >= counts[code]), code);
+        best.truncate(TOP_VALUES);
     })
     .await;
-    let top = best.into_sorted_vec().into_iter().map(|(Reverse(count), code)| Frequent {
-        value: words.level(code).to_owned(),
-        count: count as usize,
-    });
+    let top = best
+        .into_iter()
+        .map(|code| Frequent { value: words.level(code).to_owned(), count: counts[code] as usize });
     Summary { histogram: None, top: Some(top.collect()), distinct: Some(counts.len()) }
 }

@@ -1,6 +1,8 @@
 //! Vowpal Wabbit rows, hashed but not yet masked or crossed: `bits` and `interactions` belong to
 //! training.
 
+use std::ops::Range;
+
 use super::Names;
 
 /// The features that one row has in one namespace, as written: repeats stay, zeros are gone.
@@ -12,14 +14,23 @@ pub struct Namespace<'a> {
     pub values: &'a [f32],
 }
 
+/// Some sparse rows, as they were read. Positions count from the piece's own start.
 #[derive(Clone, Debug, Default)]
-pub struct HashedRows {
-    /// Where each row's runs end.
+pub struct Piece {
+    /// Where each row's runs end, or in LibSVM, which has none, its features.
     pub row_ends: Vec<u32>,
     /// A namespace's initial, and where its features end. They start where the last run's end.
     pub runs: Vec<(u8, u32)>,
-    pub hashes: Vec<u32>,
+    /// Hashes, or LibSVM's indices.
+    pub keys: Vec<u32>,
     pub values: Vec<f32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HashedRows {
+    pub pieces: Vec<Piece>,
+    /// Each row's piece, and its position there.
+    pub places: Vec<(u32, u32)>,
     pub names: Names,
     /// The distinct names of the namespaces, the default one as the empty string.
     pub namespace_names: Vec<String>,
@@ -28,27 +39,34 @@ pub struct HashedRows {
 impl HashedRows {
     /// A row's namespaces in the order written. One initial can occur more than once.
     pub fn namespaces(&self, row: usize) -> impl Iterator<Item = Namespace<'_>> {
-        (self.first_run(row)..self.first_run(row + 1)).map(|run| {
-            let features = self.first_feature(run)..self.first_feature(run + 1);
-            Namespace {
-                initial: self.runs[run].0,
-                hashes: &self.hashes[features.clone()],
-                values: &self.values[features],
-            }
+        let (piece, runs) = self.runs(row);
+        runs.map(|run| {
+            let (hashes, values) = piece.features(run..run + 1);
+            Namespace { initial: piece.runs[run].0, hashes, values }
         })
     }
 
-    /// The hashes of all of a row's namespaces.
-    pub fn hashes_of(&self, row: usize) -> &[u32] {
-        let [start, end] = [row, row + 1].map(|row| self.first_feature(self.first_run(row)));
-        &self.hashes[start..end]
+    /// The hashes and values of all of a row's namespaces.
+    #[inline]
+    pub fn features(&self, row: usize) -> (&[u32], &[f32]) {
+        let (piece, runs) = self.runs(row);
+        piece.features(runs)
     }
 
-    fn first_run(&self, row: usize) -> usize {
-        row.checked_sub(1).map_or(0, |previous| self.row_ends[previous] as usize)
+    #[inline]
+    fn runs(&self, row: usize) -> (&Piece, Range<usize>) {
+        let (piece, row) = self.places[row];
+        let (piece, row) = (&self.pieces[piece as usize], row as usize);
+        let first = if row == 0 { 0 } else { piece.row_ends[row - 1] };
+        (piece, first as usize..piece.row_ends[row] as usize)
     }
+}
 
-    fn first_feature(&self, run: usize) -> usize {
-        run.checked_sub(1).map_or(0, |previous| self.runs[previous].1 as usize)
+impl Piece {
+    #[inline]
+    fn features(&self, runs: Range<usize>) -> (&[u32], &[f32]) {
+        let start_of = |run: usize| if run == 0 { 0 } else { self.runs[run - 1].1 as usize };
+        let (start, end) = (start_of(runs.start), start_of(runs.end));
+        (&self.keys[start..end], &self.values[start..end])
     }
 }

@@ -2,6 +2,7 @@
 
 mod column;
 mod describe;
+mod entries;
 mod hashed;
 mod names;
 mod packed;
@@ -10,7 +11,8 @@ mod strings;
 
 pub use column::{Column, Losses, Numbers, Values, Words};
 pub use describe::iso_date;
-pub use hashed::HashedRows;
+pub use entries::{Sorter, all_finite, rises};
+pub use hashed::{HashedRows, Piece};
 pub use names::Names;
 pub use packed::Packed;
 pub use schema::{ColumnSpec, Schema};

@@ -55,7 +55,7 @@ impl Names {
         let mut first_unplaced = self.names.push(name)?;
         self.positions.insert(hash, first_unplaced as u32);
         self.hashes.push(hash);
-        if self.len() > 3 * self.buckets.len() {
+        if self.len() > 3 * self.buckets.len() / 2 {
             (self.buckets, first_unplaced) = (vec![[0; 4]; 2 * self.buckets.len()], 0);
         }
         // A full bucket turns the later hashes away, which are the rarer ones.

@@ -71,6 +71,7 @@ impl Packed {
     }
 
     /// Fills `out` with the numbers from `start` on.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill(&self, start: usize, out: &mut [u64]) {
         by_width!(self, _ => out.fill(0), items => {
             out.iter_mut().zip(&items[start..]).for_each(|(out, &item)| *out = item.into());
@@ -88,6 +89,7 @@ impl Packed {
     }
 
     /// Appends numbers, moving to a wider type if one of them needs it.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn extend(&mut self, numbers: &[u64]) -> Result<()> {
         let all_bits = numbers.iter().fold(0, |bits, number| bits | number);
         if all_bits > self.ceiling() {
@@ -101,6 +103,7 @@ impl Packed {
     }
 
     #[cold]
+    #[inline(never)]
     fn widen(&mut self, largest: u64, more: usize) -> Result<()> {
         let capacity = by_width!(&*self, count => *count, items => items.capacity());
         let mut wider = Self::with_capacity(largest, capacity.max(self.len() + more))?;

@@ -1,5 +1,7 @@
 //! A list of strings in pages, so that growing never copies much and a string costs four bytes.
 
+use std::ops::Range;
+
 use crate::error::Result;
 use crate::num::memory;
 
@@ -18,9 +20,9 @@ struct Page {
 
 impl Page {
     #[inline]
-    fn get(&self, index: usize) -> &str {
+    fn range(&self, index: usize) -> Range<usize> {
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        &self.text[start as usize..self.ends[index] as usize]
+        start as usize..self.ends[index] as usize
     }
 }
 
@@ -29,9 +31,16 @@ impl Strings {
         self.pages.last().map_or(0, |last| (self.pages.len() - 1) * PAGE + last.ends.len())
     }
 
-    #[inline]
     pub fn get(&self, index: usize) -> &str {
-        self.pages[index / PAGE].get(index % PAGE)
+        let page = &self.pages[index / PAGE];
+        &page.text[page.range(index % PAGE)]
+    }
+
+    /// As [`Self::get`], without the checks of text.
+    #[inline]
+    pub fn bytes_of(&self, index: usize) -> &[u8] {
+        let page = &self.pages[index / PAGE];
+        &page.text.as_bytes()[page.range(index % PAGE)]
     }
 
     pub fn bytes(&self) -> usize {

@@ -29,15 +29,23 @@ impl Dictionary {
         self.strings
     }
 
-    /// The number of `text`, which is added if it is new.
-    #[inline]
-    pub fn intern(&mut self, text: &str) -> Result<usize> {
+    /// Whether it has outgrown the cache. Most strings that come then are new ones.
+    pub fn is_large(&self) -> bool {
+        self.shards.len() > 1
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn find(&self, text: &str) -> Option<usize> {
         let (shard, half) = self.locate(text);
-        let is_text = |&(_, number): &(u32, u32)| self.strings.get(number as usize) == text;
-        match self.shards.get(shard).and_then(|table| table.find(spread(half), is_text)) {
-            Some(&(_, number)) => Ok(number as usize),
-            None => self.add(text),
-        }
+        let is_text = |&(other, number): &(u32, u32)| {
+            other == half && self.strings.bytes_of(number as usize) == text.as_bytes()
+        };
+        Some(self.shards.get(shard)?.find(spread(half), is_text)?.1 as usize)
+    }
+
+    /// The number of `text`, which is added if it is new.
+    pub fn intern(&mut self, text: &str) -> Result<usize> {
+        self.find(text).map_or_else(|| self.add(text), Ok)
     }
 
     #[inline]

@@ -4,8 +4,6 @@
 //! forms, so its cells take a few bytes each and can still be spelled again exactly. The cells of
 //! one form are all numbers of the same kind or all not, so one example speaks for them all.
 
-use super::Dictionary;
-use crate::error::Result;
 use crate::read::values::float::{self, LARGEST_EXACT, MAX_DIGITS, Short};
 use crate::table::{Strings, iso_date};
 
@@ -25,57 +23,47 @@ const TOO_LONG: u64 = MAYBE_GROUPED + 1;
 /// The first form that is in the dictionary. With digits 0 it is the cell itself.
 pub const LISTED: u64 = PLAIN + 2 * (TOO_LONG + 1);
 
-const MAX_PATTERN_BYTES: usize = 48;
+pub const MAX_PATTERN_BYTES: usize = 48;
 const MAX_PATTERN_LETTERS: usize = 6;
 
-/// The form and digits of trimmed text.
-#[inline]
-pub fn split(text: &str, dictionary: &mut Dictionary) -> Result<(u64, u64)> {
-    let bytes = text.as_bytes();
-    let Some(first) = bytes.first() else { return Ok((EMPTY, 0)) };
-    if !first.is_ascii_alphabetic() {
-        if let Some(plain) = split_plain(bytes) {
-            return Ok(plain);
-        }
-        let mut buffer = [0; MAX_PATTERN_BYTES];
-        if let Some((pattern, digits)) = split_pattern(bytes, &mut buffer) {
-            return Ok((LISTED + dictionary.intern(pattern)? as u64, digits));
-        }
-    }
-    Ok((LISTED + dictionary.intern(text)? as u64, 0))
+/// Room for a cell's pattern.
+pub type Pattern = [u8; MAX_PATTERN_BYTES];
+
+/// A cell's form, or the text to look it up by in the dictionary.
+pub enum Outline<'a> {
+    Form(u64),
+    Listed(&'a str),
 }
 
-/// An empty cell or a plain decimal of few digits, as most cells are: the form above the digits.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ShortCell(u32);
-
-impl ShortCell {
-    /// Stands for any other cell.
-    pub const OTHER: Self = Self(u32::MAX);
-    const DIGIT_BITS: u32 = 24;
-
-    /// The cell that fills the first `length` bytes of `window`.
-    #[inline(always)]
-    pub fn of(window: &[u8; 10], length: usize) -> Option<Self> {
-        if length == 0 {
-            return Some(Self(EMPTY as u32));
-        }
-        let start = usize::from(window[0] == b'-');
-        let short = float::scan_short(window[start..].first_chunk()?)?;
-        let Short { digits, whole, places, .. } = short;
-        let spelled = start + whole + places + usize::from(places > 0);
-        if (spelled != length) | (start + short.length != length) {
-            return None;
-        }
-        let (form, _) = plain(start, window[start], (whole, places), digits.into())?;
-        Some(Self((form as u32) << Self::DIGIT_BITS | digits))
+/// The outline and digits of trimmed text.
+#[inline(always)]
+pub fn split<'a>(text: &'a str, pattern: &'a mut Pattern) -> (Outline<'a>, u64) {
+    match text.as_bytes().first() {
+        None => (Outline::Form(EMPTY), 0),
+        Some(first) if first.is_ascii_alphabetic() => (Outline::Listed(text), 0),
+        Some(_) => split_digits(text, pattern),
     }
+}
 
-    /// The form and digits, as [`split`] gives them.
-    #[inline]
-    pub fn split(self) -> (u64, u64) {
-        ((self.0 >> Self::DIGIT_BITS).into(), (self.0 % (1 << Self::DIGIT_BITS)).into())
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn split_digits<'a>(text: &'a str, pattern: &'a mut Pattern) -> (Outline<'a>, u64) {
+    if let Some((form, digits)) = split_plain(text.as_bytes()) {
+        return (Outline::Form(form), digits);
     }
+    let (listed, digits) = split_pattern(text.as_bytes(), pattern).unwrap_or((text, 0));
+    (Outline::Listed(listed), digits)
+}
+
+/// The form and digits of the first `length` bytes if they are a short, plain decimal, as most
+/// cells are.
+#[inline(always)]
+pub fn split_short(window: &[u8; 9], length: usize) -> Option<(u64, u64)> {
+    let Short { negative, digits, whole, places } = Short::of(window, length)?;
+    let signs = usize::from(negative);
+    if signs + whole + places + usize::from(places > 0) != length {
+        return None;
+    }
+    plain(signs, window[signs], (whole, places), digits.into())
 }
 
 #[inline]
@@ -105,11 +93,9 @@ fn plain(
     if (whole == 0) | ((whole > 1) & (first_digit == b'0')) | (whole + places > MAX_DIGITS) {
         return None;
     }
-    let code = match (places, digits) {
-        (3, 1_000..1_000_000) => MAYBE_GROUPED,
-        (0, _) if digits > LARGEST_EXACT => TOO_LONG,
-        _ => places as u64,
-    };
+    let may_be_grouped = (places == 3) & (digits.wrapping_sub(1_000) < 999_000);
+    let code = if may_be_grouped { MAYBE_GROUPED } else { places as u64 };
+    let code = if digits > LARGEST_EXACT && places == 0 { TOO_LONG } else { code };
     Some((PLAIN + 2 * code + signs as u64, digits))
 }
 

@@ -132,6 +132,11 @@ impl Cells {
         let (mut buffer, mut text) = (Vec::new(), String::new());
         let (mut pages, mut listed) = (Vec::new(), Vec::new());
         for page in self.pages {
+            pause().await;
+            if page.is_spelled_out() {
+                pages.push(page.forms);
+                continue;
+            }
             let mut forms = Packed::default();
             page.scan(0, &mut |run| {
                 listed.clear();
@@ -152,13 +157,19 @@ impl Cells {
                 forms.extend(&listed)
             })?;
             pages.push(forms);
-            pause().await;
         }
         Ok((self.dictionary.into_strings(), pages))
     }
 }
 
 impl Page {
+    /// Whether all its cells are empty or in the dictionary as they are.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn is_spelled_out(&self) -> bool {
+        let is_listed = |row| !(form::EMPTY + 1..form::LISTED).contains(&self.forms.get(row));
+        self.digits.ceiling() == 0 && (0..self.forms.len()).all(is_listed)
+    }
+
     fn scan(&self, first_row: usize, visit: &mut dyn FnMut(Run) -> Result<()>) -> Result<()> {
         let (mut forms, mut digits) = ([0; RUN], [0; RUN]);
         for start in (0..self.forms.len()).step_by(RUN) {

@@ -1,10 +1,15 @@
-//! Splits a block of lines into rows of one width. Blocks are split on all threads.
+//! Splits a block of lines into rows of one width, and their cells into forms and digits.
 
 use std::ops::Range;
 
 use super::layout::Layout;
 use super::record::{self, BadQuote, Record, Span};
-use crate::read::cells::form::ShortCell;
+use crate::error::Result;
+use crate::read::cells::{RUN, form};
+use crate::read::draft::Draft;
+
+/// In place of the form of a cell that its column's dictionary may have to take in first.
+const UNFAMILIAR: u64 = u64::MAX;
 
 /// Some lines of a kind.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,7 +41,10 @@ pub struct Block {
     /// `Layout::width` cells for each row.
     pub cells: Vec<Span>,
     /// The same cells column by column, read while their text is in this thread's cache.
-    pub shorts: Vec<ShortCell>,
+    forms: Vec<u64>,
+    digits: Vec<u64>,
+    /// For each column, whether any of its forms is [`UNFAMILIAR`].
+    has_unfamiliar: Vec<bool>,
     /// The row and the line of each row that is not on the line after the previous row's.
     pub jumps: Vec<(u32, u32)>,
     /// The rows that end with needless separators.
@@ -58,23 +66,47 @@ pub enum Fault {
 }
 
 impl Block {
-    pub fn split(&mut self, text: &str, range: Range<usize>, layout: &Layout) {
-        let Self { mut cells, mut shorts, mut jumps, .. } = std::mem::take(self);
+    pub fn split(&mut self, text: &str, range: Range<usize>, layout: &Layout, drafts: &[Draft]) {
+        let Self { mut cells, mut forms, mut digits, .. } = std::mem::take(self);
         cells.clear();
-        shorts.clear();
-        jumps.clear();
-        *self = Self { range: range.start..range.start, cells, shorts, jumps, ..Self::default() };
+        *self = Self { range: range.start..range.start, cells, ..Self::default() };
         self.split_rows(text, range.end, layout);
-        let rows = self.cells.chunks_exact(layout.width);
-        for position in 0..layout.width {
-            self.shorts.extend(rows.clone().map(|row| {
-                let window = row[position].window(text);
-                let short = window.and_then(|(bytes, length)| ShortCell::of(bytes, length));
-                short.unwrap_or(ShortCell::OTHER)
-            }));
-        }
+        forms.resize(forms.len().max(self.cells.len()), 0);
+        digits.resize(forms.len(), 0);
+        let (width, rows) = (layout.width, self.cells.len() / layout.width);
+        let split = |(position, draft): (usize, &Draft)| {
+            let column = position * rows..(position + 1) * rows;
+            let cells = self.cells.get(position..).unwrap_or_default();
+            split_column(text, cells, width, draft, &mut forms[column.clone()], &mut digits[column])
+        };
+        self.has_unfamiliar = drafts.iter().enumerate().map(split).collect();
+        (self.forms, self.digits) = (forms, digits);
     }
 
+    /// Adds the cells at a position to their column.
+    pub fn give(&self, text: &str, position: usize, draft: &mut Draft) -> Result<()> {
+        let width = self.has_unfamiliar.len();
+        let rows = self.cells.len() / width;
+        let [forms, digits] =
+            [&self.forms, &self.digits].map(|all| &all[position * rows..][..rows]);
+        if !self.has_unfamiliar[position] {
+            return draft.cells.extend(forms, digits);
+        }
+        let (mut run_forms, mut run_digits) = ([0; RUN], [0; RUN]);
+        for start in (0..rows).step_by(RUN) {
+            let count = RUN.min(rows - start);
+            for (slot, row) in (start..start + count).enumerate() {
+                (run_forms[slot], run_digits[slot]) = match forms[row] {
+                    UNFAMILIAR => draft.split(&self.cells[row * width + position].text(text))?,
+                    form => (form, digits[row]),
+                };
+            }
+            draft.cells.extend(&run_forms[..count], &run_digits[..count])?;
+        }
+        Ok(())
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn split_rows(&mut self, text: &str, end: usize, layout: &Layout) {
         let (mut rows, mut expected_line) = (0, u32::MAX);
         while self.range.end < end {
@@ -122,6 +154,7 @@ impl Block {
     }
 
     /// Brings the row whose cells start at `first` to the layout's width, if only blanks differ.
+    #[inline(never)]
     fn fit(&mut self, text: &str, first: usize, layout: &Layout) -> Result<(), Fault> {
         let row = &self.cells[first..];
         if row.len() < layout.least_width
@@ -135,4 +168,36 @@ impl Block {
         self.cells.resize(first + layout.width, Span::default());
         Ok(())
     }
+}
+
+/// Splits every `width`th cell, and tells whether any is [`UNFAMILIAR`].
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn split_column(
+    text: &str,
+    cells: &[Span],
+    width: usize,
+    draft: &Draft,
+    forms: &mut [u64],
+    digits: &mut [u64],
+) -> bool {
+    // The `missing` option may list numbers, which only their text shows.
+    let (may_be_short, mut has_unfamiliar) = (draft.spec.missing.is_none(), false);
+    for row in 0..forms.len().min(digits.len()) {
+        let cell = cells[row * width];
+        if may_be_short
+            && let Some((window, length)) = cell.window(text)
+            && let Some(short) = form::split_short(window, length)
+        {
+            (forms[row], digits[row]) = short;
+        } else {
+            (forms[row], digits[row]) = split_other(text, cell, draft);
+            has_unfamiliar |= forms[row] == UNFAMILIAR;
+        }
+    }
+    has_unfamiliar
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn split_other(text: &str, cell: Span, draft: &Draft) -> (u64, u64) {
+    draft.split_familiar(&cell.text(text)).unwrap_or((UNFAMILIAR, 0))
 }

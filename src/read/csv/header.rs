@@ -1,8 +1,9 @@
 //! Whether a row names the columns, and what they are called.
 
 use super::sample::Row;
-use crate::error::{Warning, WarningCode};
+use crate::error::{Warning, WarningCode, list_some};
 use crate::read::draft::{Given, NameMap};
+use crate::read::places::EXAMPLES;
 use crate::read::values::word::{self, quote};
 use crate::read::values::{date, float, number};
 
@@ -110,7 +111,7 @@ fn is_pandas_default(row: &Row, below: &[Row]) -> bool {
 
 /// Distinct names for a header's cells, and a warning for those that had to change.
 pub fn distinct_names(row: &Row) -> (Vec<String>, Option<Warning>) {
-    let mut taken: NameMap<String, usize> = row.cells.iter().map(|c| (c.to_string(), 0)).collect();
+    let mut taken: NameMap = row.cells.iter().map(|c| (c.to_string(), 0)).collect();
     let (mut names, mut changes, mut changed) = (Vec::new(), Vec::new(), Vec::new());
     let reach = row.reach();
     for (position, cell) in row.cells.iter().enumerate() {
@@ -131,9 +132,8 @@ pub fn distinct_names(row: &Row) -> (Vec<String>, Option<Warning>) {
         names.push(name);
     }
     let warning = (!changes.is_empty()).then(|| {
-        let more = if changes.len() > 5 { ", and so on" } else { "" };
-        changes.truncate(5);
-        let message = format!("Columns need distinct names, so {}{more}.", changes.join(", "));
+        let changes = list_some(&changes[..changes.len().min(EXAMPLES)], changes.len());
+        let message = format!("Columns need distinct names, so {changes}.");
         Warning { columns: changed, ..Warning::new(WarningCode::RenamedColumn, message) }
     });
     (names, warning)

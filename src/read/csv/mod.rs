@@ -17,8 +17,6 @@ use block::{Block, Fault, Noted};
 use layout::{Found, Layout};
 use record::BadQuote;
 
-use super::cells::RUN;
-use super::cells::form::ShortCell;
 use super::draft::{Draft, Given, Typing, check_width};
 use super::lines::{Batch, Extent};
 use super::places::Places;
@@ -104,12 +102,13 @@ impl CsvReader {
         self.blocks.resize_with(self.blocks.len().max(ranges.len()), Block::default);
         // Each block is split as if it did not start within quotes, and again below if it did.
         parallel::for_each(self.blocks.iter_mut().zip(&ranges), |(block, range)| {
-            block.split(batch.text, range.clone(), &self.layout);
+            block.split(batch.text, range.clone(), &self.layout, &self.drafts);
         });
         let (mut used, mut rows, mut count) = (Extent::default(), self.rows(), 0);
         for range in ranges {
             if range.start != used.bytes {
-                self.blocks[count].split(batch.text, used.bytes..range.end, &self.layout);
+                let rest = used.bytes..range.end;
+                self.blocks[count].split(batch.text, rest, &self.layout, &self.drafts);
             }
             self.note(count, rows, batch.line + used.lines);
             let block = &self.blocks[count];
@@ -155,7 +154,10 @@ impl CsvReader {
         let mut results = vec![Ok(()); width.div_ceil(group)];
         let groups = self.drafts.chunks_mut(group).zip(&mut results).enumerate();
         parallel::for_each(groups, |(index, (drafts, result))| {
-            *result = fill_columns(drafts, index * group, blocks, width, text);
+            *result = blocks.iter().try_for_each(|block| {
+                let mut columns = (index * group..).zip(drafts.iter_mut());
+                columns.try_for_each(|(position, draft)| block.give(text, position, draft))
+            });
         });
         results.into_iter().collect()
     }
@@ -256,35 +258,4 @@ impl CsvReader {
         let origin = Origin::File(Box::new(options));
         Ok(Table { warnings, asides, ..Table::new(rows, Body::Columns(columns), origin) })
     }
-}
-
-/// Gives the columns from `first` on their cells from all the blocks.
-fn fill_columns(
-    drafts: &mut [Draft],
-    first: usize,
-    blocks: &[Block],
-    width: usize,
-    text: &str,
-) -> Result<()> {
-    let (mut forms, mut digits) = ([0; RUN], [0; RUN]);
-    for Block { cells, shorts, .. } in blocks {
-        let rows = cells.len() / width;
-        for (position, draft) in (first..).zip(drafts.iter_mut()) {
-            // The `missing` option may list numbers, which only their text shows.
-            let needs_text = draft.spec.missing.is_some();
-            let runs = shorts[position * rows..][..rows].chunks(RUN);
-            for (start, run) in (0..).step_by(RUN).zip(runs) {
-                let slots = forms.iter_mut().zip(&mut digits);
-                for ((row, &short), (form, digits)) in (start..).zip(run).zip(slots) {
-                    (*form, *digits) = if short == ShortCell::OTHER || needs_text {
-                        draft.split(&cells[row * width + position].text(text))?
-                    } else {
-                        short.split()
-                    };
-                }
-                draft.cells.extend(&forms[..run.len()], &digits[..run.len()])?;
-            }
-        }
-    }
-    Ok(())
 }

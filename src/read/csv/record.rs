@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use wide::u8x16;
 
 use crate::error::{Error, ErrorCode};
-use crate::read::lines::{Batch, after_line_end};
+use crate::limits::MAX_COLUMNS;
+use crate::read::lines::{Batch, after_line_end, next_line};
 use crate::read::values::word;
 
 /// Where a cell's text is in its batch, without the quotes around it.
@@ -39,7 +40,7 @@ impl Span {
     #[inline]
     pub fn window<const N: usize>(self, batch: &str) -> Option<(&[u8; N], usize)> {
         let window = batch.as_bytes().get(self.start as usize..)?.first_chunk()?;
-        Some((window, (self.end - self.start) as usize))
+        Some((window, self.end.wrapping_sub(self.start) as usize))
     }
 
     #[cold]
@@ -90,8 +91,9 @@ impl BadQuote {
     }
 }
 
-/// Adds the cells of the row at `start` to `cells`. The text must end with a line end.
-#[inline]
+/// Adds the cells of the row at `start` to `cells`. The text must end with a line end. Past the
+/// limit of columns, the rest of the line is one cell.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn split(
     text: &str,
     start: usize,
@@ -99,36 +101,25 @@ pub fn split(
     cells: &mut Vec<Span>,
 ) -> Result<Record, BadQuote> {
     let bytes = text.as_bytes();
-    let is_padding = |byte: u8| byte == b' ' || (byte == b'\t' && delimiter != b'\t');
     let (first_cell, mut at, mut lines, mut quoted) = (cells.len(), start, 1, false);
-    loop {
+    let mut ends = Ends::from(bytes, start, delimiter);
+    let end = loop {
+        if cells.len() - first_cell > MAX_COLUMNS {
+            let end = next_line(bytes, at).0;
+            cells.push(Span { start: at as u32, end: end as u32 });
+            break end;
+        }
         let mut first = at;
-        while is_padding(bytes[first]) {
+        while is_padding(bytes[first], delimiter) {
             first += 1;
         }
         let end = if bytes[first] == b'"' {
-            let cell_end = |closes: usize| {
-                let mut end = closes + 1;
-                while bytes[end] != delimiter && is_padding(bytes[end]) {
-                    end += 1;
-                }
-                (bytes[end] == delimiter || matches!(bytes[end], b'\n' | b'\r')).then_some(end)
-            };
-            let standard = in_quotes(bytes, first)?;
-            let stray = BadQuote::Stray { opens: first, closes: standard.closes };
-            let (cell, end) = match cell_end(standard.closes) {
-                Some(end) => (standard, end),
-                None => {
-                    let escaped = with_backslashes(bytes, first);
-                    let escaped = escaped.and_then(|cell| Some((cell, cell_end(cell.closes)?)));
-                    escaped.or_else(|| unescaped(bytes, first, delimiter)).ok_or(stray)?
-                }
-            };
+            let (cell, end) = quoted_cell(bytes, first, delimiter)?;
             cells.push(cell.span);
             (lines, quoted) = (lines + cell.breaks, true);
             end
         } else {
-            let end = find(bytes, first, delimiter);
+            let end = ends.next(bytes, first, delimiter);
             // Spaces as separators come in runs, and may end the line.
             if delimiter != b' ' {
                 cells.push(Span { start: at as u32, end: end as u32 });
@@ -138,11 +129,67 @@ pub fn split(
             end
         };
         if bytes[end] != delimiter {
-            let is_blank = !quoted && cells[first_cell..].iter().all(|cell| cell.is_blank(text));
-            return Ok(Record { next: after_line_end(bytes, end), lines, is_blank });
+            break end;
         }
         at = end + 1;
+    };
+    let is_blank = !quoted && cells[first_cell..].iter().all(|cell| cell.is_blank(text));
+    Ok(Record { next: after_line_end(bytes, end), lines, is_blank })
+}
+
+#[inline(always)]
+fn is_padding(byte: u8, delimiter: u8) -> bool {
+    byte <= b' ' && (byte == b' ' || (byte == b'\t' && delimiter != b'\t'))
+}
+
+/// The separators and line ends among 64 bytes, so that a cell's end does not wait for a search.
+struct Ends {
+    start: usize,
+    bits: u64,
+}
+
+impl Ends {
+    #[inline(always)]
+    fn from(bytes: &[u8], start: usize, delimiter: u8) -> Self {
+        let mut bits = 0;
+        if let Some(window) = bytes[start..].first_chunk::<64>() {
+            for (part, &lanes) in window.as_chunks().0.iter().enumerate() {
+                bits |= u64::from(matches(lanes, delimiter)) << (16 * part);
+            }
+        }
+        Self { start, bits }
     }
+
+    /// As [`find`].
+    #[inline(always)]
+    fn next(&mut self, bytes: &[u8], at: usize, delimiter: u8) -> usize {
+        let mut ahead = if at - self.start < 64 { self.bits >> (at - self.start) } else { 0 };
+        if ahead == 0 {
+            *self = Self::from(bytes, at, delimiter);
+            ahead = self.bits;
+        }
+        if ahead == 0 { find(bytes, at, delimiter) } else { at + ahead.trailing_zeros() as usize }
+    }
+}
+
+/// The cell whose quote opens at `opens`, and where it ends.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn quoted_cell(bytes: &[u8], opens: usize, delimiter: u8) -> Result<(Quoted, usize), BadQuote> {
+    let cell_end = |closes: usize| {
+        let mut end = closes + 1;
+        while bytes[end] != delimiter && is_padding(bytes[end], delimiter) {
+            end += 1;
+        }
+        (bytes[end] == delimiter || matches!(bytes[end], b'\n' | b'\r')).then_some(end)
+    };
+    let standard = in_quotes(bytes, opens)?;
+    if let Some(end) = cell_end(standard.closes) {
+        return Ok((standard, end));
+    }
+    let escaped = with_backslashes(bytes, opens);
+    let escaped = escaped.and_then(|cell| Some((cell, cell_end(cell.closes)?)));
+    let stray = BadQuote::Stray { opens, closes: standard.closes };
+    escaped.or_else(|| unescaped(bytes, opens, delimiter)).ok_or(stray)
 }
 
 #[derive(Clone, Copy)]
@@ -153,7 +200,7 @@ struct Quoted {
     breaks: u32,
 }
 
-/// The cell whose quote opens at `opens`.
+/// The cell as the standard has it.
 #[inline]
 fn in_quotes(bytes: &[u8], opens: usize) -> Result<Quoted, BadQuote> {
     let (mut at, mut escaped, mut breaks) = (opens + 1, 0, 0);
@@ -205,11 +252,10 @@ fn unescaped(bytes: &[u8], opens: usize, delimiter: u8) -> Option<(Quoted, usize
 }
 
 /// The first `wanted` or line end from `at` on. Cells are too short for `memchr`'s set-up to pay.
-#[inline]
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn find(bytes: &[u8], mut at: usize, wanted: u8) -> usize {
     while let Some(&lanes) = bytes[at..].first_chunk::<16>() {
-        let equals = |byte: u8| u8x16::from_array(lanes).simd_eq(u8x16::splat(byte));
-        let found = (equals(wanted) | equals(b'\n') | equals(b'\r')).to_bitmask();
+        let found = matches(lanes, wanted);
         if found != 0 {
             return at + found.trailing_zeros() as usize;
         }
@@ -219,4 +265,11 @@ fn find(bytes: &[u8], mut at: usize, wanted: u8) -> usize {
         at += 1;
     }
     at
+}
+
+/// A bit for each byte that is `wanted` or a line end.
+#[inline(always)]
+fn matches(lanes: [u8; 16], wanted: u8) -> u32 {
+    let equals = |byte: u8| u8x16::from_array(lanes).simd_eq(u8x16::splat(byte));
+    (equals(wanted) | equals(b'\n') | equals(b'\r')).to_bitmask()
 }

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use super::asides;
 use super::record::{self, BadQuote};
-use crate::limits::MAX_COLUMNS;
 use crate::options::Decimal;
 use crate::read::draft::Given;
 use crate::read::lines::{Batch, Extent, next_line};
@@ -87,11 +86,9 @@ impl<'a> Sample<'a> {
                     (Vec::new(), record.next, record.lines)
                 }
                 Ok(record) => {
-                    let cells = spans.iter().take(MAX_COLUMNS + 1).map(|span| {
-                        match span.text(batch.text) {
-                            Cow::Borrowed(text) => Cow::Borrowed(word::trim(text)),
-                            Cow::Owned(text) => Cow::Owned(word::trim(&text).to_owned()),
-                        }
+                    let cells = spans.iter().map(|span| match span.text(batch.text) {
+                        Cow::Borrowed(text) => Cow::Borrowed(word::trim(text)),
+                        Cow::Owned(text) => Cow::Owned(word::trim(&text).to_owned()),
                     });
                     (cells.collect(), record.next, record.lines)
                 }
@@ -125,9 +122,9 @@ impl<'a> Sample<'a> {
     }
 
     fn commonest_width(&self) -> usize {
-        let mut widths: Vec<usize> = self.voters().map(|row| row.cells.len()).collect();
+        let mut widths: Vec<u64> = self.voters().map(|row| row.cells.len() as u64).collect();
         widths.sort_unstable();
-        widths.chunk_by(usize::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
+        widths.chunk_by(u64::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0] as usize)
     }
 
     /// The sample under the delimiter that fits best.

@@ -1,24 +1,21 @@
 //! One column of a known type, cell by cell.
 
-use std::collections::BTreeMap;
-
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::num::memory;
 use crate::options::{ColumnType, DateOrder, Decimal};
+use crate::read::cells::Dictionary;
 use crate::read::places::{Places, Strays};
 use crate::read::rows::Cell;
 use crate::read::values::word::{self, quote};
 use crate::read::values::{date, float, number};
-use crate::table::{Column, ColumnSpec, Losses, Numbers, Packed, Strings, Values, Words, iso_date};
+use crate::table::{Column, ColumnSpec, Losses, Numbers, Packed, Values, Words, iso_date};
 
 pub struct KnownColumn<'a> {
     spec: &'a ColumnSpec,
     pub rows: usize,
     missing: usize,
     numbers: Vec<f64>,
-    levels: Strings,
-    /// The codes of the levels after the first, which needs no look-up.
-    index: BTreeMap<String, u64>,
+    levels: Dictionary,
     codes: Packed,
     strays: Strays,
     infinite: Strays,
@@ -31,8 +28,7 @@ impl<'a> KnownColumn<'a> {
             rows: 0,
             missing: 0,
             numbers: Vec::new(),
-            levels: Strings::default(),
-            index: BTreeMap::new(),
+            levels: Dictionary::default(),
             codes: Packed::default(),
             strays: Strays::default(),
             infinite: Strays::default(),
@@ -69,17 +65,7 @@ impl<'a> KnownColumn<'a> {
             &spelled
         };
         let Some(category) = word::category(self.spec, text) else { return Ok(0) };
-        if self.levels.len() > 0 && self.levels.get(0) == category {
-            return Ok(1);
-        }
-        if let Some(&code) = self.index.get(category) {
-            return Ok(code);
-        }
-        let code = self.levels.push(category)? as u64 + 1;
-        if code > 1 {
-            self.index.insert(category.to_owned(), code);
-        }
-        Ok(code)
+        Ok(self.levels.intern(category)? as u64 + 1)
     }
 
     pub fn finish(self, warnings: &mut Vec<Warning>) -> Column {
@@ -87,7 +73,7 @@ impl<'a> KnownColumn<'a> {
         warnings.extend(self.strays.warning(&spec.name, spec.kind, &places));
         warnings.extend(self.infinite.infinite_warning(&spec.name, &places));
         let values = if spec.holds_words() {
-            Values::Words(Words::new(self.levels, self.codes))
+            Values::Words(Words::new(self.levels.into_strings(), self.codes))
         } else {
             Values::Numbers(Numbers::Double(self.numbers))
         };

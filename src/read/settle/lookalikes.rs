@@ -15,10 +15,11 @@ pub fn warning(name: &str, levels: &Strings) -> Option<Warning> {
     if levels.len() > MOST_LEVELS {
         return None;
     }
-    let mut by_outline: NameMap<String, &str> = NameMap::default();
-    let pairs = levels.iter().filter(|level| (3..MOST_BYTES).contains(&level.len()));
-    let pairs = pairs.filter_map(|level| {
-        let earlier = *by_outline.entry(outline(level)).or_insert(level);
+    let mut by_outline = NameMap::default();
+    let pairs =
+        levels.iter().enumerate().filter(|(_, level)| (3..MOST_BYTES).contains(&level.len()));
+    let pairs = pairs.filter_map(|(at, level)| {
+        let earlier = levels.get(*by_outline.entry(outline(level)).or_insert(at));
         let differ_in_accents = has_loose_accent(earlier) != has_loose_accent(level);
         (earlier != level && (differ_in_accents || plain(earlier) == plain(level)))
             .then(|| format!("{} and {}", quote(earlier), quote(level)))

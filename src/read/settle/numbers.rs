@@ -6,7 +6,7 @@ use super::{Settled, Source, pace};
 use crate::error::{Result, Warning, WarningCode};
 use crate::num::memory;
 use crate::options::{ColumnType, Decimal};
-use crate::read::cells::{Cells, RUN, form};
+use crate::read::cells::{Cells, RUN, Run, form};
 use crate::read::draft::{Draft, Typing};
 use crate::read::places::Strays;
 use crate::read::values::float::{self, POWERS_OF_TEN};
@@ -92,29 +92,20 @@ pub async fn convert(
                     strays.add(row, &|| cells.text(row));
                 }
             }
-            if !losses.spelling {
-                losses.spelling =
-                    run.cells().any(|(form, digits)| !form::is_shortest(form, digits));
-            }
+            losses.spelling = losses.spelling || has_longer_spelling(&run);
             match &mut store {
-                Store::Steps { steps, lines, .. } => {
-                    let mut buffer = [0; RUN];
-                    for (step, (form, digits)) in buffer.iter_mut().zip(run.cells()) {
-                        let (slope, intercept) = lines[form as usize];
-                        *step = (digits as u32).wrapping_mul(slope).wrapping_add(intercept).into();
-                    }
-                    steps.extend(&buffer[..run.forms.len()])
-                }
+                Store::Steps { steps, lines, .. } => add_steps(&run, lines, steps),
                 Store::Doubles(values) => {
-                    for (row, (form, digits)) in (run.first_row..).zip(run.cells()) {
-                        let mut value = meanings[form as usize].value(digits);
+                    if add_doubles(&run, &meanings, values) && markers.is_empty() {
+                        return Ok(());
+                    }
+                    for (row, value) in (run.first_row..).zip(&mut values[run.first_row..]) {
                         if value.is_infinite() {
                             infinite.add(row, &|| cells.text(row));
-                            value = f64::NAN;
-                        } else if markers.contains(&value) {
-                            (value, missing) = (f64::NAN, missing + 1);
+                            *value = f64::NAN;
+                        } else if markers.contains(value) {
+                            (*value, missing) = (f64::NAN, missing + 1);
                         }
-                        values.push(value);
                     }
                     Ok(())
                 }
@@ -129,6 +120,33 @@ pub async fn convert(
         Store::Doubles(values) => Numbers::Double(values),
     });
     Ok((Column { spec, values, missing, losses }, warnings))
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn has_longer_spelling(run: &Run) -> bool {
+    run.cells().any(|(form, digits)| !form::is_shortest(form, digits))
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn add_steps(run: &Run, lines: &[(u32, u32)], steps: &mut Packed) -> Result<()> {
+    let mut buffer = [0; RUN];
+    for (step, (form, digits)) in buffer.iter_mut().zip(run.cells()) {
+        let (slope, intercept) = lines[form as usize];
+        *step = (digits as u32).wrapping_mul(slope).wrapping_add(intercept).into();
+    }
+    steps.extend(&buffer[..run.forms.len()])
+}
+
+/// Returns whether none of them is infinite.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn add_doubles(run: &Run, meanings: &[Meaning], values: &mut Vec<f64>) -> bool {
+    let mut has_infinite = false;
+    for (form, digits) in run.cells() {
+        let value = meanings[form as usize].value(digits);
+        has_infinite |= value.is_infinite();
+        values.push(value);
+    }
+    !has_infinite
 }
 
 fn meaning_of(form: u64, digits: u64, text: &str, spec: &ColumnSpec) -> Meaning {

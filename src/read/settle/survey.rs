@@ -5,7 +5,7 @@ use super::{Source, pace};
 use crate::error::{Result, Warning, WarningCode};
 use crate::num::memory;
 use crate::options::{ColumnType, Decimal};
-use crate::read::cells::{Cells, form};
+use crate::read::cells::{Cells, Run, form};
 use crate::read::draft::{Draft, Typing};
 use crate::read::places::Strays;
 use crate::read::values::word::{self, Marker, quote};
@@ -287,20 +287,24 @@ async fn tally(cells: &Cells) -> Result<Vec<Tally>> {
     let mut tallies = memory::filled(Tally::default(), cells.form_count(), 1)?;
     cells
         .scan(&mut |run| {
-            for (form, digits) in run.cells() {
-                let tally = &mut tallies[form as usize];
-                *tally = Tally {
-                    form: form as u32,
-                    count: tally.count + 1,
-                    digits: tally.digits.max(digits),
-                };
-            }
+            add_to_tallies(&run, &mut tallies);
             Ok(())
         })
         .await?;
     tallies.retain(|tally| tally.count > 0);
     tallies.shrink_to_fit();
     Ok(tallies)
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn add_to_tallies(run: &Run, tallies: &mut [Tally]) {
+    for (form, digits) in run.cells() {
+        let tally = &mut tallies[form as usize];
+        (tally.form, tally.count) = (form as u32, tally.count + 1);
+        if digits > tally.digits {
+            tally.digits = digits;
+        }
+    }
 }
 
 fn doubt(draft: &Draft, mostly: &str, remark: &str, odd: &Strays, source: &Source) -> Warning {

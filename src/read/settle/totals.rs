@@ -38,7 +38,8 @@ pub async fn take_labelled(drafts: &mut [Draft], places: &Places) -> Result<Opti
     };
     let filled = drafts.iter().map(|draft| (draft, draft.cells.text(last)));
     // The markers that a model keeps as values must not change which rows there are.
-    let is_marker = |draft: &Draft, text: &str| draft.spec.missing.is_none() && word::marker(text).is_some();
+    let is_marker =
+        |draft: &Draft, text: &str| draft.spec.missing.is_none() && word::marker(text).is_some();
     let filled = filled.filter(|(draft, text)| !text.is_empty() && !is_marker(draft, text));
     let (numbers, words): (Vec<_>, Vec<_>) = filled.partition(|(_, text)| number::is_number(text));
     let [(labelled, label)] = &words[..] else { return Ok(None) };

@@ -25,7 +25,7 @@ pub async fn convert(draft: Draft, habits: &Habits) -> Result<Settled> {
     // Counts, and later codes, by form.
     let mut by_form = memory::filled(0u32, form::LISTED as usize + strings.len(), 1)?;
     for page in &pages {
-        (0..page.len()).for_each(|row| by_form[page.get(row) as usize] += 1);
+        count_forms(page, &mut by_form);
         pause().await;
     }
     let mut missing = std::mem::take(&mut by_form[form::EMPTY as usize]) as usize;
@@ -74,7 +74,7 @@ pub async fn convert(draft: Draft, habits: &Habits) -> Result<Settled> {
         for start in (0..page.len()).step_by(RUN) {
             let run = &mut buffer[..RUN.min(page.len() - start)];
             page.fill(start, run);
-            run.iter_mut().for_each(|form| *form = by_form[*form as usize].into());
+            recode(run, &by_form);
             codes.extend(run)?;
         }
         pause().await;
@@ -83,6 +83,16 @@ pub async fn convert(draft: Draft, habits: &Habits) -> Result<Settled> {
     let warning = is_fresh.then(|| lookalikes::warning(&spec.name, &levels)).flatten();
     let values = Values::Words(Words::new(levels, codes));
     Ok((Column { spec, values, missing, losses }, warning.into_iter().collect()))
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn count_forms(page: &Packed, counts: &mut [u32]) {
+    (0..page.len()).for_each(|row| counts[page.get(row) as usize] += 1);
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn recode(forms: &mut [u64], codes: &[u32]) {
+    forms.iter_mut().for_each(|form| *form = codes[*form as usize].into());
 }
 
 /// What a column's distinct values are like.
@@ -180,8 +190,7 @@ impl<'a> Profile<'a> {
 /// Scripts without spaces count a word for every two characters.
 fn count_words(text: &str) -> usize {
     const ENOUGH: usize = 200;
-    let unspaced =
-        |letter: &char| matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
     let spaced = text.split_whitespace().take(ENOUGH / 10).count();
-    spaced.max(text.chars().take(ENOUGH / 5).filter(unspaced).count() / 2)
+    spaced
+        .max(text.chars().take(ENOUGH / 5).filter(|&letter| word::is_unspaced(letter)).count() / 2)
 }

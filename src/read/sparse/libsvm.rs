@@ -1,38 +1,89 @@
 //! One line of LibSVM text: `label [qid:n] index:value ... [# comment]`.
 
-use super::{Fault, Line, NOT_A_VALUE, Piece, sort_entries};
+use super::line::{Fault, Line, NOT_A_VALUE};
+use super::{Block, UNSTATED};
+use crate::error::Result;
 use crate::limits::MAX_SPARSE_INDEX;
-use crate::read::values::float;
+use crate::num::{SparseMatrix, memory};
+use crate::read::values::float::{self, Short};
+use crate::table::{Piece, rises};
+use crate::task::pause;
 
-pub(super) fn read_line(mut line: Line, piece: &mut Piece) -> Result<(), Fault> {
+pub(super) fn read_line(mut line: Line, block: &mut Block) -> Result<(), Fault> {
+    let Block { piece, carried, sorter, .. } = block;
     if matches!(line.skip_spaces(), None | Some(b'#')) {
         return Ok(());
     }
     let start = line.at;
-    piece.labels.push(label(&mut line)?);
+    carried.push([label(&mut line)?, UNSTATED[1], UNSTATED[2]]);
     line.skip_spaces();
     if line.text[line.at..].starts_with("qid:") {
         line.at += line.word().len();
     }
-    let (first, mut previous, mut rises) = (piece.keys.len(), None, true);
-    while !matches!(line.skip_spaces(), None | Some(b'#')) {
+    let first = piece.keys.len();
+    loop {
+        line.at = read_usual_features(line, piece);
+        if matches!(line.skip_spaces(), None | Some(b'#')) {
+            break;
+        }
         let index = index(&mut line)?;
         let value = line.value(b'#').ok_or_else(|| line.fault(NOT_A_VALUE))?;
-        rises &= previous < Some(index);
-        previous = Some(index);
-        if value != 0.0 {
-            piece.keys.push(index);
-            piece.values.push(value);
-        }
+        add(piece, index, value);
+        line.skip_spaces();
     }
-    if !rises {
-        sort_entries(&mut piece.keys[first..], &mut piece.values[first..]);
-        if let Some(pair) = piece.keys[first..].windows(2).find(|pair| pair[0] == pair[1]) {
+    let indices = &mut piece.keys[first..];
+    if !rises(indices) {
+        sorter.sort(indices, &mut piece.values[first..]);
+        if let Some(pair) = indices.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(Fault(start, format!("index {} comes twice. Give it one value.", pair[0])));
         }
     }
     piece.row_ends.push(piece.keys.len() as u32);
     Ok(())
+}
+
+/// Reads on up to the first word that needs a closer look, and returns where that is.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn read_usual_features(mut line: Line, piece: &mut Piece) -> usize {
+    while let Some(feature) = line.usual_feature()
+        && let Some(start) = feature.window.first_chunk()
+        && let Some(index) = Short::of(start, feature.name)
+        && index.whole == feature.name
+        && feature.name < feature.length
+        && feature.value.is_finite()
+    {
+        add(piece, index.digits, feature.value);
+        line.pass(feature.length);
+    }
+    line.at
+}
+
+#[inline(always)]
+fn add(piece: &mut Piece, index: u32, value: f32) {
+    if value != 0.0 {
+        piece.keys.push(index);
+        piece.values.push(value);
+    }
+}
+
+/// The pieces, which hold this many rows and entries, end to end.
+pub(super) async fn join(pieces: Vec<Piece>, rows: usize, entries: usize) -> Result<SparseMatrix> {
+    let mut matrix = SparseMatrix::new(1);
+    memory::reserve(&mut matrix.starts, rows)?;
+    memory::reserve(&mut matrix.indices, entries)?;
+    memory::reserve(&mut matrix.values, entries)?;
+    for Piece { row_ends, keys, values, .. } in pieces {
+        let before = matrix.indices.len() as u32;
+        for end in row_ends {
+            matrix.starts.push(before + end);
+            let last = end.checked_sub(1).map_or(0, |last| keys[last as usize]);
+            matrix.columns = matrix.columns.max(last as usize + 1);
+        }
+        matrix.indices.extend_from_slice(&keys);
+        matrix.values.extend_from_slice(&values);
+        pause().await;
+    }
+    Ok(matrix)
 }
 
 /// NaN where the line starts with a feature.
@@ -51,7 +102,6 @@ fn label(line: &mut Line) -> Result<f64, Fault> {
     }
 }
 
-#[inline]
 fn index(line: &mut Line) -> Result<u32, Fault> {
     let (bytes, mut index) = (line.text.as_bytes(), 0);
     let colon = float::scan_digits(bytes, line.at, &mut index);

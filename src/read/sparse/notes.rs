@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::{Result, Warning, WarningCode};
+use crate::error::{Result, Warning, WarningCode, list_some};
 use crate::limits::MAX_NAMES;
 use crate::read::lines::Batch;
 use crate::read::places::EXAMPLES;
@@ -28,8 +28,6 @@ const DOUBTS: [&str; 2] = [
 /// What one thread noticed in a block of lines, as positions in the batch.
 #[derive(Debug, Default)]
 pub struct Notes {
-    /// The names of the features of the namespace in hand.
-    pub latest: Vec<Range<usize>>,
     /// Features whose names were not yet known: hash, namespace and feature.
     features: Vec<(u32, Range<usize>, Range<usize>)>,
     /// The namespaces, each once.
@@ -42,23 +40,15 @@ impl Notes {
         self.doubts[doubt as usize].push(at);
     }
 
-    /// Notes what is new of a namespace and its `latest` features, which have these hashes. In a
-    /// loop of their own, the look-ups wait for memory side by side.
-    pub fn end_namespace(
-        &mut self,
-        text: &[u8],
-        name: Range<usize>,
-        hashes: &[u32],
-        known: &Names,
-    ) {
-        if known.len() < MAX_NAMES {
-            for (&hash, feature) in hashes.iter().zip(&self.latest) {
-                if !known.has(hash) && !feature.is_empty() {
-                    self.features.push((hash, name.clone(), feature.clone()));
-                }
-            }
+    /// Notes a feature whose name is not yet known.
+    #[inline(never)]
+    pub fn feature(&mut self, hash: u32, namespace: &Range<usize>, name: Range<usize>) {
+        if !name.is_empty() && namespace.len() + name.len() <= MAX_NAME_BYTES {
+            self.features.push((hash, namespace.clone(), name));
         }
-        self.latest.clear();
+    }
+
+    pub fn namespace(&mut self, text: &[u8], name: Range<usize>) {
         let is_new = self.namespaces.len() < MAX_NAMESPACE_NAMES
             && !self.namespaces.iter().any(|seen| text[seen.clone()] == text[name.clone()]);
         self.namespaces.extend(is_new.then_some(name));
@@ -78,8 +68,7 @@ impl Findings {
     pub fn take(&mut self, notes: &mut Notes, batch: &Batch) -> Result<()> {
         let mut name = String::new();
         for (hash, namespace, feature) in notes.features.drain(..) {
-            let fits = namespace.len() + feature.len() <= MAX_NAME_BYTES;
-            if fits && self.names.len() < MAX_NAMES && !self.names.has(hash) {
+            if self.names.len() < MAX_NAMES && !self.names.has(hash) {
                 name.clear();
                 if !namespace.is_empty() {
                     name.extend([&batch.text[namespace], "^"]);
@@ -106,9 +95,7 @@ impl Findings {
         let raised = self.doubts.iter().zip(DOUBTS).filter(|((count, _), _)| *count > 0);
         raised
             .map(|((count, lines), message)| {
-                let more = count - lines.len();
-                let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-                let message = format!("On {}{more}, {message}", lines.join(", "));
+                let message = format!("On {}, {message}", list_some(lines, *count));
                 Warning::new(WarningCode::NumericTag, message)
             })
             .collect()

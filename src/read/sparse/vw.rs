@@ -3,15 +3,15 @@
 
 use std::ops::Range;
 
-use wide::u8x16;
-
+use super::line::{Fault, Feature, Line, NOT_A_VALUE};
 use super::notes::{Doubt, Notes};
-use super::{Fault, Line, NOT_A_VALUE, Piece};
+use super::{Block, UNSTATED};
+use crate::limits::MAX_NAMES;
 use crate::read::values::{float, number};
 use crate::table::Names;
 
 /// VW's hash: digits count as their value, anything else is hashed with MurmurHash3.
-#[inline]
+#[inline(never)]
 fn hash(name: &[u8], seed: u32) -> u32 {
     let mut value = 0;
     if float::scan_digits(name, 0, &mut value) == name.len() {
@@ -21,39 +21,57 @@ fn hash(name: &[u8], seed: u32) -> u32 {
     }
 }
 
-pub(super) fn read_line(
-    mut line: Line,
-    piece: &mut Piece,
-    notes: &mut Notes,
-    names: &Names,
-) -> Result<(), Fault> {
+/// [`hash`] of a feature's name. Its last bytes are masked, which saves a branch on their number.
+#[inline(always)]
+fn hash_usual(&Feature { window, name, .. }: &Feature, seed: u32) -> u32 {
+    if window[0].is_ascii_digit() {
+        let mut value = 0;
+        if float::scan_digits(window, 0, &mut value) == name {
+            return (value as u32).wrapping_add(seed);
+        }
+    }
+    let scramble =
+        |word: u32| word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593);
+    let (words, mut state, mut at) = (window.as_chunks::<4>().0, seed, 0);
+    while at < name / 4 {
+        state ^= scramble(u32::from_le_bytes(words[at]));
+        state = state.rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64);
+        at += 1;
+    }
+    let tail = u32::from_le_bytes(words[at]) & !(u32::MAX << (8 * (name % 4)));
+    state ^= scramble(tail) ^ name as u32;
+    state = (state ^ state >> 16).wrapping_mul(0x85eb_ca6b);
+    state = (state ^ state >> 13).wrapping_mul(0xc2b2_ae35);
+    state ^ state >> 16
+}
+
+pub(super) fn read_line(mut line: Line, block: &mut Block, names: &Names) -> Result<(), Fault> {
     if { line }.skip_spaces().is_none() {
         return Ok(());
     }
     let bar = memchr::memchr(b'|', &line.text.as_bytes()[line.at..]).map(|bar| line.at + bar);
-    let header = Line { text: &line.text[..bar.unwrap_or(line.text.len())], at: line.at };
-    let [label, weight, offset] = read_header(header, notes)?;
+    let header = Line { text: &line.text[..bar.unwrap_or(line.text.len())], ..line };
+    let carried @ [label, ..] = read_header(header, &mut block.notes)?;
     if bar.is_none() && label.is_nan() {
         return Err(line.fault("starts a line that has no bar. Features follow a \"|\"."));
     }
-    piece.labels.push(label);
-    piece.weights.push(weight);
-    piece.offsets.push(offset);
+    block.carried.push(carried);
     line.at = header.text.len();
     while line.peek().is_some() {
         line.at += 1;
-        line.at = read_namespace(line, piece, notes, names)?;
+        line.at = read_namespace(line, block, names)?;
     }
-    piece.row_ends.push(piece.runs.len() as u32);
+    block.piece.row_ends.push(block.piece.runs.len() as u32);
     Ok(())
 }
 
 /// The label, the weight and the initial score.
 fn read_header(mut header: Line, notes: &mut Notes) -> Result<[f64; 3], Fault> {
     let start = header.at;
-    let dropped = header.text[start..].split_once('\t').map(|(dropped, _)| dropped);
+    let dropped = header.text[start..].bytes().position(|byte| byte == b'\t');
+    let dropped = dropped.map(|length| &header.text[start..start + length]);
     header.at += dropped.map_or(0, |dropped| dropped.len() + 1);
-    let (mut numbers, mut count) = ([f64::NAN, 1.0, 0.0], 0);
+    let (mut numbers, mut count) = (UNSTATED, 0);
     while header.skip_spaces().is_some() {
         let word = header.word();
         let mut after = Line { at: header.at + word.len(), ..header };
@@ -99,17 +117,8 @@ fn what_is_wrong(word: &str, position: usize) -> &'static str {
 
 impl Line<'_> {
     /// Passes over a name, and returns where it is.
-    #[inline(always)]
     fn name(&mut self) -> Range<usize> {
         let start = self.at;
-        if let Some(&lanes) = self.text.as_bytes()[start..].first_chunk() {
-            let equals = |byte: u8| u8x16::from_array(lanes).simd_eq(u8x16::splat(byte));
-            let ends = (equals(b' ') | equals(b'\t') | equals(b':') | equals(b'|')).to_bitmask();
-            self.at += (ends | 1 << 16).trailing_zeros() as usize;
-            if ends != 0 {
-                return start..self.at;
-            }
-        }
         while !matches!(self.peek(), None | Some(b' ' | b'\t' | b':' | b'|')) {
             self.at += 1;
         }
@@ -125,31 +134,65 @@ impl Line<'_> {
     }
 }
 
-/// Reads from after a bar up to the next one, and returns where that is.
-fn read_namespace(
-    mut line: Line,
-    piece: &mut Piece,
-    notes: &mut Notes,
-    names: &Names,
-) -> Result<usize, Fault> {
-    let bytes = line.text.as_bytes();
-    let namespace = line.name();
-    let seed = hash(&bytes[namespace.clone()], 0);
-    let mut scale = 1.0;
-    if !namespace.is_empty() && line.colon() {
-        scale = line.value(b'|').ok_or_else(|| line.fault(NOT_A_VALUE))?;
+/// What a namespace gives to each of its features.
+struct Space<'a> {
+    name: Range<usize>,
+    seed: u32,
+    scale: f32,
+    /// The features whose names need no note.
+    known: &'a Names,
+}
+
+impl Space<'_> {
+    #[inline(always)]
+    fn add(&self, block: &mut Block, name: Range<usize>, key: u32, value: f32) {
+        if value != 0.0 {
+            block.piece.keys.push(key);
+            block.piece.values.push(value);
+            if self.known.len() < MAX_NAMES && !self.known.has(key) {
+                block.notes.feature(key, &self.name, name);
+            }
+        }
     }
-    let (first, mut nameless) = (piece.keys.len(), 0);
-    while !matches!(line.skip_spaces(), None | Some(b'|')) {
+
+    /// Reads on up to the first word that needs a closer look, and returns where that is.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn read_usual_features(&self, mut line: Line, block: &mut Block) -> usize {
+        while let Some(feature) = line.usual_feature()
+            && let value = feature.value * self.scale
+            && value.is_finite()
+        {
+            let key = hash_usual(&feature, self.seed);
+            self.add(block, line.at..line.at + feature.name, key, value);
+            line.pass(feature.length);
+        }
+        line.at
+    }
+}
+
+/// Reads from after a bar up to the next one, and returns where that is.
+fn read_namespace(mut line: Line, block: &mut Block, known: &Names) -> Result<usize, Fault> {
+    let (bytes, name) = (line.text.as_bytes(), line.name());
+    let mut space = Space { seed: hash(&bytes[name.clone()], 0), name, scale: 1.0, known };
+    if !space.name.is_empty() && line.colon() {
+        space.scale = line.value(b'|').ok_or_else(|| line.fault(NOT_A_VALUE))?;
+    }
+    let (first, mut nameless) = (block.piece.keys.len(), 0);
+    loop {
+        line.skip_spaces();
+        line.at = space.read_usual_features(line, block);
+        if matches!(line.skip_spaces(), None | Some(b'|')) {
+            break;
+        }
         let mut name = line.name();
-        let mut key = hash(&bytes[name.clone()], seed);
+        let mut key = hash(&bytes[name.clone()], space.seed);
         let value = match if line.colon() { line.value(b'|') } else { Some(1.0) } {
             Some(value) if name.is_empty() => {
                 key = key.wrapping_add(nameless);
                 nameless += 1;
-                value * scale
+                value * space.scale
             }
-            Some(value) => value * scale,
+            Some(value) => value * space.scale,
             None => {
                 let word = word_value(line)?;
                 (line.at, name.end) = (word.end, word.end);
@@ -160,16 +203,12 @@ fn read_namespace(
         if !value.is_finite() {
             return Err(Line { at: name.start, ..line }.fault("is too large once it is scaled."));
         }
-        if value != 0.0 {
-            piece.keys.push(key);
-            piece.values.push(value);
-            notes.latest.push(name);
-        }
+        space.add(block, name, key, value);
     }
-    if piece.keys.len() > first {
-        let initial = bytes[namespace.clone()].first().copied().unwrap_or(b' ');
-        piece.runs.push((initial, piece.keys.len() as u32));
-        notes.end_namespace(bytes, namespace, &piece.keys[first..], names);
+    if block.piece.keys.len() > first {
+        let initial = bytes[space.name.clone()].first().copied().unwrap_or(b' ');
+        block.piece.runs.push((initial, block.piece.keys.len() as u32));
+        block.notes.namespace(bytes, space.name);
     }
     Ok(line.at)
 }

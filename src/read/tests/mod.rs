@@ -51,7 +51,7 @@ fn of_rows(rows: &[&[(&str, Cell)]], like: Option<&Schema>) -> Table {
     let mut builder = RowsBuilder::new(&ReadOptions::default(), like).unwrap();
     for row in rows {
         row.iter().for_each(|&(name, cell)| builder.cell(name, cell).unwrap());
-        builder.end_row().unwrap();
+        builder.end_row();
     }
     task::finish(builder.finish()).unwrap()
 }

@@ -6,8 +6,10 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::num::{Random, parallel};
-use crate::read::cells::{Dictionary, form};
+use crate::read::cells::form;
+use crate::read::draft::Given;
 use crate::read::values::float;
+use crate::table::Body;
 
 fn config() -> Config {
     Config {
@@ -124,9 +126,34 @@ proptest! {
         prop_assert_eq!(scanned, expected.map(|value| (value, text.len())));
 
         let window = format!("{text}{rest:12}");
-        if let Some(short) = form::ShortCell::of(window.as_bytes().first_chunk().unwrap(), text.len()) {
-            prop_assert_eq!(Ok(short.split()), form::split(&text, &mut Dictionary::default()));
+        let window = window.as_bytes().first_chunk().unwrap();
+        if let Some(short) = float::Short::of(window, text.len()) {
+            prop_assert_eq!(Some(short.value()), expected);
         }
+        if let Some(short) = form::split_short(window, text.len()) {
+            let mut draft = Given::new(&ReadOptions::default(), None).unwrap().draft("x");
+            prop_assert_eq!(Ok(short), draft.split(&text));
+        }
+    }
+
+    /// Words between spaces are read many bytes at once, and words between tabs one by one.
+    #[test]
+    fn sparse_features_are_the_same_between_spaces_and_between_tabs(
+        (format, words) in prop_oneof![
+            (Just("vw"), prop::collection::vec("[0-9]{0,3}[a-zé|]{0,30}(:-?[0-9]{1,9}\\.?[0-9]{0,5}(e4?1)?)?", 1..5)),
+            (Just("libsvm"), prop::collection::vec("-?[0-9]{1,10}:-?[0-9]{1,9}\\.?[0-9]{0,5}(e4?1|#)?", 1..3)),
+        ],
+    ) {
+        let read_between = |gap: &str| {
+            let start = if format == "vw" { "1 |a" } else { "1" };
+            let text = format!("{start} {}{gap}\n{:60}", words.join(gap), "");
+            let table = read(text.as_bytes(), &options(json!({ "format": format })))?;
+            Ok::<_, Error>(match &table.body {
+                Body::Hashed(rows) => format!("{:?} {}", rows.features(0), cells(&table)),
+                other => format!("{other:?}"),
+            })
+        };
+        prop_assert_eq!(read_between(" "), read_between("\t"));
     }
 
     #[test]

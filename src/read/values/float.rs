@@ -11,15 +11,21 @@ pub const LARGEST_EXACT: u64 = 1 << 53;
 pub const MAX_DIGITS: usize = 19;
 
 /// The double nearest to `digits` times ten to the power `exponent`.
-#[inline]
+#[inline(always)]
 pub fn compose(digits: u64, exponent: i32) -> f64 {
     match POWERS_OF_TEN.get(exponent.unsigned_abs() as usize) {
         Some(power) if digits <= LARGEST_EXACT && exponent < 0 => digits as i64 as f64 / power,
         Some(power) if digits <= LARGEST_EXACT => digits as i64 as f64 * power,
-        Some(&power) if exponent <= 0 => {
-            divide(digits, power).unwrap_or_else(|| compose_long(&digits.to_string(), exponent))
-        }
-        _ => compose_long(&digits.to_string(), exponent),
+        _ => compose_inexact(digits, exponent),
+    }
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn compose_inexact(digits: u64, exponent: i32) -> f64 {
+    let power = POWERS_OF_TEN.get(exponent.wrapping_neg() as usize);
+    match power.and_then(|&power| divide(digits, power)) {
+        Some(value) => value,
+        None => compose_long(&digits.to_string(), exponent),
     }
 }
 
@@ -73,64 +79,58 @@ pub fn scan_exponent(bytes: &[u8], at: usize) -> Option<(i32, usize)> {
     (1..=4).contains(&(end - start)).then_some((exponent, end))
 }
 
-/// One to seven digits, with or without a point before, among or after them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A decimal of up to eight bytes, with or without a point before, among or after its digits.
+#[derive(Clone, Copy)]
 pub struct Short {
+    pub negative: bool,
     pub digits: u32,
-    /// How many of them stand before the point, and how many after it.
+    /// How many of the digits stand before the point, and how many after it.
     pub whole: usize,
     pub places: usize,
-    /// Its bytes, the point included.
-    pub length: usize,
 }
 
-/// The short decimal that `bytes` start with. Most numbers in files are such, and their lengths
-/// vary too much for a loop to be predicted, so all bytes are read at once.
-#[inline(always)]
-pub fn scan_short(bytes: &[u8; 9]) -> Option<Short> {
-    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-    let values = |eight: &[u8; 8]| u64::from_le_bytes(*eight) ^ (EACH_BYTE * u64::from(b'0'));
-    let leading_digits = |values: u64| {
-        let above_nine = (values.wrapping_add(EACH_BYTE * 0x76) | values) & (EACH_BYTE * 0x80);
-        above_nine.trailing_zeros() as usize / 8
-    };
-    let ([first @ .., _], [_, shifted @ ..]) = (bytes, bytes);
-    let whole = leading_digits(values(first));
-    let has_point = bytes[whole] == b'.';
-    let before_point = if has_point { (1u64 << (8 * whole % 64)) - 1 } else { u64::MAX };
-    let joined = values(first) & before_point | values(shifted) & !before_point;
-    let count = leading_digits(joined);
-    if whole == 8 || !(1..8).contains(&count) {
-        return None;
+impl Short {
+    /// The decimal, with any minus, that fills the first `length` bytes. Most numbers in files are
+    /// such, and their lengths vary too much for a loop to be predicted, so all bytes are read at once.
+    #[inline(always)]
+    pub fn of(window: &[u8; 9], length: usize) -> Option<Self> {
+        const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+        let negative = window[0] == b'-';
+        let length = length.wrapping_sub(negative.into());
+        if length.wrapping_sub(1) >= 8 {
+            return None;
+        }
+        let bytes = u64::from_le_bytes(*window[negative.into()..].first_chunk()?);
+        let values = (bytes ^ (EACH_BYTE * u64::from(b'0'))) << (64 - 8 * length);
+        // A 1 in each byte that is no digit. There may be one, and it must become 0 as a point.
+        let point = ((values.wrapping_add(EACH_BYTE * 0x76) | values) >> 7) & EACH_BYTE;
+        let values = values ^ (point * u64::from(b'.' ^ b'0'));
+        let before = point - u64::from(point != 0);
+        let count = length - usize::from(point != 0);
+        if (point & before) | (values & (point * 0xff)) != 0 || count == 0 {
+            return None;
+        }
+        // The gap is closed, and neighbours are joined into numbers of two, four and eight digits.
+        let ones = values & !before | (values & before) << 8;
+        let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+        let digits = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
+        let places = point.leading_zeros() as usize / 8 % 8;
+        Some(Self { negative, digits, whole: count - places, places })
     }
-    // Neighbours are joined into numbers of two, four and then eight digits.
-    let ones = joined << (64 - 8 * count);
-    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    let digits = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
-    Some(Short { digits, whole, places: count - whole, length: count + usize::from(has_point) })
+
+    #[inline(always)]
+    pub fn value(self) -> f64 {
+        let signed = if self.negative { -(self.digits as i32) } else { self.digits as i32 };
+        f64::from(signed) / POWERS_OF_TEN[self.places % 8]
+    }
 }
 
 /// The number, as programs write them, that starts at `at`, and where it ends.
-#[inline(always)]
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn scan(bytes: &[u8], at: usize) -> Option<(f64, usize)> {
     let sign = *bytes.get(at)?;
     let start = at + usize::from(matches!(sign, b'-' | b'+'));
-    let short = bytes[start..].first_chunk().and_then(|nine| {
-        scan_short(nine).filter(|short| !matches!(nine[short.length], b'e' | b'E'))
-    });
-    let (size, end) = match short {
-        Some(Short { digits, places, length, .. }) => {
-            (f64::from(digits as i32) / POWERS_OF_TEN[places], start + length)
-        }
-        None => scan_unsigned(bytes, start)?,
-    };
-    // Adding zero turns -0 into 0.
-    Some((f64::from_bits(size.to_bits() | u64::from(sign == b'-') << 63) + 0.0, end))
-}
-
-#[inline(never)]
-fn scan_unsigned(bytes: &[u8], start: usize) -> Option<(f64, usize)> {
     let mut digits = 0;
     let point = scan_digits(bytes, start, &mut digits);
     let (end, places) = if bytes.get(point) == Some(&b'.') {
@@ -146,11 +146,10 @@ fn scan_unsigned(bytes: &[u8], start: usize) -> Option<(f64, usize)> {
         1..=MAX_DIGITS => compose(digits, exponent),
         _ => compose_long(&significant_digits(&bytes[start..end]), exponent),
     };
-    Some((size, after))
+    Some((if sign == b'-' { 0.0 - size } else { size }, after))
 }
 
 /// The number that is the whole of `text`.
-#[inline(never)]
 pub fn parse(text: &str) -> Option<f64> {
     scan(text.as_bytes(), 0).filter(|&(_, end)| end == text.len()).map(|(value, _)| value)
 }

@@ -81,17 +81,28 @@ pub fn category<'a>(spec: &'a ColumnSpec, text: &'a str) -> Option<&'a str> {
 }
 
 /// A cell without the white space around it, or the formula that shields a code from spreadsheets.
-#[inline]
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn trim(text: &str) -> &str {
     let plain = |byte: &u8| (b'#'..0x80).contains(byte);
+    let text = text.trim_ascii();
     let bytes = text.as_bytes();
     if bytes.first().is_none_or(plain) && bytes.last().is_none_or(plain) {
         return text;
     }
+    trim_rare(text)
+}
+
+#[inline(never)]
+fn trim_rare(text: &str) -> &str {
     let is_space = |letter: char| letter.is_whitespace() || INVISIBLE.contains(&letter);
     let text = text.trim_matches(is_space);
     let code = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
     code.filter(|code| code.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(text)
+}
+
+/// Whether a letter is of a script that is written without spaces.
+pub fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}')
 }
 
 /// A user's text in quotes for a message, cut short if it is long.

@@ -134,8 +134,8 @@ impl RowReader {
     }
 
     #[wasm_bindgen(js_name = endRow)]
-    pub fn end_row(&mut self) -> Result<()> {
-        self.builder.end_row()
+    pub fn end_row(&mut self) {
+        self.builder.end_row();
     }
 
     pub fn finish(self) -> Job {
