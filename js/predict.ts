@@ -2,9 +2,9 @@
 
 import wasm from "embedded:predictor";
 import { isFailure, reasonOf, TabfitError } from "./errors.js";
-import init, { Scorer } from "./generated/predictor/bindings.js";
+import { initSync, Scorer } from "./generated/predictor/bindings.js";
 import type { Label, Predictor, PredictorOptions, SavedModel, Warning } from "./types.js";
-import { loadFailure, unpack } from "./unpack.js";
+import { compile, loadFailure } from "./unpack.js";
 import { rowAt, savedBytes, toLabels } from "./values.js";
 
 export type {
@@ -29,8 +29,8 @@ function asError(thrown: unknown): unknown {
 /** Opens a model from the bytes that `save` gave. Once it is open, every call is synchronous. */
 export async function loadPredictor(saved: SavedModel): Promise<Predictor> {
   const bytes = await savedBytes(saved);
-  loading ??= unpack(wasm)
-    .then((bytes) => init({ module_or_path: bytes }))
+  loading ??= compile(wasm)
+    .then((module) => initSync({ module }))
     .catch((thrown) => {
       loading = undefined;
       throw new TabfitError(loadFailure(thrown));
@@ -46,6 +46,8 @@ export async function loadPredictor(saved: SavedModel): Promise<Predictor> {
 function predictorOf(scorer: Scorer): Predictor {
   const names: string[] = scorer.names();
   const classes: Label[] | undefined = scorer.classes().length > 0 ? scorer.classes() : undefined;
+  // Making a typed array takes a tenth of the time of scoring a row.
+  const oneRow = new Float64Array(names.length);
 
   function score(rows: unknown, probabilities: boolean, options?: PredictorOptions): Float64Array {
     if (!Array.isArray(rows)) {
@@ -53,15 +55,15 @@ function predictorOf(scorer: Scorer): Predictor {
       throw new TabfitError({ code: "invalidSource", message });
     }
     // Numbers cross into wasm in one copy. src/wasm/predictor.rs gives the layout.
-    const numbers = new Float64Array(rows.length * names.length);
+    const numbers = rows.length === 1 ? oneRow : new Float64Array(rows.length * names.length);
     const others: unknown[] = [];
     for (let index = 0, at = 0; index < rows.length; index++) {
       const row = rowAt(rows, index);
       for (const name of names) {
-        const value = Object.hasOwn(row, name) ? (row[name] ?? null) : undefined;
+        const value = row[name];
         const isNumber = typeof value === "number" && !Number.isNaN(value);
         numbers[at++] = isNumber ? value : Number.NaN;
-        if (!isNumber) others.push(value);
+        if (!isNumber) others.push(Object.hasOwn(row, name) ? (value ?? null) : undefined);
       }
     }
     let values: Float64Array;

@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Inputs;
 use crate::model::{Model, Predictions};
 use crate::read::{Cell, KnownRows};
+use crate::table::Table;
 
 /// A loaded model.
 #[wasm_bindgen]
@@ -18,6 +19,8 @@ pub struct Scorer {
     names: Vec<String>,
     /// Of the latest call.
     warnings: Vec<Warning>,
+    /// The latest single row, for its memory.
+    spare: Option<Table>,
 }
 
 #[wasm_bindgen]
@@ -32,7 +35,7 @@ impl Scorer {
         }
         let inputs = model.encoder.columns().iter().map(|input| model.encoder.spec(input));
         let names = inputs.chain(&model.roles.offset).map(|spec| spec.name.clone()).collect();
-        Ok(Self { model, names, warnings: Vec::new() })
+        Ok(Self { model, names, warnings: Vec::new(), spare: None })
     }
 
     pub fn names(&self) -> JsValue {
@@ -56,7 +59,7 @@ impl Scorer {
         others: &Array,
         probabilities: bool,
     ) -> Result<Float64Array> {
-        let mut builder = KnownRows::new(&self.model.encoder.schema);
+        let mut builder = KnownRows::new(&self.model.encoder.schema, self.spare.take());
         let (mut numbers, mut others) = (numbers.iter(), others.iter());
         for _ in 0..rows {
             for (name, &number) in self.names.iter().zip(&mut numbers) {
@@ -68,13 +71,14 @@ impl Scorer {
             }
             builder.end_row();
         }
-        let table = builder.finish()?;
+        let mut table = builder.finish()?;
         let Predictions { values, warnings } = if probabilities {
             self.model.predict_proba(&table)?
         } else {
             self.model.predict(&table)?
         };
-        self.warnings = table.warnings;
+        self.warnings = std::mem::take(&mut table.warnings);
+        self.spare = Some(table).filter(|_| rows == 1);
         self.warnings.extend(warnings);
         Ok(values.as_slice().into())
     }

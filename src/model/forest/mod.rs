@@ -101,6 +101,7 @@ struct Tile<'a> {
 }
 
 impl Tile<'_> {
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn fill(&mut self, frame: &Frame, start: usize, count: usize) {
         let dense = self.used.features.iter().take_while(|&&feature| feature < frame.kinds().len());
         for (&feature, values) in dense.zip(self.values.chunks_mut(self.rows)) {

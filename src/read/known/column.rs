@@ -12,6 +12,8 @@ use crate::table::{Column, ColumnSpec, Losses, Numbers, Packed, Values, Words, i
 
 pub struct KnownColumn<'a> {
     spec: &'a ColumnSpec,
+    /// A copy of `spec` for the finished column, if one was at hand.
+    copy: Option<ColumnSpec>,
     pub rows: usize,
     missing: usize,
     numbers: Vec<f64>,
@@ -25,6 +27,7 @@ impl<'a> KnownColumn<'a> {
     pub fn new(spec: &'a ColumnSpec) -> Self {
         Self {
             spec,
+            copy: None,
             rows: 0,
             missing: 0,
             numbers: Vec::new(),
@@ -32,6 +35,16 @@ impl<'a> KnownColumn<'a> {
             codes: Packed::default(),
             strays: Strays::default(),
             infinite: Strays::default(),
+        }
+    }
+
+    /// Takes over the memory of a column that was finished with the same `spec`.
+    #[cfg(any(test, not(feature = "trainer")))]
+    pub fn reuse(&mut self, earlier: Column) {
+        self.copy = Some(earlier.spec);
+        if let Values::Numbers(Numbers::Double(mut numbers)) = earlier.values {
+            numbers.clear();
+            self.numbers = numbers;
         }
     }
 
@@ -69,9 +82,11 @@ impl<'a> KnownColumn<'a> {
     }
 
     pub fn finish(self, warnings: &mut Vec<Warning>) -> Column {
-        let (spec, places) = (self.spec.clone(), Places::default());
-        warnings.extend(self.strays.warning(&spec.name, spec.kind, &places));
-        warnings.extend(self.infinite.infinite_warning(&spec.name, &places));
+        let (spec, places) = (self.copy.unwrap_or_else(|| self.spec.clone()), Places::default());
+        if self.missing > 0 {
+            warnings.extend(self.strays.warning(&spec.name, spec.kind, &places));
+            warnings.extend(self.infinite.infinite_warning(&spec.name, &places));
+        }
         let values = if spec.holds_words() {
             Values::Words(Words::new(self.levels.into_strings(), self.codes))
         } else {

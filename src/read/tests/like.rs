@@ -38,11 +38,17 @@ fn a_file_row_objects_and_the_predictor_all_follow_the_model() {
         ("paid", Cell::Boolean(true)),
     ];
     assert_eq!(cells(&of_rows(&[&row], Some(&schema))), expected);
-    let mut known = KnownRows::new(&schema);
+    let mut known = KnownRows::new(&schema, None);
     known.cell("extra", Cell::Number(1.0)).unwrap();
     row.iter().rev().for_each(|&(name, cell)| known.cell(name, cell).unwrap());
     known.end_row();
-    assert_eq!(cells(&known.finish().unwrap()), expected);
+    let first = known.finish().unwrap();
+    assert_eq!(cells(&first), expected);
+
+    let mut known = KnownRows::new(&schema, Some(first));
+    row.iter().for_each(|&(name, cell)| known.cell(name, cell).unwrap());
+    known.end_row();
+    assert_eq!(cells(&known.finish().unwrap()), expected, "reused memory leaves no trace");
 }
 
 #[test]
@@ -54,7 +60,7 @@ fn what_cannot_be_used_is_missing_with_a_warning() {
     let other_order = like("day\n01/13/2024\n", &schema).unwrap();
     assert_warns(&other_order, WarningCode::StrayValues, Some("dateOrder"), "01/13/2024");
 
-    let mut known = KnownRows::new(&schema);
+    let mut known = KnownRows::new(&schema, None);
     known.end_row();
     known.cell("price", Cell::Text("12%")).unwrap();
     known.end_row();
@@ -81,7 +87,7 @@ fn lines_that_could_be_a_table_are_read_in_the_models_sparse_format() {
 #[test]
 fn the_predictor_does_not_guess_a_date_order() {
     let schema = table("day\n2024-01-31\n").schema();
-    let mut known = KnownRows::new(&schema);
+    let mut known = KnownRows::new(&schema, None);
     let error = known.cell("day", Cell::Text("03/04/2024")).unwrap_err();
     assert_eq!(error.code(), ErrorCode::Ambiguous);
 }
