@@ -210,7 +210,7 @@ export interface Metrics {
   /** The scores of the constant model on the same rows. */
   baseline?: Metrics;
   /** The position in `classes` of the class that counts as positive. */
-  positive?: number;
+  positiveIndex?: number;
   roc?: RocPoint[];
   calibration?: { predicted: number; observed: number; weight: number }[];
   residuals?: { predicted: number; actual: number; residual: number }[];

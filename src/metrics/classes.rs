@@ -34,7 +34,8 @@ pub async fn measure(
     let right: f64 = (0..classes).map(|class| confusion[class][class]).sum();
     let all: f64 = confusion.iter().flatten().sum();
     let positive = positive.or((classes == 2).then_some(1));
-    let mut metrics = Metrics { accuracy: Some(right / all), positive, ..Metrics::default() };
+    let mut metrics =
+        Metrics { accuracy: Some(right / all), positive_index: positive, ..Metrics::default() };
 
     let belief_in =
         |class: usize, row: usize| (beliefs[row * classes + class], label(row) == class);

@@ -52,7 +52,7 @@ pub struct Metrics {
     pub baseline: Option<Box<Metrics>>,
     /// The index of the class that `auc`, `roc` and `calibration` are about.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub positive: Option<usize>,
+    pub positive_index: Option<usize>,
     /// Points of the ROC curve by falling threshold, with one at every hundredth of probability.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub roc: Option<Vec<RocPoint>>,
@@ -125,7 +125,7 @@ pub async fn evaluate(
     }
     let baseline = measure(loss, targets, &plain, positive).await?.without_curves();
     drop(plain);
-    let baseline = Some(Box::new(Metrics { confusion: None, positive: None, ..baseline }));
+    let baseline = Some(Box::new(Metrics { confusion: None, positive_index: None, ..baseline }));
     Ok(Metrics { baseline, ..measure(loss, targets, scores, positive).await? })
 }
 

@@ -32,7 +32,7 @@ test("raw scores, probabilities, labels, metrics and explanations agree", async 
   assertNear(metrics.logLoss, -sum(rows.map(chance).map(Math.log)) / 500);
   assertNear(metrics.accuracy, rows.filter((row, at) => row.churned === labels[at]).length / 500);
   assert.equal(sum(metrics.confusion.flat()), 500);
-  assert.equal((await model.evaluate(rows, { positive: "no" })).positive, 0);
+  assert.equal((await model.evaluate(rows, { positive: "no" })).positiveIndex, 0);
 });
 
 test("classes keep their type and order", async () => {

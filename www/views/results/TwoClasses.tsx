@@ -18,7 +18,7 @@ const diagonal = (name: string): Series => ({
 
 /** A confusion matrix with a movable threshold, the ROC curve and calibration. */
 export function TwoClasses({ metrics, classes }: { metrics: Metrics; classes: string[] }) {
-  const { roc = [], calibration = [], positive = 1 } = metrics;
+  const { roc = [], calibration = [], positiveIndex: positive = 1 } = metrics;
   const hasProbabilities = metrics.logLoss != null;
   const [wanted, setWanted] = useState(hasProbabilities ? 0.5 : 0);
   // The curve has a point at every hundredth of probability, so the counts are exact.
