@@ -62,7 +62,7 @@ impl<'a> Job<'a> {
                 target.name = name;
             }
         }
-        settle::refuse_unused(&options, table, &parts.features, splits)?;
+        settle::refuse_unused(&options, table, &parts.features, splits, init.is_some())?;
 
         let mut warnings = table.warnings().to_vec();
         let raw = roles.raw_labels(table, &mut warnings)?;

@@ -72,13 +72,14 @@ pub fn refuse_unused(
     table: &Table,
     features: &[usize],
     splits: Splits,
+    goes_on: bool,
 ) -> Result<()> {
     let algorithm = options.algorithm();
     let has_text =
         features.iter().any(|&column| table.columns()[column].spec.kind == ColumnType::Text);
     let is_hashed = matches!(table.body, Body::Hashed(_));
-    let auto = algorithm == Algorithm::Auto;
-    let holds_out = auto || options.validation.is_some();
+    // With `init`, `auto` runs one solver, and holds out no rows of its own.
+    let holds_out = algorithm == Algorithm::Auto && !goes_on || options.validation.is_some();
     for (name, value) in to_map(options) {
         let Some(spec) = spec(&name) else { continue };
         let at_default = match name.as_str() {

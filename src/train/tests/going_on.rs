@@ -57,6 +57,8 @@ fn what_the_model_cannot_go_on_with_is_refused() {
     assert_eq!(code(&data(), json!({ "loss": "squared" })), ErrorCode::InvalidOption);
     assert_eq!(code(&data(), json!({ "ignore": ["a"] })), ErrorCode::InvalidOption);
     assert_eq!(code(&data(), json!({ "algorithm": "cd" })), ErrorCode::InvalidOption);
+    let without_rows = json!({ "algorithm": "auto", "earlyStopping": 5 });
+    assert_eq!(code(&data(), without_rows), ErrorCode::UnusedOption);
 }
 
 #[test]
