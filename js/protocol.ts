@@ -19,7 +19,7 @@ export interface Shared {
 /** The steps of starting. Each is answered by `ready`, or by `failed`. */
 export type Step =
   | { type: "greet"; buildId: string; lock?: string }
-  | { type: "load"; build: Build; wasm: BufferSource }
+  | { type: "load"; build: Build; embedded: string }
   | { type: "help"; shared: Shared }
   | { type: "startPool"; threads: number };
 

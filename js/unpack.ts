@@ -1,20 +1,19 @@
+import unpacker from "embedded:unpacker";
 import { type Failure, reasonOf } from "./errors.js";
+import { unpack as fromLzma, initSync } from "./generated/unpacker/bindings.js";
 
-/** The wasm of an embedded build. Gzip inside the base64 keeps the download small. */
-export async function unpack(embedded: string): Promise<BufferSource> {
-  const binary = atob(embedded);
-  const packed = new Uint8Array(binary.length);
-  for (let at = 0; at < binary.length; at++) packed[at] = binary.charCodeAt(at);
+function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
 
-  // Not through a Response, whose first use in Node loads the whole HTTP client.
-  const parts = [];
-  const reader = new Blob([packed])
-    .stream()
-    .pipeThrough(new DecompressionStream("gzip"))
-    .getReader();
-  for (let part = await reader.read(); !part.done; part = await reader.read())
-    parts.push(part.value);
-  return new Blob(parts).arrayBuffer();
+/** Compiles an embedded build, which is LZMA in base64. */
+export async function compile(embedded: string): Promise<WebAssembly.Module> {
+  // Here and elsewhere, not the asynchronous `init`: in Node it loads the whole HTTP client.
+  initSync({ module: await WebAssembly.compile(fromBase64(unpacker)) });
+  return WebAssembly.compile(fromLzma(fromBase64(embedded)) as Uint8Array<ArrayBuffer>);
 }
 
 /** Why a wasm build could not be compiled or instantiated. */

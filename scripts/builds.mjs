@@ -11,12 +11,12 @@ import { ALL_BUILDS, compileWasm } from "./wasm.mjs";
  */
 export async function buildPackage({ builds = ALL_BUILDS, mode = "release" } = {}) {
   if (builds.length > 0) await compileWasm(builds, { env: await rustEnvironment(), mode });
-  const trainer = builds.find((build) => build !== "predictor");
+  const trainer = builds.find((build) => build === "threads" || build === "single");
   if (trainer) await writeOptions(trainer);
 
   // Imported late, because a fresh clone has no esbuild when the script starts.
   const { bundle, writeDeclarations } = await import("./bundle.mjs");
-  await bundle(mode !== "release");
+  await bundle();
   await writeDeclarations();
 }
 

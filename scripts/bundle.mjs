@@ -4,8 +4,6 @@
 import { createHash } from "node:crypto";
 import { cp, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { gzipSync } from "node:zlib";
-import zopfli from "@gfx/zopfli";
 import { build, transform } from "esbuild";
 import { cache, dist, generated, root } from "./paths.mjs";
 import { run } from "./run.mjs";
@@ -15,15 +13,10 @@ const COMMON = /** @type {const} */ ({ absWorkingDir: root, bundle: true, target
 /** The wasm builds that are files of their own, so that an app fetches only the one it uses. */
 const LAZY = ["threads", "single"];
 
-/**
- * Zopfli writes gzip that is 4% smaller, in a few seconds more.
- * @param {string} name
- * @param {boolean} quick
- */
-async function packedWasm(name, quick) {
-  const wasm = await readFile(join(generated, name, "bindings_bg.wasm"));
-  const packed = quick ? gzipSync(wasm) : await zopfli.gzipAsync(wasm, { numiterations: 1 });
-  return Buffer.from(packed).toString("base64");
+/** @param {string} name */
+function embeddedWasm(name) {
+  const file = name === "unpacker" ? "bindings_bg.wasm" : "bindings_bg.lzma";
+  return readFile(join(generated, name, file), "base64");
 }
 
 /**
@@ -46,23 +39,25 @@ const embedding = (texts) => ({
   },
 });
 
-async function bundleWorker() {
+/** @param {string} unpacker */
+async function bundleWorker(unpacker) {
   const { outputFiles } = await build({
     ...COMMON,
     entryPoints: ["js/worker/main.ts"],
     format: "iife",
     minify: true,
     write: false,
+    plugins: [embedding({ unpacker })],
   });
   const script = outputFiles[0]?.text ?? "";
   const buildId = JSON.stringify(createHash("sha256").update(script).digest("hex").slice(0, 16));
   return { worker: script.replaceAll("BUILD_ID", buildId), buildId };
 }
 
-/** @param {boolean} quick */
-export async function bundle(quick) {
-  const { worker, buildId } = await bundleWorker();
-  const predictor = await packedWasm("predictor", quick);
+export async function bundle() {
+  const unpacker = await embeddedWasm("unpacker");
+  const { worker, buildId } = await bundleWorker(unpacker);
+  const predictor = await embeddedWasm("predictor");
   await rm(dist, { recursive: true, force: true });
   await build({
     ...COMMON,
@@ -72,11 +67,11 @@ export async function bundle(quick) {
     outdir: dist,
     chunkNames: "shared",
     define: { BUILD_ID: buildId },
-    plugins: [embedding({ worker, predictor })],
+    plugins: [embedding({ worker, predictor, unpacker })],
   });
   await writeFile(join(dist, "worker.js"), worker);
   for (const name of LAZY) {
-    const source = `export default "${await packedWasm(name, quick)}";\n`;
+    const source = `export default "${await embeddedWasm(name)}";\n`;
     await writeFile(join(dist, `wasm-${name}.js`), source);
   }
   // Webpack sets Vite's variables too, but must take the wasm as chunks: see js/engine/wasm.ts.

@@ -27,21 +27,25 @@ const FOR_SIZE = [
 
 const OWN_STD = "-Zbuild-std=std,panic_abort";
 
-/** The predictor gives up panic messages and the standard library's larger algorithms. */
+/** These give up panic messages and the standard library's larger algorithms. */
 const SMALLEST = [
+  '--config=profile.wasm.opt-level="s"',
+  OWN_STD,
   '--config=profile.wasm.panic="immediate-abort"',
   "-Zpanic-immediate-abort",
   "-Zbuild-std-features=optimize_for_size",
 ];
 
-/** The three builds of the one crate. */
+/** The three builds of the one crate, and what unpacks them. Those in one folder share its work. */
 const BUILDS = {
   threads: {
     rustflags: [...COMMON, ...SHARED_MEMORY],
-    cargo: ["--features=trainer,threads", OWN_STD],
+    folder: "threads",
+    cargo: ["-plink", "--features=trainer,threads", OWN_STD],
   },
-  single: { rustflags: COMMON, cargo: ["--features=trainer"] },
-  predictor: { rustflags: COMMON, cargo: [OWN_STD, ...SMALLEST] },
+  single: { rustflags: COMMON, folder: "single", cargo: ["-plink", "--features=trainer"] },
+  predictor: { rustflags: COMMON, folder: "smallest", cargo: ["-plink", ...SMALLEST] },
+  unpacker: { rustflags: COMMON, folder: "smallest", cargo: ["-punpack", ...SMALLEST] },
 };
 
 /**
@@ -91,16 +95,16 @@ async function buildWasm(build, { env, bindgen, mode }) {
   const { rustflags, cargo } = BUILDS[build];
   const quick = mode === "quick";
   const profile = quick ? "quick" : "wasm";
-  const folder = join(cache, "wasm", build);
+  const folder = join(cache, "wasm", BUILDS[build].folder);
   const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
   const RUSTFLAGS = [...rustflags, ...(quick ? [] : FOR_SIZE)].join(" ");
   await run(
     "cargo",
-    ["build", "-q", "--locked", "-plink", ...output, ...cargo],
+    ["build", "-q", "--locked", ...output, ...cargo],
     // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library, and mark functions.
     { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS } },
   );
-  const wasm = join(folder, TARGET, profile, "link.wasm");
+  const wasm = join(folder, TARGET, profile, build === "unpacker" ? "unpack.wasm" : "link.wasm");
   const names = mode === "release" ? [] : ["--keep-names"];
   await run(await bindgen, [wasm, join(generated, build), ...names]);
 }

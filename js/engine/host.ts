@@ -3,7 +3,6 @@
 import workerSource from "embedded:worker";
 import { type Failure, reasonOf } from "../errors.js";
 import type { FromWorker } from "../protocol.js";
-import { unpack } from "../unpack.js";
 import { importUnbundled } from "./wasm.js";
 
 export interface Listeners {
@@ -25,7 +24,6 @@ export interface Host {
   /** Where a worker's death raises no event, the release of a lock that it held shows it. */
   locks?: LockManager | undefined;
   spawn(listeners: Listeners): HostWorker;
-  unpack: typeof unpack;
 }
 
 export function workerFailure(what: string): Failure {
@@ -45,13 +43,10 @@ async function nodeHost(workerUrl?: string): Promise<Host> {
   const { Worker }: typeof import("node:worker_threads") =
     await importUnbundled("node:worker_threads");
   const os: typeof import("node:os") = await importUnbundled("node:os");
-  const zlib: typeof import("node:zlib") = await importUnbundled("node:zlib");
   const script = workerUrl ? `import(${JSON.stringify(workerUrl)})` : workerSource;
   const source = `globalThis.parentPort = require("node:worker_threads").parentPort;\n${script}`;
   return {
     cores: os.availableParallelism(),
-    // Node's web streams take four times as long, which is a large part of starting.
-    unpack: async (embedded) => zlib.gunzipSync(Buffer.from(embedded, "base64")),
     spawn({ message, failure }) {
       // The app's own flags, such as --input-type or a loader, must not apply to this script.
       const worker = new Worker(source, { eval: true, execArgv: [] })
@@ -80,7 +75,6 @@ function webHost(workerUrl?: string): Host {
     cores: navigator.hardwareConcurrency || 1,
     noSharing: globalThis.crossOriginIsolated ? undefined : notIsolated,
     locks: navigator.locks,
-    unpack,
     spawn: (listeners) => spawnWebWorker(workerUrl ?? (blobUrl as string), listeners),
   };
 }

@@ -37,17 +37,16 @@ export async function startPool({ threads, workerUrl }: PoolSettings): Promise<P
   }
 }
 
-/** The wasm is fetched and unpacked while the worker boots. */
-async function load(host: Host, coordinator: Thread, build: Build): Promise<Ready> {
-  const unpacking = packedWasm(build).then((module) => host.unpack(module.default));
-  const [wasm] = await Promise.all([unpacking, coordinator.greet()]);
-  return coordinator.ask({ type: "load", build, wasm });
+/** The wasm is fetched while the worker boots. */
+async function load(coordinator: Thread, build: Build): Promise<Ready> {
+  const [wasm] = await Promise.all([packedWasm(build), coordinator.greet()]);
+  return coordinator.ask({ type: "load", build, embedded: wasm.default });
 }
 
 async function startAlone(host: Host, note: string): Promise<Pool> {
   const coordinator = new Thread(host);
   try {
-    await load(host, coordinator, "single");
+    await load(coordinator, "single");
     return { coordinator, helpers: [], note };
   } catch (thrown) {
     coordinator.close();
@@ -59,7 +58,7 @@ async function startAlone(host: Host, note: string): Promise<Pool> {
 async function startTogether(host: Host, count: number): Promise<Pool | string> {
   const coordinator = new Thread(host);
   const helpers: Thread[] = [];
-  const loading = load(host, coordinator, "threads");
+  const loading = load(coordinator, "threads");
   // Helpers boot while the coordinator compiles.
   const enlist = async () => {
     const helper = new Thread(host);

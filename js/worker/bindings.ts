@@ -21,7 +21,7 @@ export let memory: WebAssembly.Memory;
 
 export async function instantiate(build: Build, from: Pick<Shared, "module"> & Partial<Shared>) {
   const bindings = build === "threads" ? threads : (single as unknown as typeof threads);
-  ({ memory } = await bindings.default({ module_or_path: from.module, memory: from.memory }));
+  ({ memory } = bindings.initSync(from));
   rust = bindings;
 }
 

@@ -2,7 +2,7 @@
 
 import { type Failure, isFailure } from "../errors.js";
 import type { Command, FromWorker, Id, Ready, Step } from "../protocol.js";
-import { loadFailure } from "../unpack.js";
+import { compile, loadFailure } from "../unpack.js";
 import { crashFailure, instantiate, memory, rust } from "./bindings.js";
 import { CANCELLED, Call } from "./call.js";
 import { operations } from "./operations.js";
@@ -67,7 +67,7 @@ async function handle(message: Step | Command): Promise<void> {
       }
       return ready({ locked: message.lock !== undefined && (await holdLock(message.lock)) });
     case "load": {
-      const module = await WebAssembly.compile(message.wasm).catch(refuseToLoad);
+      const module = await compile(message.embedded).catch(refuseToLoad);
       await instantiate(message.build, { module }).catch(refuseToLoad);
       return ready(message.build === "threads" ? { shared: { module, memory } } : {});
     }
