@@ -74,7 +74,8 @@ impl Frame<'_> {
     /// A number's values where they lie, if the table holds just those as singles, and none is missing.
     pub fn singles(&self, feature: usize) -> Option<&[f32]> {
         let Source { column, reading } = &self.sources[feature];
-        let is_whole = self.chosen.is_none() && column.missing == 0;
+        let is_number = self.kinds[feature] == FeatureKind::Number;
+        let is_whole = is_number && self.chosen.is_none() && column.missing == 0;
         match (&column.values, reading) {
             (Values::Numbers(Numbers::Single(values)), Reading::Plain) if is_whole => Some(values),
             _ => None,

@@ -1,28 +1,25 @@
-//! The design's dense columns. Passes read them a run of rows at a time, however they are held.
+//! The design's dense columns, and the passes over them.
 
 use std::ops::Range;
 
 use super::blocks::{self, BLOCK};
-use super::kernels::{encode, gather, moments, scatter_add};
+use super::kernels::{gather, scatter_add};
+use super::strip::{SIDE, Strip, Values};
 use crate::error::Result;
 use crate::num::memory;
-use crate::num::vector::{add_scaled, dot};
 use crate::task::pause;
 
-/// The most rows of a column that are read at once.
-pub const RUN: usize = 1024;
+/// The fewest rows of a column that memory delivers at full speed.
+const RUN: usize = 2048;
 
 #[derive(Clone, Debug)]
 pub struct Dense<'a> {
     rows: usize,
     columns: usize,
-    store: Store<'a>,
-}
-
-#[derive(Clone, Debug)]
-enum Store<'a> {
-    InPlace(Vec<InPlace<'a>>),
-    Copied(Order, Vec<f64>),
+    /// Every column, or else none.
+    in_place: Vec<InPlace<'a>>,
+    /// Otherwise their values, one column after another.
+    copy: Vec<f64>,
 }
 
 /// A column of the table, which stands for (value - `centre`) `factor`.
@@ -33,65 +30,37 @@ pub struct InPlace<'a> {
     pub factor: f64,
 }
 
-/// How a copy lies in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    ByColumns,
-    /// For methods that visit single rows.
-    ByRows,
+impl InPlace<'_> {
+    #[inline(always)]
+    pub fn encode(self, value: f32) -> f64 {
+        (f64::from(value) - self.centre) * self.factor
+    }
+}
+
+/// One column, as it is held.
+pub enum Held<'a> {
+    InPlace(InPlace<'a>),
+    Copy(&'a [f64]),
 }
 
 /// Writes a column's values, from a row on, over zeros.
 pub type Source<'a> = dyn Fn(usize, usize, &mut [f64]) + Sync + 'a;
 
-/// Room for a run that has to be worked out. It costs nothing until it is used.
-#[derive(Default)]
-pub struct Room(Option<[f64; RUN]>);
-
-impl Room {
-    fn take(&mut self, length: usize) -> &mut [f64] {
-        &mut self.0.get_or_insert_with(|| [0.0; RUN])[..length]
-    }
-}
-
 impl<'a> Dense<'a> {
     pub fn in_place(rows: usize, columns: Vec<InPlace<'a>>) -> Self {
-        Self { rows, columns: columns.len(), store: Store::InPlace(columns) }
+        Self { rows, columns: columns.len(), in_place: columns, copy: Vec::new() }
     }
 
-    pub fn none(rows: usize) -> Self {
-        Self { rows, columns: 0, store: Store::Copied(Order::ByRows, Vec::new()) }
-    }
-
-    pub async fn copy(
-        (rows, columns): (usize, usize),
-        order: Order,
-        source: &Source<'_>,
-    ) -> Result<Self> {
-        let size = match order {
-            Order::ByColumns => BLOCK / 4,
-            Order::ByRows => (BLOCK / columns.max(1)).clamp(8, 256) * columns,
-        };
-        let fill = |mut start: usize, mut out: &mut [f64]| match order {
-            Order::ByColumns => {
-                while !out.is_empty() {
-                    let (run, rest) = out.split_at_mut(out.len().min(rows - start % rows));
-                    source(start / rows, start % rows, run);
-                    (start, out) = (start + run.len(), rest);
-                }
-            }
-            Order::ByRows => {
-                let mut room = Room::default();
-                let run = room.take(out.len() / columns);
-                for column in 0..columns {
-                    run.fill(0.0);
-                    source(column, start / columns, run);
-                    scatter_add(&mut out[column..], columns, run);
-                }
+    pub async fn copy(rows: usize, columns: usize, source: &Source<'_>) -> Result<Self> {
+        let fill = |mut start: usize, mut out: &mut [f64]| {
+            while !out.is_empty() {
+                let (run, rest) = out.split_at_mut(out.len().min(rows - start % rows));
+                source(start / rows, start % rows, run);
+                (start, out) = (start + run.len(), rest);
             }
         };
-        let values = blocks::written((rows, columns), size, &fill).await?;
-        Ok(Self { rows, columns, store: Store::Copied(order, values) })
+        let copy = blocks::written((rows, columns), BLOCK / 4, &fill).await?;
+        Ok(Self { rows, columns, in_place: Vec::new(), copy })
     }
 
     #[inline(always)]
@@ -104,67 +73,74 @@ impl<'a> Dense<'a> {
         self.columns
     }
 
-    /// A column's values in at most [`RUN`] rows.
-    pub fn run<'b>(&'b self, column: usize, rows: Range<usize>, room: &'b mut Room) -> &'b [f64] {
-        match &self.store {
-            Store::InPlace(columns) => {
-                let (InPlace { values, centre, factor }, out) =
-                    (columns[column], room.take(rows.len()));
-                encode(out, &values[rows], centre, factor);
-                out
-            }
-            Store::Copied(Order::ByColumns, values) => &values[column * self.rows..][rows],
-            Store::Copied(Order::ByRows, values) => {
-                let out = room.take(rows.len());
-                gather(out, &values[rows.start * self.columns + column..], self.columns);
-                out
-            }
+    #[inline(always)]
+    pub fn column(&self, column: usize) -> Held<'_> {
+        match self.in_place.get(column) {
+            Some(&column) => Held::InPlace(column),
+            None => Held::Copy(&self.copy[column * self.rows..][..self.rows]),
         }
     }
 
     #[inline(always)]
     pub fn value(&self, row: usize, column: usize) -> f64 {
-        match &self.store {
-            Store::InPlace(columns) => {
-                let InPlace { values, centre, factor } = columns[column];
-                (f64::from(values[row]) - centre) * factor
-            }
-            Store::Copied(order, values) => values[self.position(*order, row, column)],
+        match self.in_place.get(column) {
+            Some(column) => column.encode(column.values[row]),
+            None => self.copy[column * self.rows + row],
         }
     }
 
     /// Changes a value of a copy.
     pub fn set(&mut self, row: usize, column: usize, value: f64) {
-        let Store::Copied(order, _) = self.store else { unreachable!("only a copy is written to") };
-        let position = self.position(order, row, column);
-        if let Store::Copied(_, values) = &mut self.store {
-            values[position] = value;
+        self.copy[column * self.rows + row] = value;
+    }
+
+    /// At most [`SIDE`] columns, from a row on. The last fills the places that are left.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn strip(&self, columns: &[usize], row: usize) -> Strip<'_> {
+        let columns = std::array::from_fn(|place| columns[place.min(columns.len() - 1)]);
+        if self.in_place.is_empty() {
+            return Strip::plain(Values::Doubles(
+                columns.map(|at| &self.copy[at * self.rows + row..]),
+            ));
+        }
+        let columns = columns.map(|at| &self.in_place[at]);
+        Strip {
+            values: Values::Singles(columns.map(|column| &column.values[row..])),
+            centres: columns.map(|column| column.centre),
+            factors: columns.map(|column| column.factor),
         }
     }
 
-    #[inline(always)]
-    fn position(&self, order: Order, row: usize, column: usize) -> usize {
-        match order {
-            Order::ByColumns => column * self.rows + row,
-            Order::ByRows => row * self.columns + column,
-        }
+    /// The columns from `first` on, and the rows from `row` on.
+    pub fn strip_from(&self, first: usize, row: usize) -> Strip<'_> {
+        let columns: [_; SIDE] = std::array::from_fn(|place| (first + place).min(self.columns - 1));
+        self.strip(&columns, row)
     }
 
-    /// A row of a copy by rows.
-    #[inline(always)]
-    pub fn row(&self, row: usize) -> &[f64] {
-        match &self.store {
-            Store::Copied(Order::ByRows, values) => &values[row * self.columns..][..self.columns],
-            _ if self.columns == 0 => &[],
-            _ => unreachable!("methods that visit rows ask for a copy by rows"),
+    /// The values, one row after another.
+    pub async fn by_rows(&self) -> Result<Vec<f64>> {
+        let size = (BLOCK / self.columns.max(1)).clamp(8, 256) * self.columns;
+        blocks::written((self.rows, self.columns), size, &|start, out| {
+            self.write_rows(start / self.columns, out);
+        })
+        .await
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn write_rows(&self, first: usize, out: &mut [f64]) {
+        let height = out.len() / self.columns;
+        for column in 0..self.columns {
+            for row in 0..height {
+                out[row * self.columns + column] = self.value(first + row, column);
+            }
         }
     }
 
     /// Adds the columns times their lines of `weights` to the rows' lines of `scores`.
     pub async fn add_scores(&self, weights: &[f64], scores: &mut [f64]) {
         let width = scores.len() / self.rows;
-        // Memory is fastest in long runs, so a block takes few columns rather than few rows.
-        let group = (BLOCK / (self.rows / 4).clamp(128, RUN) / width).max(16);
+        let group =
+            (BLOCK / (self.rows / 4).clamp(128, RUN) / width).next_multiple_of(SIDE).max(16);
         for columns in blocks::ranges(0..self.columns, group) {
             let height = BLOCK.div_ceil(columns.len() * width);
             blocks::each(self.rows, height, scores, |rows, scores| {
@@ -183,19 +159,34 @@ impl<'a> Dense<'a> {
         weights: &[f64],
         out: &mut [f64],
     ) {
-        let (width, first) = (out.len() / rows.len().max(1), rows.start);
-        let (mut room, mut sums) = (Room::default(), Room::default());
-        for rows in blocks::ranges(rows, RUN) {
-            let sums = sums.take(rows.len());
-            for score in 0..width {
-                sums.fill(0.0);
-                for column in columns.clone() {
-                    let weight = weights[column * width + score];
-                    if weight != 0.0 {
-                        add_scaled(sums, weight, self.run(column, rows.clone(), &mut room));
-                    }
-                }
-                scatter_add(&mut out[(rows.start - first) * width + score..], width, sums);
+        let width = out.len() / rows.len().max(1);
+        if width == 1 {
+            return self.add_score(rows.start, columns, (weights, 1), out);
+        }
+        let mut sums = vec![0.0; rows.len()];
+        for score in 0..width {
+            sums.fill(0.0);
+            self.add_score(rows.start, columns.clone(), (&weights[score..], width), &mut sums);
+            scatter_add(&mut out[score..], width, &sums);
+        }
+    }
+
+    /// Adds to one score of the rows from `row` on, and passes over weights that are zero.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn add_score(
+        &self,
+        row: usize,
+        columns: Range<usize>,
+        (weights, stride): (&[f64], usize),
+        out: &mut [f64],
+    ) {
+        let (mut chosen, mut factors, mut count) = ([0; SIDE], [0.0; SIDE], 0);
+        for column in columns.clone() {
+            (chosen[count], factors[count]) = (column, weights[column * stride]);
+            count += usize::from(factors[count] != 0.0);
+            if count == SIDE || count > 0 && column + 1 == columns.end {
+                self.strip(&chosen[..count], row).add_to(out, std::mem::take(&mut factors));
+                count = 0;
             }
         }
     }
@@ -218,7 +209,8 @@ impl<'a> Dense<'a> {
                 }
                 by_score = &turned[..by_score.len()];
             }
-            blocks::each(self.columns, BLOCK.div_ceil(by_score.len()), out, |columns, out| {
+            let group = BLOCK.div_ceil(by_score.len()).next_multiple_of(SIDE);
+            blocks::each(self.columns, group, out, |columns, out| {
                 self.sum_block(rows.clone(), columns, by_score, out);
             })
             .await;
@@ -236,20 +228,19 @@ impl<'a> Dense<'a> {
         factors: &[f64],
         out: &mut [f64],
     ) {
-        let (width, length) = (factors.len() / rows.len(), out.len() / columns.len().max(1));
-        let mut room = Room::default();
-        for (index, column) in columns.enumerate() {
-            let line = &mut out[index * length..][..length];
-            for run in blocks::ranges(rows.clone(), RUN) {
-                let skipped = run.start - rows.start;
-                let values = self.run(column, run, &mut room);
-                for score in 0..width {
-                    let factors = &factors[score * rows.len() + skipped..];
-                    if length == width {
-                        line[score] += dot(values, factors);
-                    } else {
-                        let [sum, squares] = moments(values, factors, 0.0);
-                        line[score] += sum;
+        let (width, length) =
+            (factors.len() / rows.len(), (out.len() / columns.len().max(1)).max(1));
+        for (first, lines) in columns.step_by(SIDE).zip(out.chunks_mut(SIDE * length)) {
+            let strip = self.strip_from(first, rows.start);
+            for (score, factors) in factors.chunks(rows.len()).enumerate() {
+                let sums = if length > width {
+                    strip.sums::<true>(factors)
+                } else {
+                    strip.sums::<false>(factors)
+                };
+                for (line, [sum, squares]) in lines.chunks_mut(length).zip(sums) {
+                    line[score] += sum;
+                    if length > width {
                         line[width + score] += squares;
                     }
                 }

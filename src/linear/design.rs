@@ -14,13 +14,25 @@ use crate::num::{SparseMatrix, memory};
 #[derive(Clone, Debug)]
 pub struct Design<'a> {
     pub dense: Dense<'a>,
+    /// The dense columns again, row by row, once a method that visits single rows has asked.
+    dense_rows: Vec<f64>,
     /// Has every row, even without columns.
     pub sparse: Cow<'a, SparseMatrix>,
     /// Without one, its line stays zero.
     pub intercept: bool,
 }
 
-impl Design<'_> {
+impl<'a> Design<'a> {
+    pub fn new(dense: Dense<'a>, sparse: Cow<'a, SparseMatrix>, intercept: bool) -> Self {
+        Self { dense, dense_rows: Vec::new(), sparse, intercept }
+    }
+
+    /// Makes [`Self::row`] possible.
+    pub async fn lay_out_rows(&mut self) -> Result<()> {
+        self.dense_rows = self.dense.by_rows().await?;
+        Ok(())
+    }
+
     pub fn rows(&self) -> usize {
         self.sparse.rows()
     }
@@ -40,11 +52,10 @@ impl Design<'_> {
         self.rows() * self.numbers() + self.sparse.indices.len()
     }
 
-    /// For a design whose dense columns are held by rows.
     #[inline(always)]
     pub fn row(&self, row: usize) -> Row<'_> {
         let (indices, values) = self.sparse.row(row);
-        Row { dense: self.dense.row(row), indices, values }
+        Row { dense: &self.dense_rows[row * self.numbers()..][..self.numbers()], indices, values }
     }
 
     /// Writes each row's scores: X w + b.

@@ -3,49 +3,7 @@
 use wide::f64x2;
 
 use crate::num::memory;
-use crate::num::vector::{add_scaled_inline, constant, pair, widen};
-
-/// The sums of w d and w d², where d is a value less `origin` and w its weight.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
-pub fn moments(values: &[f64], weights: &[f64], origin: f64) -> [f64; 2] {
-    let (blocks, rest) = values.as_chunks::<8>();
-    let (weight_blocks, weight_rest) = weights[..values.len()].as_chunks::<8>();
-    let (mut lanes, origins) = ([[f64x2::ZERO; 2]; 4], constant(origin));
-    for (values, weights) in blocks.iter().zip(weight_blocks) {
-        for (lane, [sum, squares]) in lanes.iter_mut().enumerate() {
-            let distance = pair(values, 2 * lane) - origins;
-            let term = pair(weights, 2 * lane) * distance;
-            (*sum, *squares) = (*sum + term, *squares + term * distance);
-        }
-    }
-    let total = |at: usize| {
-        let [even, odd] =
-            ((lanes[0][at] + lanes[1][at]) + (lanes[2][at] + lanes[3][at])).to_array();
-        even + odd
-    };
-    let (mut sum, mut squares) = (total(0), total(1));
-    for (value, weight) in rest.iter().zip(weight_rest) {
-        let term = weight * (value - origin);
-        (sum, squares) = (sum + term, squares + term * (value - origin));
-    }
-    [sum, squares]
-}
-
-/// Writes (value - `centre`) `factor` for each value.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
-pub fn encode(out: &mut [f64], values: &[f32], centre: f64, factor: f64) {
-    let ((out_blocks, out_rest), (blocks, rest)) =
-        (out.as_chunks_mut::<8>(), values.as_chunks::<8>());
-    let (centres, factors) = (constant(centre), constant(factor));
-    for (out, values) in out_blocks.iter_mut().zip(blocks) {
-        for (out, values) in out.as_chunks_mut().0.iter_mut().zip(values.as_chunks().0) {
-            *out = ((widen(values) - centres) * factors).to_array();
-        }
-    }
-    for (out, &value) in out_rest.iter_mut().zip(rest) {
-        *out = (f64::from(value) - centre) * factor;
-    }
-}
+use crate::num::vector::add_scaled_inline;
 
 /// Fills `out` with every `stride`th value.
 #[cfg_attr(for_size, optimize(speed), inline(never))]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::blocks::{self, BLOCK, Pace};
-use super::dense::{Dense, Order};
+use super::dense::Dense;
 use super::design::Design;
 use super::units::{Column, Recipe, Units};
 use crate::error::Result;
@@ -13,24 +13,14 @@ use crate::num::{SparseMatrix, memory};
 
 /// Marks a slot that has no column.
 const ABSENT: u32 = u32::MAX;
-/// From this many entries on, a copy of the dense columns is no faster to read than the table.
-const LARGE: usize = 1 << 20;
-
 impl Units {
     /// The design of the frame that these units were made for.
-    pub async fn design<'a>(
-        &self,
-        frame: &'a Frame<'a>,
-        recipe: Recipe<'_>,
-        order: Order,
-    ) -> Result<Design<'a>> {
+    pub async fn design<'a>(&self, frame: &'a Frame<'a>, recipe: Recipe<'_>) -> Result<Design<'a>> {
         let as_it_is = frame.sparse().filter(|_| self.keeps_sparse);
         let empty = SparseMatrix::new(self.columns.len() - self.numbers);
-        let mut design = Design {
-            dense: self.dense(frame, recipe.shares, order).await?,
-            sparse: as_it_is.map_or(Cow::Owned(empty), Cow::Borrowed),
-            intercept: recipe.intercept,
-        };
+        let sparse = as_it_is.map_or(Cow::Owned(empty), Cow::Borrowed);
+        let mut design =
+            Design::new(self.dense(frame, recipe.shares).await?, sparse, recipe.intercept);
         if as_it_is.is_none() {
             self.fill_entries(frame, recipe.shares, &mut design).await?;
         }
@@ -38,24 +28,18 @@ impl Units {
     }
 
     /// The dense columns: the frame's numbers, and zeros for each full sparse column.
-    async fn dense<'a>(
-        &self,
-        frame: &'a Frame<'a>,
-        shares: &[f64],
-        order: Order,
-    ) -> Result<Dense<'a>> {
+    async fn dense<'a>(&self, frame: &'a Frame<'a>, shares: &[f64]) -> Result<Dense<'a>> {
         let (rows, kinds) = (frame.rows(), frame.kinds());
         let features: Vec<usize> =
             (0..kinds.len()).filter(|&at| kinds[at] == FeatureKind::Number).collect();
         let in_place: Vec<_> = (features.iter().zip(&self.columns))
             .map_while(|(&feature, column)| Some(column.over(frame.singles(feature)?)))
             .collect();
-        let is_large = rows.saturating_mul(self.numbers) >= LARGE;
         // Singles cannot overflow, even in a row that had no say in the scales.
-        if is_large && order == Order::ByColumns && in_place.len() == self.numbers {
+        if in_place.len() == self.numbers {
             return Ok(Dense::in_place(rows, in_place));
         }
-        Dense::copy((rows, self.numbers), order, &|column, start, out| {
+        Dense::copy(rows, self.numbers, &|column, start, out| {
             if let Some(&feature) = features.get(column) {
                 frame.fill(feature, start, out);
                 encode(self.columns[column], self.fills[feature], &shares[start..], out);

@@ -21,6 +21,7 @@ mod sgd;
 mod solver;
 mod sparse;
 mod statistics;
+mod strip;
 mod svrg;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::blocks;
-use super::dense::Order;
 use super::design::Design;
 use super::evaluator::{GradientEvaluator, shares};
 use super::fit::Fit;
@@ -82,11 +81,10 @@ impl<'a> Objective<'a> {
             init: problem.init.and_then(|init| init.linear.as_ref()),
         };
         let units = Units::new(problem.training.frame, recipe).await?;
-        let order = match options.algorithm() {
-            Algorithm::Svrg | Algorithm::Sgd | Algorithm::Adagrad => Order::ByRows,
-            _ => Order::ByColumns,
-        };
-        let design = units.design(problem.training.frame, recipe, order).await?;
+        let mut design = units.design(problem.training.frame, recipe).await?;
+        if matches!(options.algorithm(), Algorithm::Svrg | Algorithm::Sgd | Algorithm::Adagrad) {
+            design.lay_out_rows().await?;
+        }
         let (width, rows) = (loss.scores(), design.rows());
 
         let mut base =

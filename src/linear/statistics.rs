@@ -1,12 +1,15 @@
 //! The weighted means and spreads of a frame's dense features.
 
 use super::blocks::{self, BLOCK};
-use super::dense::RUN;
-use super::kernels::{moments, sum};
+use super::kernels::sum;
+use super::strip::{SIDE, Strip, Values};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::num::{memory, parallel};
 use crate::task::pause;
+
+/// The rows that are summed about one origin.
+const RUN: usize = 1024;
 
 /// The weighted mean and standard deviation of some numbers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,38 +27,41 @@ impl Spread {
         Self { weight: 1.0, mean, deviation }
     }
 
-    /// Of values whose weights add up to `weight`, unless one is missing or digits would be lost.
-    fn quickly(values: &[f64], weights: &[f64], weight: f64) -> Option<Self> {
-        let [offset, square] = moments(values, weights, values[0]).map(|sum| sum / weight);
+    /// From the sums of w d and w d², where d is a value less `origin`, unless a value was missing
+    /// or digits were lost.
+    fn from_sums(weight: f64, origin: f64, sums: [f64; 2]) -> Option<Self> {
+        let [offset, square] = [sums[0] / weight, sums[1] / weight];
         let variance = square - offset * offset;
         let is_accurate = (1e-200..1e200).contains(&square) && variance > 1e-4 * square;
-        is_accurate.then(|| Self { weight, mean: values[0] + offset, deviation: variance.sqrt() })
+        is_accurate.then(|| Self { weight, mean: origin + offset, deviation: variance.sqrt() })
     }
 
-    /// Of the values that are present and have a weight, which it overwrites, and the weight of
-    /// those that are missing. Exact for a constant, and right at any scale.
+    /// Of the values that are present and have a weight, and the weight of those that are missing.
+    /// Exact for a constant, and right at any scale.
     #[cfg_attr(for_size, optimize(speed), inline(never))]
-    fn carefully(values: &mut [f64], weights: &[f64]) -> (Self, f64) {
-        let counts = |value: f64, weight: f64| weight > 0.0 && !value.is_nan();
-        let first = values.iter().zip(weights).find(|(value, weight)| counts(**value, **weight));
-        let origin = first.map_or(0.0, |(&value, _)| value);
-        let (mut present, mut weight, mut missing, mut reach) = ([0.0; RUN], 0.0, 0.0, 0.0);
-        for ((value, &share), present) in values.iter_mut().zip(weights).zip(&mut present) {
-            if counts(*value, share) {
-                (*value, *present, weight) = (*value - origin, share, weight + share);
-                reach = if value.abs() > reach { value.abs() } else { reach };
+    fn of(values: &[f64], weights: &[f64]) -> (Self, f64) {
+        let rows = || values.iter().copied().zip(weights.iter().copied());
+        let counts = |&(value, weight): &(f64, f64)| weight > 0.0 && !value.is_nan();
+        let origin = rows().find(counts).map_or(0.0, |(value, _)| value);
+        let (mut weight, mut missing, mut sum, mut reach) = (0.0, 0.0, 0.0, 0.0);
+        for row @ (value, share) in rows() {
+            if counts(&row) {
+                (weight, sum) = (weight + share, sum + share * (value - origin));
+                reach = if (value - origin).abs() > reach { (value - origin).abs() } else { reach };
             } else {
-                (*value, missing) = (0.0, missing + share);
+                missing += share;
             }
         }
         if reach == 0.0 {
             return (Self { weight, mean: origin, deviation: 0.0 }, missing);
         }
-        let unit = f64::max(reach, f64::MIN_POSITIVE);
-        values.iter_mut().for_each(|value| *value *= 1.0 / unit);
-        let offset = moments(values, &present, 0.0)[0] / weight;
-        let variance = moments(values, &present, offset)[1] / weight;
-        (Self { weight, mean: origin + offset * unit, deviation: variance.sqrt() * unit }, missing)
+        let (mean, unit, mut squares) =
+            (origin + sum / weight, f64::max(reach, f64::MIN_POSITIVE), 0.0);
+        for (value, share) in rows().filter(counts) {
+            let distance = (value - mean) * (1.0 / unit);
+            squares += share * distance * distance;
+        }
+        (Self { weight, mean, deviation: (squares / weight).sqrt() * unit }, missing)
     }
 
     /// Of both sets of numbers together.
@@ -84,12 +90,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Takes in a run of a number's values, whose shares add up to `weight`.
-    fn add_numbers(&mut self, values: &mut [f64], shares: &[f64], weight: f64) {
-        let (spread, missing) = match Spread::quickly(values, shares, weight) {
-            Some(spread) => (spread, 0.0),
-            None => Spread::carefully(values, shares),
-        };
+    fn add_numbers(&mut self, (spread, missing): (Spread, f64)) {
         (self.spread, self.missing) = (self.spread.merged(spread), self.missing + missing);
     }
 
@@ -115,19 +116,58 @@ pub async fn summarise(frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<Summary>
     }
     for slab in blocks::ranges(0..frame.rows(), BLOCK / 2) {
         let weights: Vec<f64> = shares[slab.clone()].chunks(RUN).map(sum).collect();
-        parallel::paced(summaries.iter_mut().enumerate(), 2 * slab.len(), |(feature, summary)| {
-            let mut values = [0.0; RUN];
+        let strips = summaries.chunks_mut(SIDE).enumerate();
+        parallel::paced(strips, SIDE * slab.len(), |(strip, summaries)| {
+            let mut room = [[0.0; RUN]; SIDE];
             for (rows, &weight) in blocks::ranges(slab.clone(), RUN).zip(&weights) {
-                let values = &mut values[..rows.len()];
-                frame.fill(feature, rows.start, values);
-                match frame.kinds()[feature] {
-                    FeatureKind::Number => summary.add_numbers(values, &shares[rows], weight),
-                    _ => summary.add_codes(values, &shares[rows]),
-                }
+                let run = Run { frame, first_row: rows.start, shares: &shares[rows], weight };
+                run.add_to(summaries, strip * SIDE, &mut room);
             }
         })
         .await;
         pause().await;
     }
     Ok(summaries)
+}
+
+/// At most [`RUN`] rows, whose shares add up to `weight`.
+struct Run<'a> {
+    frame: &'a Frame<'a>,
+    first_row: usize,
+    shares: &'a [f64],
+    weight: f64,
+}
+
+impl Run<'_> {
+    /// Adds to the summaries of the features from `first` on.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn add_to(&self, summaries: &mut [Summary], first: usize, room: &mut [[f64; RUN]; SIDE]) {
+        let Self { frame, first_row, shares, weight } = *self;
+        let features = first..first + summaries.len();
+        let singles = std::array::from_fn(|at| frame.singles((first + at).min(features.end - 1)));
+        let is_in_place = singles.iter().all(Option::is_some);
+        let mut strip = Strip::plain(if is_in_place {
+            Values::Singles(singles.map(|values| &values.unwrap_or_default()[first_row..]))
+        } else {
+            for (feature, values) in features.clone().zip(&mut *room) {
+                frame.fill(feature, first_row, &mut values[..shares.len()]);
+            }
+            Values::Doubles(room.each_ref().map(|values| &values[..]))
+        });
+        strip.centres = std::array::from_fn(|place| strip.value(0, place));
+        let (origins, sums) = (strip.centres, strip.sums::<true>(shares));
+        for (place, (feature, summary)) in features.zip(summaries).enumerate() {
+            let values = &mut room[place][..shares.len()];
+            if frame.kinds()[feature] != FeatureKind::Number {
+                summary.add_codes(values, shares);
+            } else if let Some(spread) = Spread::from_sums(weight, origins[place], sums[place]) {
+                summary.add_numbers((spread, 0.0));
+            } else {
+                if is_in_place {
+                    frame.fill(feature, first_row, values);
+                }
+                summary.add_numbers(Spread::of(values, shares));
+            }
+        }
+    }
 }

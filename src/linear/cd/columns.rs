@@ -6,13 +6,13 @@ use wide::f64x2;
 
 use crate::error::Result;
 use crate::linear::blocks::{self, BLOCK, Outputs, SLICE};
-use crate::linear::dense::{Dense, RUN, Room};
+use crate::linear::dense::{Dense, Held};
 use crate::linear::sparse::{self, count_below, take_rows};
 use crate::num::{SparseMatrix, memory, parallel};
 use crate::task::{finish, pause};
 
 /// A long column is summed in pieces of this length, on all threads.
-const PIECE: usize = 4 * RUN;
+const PIECE: usize = 4096;
 
 /// A row's first and second derivative, side by side.
 pub type RowState = f64x2;
@@ -130,20 +130,17 @@ impl<'a> Columns<'a> {
 
     #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn sums_of_piece(self, column: usize, piece: Range<usize>, states: &[RowState]) -> [f64; 3] {
-        let mut sums = ColumnSums::default();
         if let Some(entries) = self.entries(column) {
-            sums.add(
-                entries[piece].iter().map(|&(row, value)| (value.into(), states[row as usize])),
-            );
-        } else {
-            let mut room = Room::default();
-            for rows in blocks::ranges(piece, RUN) {
-                let values = self.dense.run(column, rows.clone(), &mut room);
-                sums.add(values.iter().copied().zip(states[rows].iter().copied()));
-            }
+            let entries = entries[piece].iter();
+            return sum_entries(entries.map(|&(row, value)| (value.into(), states[row as usize])));
         }
-        let [slope, sum] = (sums.plain[0] + sums.plain[1]).to_array();
-        [slope, sum, (sums.squared[0] + sums.squared[1]).to_array()[1]]
+        let states = states[piece.clone()].iter().copied();
+        match self.dense.column(column) {
+            Held::Copy(values) => sum_entries(values[piece].iter().copied().zip(states)),
+            Held::InPlace(column) => sum_entries(
+                column.values[piece].iter().map(|&value| column.encode(value)).zip(states),
+            ),
+        }
     }
 
     /// Follows a change in a column's weight: g += h x `change`.
@@ -192,33 +189,32 @@ impl<'a> Columns<'a> {
             }
             return;
         }
-        let mut room = Room::default();
-        for rows in blocks::ranges(piece, RUN) {
-            let states = states[rows.start - first_row..].iter_mut();
-            for (state, &value) in states.zip(self.dense.run(column, rows, &mut room)) {
-                follow(state, value);
+        match self.dense.column(column) {
+            Held::Copy(values) => {
+                for (state, &value) in states.iter_mut().zip(&values[piece]) {
+                    follow(state, value);
+                }
+            }
+            Held::InPlace(column) => {
+                for (state, &value) in states.iter_mut().zip(&column.values[piece]) {
+                    follow(state, column.encode(value));
+                }
             }
         }
     }
 }
 
-/// Sums of the rows' states times x and times x². There are two of each, so that one addition need
-/// not wait for the last.
-#[derive(Default)]
-struct ColumnSums {
-    plain: [f64x2; 2],
-    squared: [f64x2; 2],
-}
-
-impl ColumnSums {
-    #[inline(always)]
-    fn add(&mut self, mut entries: impl Iterator<Item = (f64, RowState)>) {
-        loop {
-            for lane in 0..2 {
-                let Some((value, state)) = entries.next() else { return };
-                self.plain[lane] += state * value;
-                self.squared[lane] += state * value * value;
-            }
+#[inline(always)]
+fn sum_entries(mut entries: impl Iterator<Item = (f64, RowState)>) -> [f64; 3] {
+    // Two sets of sums, so that one addition need not wait for the last.
+    let (mut sums, mut squares) = ([f64x2::ZERO; 2], [f64x2::ZERO; 2]);
+    'entries: loop {
+        for lane in 0..2 {
+            let Some((value, state)) = entries.next() else { break 'entries };
+            sums[lane] += state * value;
+            squares[lane] += state * value * value;
         }
     }
+    let [slope, sum] = (sums[0] + sums[1]).to_array();
+    [slope, sum, (squares[0] + squares[1]).to_array()[1]]
 }

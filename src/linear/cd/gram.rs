@@ -41,10 +41,14 @@ impl Gram {
                 .await?;
         }
         let (of_dense, stride) = panels::products(&design.dense, second, precision).await?;
-        for (line, of_dense) in (0..numbers).chain([count]).zip(of_dense.chunks(stride)) {
-            products[line * count..][..numbers].copy_from_slice(&of_dense[..numbers]);
+        let of_ones = &of_dense[of_dense.len() - stride..];
+        for (line, of_dense) in
+            products.chunks_mut(count).zip(of_dense.chunks(stride)).take(numbers)
+        {
+            line[..numbers].copy_from_slice(&of_dense[..numbers]);
         }
-        let total = of_dense[numbers * stride + numbers];
+        products[count * count..][..numbers].copy_from_slice(&of_ones[..numbers]);
+        let total = of_ones[stride - 1];
         let inverse_total = if design.intercept && total > 0.0 { 1.0 / total } else { 0.0 };
         let (mut this, mut pace) =
             (Self { columns: count, products, inverse_total }, Pace::default());

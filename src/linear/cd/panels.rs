@@ -7,16 +7,14 @@ use wide::{f64x2, i16x8, i32x4};
 
 use crate::error::Result;
 use crate::linear::blocks;
-use crate::linear::dense::{Dense, RUN, Room};
-use crate::linear::kernels::moments;
+use crate::linear::dense::Dense;
+use crate::linear::strip::{Float, SIDE, Strip, Values};
 use crate::num::vector::{ROUNDER, constant, even_lanes, pair};
 use crate::num::{memory, parallel};
 use crate::task::pause;
 
-/// The columns in a panel.
-const SIDE: usize = 4;
 /// The most vectors that a panel holds of each column.
-const DEPTH: usize = RUN / 8;
+const DEPTH: usize = 128;
 /// The length that a rounded column is scaled to. Its values fit in 16 bits, and its product with
 /// any other in 32.
 const LENGTH: f64 = 32_000.0;
@@ -29,7 +27,7 @@ pub enum Precision {
     Rounded,
 }
 
-/// Some columns of some rows, each row times the root of its h.
+/// Some rows of a strip, each row times the root of its h.
 #[derive(Clone)]
 struct Panel {
     /// Two doubles or eight whole numbers of each column, and then the next.
@@ -43,13 +41,14 @@ struct Panel {
 /// The products of a panel's columns with two of another's.
 type Tile = [[f64; 2]; SIDE];
 
-/// The lower triangle of the matrix, with a column of ones last, and the length of its lines.
+/// The lower triangle of the matrix and the length of its lines. The last line is that of a column
+/// of ones.
 pub async fn products(
     dense: &Dense<'_>,
     second: &[f64],
     precision: Precision,
 ) -> Result<(Vec<f64>, usize)> {
-    let across = (dense.columns() + 1).div_ceil(SIDE);
+    let across = dense.columns().div_ceil(SIDE) + 1;
     let stride = across * SIDE;
     let height = if precision == Precision::Rounded { 8 * DEPTH } else { 2 * DEPTH };
     let down = (MOST_PANELS / across).clamp(1, second.len().div_ceil(height));
@@ -63,21 +62,15 @@ pub async fn products(
     for wave in blocks::ranges(0..second.len(), down * height) {
         let panels = &mut panels[..wave.len().div_ceil(height) * across];
         parallel::for_each(panels.iter_mut().enumerate(), |(index, panel)| {
-            let start = wave.start + index / across * height;
-            let (rows, mut room) = (start..wave.end.min(start + height), Room::default());
-            for (place, column) in (index % across * SIDE..=dense.columns()).take(SIDE).enumerate()
-            {
-                let values = match column < dense.columns() {
-                    true => dense.run(column, rows.clone(), &mut room),
-                    false => &ones[..rows.len()],
-                };
-                match precision {
-                    Precision::Double => panel.put(place, values, &roots[start..]),
-                    Precision::Rounded => {
-                        let [_, square] = moments(values, &second[start..], 0.0);
-                        panel.put_rounded(place, values, &roots[start..], square.sqrt());
-                    }
-                }
+            let (start, first) = (wave.start + index / across * height, index % across * SIDE);
+            let rows = start..wave.end.min(start + height);
+            let strip = match first < dense.columns() {
+                true => dense.strip_from(first, start),
+                false => Strip::plain(Values::Doubles([&ones; SIDE])),
+            };
+            match precision {
+                Precision::Double => panel.fill(&strip, &roots[rows]),
+                Precision::Rounded => panel.round(&strip, &second[rows.clone()], &roots[rows]),
             }
         });
         blocks::each(across, 1, &mut products, |own, lines| {
@@ -95,33 +88,57 @@ pub async fn products(
 
 impl Panel {
     #[cfg_attr(for_size, optimize(speed), inline(never))]
-    fn put(&mut self, place: usize, values: &[f64], roots: &[f64]) {
-        (self.used, self.units[place]) = (values.len().div_ceil(2), 1.0);
-        self.vectors[self.used - 1][place] = f64x2::ZERO;
-        for (row, (value, root)) in values.iter().zip(roots).enumerate() {
-            self.vectors[row / 2][place].as_mut_array()[row % 2] = value * root;
+    fn fill(&mut self, strip: &Strip, roots: &[f64]) {
+        (self.used, self.units) = (roots.len().div_ceil(2), [1.0; SIDE]);
+        self.vectors[self.used - 1] = [f64x2::ZERO; SIDE];
+        for (row, root) in roots.iter().enumerate() {
+            for (place, out) in self.vectors[row / 2].iter_mut().enumerate() {
+                out.as_mut_array()[row % 2] = strip.value(row, place) * root;
+            }
         }
     }
 
-    /// `length` is that of the values times the roots.
     #[cfg_attr(for_size, optimize(speed), inline(never))]
-    fn put_rounded(&mut self, place: usize, values: &[f64], roots: &[f64], length: f64) {
-        (self.used, self.units[place]) = (values.len().div_ceil(8), length / LENGTH);
-        // The square of a shorter column has lost its digits.
-        let factor = if length > 1e-140 { LENGTH / length } else { 0.0 };
-        let ((blocks, rest), (root_blocks, _)) = (values.as_chunks::<8>(), roots.as_chunks::<8>());
-        let (factors, rounder) = (constant(factor), constant(ROUNDER));
-        for ((out, values), roots) in self.vectors.iter_mut().zip(blocks).zip(root_blocks) {
-            let whole = |at| bytemuck::cast(pair(values, at) * pair(roots, at) * factors + rounder);
-            let halves = [even_lanes(whole(0), whole(2)), even_lanes(whole(4), whole(6))];
-            out[place] = bytemuck::cast(i16x8::from_i32x8_saturate(bytemuck::cast(halves)));
-        }
-        if !rest.is_empty() {
-            let mut last = [0; 8];
-            for ((out, value), root) in last.iter_mut().zip(rest).zip(&roots[8 * blocks.len()..]) {
-                *out = (value * root * factor + ROUNDER).to_bits() as i16;
+    fn round(&mut self, strip: &Strip, second: &[f64], roots: &[f64]) {
+        self.used = roots.len().div_ceil(8);
+        let (whole, rest) = roots.as_chunks::<8>();
+        for (place, [_, square]) in strip.sums::<true>(second).into_iter().enumerate() {
+            self.units[place] = square.sqrt() / LENGTH;
+            // A smaller square may have lost its digits.
+            let factor = if square > 1e-200 { 1.0 / self.units[place] } else { 0.0 };
+            let scale = (strip.centres[place], strip.factors[place] * factor);
+            match strip.values {
+                Values::Singles(columns) => self.round_column(place, columns[place], whole, scale),
+                Values::Doubles(columns) => self.round_column(place, columns[place], whole, scale),
             }
-            self.vectors[blocks.len()][place] = bytemuck::cast(last);
+            if !rest.is_empty() {
+                let mut last = [0; 8];
+                for (row, (out, root)) in (8 * whole.len()..).zip(last.iter_mut().zip(rest)) {
+                    *out = (strip.value(row, place) * root * factor + ROUNDER).to_bits() as i16;
+                }
+                self.vectors[whole.len()][place] = bytemuck::cast(last);
+            }
+        }
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn round_column<T: Float>(
+        &mut self,
+        place: usize,
+        values: &[T],
+        roots: &[[f64; 8]],
+        (centre, factor): (f64, f64),
+    ) {
+        let [centre, factor, rounder] = [centre, factor, ROUNDER].map(constant);
+        let (values, _) = values.as_chunks::<2>().0.as_chunks::<4>();
+        for ((out, values), roots) in self.vectors.iter_mut().zip(values).zip(roots) {
+            let whole = |at: usize| {
+                bytemuck::cast(
+                    (T::pair(&values[at]) - centre) * pair(roots, 2 * at) * factor + rounder,
+                )
+            };
+            let halves = [even_lanes(whole(0), whole(1)), even_lanes(whole(2), whole(3))];
+            out[place % SIDE] = bytemuck::cast(i16x8::from_i32x8_saturate(bytemuck::cast(halves)));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{GradientEvaluator, shares};
 use crate::error::{Error, ErrorCode, Result};
-use crate::linear::dense::{Dense, Order};
+use crate::linear::dense::Dense;
 use crate::linear::design::Design;
 use crate::linear::fit::Fit;
 use crate::loss::Loss;
@@ -26,7 +26,7 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
                 (dense_of(columns, rows)?, none, labels)
             }
             (Body::Sparse(matrix), Some(labels)) => {
-                (Dense::none(rows), Cow::Borrowed(matrix), labels)
+                (Dense::in_place(rows, Vec::new()), Cow::Borrowed(matrix), labels)
             }
             _ => {
                 let message = "The evaluator needs a matrix with labels, or a LibSVM file.";
@@ -54,7 +54,8 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
             let message = "Offsets must be finite, and need a loss with one score.";
             return Err(Error::new(ErrorCode::InvalidSource, message));
         }
-        let (design, shares) = (Design { dense, sparse, intercept: true }, shares(weights, rows)?);
+        let (mut design, shares) = (Design::new(dense, sparse, true), shares(weights, rows)?);
+        finish(design.lay_out_rows())?;
         Ok(Self { design, loss, labels: Cow::Borrowed(labels), shares, offsets })
     }
 
@@ -195,7 +196,5 @@ fn dense_of(columns: &[Column], rows: usize) -> Result<Dense<'static>> {
         };
         all.push(numbers);
     }
-    finish(Dense::copy((rows, all.len()), Order::ByRows, &|at, start, out| {
-        all[at].fill(start, out)
-    }))
+    finish(Dense::copy(rows, all.len(), &|at, start, out| all[at].fill(start, out)))
 }

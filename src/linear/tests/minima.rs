@@ -200,16 +200,20 @@ fn large_dense_data_takes_newton_steps_on_rounded_values_to_the_exact_minimum() 
 }
 
 #[test]
-fn singles_that_are_read_in_place_give_the_bits_of_a_copy() {
-    let mut case = Case::new(Logistic, 33_001, 32).held_dense(true);
-    case.weights[5] = 0.0;
-    let singles: Vec<f32> = case.rows.iter().flatten().map(|&value| value as f32).collect();
-    let copied = case.table();
-    let in_place = Table::from_dense_f32(&singles, 32, copied.carried.clone()).unwrap();
-    for algorithm in ["cd", "cg"] {
-        let options = case.options(&json!({ "algorithm": algorithm, "iterations": 3 }));
-        let weights = |table| weights_of(&crate::train(table, &options).unwrap());
-        assert_eq!(weights(&in_place), weights(&copied));
+fn singles_that_are_read_in_place_give_the_model_of_a_copy() {
+    let shapes = [(Squared, 33_001, 33), (Logistic, 301, 7), (Softmax { classes: 3 }, 200, 5)];
+    for (loss, rows, columns) in shapes {
+        let case = Case::new(loss, rows, columns).mapped(|at, value| 1e4 * at as f64 + value);
+        let mut case = case.held_dense(true);
+        (case.weights[0], case.rows[0][1]) = (0.0, 1e38);
+        let singles: Vec<f32> = case.rows.iter().flatten().map(|&value| value as f32).collect();
+        let copied = case.table();
+        let in_place = Table::from_dense_f32(&singles, columns, copied.carried.clone()).unwrap();
+        for algorithm in ["cd", "cg", "svrg"] {
+            let options = case.options(&json!({ "algorithm": algorithm, "iterations": 3 }));
+            let weights = |table| weights_of(&crate::train(table, &options).unwrap());
+            assert_all_near(&weights(&in_place), &weights(&copied), 1e-7);
+        }
     }
 }
 
