@@ -93,7 +93,7 @@ impl CoordinateDescent {
 
     pub async fn step(&mut self, objective: &Objective<'_>, point: &mut Point) -> Result<Move> {
         self.plan.begin(objective);
-        if self.plan.renews {
+        if self.plan.renewal.is_some() {
             (self.transposed, self.states, self.grams) = (None, Vec::new(), Vec::new());
         }
         let is_exact = self.plan.ground == Ground::Exact;
@@ -127,7 +127,7 @@ impl CoordinateDescent {
 
     /// Whether the next iteration works out the full gradient in any case.
     pub fn needs_gradient(&self, objective: &Objective<'_>) -> bool {
-        objective.width() == 1 && matches!(self.plan.ground, Ground::Rounded | Ground::Gram)
+        objective.width() == 1 && self.plan.ground == Ground::Gram
     }
 
     fn extrapolates(&self) -> bool {
@@ -207,10 +207,9 @@ impl CoordinateDescent {
         blocks::update(&mut self.before, |column, _| weights[column * width + score]).await;
         self.after.copy_from_slice(&self.before);
         objective.working_curvature(part.value, part.fit, &mut self.change).await;
+        let mut promised = 0.0;
         if self.plan.ground != Ground::Rows {
-            if self.plan.renews {
-                let rounds = self.plan.ground == Ground::Rounded;
-                let precision = if rounds { Precision::Rounded } else { Precision::Double };
+            if let Some(precision) = self.plan.renewal {
                 self.grams.push(Gram::new(objective, &self.change, precision).await?);
             }
             if !self.needs_gradient(objective) {
@@ -218,7 +217,7 @@ impl CoordinateDescent {
                 objective.count(design.entries() as u64);
             }
             self.inner = Anderson::default();
-            self.sweep_gram(objective, score).await?;
+            promised = self.sweep_gram(objective, score).await?;
             let Self { slopes: direction, before, after, .. } = self;
             blocks::update(direction, |at, _| after[at] - before[at]).await;
             design.multiply(direction, &mut self.change).await;
@@ -234,7 +233,12 @@ impl CoordinateDescent {
             let scores = &part.fit.scores;
             blocks::update(&mut trial.scores, |row, _| scores[row] + length * change[row]).await;
             let value = trial.measure(&part.loss, part.labels, &objective.evaluator.shares).await;
-            if no_higher(value + objective.penalty.value(after).await, start) {
+            let end = value + objective.penalty.value(after).await;
+            // A fall that rounding could explain says nothing of the model.
+            if promised > 1e-12 * start.abs() {
+                self.plan.review(std::mem::take(&mut promised), start - end);
+            }
+            if no_higher(end, start) {
                 blocks::lines(weights, width, |column, line| line[score] = after[column]).await;
                 swap(part.fit, trial);
                 part.value = value;

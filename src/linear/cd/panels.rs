@@ -8,6 +8,7 @@ use wide::{f64x2, i16x8, i32x4};
 use crate::error::Result;
 use crate::linear::blocks;
 use crate::linear::dense::Dense;
+use crate::linear::kernels::sum;
 use crate::linear::strip::{Float, SIDE, Strip, Values};
 use crate::num::vector::{ROUNDER, constant, even_lanes, pair};
 use crate::num::{memory, parallel};
@@ -24,7 +25,11 @@ const MOST_PANELS: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     Double,
-    Rounded,
+    /// Of one in `every` slabs of rows, which then stand for all. Each `turn` takes others.
+    Rounded {
+        every: usize,
+        turn: usize,
+    },
 }
 
 /// Some rows of a strip, each row times the root of its h.
@@ -50,8 +55,13 @@ pub async fn products(
 ) -> Result<(Vec<f64>, usize)> {
     let across = dense.columns().div_ceil(SIDE) + 1;
     let stride = across * SIDE;
-    let height = if precision == Precision::Rounded { 8 * DEPTH } else { 2 * DEPTH };
-    let down = (MOST_PANELS / across).clamp(1, second.len().div_ceil(height));
+    let (height, every, turn) = match precision {
+        Precision::Double => (2 * DEPTH, 1, 0),
+        Precision::Rounded { every, turn } => (8 * DEPTH, every, turn),
+    };
+    let slabs: Vec<_> =
+        blocks::ranges(0..second.len(), height).skip(turn % every).step_by(every).collect();
+    let down = (MOST_PANELS / across).clamp(1, slabs.len());
     let mut products = memory::filled(0.0, stride, stride)?;
     let empty = Panel { vectors: [[f64x2::ZERO; SIDE]; DEPTH], used: 0, units: [0.0; SIDE] };
     let mut panels = memory::filled(empty, down, across)?;
@@ -59,18 +69,19 @@ pub async fn products(
     blocks::update(&mut roots, |row, _| second[row].sqrt()).await;
     let ones = memory::filled(1.0, height, 1)?;
 
-    for wave in blocks::ranges(0..second.len(), down * height) {
-        let panels = &mut panels[..wave.len().div_ceil(height) * across];
+    for wave in slabs.chunks(down) {
+        let panels = &mut panels[..wave.len() * across];
         parallel::for_each(panels.iter_mut().enumerate(), |(index, panel)| {
-            let (start, first) = (wave.start + index / across * height, index % across * SIDE);
-            let rows = start..wave.end.min(start + height);
+            let (rows, first) = (wave[index / across].clone(), index % across * SIDE);
             let strip = match first < dense.columns() {
-                true => dense.strip_from(first, start),
+                true => dense.strip_from(first, rows.start),
                 false => Strip::plain(Values::Doubles([&ones; SIDE])),
             };
             match precision {
                 Precision::Double => panel.fill(&strip, &roots[rows]),
-                Precision::Rounded => panel.round(&strip, &second[rows.clone()], &roots[rows]),
+                Precision::Rounded { .. } => {
+                    panel.round(&strip, &second[rows.clone()], &roots[rows])
+                }
             }
         });
         blocks::each(across, 1, &mut products, |own, lines| {
@@ -82,6 +93,11 @@ pub async fn products(
         })
         .await;
         pause().await;
+    }
+    if every > 1 {
+        let factor = sum(second) / products[products.len() - 1];
+        let factor = if factor.is_finite() { factor } else { 0.0 };
+        blocks::update(&mut products, |_, product| factor * product).await;
     }
     Ok((products, stride))
 }
@@ -151,7 +167,7 @@ fn add_products(panels: &[Panel], precision: Precision, lines: &mut [f64]) {
         let (right, half) = (&panels[first / SIDE], first % SIDE / 2);
         let tile = match precision {
             Precision::Double => double_tile(left, right, half),
-            Precision::Rounded => rounded_tile(left, right, half),
+            Precision::Rounded { .. } => rounded_tile(left, right, half),
         };
         for (line, sums) in tile.iter().enumerate() {
             let out = &mut lines[line * stride + first..][..2];

@@ -190,13 +190,25 @@ fn a_weak_penalty_on_separable_wide_data_does_not_make_any_solver_crawl() {
 }
 
 #[test]
-fn large_dense_data_takes_newton_steps_on_rounded_values_to_the_exact_minimum() {
-    for loss in [Squared, Logistic] {
-        let case = Case::new(loss, 25_001, 43).penalised(1e-3, 1e-4).held_dense(true);
+fn large_dense_data_takes_few_newton_steps_on_rough_matrices_to_the_exact_minimum() {
+    // Of all rows, and then of samples.
+    for (loss, columns, most) in [(Squared, 43, 3), (Squared, 65, 7), (Logistic, 43, 8)] {
+        let case = Case::new(loss, 25_001, columns).penalised(1e-3, 1e-4).held_dense(true);
         let model = case.train(&json!({ "algorithm": "cd", "tolerance": 1e-11 }));
-        assert_all_near(&case.violations(&weights_of(&model)), &[0.0; 44], 1e-7);
-        assert!(model.history().len() <= if loss == Squared { 3 } else { 7 });
+        assert_all_near(&case.violations(&weights_of(&model)), &vec![0.0; columns + 1], 1e-7);
+        assert!(model.history().len() <= most, "{loss:?}: {}", model.history().len());
     }
+}
+
+#[test]
+fn a_sample_that_misses_what_matters_is_given_up() {
+    let mut case = Case::new(Squared, 25_001, 65).penalised(0.0, 1e-9).held_dense(true);
+    case.rows.iter_mut().for_each(|row| row[7] = 0.0);
+    (case.rows[1500][7], case.labels[1500]) = (1.0, 1000.0);
+    let model = case.train(&json!({ "algorithm": "cd" }));
+    assert_eq!(model.stop_reason(), StopReason::Converged);
+    assert!(model.history().len() <= 4);
+    assert_near(weights_of(&model)[7], 990.0, 5.0);
 }
 
 #[test]
