@@ -89,6 +89,20 @@ impl Frame<'_> {
         value[0]
     }
 
+    /// A dense feature's values in rows that lie far apart. One tight loop waits for many at once.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn values_at(&self, feature: usize, rows: &[usize]) -> Vec<f64> {
+        let Source { column, reading } = &self.sources[feature];
+        match (&column.values, reading) {
+            (Values::Numbers(numbers), Reading::Plain) => {
+                let in_table =
+                    |row: usize| self.chosen.as_ref().map_or(row, |all| all[row] as usize);
+                rows.iter().map(|&row| numbers.get(in_table(row))).collect()
+            }
+            _ => rows.iter().map(|&row| self.value(feature, row)).collect(),
+        }
+    }
+
     /// Fills `out` with a dense feature's values in the rows from `start` on.
     #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill(&self, feature: usize, start: usize, out: &mut [f64]) {

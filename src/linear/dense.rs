@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use super::blocks::{self, BLOCK};
 use super::kernels::{gather, scatter_add};
-use super::strip::{SIDE, Strip, Values};
+use super::strip::{SIDE, Strip, Values, across};
 use crate::error::Result;
 use crate::num::memory;
 use crate::task::pause;
 
 /// The fewest rows of a column that memory delivers at full speed.
-const RUN: usize = 2048;
+const RUN: usize = 8192;
+/// Dense multiply-adds are cheap, so a block takes more of them.
+const DENSE_BLOCK: usize = 4 * BLOCK;
 
 #[derive(Clone, Debug)]
 pub struct Dense<'a> {
@@ -97,24 +99,22 @@ impl<'a> Dense<'a> {
     /// At most [`SIDE`] columns, from a row on. The last fills the places that are left.
     #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn strip(&self, columns: &[usize], row: usize) -> Strip<'_> {
-        let columns = std::array::from_fn(|place| columns[place.min(columns.len() - 1)]);
+        let column = |place: usize| columns[place.min(columns.len() - 1)];
         if self.in_place.is_empty() {
-            return Strip::plain(Values::Doubles(
-                columns.map(|at| &self.copy[at * self.rows + row..]),
-            ));
+            let values = across(|place| &self.copy[column(place) * self.rows + row..]);
+            return Strip::plain(Values::Doubles(values));
         }
-        let columns = columns.map(|at| &self.in_place[at]);
+        let columns = across(|place| &self.in_place[column(place)]);
         Strip {
-            values: Values::Singles(columns.map(|column| &column.values[row..])),
-            centres: columns.map(|column| column.centre),
-            factors: columns.map(|column| column.factor),
+            values: Values::Singles(across(|place| &columns[place].values[row..])),
+            centres: across(|place| columns[place].centre),
+            factors: across(|place| columns[place].factor),
         }
     }
 
     /// The columns from `first` on, and the rows from `row` on.
     pub fn strip_from(&self, first: usize, row: usize) -> Strip<'_> {
-        let columns: [_; SIDE] = std::array::from_fn(|place| (first + place).min(self.columns - 1));
-        self.strip(&columns, row)
+        self.strip(&across(|place| (first + place).min(self.columns - 1)), row)
     }
 
     /// The values, one row after another.
@@ -139,10 +139,10 @@ impl<'a> Dense<'a> {
     /// Adds the columns times their lines of `weights` to the rows' lines of `scores`.
     pub async fn add_scores(&self, weights: &[f64], scores: &mut [f64]) {
         let width = scores.len() / self.rows;
-        let group =
-            (BLOCK / (self.rows / 4).clamp(128, RUN) / width).next_multiple_of(SIDE).max(16);
+        let run = (self.rows / 8).clamp(128, RUN);
+        let group = (DENSE_BLOCK / run / width).next_multiple_of(SIDE).max(16);
         for columns in blocks::ranges(0..self.columns, group) {
-            let height = BLOCK.div_ceil(columns.len() * width);
+            let height = DENSE_BLOCK.div_ceil(columns.len() * width);
             blocks::each(self.rows, height, scores, |rows, scores| {
                 self.add_block(rows, columns.clone(), weights, scores);
             })

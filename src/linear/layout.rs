@@ -1,8 +1,9 @@
 //! Writes a frame's rows into the matrix that the solvers see.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use super::blocks::{self, BLOCK, Pace};
+use super::blocks::{self, BLOCK};
 use super::dense::Dense;
 use super::design::Design;
 use super::units::{Column, Recipe, Units};
@@ -10,21 +11,20 @@ use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::model::Slots;
 use crate::num::{SparseMatrix, memory};
+use crate::task::pause;
 
 /// Marks a slot that has no column.
 const ABSENT: u32 = u32::MAX;
 impl Units {
     /// The design of the frame that these units were made for.
     pub async fn design<'a>(&self, frame: &'a Frame<'a>, recipe: Recipe<'_>) -> Result<Design<'a>> {
-        let as_it_is = frame.sparse().filter(|_| self.keeps_sparse);
-        let empty = SparseMatrix::new(self.columns.len() - self.numbers);
-        let sparse = as_it_is.map_or(Cow::Owned(empty), Cow::Borrowed);
-        let mut design =
-            Design::new(self.dense(frame, recipe.shares).await?, sparse, recipe.intercept);
-        if as_it_is.is_none() {
-            self.fill_entries(frame, recipe.shares, &mut design).await?;
-        }
-        Ok(design)
+        let mut dense = self.dense(frame, recipe.shares).await?;
+        let sparse = match frame.sparse() {
+            Some(matrix) if self.keeps_sparse => Cow::Borrowed(matrix),
+            None if self.keeps_sparse => Cow::Owned(SparseMatrix::empty(frame.rows())?),
+            _ => Cow::Owned(self.entries(frame, recipe.shares, &mut dense).await?),
+        };
+        Ok(Design::new(dense, sparse, recipe.intercept))
     }
 
     /// The dense columns: the frame's numbers, and zeros for each full sparse column.
@@ -48,58 +48,87 @@ impl Units {
         .await
     }
 
-    /// Writes the indicators and the sparse features.
-    async fn fill_entries(
+    /// The indicators and the sparse features. Those that are nearly full go into `dense`.
+    async fn entries(
         &self,
         frame: &Frame<'_>,
         shares: &[f64],
-        design: &mut Design<'_>,
-    ) -> Result<()> {
-        let (slots, numbers) = (Slots::new(frame.kinds()), design.numbers());
-        let first_sparse = slots.first(frame.kinds().len());
+        dense: &mut Dense<'_>,
+    ) -> Result<SparseMatrix> {
+        let slots = Slots::new(frame.kinds());
         let mut column_of = memory::filled(ABSENT, self.slots, 1)?;
         (0..).zip(&self.columns).for_each(|(at, column)| column_of[column.slot] = at);
-        let is_indicator = |at: &u32| *at != ABSENT && *at as usize >= numbers;
+        let is_indicator = |at: &u32| *at != ABSENT && *at as usize >= self.numbers;
         let indicated: Vec<usize> = (0..frame.kinds().len())
             .filter(|&at| column_of[slots.first(at)..=slots.missing(at)].iter().any(is_indicator))
             .collect();
-
-        let height = (BLOCK / indicated.len().max(1)).clamp(1, 256);
-        let mut codes = memory::filled(0.0, indicated.len(), height)?;
-        let (mut indices, mut values, mut pace) = (Vec::new(), Vec::new(), Pace::default());
-        let matrix = design.sparse.to_mut();
+        let widest =
+            indicated.len() + frame.sparse().map_or(0, |all| all.indices.len() / frame.rows());
+        let height = (BLOCK / widest.max(1)).clamp(1, 256);
+        let mut writer = Writer {
+            units: self,
+            frame,
+            codes: memory::filled(0.0, indicated.len(), height)?,
+            matrix: SparseMatrix::new(self.columns.len() - self.numbers),
+            slots,
+            column_of,
+            indicated,
+        };
+        memory::reserve(&mut writer.matrix.starts, frame.rows())?;
         for rows in blocks::ranges(0..frame.rows(), height) {
-            for (&feature, codes) in indicated.iter().zip(codes.chunks_mut(height)) {
-                frame.fill(feature, rows.start, &mut codes[..rows.len()]);
-            }
-            for (within, row) in rows.enumerate() {
-                indices.clear();
-                values.clear();
-                let mut put = |slot: usize, value: f32| match column_of[slot] as usize {
-                    _ if shares[row] == 0.0 => {}
-                    at if at < numbers => {
-                        design.dense.set(row, at, self.columns[at].encode(value.into()));
-                    }
-                    at => {
-                        indices.push((at - numbers) as u32);
-                        values.push(value);
-                    }
+            writer.write(rows, shares, dense)?;
+            pause().await;
+        }
+        Ok(writer.matrix)
+    }
+}
+
+/// Writes a frame's entries, some rows at a time.
+struct Writer<'a> {
+    units: &'a Units,
+    frame: &'a Frame<'a>,
+    slots: Slots,
+    /// Of each slot.
+    column_of: Vec<u32>,
+    /// The dense features that have an indicator, and room for their values.
+    indicated: Vec<usize>,
+    codes: Vec<f64>,
+    matrix: SparseMatrix,
+}
+
+impl Writer<'_> {
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn write(&mut self, rows: Range<usize>, shares: &[f64], dense: &mut Dense<'_>) -> Result<()> {
+        let Self { units, frame, slots, column_of, indicated, codes, matrix } = self;
+        let SparseMatrix { starts, indices, values, .. } = matrix;
+        let (height, first_sparse) = (rows.len(), slots.first(frame.kinds().len()));
+        for (&feature, codes) in indicated.iter().zip(codes.chunks_mut(height)) {
+            frame.fill(feature, rows.start, codes);
+        }
+        for (within, row) in rows.enumerate() {
+            let (own_indices, own_values) =
+                frame.sparse().map_or((&[][..], &[][..]), |all| all.row(row));
+            let count = if shares[row] == 0.0 { 0 } else { indicated.len() + own_indices.len() };
+            memory::reserve(indices, count)?;
+            memory::reserve(values, count)?;
+            for at in 0..count {
+                let (slot, value) = match at.checked_sub(indicated.len()) {
+                    Some(at) => (first_sparse + own_indices[at] as usize, own_values[at]),
+                    None => match (codes[at * height + within], indicated[at]) {
+                        (code, feature) if code.is_nan() => (slots.missing(feature), 1.0),
+                        (_, feature) if frame.kinds()[feature] == FeatureKind::Number => continue,
+                        (code, feature) => (slots.first(feature) + code as usize, 1.0),
+                    },
                 };
-                for (&feature, codes) in indicated.iter().zip(codes.chunks(height)) {
-                    if codes[within].is_nan() {
-                        put(slots.missing(feature), 1.0);
-                    } else if frame.kinds()[feature] != FeatureKind::Number {
-                        put(slots.first(feature) + codes[within] as usize, 1.0);
-                    }
+                let column = column_of[slot] as usize;
+                if column < units.numbers {
+                    dense.set(row, column, units.columns[column].encode(value.into()));
+                } else {
+                    indices.push((column - units.numbers) as u32);
+                    values.push(value);
                 }
-                let (block_indices, block_values) =
-                    frame.sparse().map_or((&[][..], &[][..]), |block| block.row(row));
-                for (&index, &value) in block_indices.iter().zip(block_values) {
-                    put(first_sparse + index as usize, value);
-                }
-                matrix.push_row(&indices, &values)?;
-                pace.spend(4 * (indicated.len() + block_indices.len())).await;
             }
+            starts.push(u32::try_from(indices.len()).map_err(|_| memory::exhausted())?);
         }
         Ok(())
     }

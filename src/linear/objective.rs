@@ -89,11 +89,10 @@ impl<'a> Objective<'a> {
 
         let mut base =
             if design.intercept { targets.best_constant(&loss) } else { vec![0.0; width] };
-        let mut labels = Cow::Borrowed(&targets.labels[..]);
-        let mut shift = 0.0;
+        let (mut labels, mut shift) = (Cow::Borrowed(&targets.labels[..]), 0.0);
         if loss.classes().is_none() && loss != BuiltinLoss::Poisson {
-            shift = std::mem::take(&mut base[0]);
-            labels = memory::collect(labels.iter().map(|label| label - shift))?.into();
+            (labels, shift) = (memory::filled(0.0, rows, 1)?.into(), std::mem::take(&mut base[0]));
+            blocks::update(labels.to_mut(), |row, _| targets.labels[row] - shift).await;
         }
         let least = |row: usize| {
             let counts = loss == BuiltinLoss::Poisson && labels[row] > 0.0 && shares[row] > 0.0;

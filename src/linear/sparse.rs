@@ -93,6 +93,9 @@ fn score_rows(
     out: &mut [f64],
 ) {
     let intercept = &weights[weights.len() - width..];
+    if let &[intercept] = weights {
+        return out.fill(intercept);
+    }
     for (row, scores) in rows.zip(out.chunks_exact_mut(width)) {
         let (indices, values) = matrix.row(row);
         if let [score] = scores {

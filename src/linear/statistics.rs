@@ -2,7 +2,7 @@
 
 use super::blocks::{self, BLOCK};
 use super::kernels::sum;
-use super::strip::{SIDE, Strip, Values};
+use super::strip::{SIDE, Strip, Values, across};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::num::{memory, parallel};
@@ -72,10 +72,17 @@ impl Spread {
         let weight = self.weight + other.weight;
         let (ours, theirs, gap) =
             (self.weight / weight, other.weight / weight, other.mean - self.mean);
-        let within = libm::hypot(self.deviation * ours.sqrt(), other.deviation * theirs.sqrt());
-        let deviation = libm::hypot(within, gap * (ours * theirs).sqrt());
+        let within = hypot(self.deviation * ours.sqrt(), other.deviation * theirs.sqrt());
+        let deviation = hypot(within, gap * (ours * theirs).sqrt());
         Self { weight, mean: self.mean + gap * theirs, deviation }
     }
+}
+
+/// The root of the sum of two squares, which need not be finite themselves.
+pub fn hypot(one: f64, other: f64) -> f64 {
+    let unit = one.abs().max(other.abs()).max(f64::MIN_POSITIVE);
+    let (one, other) = (one / unit, other / unit);
+    unit * (one * one + other * other).sqrt()
 }
 
 /// What the rows hold in one dense feature.
@@ -144,17 +151,17 @@ impl Run<'_> {
     fn add_to(&self, summaries: &mut [Summary], first: usize, room: &mut [[f64; RUN]; SIDE]) {
         let Self { frame, first_row, shares, weight } = *self;
         let features = first..first + summaries.len();
-        let singles = std::array::from_fn(|at| frame.singles((first + at).min(features.end - 1)));
+        let singles = across(|at| frame.singles((first + at).min(features.end - 1)));
         let is_in_place = singles.iter().all(Option::is_some);
         let mut strip = Strip::plain(if is_in_place {
-            Values::Singles(singles.map(|values| &values.unwrap_or_default()[first_row..]))
+            Values::Singles(across(|place| &singles[place].unwrap_or_default()[first_row..]))
         } else {
             for (feature, values) in features.clone().zip(&mut *room) {
                 frame.fill(feature, first_row, &mut values[..shares.len()]);
             }
-            Values::Doubles(room.each_ref().map(|values| &values[..]))
+            Values::Doubles(across(|place| &room[place][..]))
         });
-        strip.centres = std::array::from_fn(|place| strip.value(0, place));
+        strip.centres = across(|place| strip.value(0, place));
         let (origins, sums) = (strip.centres, strip.sums::<true>(shares));
         for (place, (feature, summary)) in features.zip(summaries).enumerate() {
             let values = &mut room[place][..shares.len()];

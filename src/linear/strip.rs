@@ -5,7 +5,7 @@
 
 use wide::f64x2;
 
-use crate::num::vector::{constant, widen};
+use crate::num::vector::widen;
 
 /// The columns in a strip.
 pub const SIDE: usize = 4;
@@ -77,15 +77,10 @@ impl<'a> Strip<'a> {
     }
 }
 
-/// Each column's first `count` pairs. The one length spares loops their bounds checks.
+/// Something for each place of a strip. Unlike the standard library's ways, it is always inlined.
 #[inline(always)]
-fn pairs<T>([a, b, c, d]: [&[T]; SIDE], count: usize) -> [&[[T; 2]]; SIDE] {
-    [
-        &a.as_chunks().0[..count],
-        &b.as_chunks().0[..count],
-        &c.as_chunks().0[..count],
-        &d.as_chunks().0[..count],
-    ]
+pub fn across<T>(of: impl Fn(usize) -> T) -> [T; SIDE] {
+    [of(0), of(1), of(2), of(3)]
 }
 
 #[cfg_attr(for_size, optimize(speed), inline(never))]
@@ -95,7 +90,8 @@ fn sums<T: Float, const SQUARES: bool>(
     weights: &[f64],
 ) -> [[f64; 2]; SIDE] {
     let (weight_pairs, last) = weights.as_chunks::<2>();
-    let (values, centres) = (pairs(columns, weight_pairs.len()), strip.centres.map(constant));
+    let values = across(|place| &columns[place].as_chunks().0[..weight_pairs.len()]);
+    let centres = across(|place| f64x2::splat(strip.centres[place]));
     let mut lanes = [[f64x2::ZERO; 2]; SIDE];
     for (at, weights) in weight_pairs.iter().enumerate() {
         for (place, [sum, squares]) in lanes.iter_mut().enumerate() {
@@ -107,19 +103,24 @@ fn sums<T: Float, const SQUARES: bool>(
             }
         }
     }
-    std::array::from_fn(|place| {
-        let ([sum, squares], factor) = (lanes[place].map(f64x2::reduce_add), strip.factors[place]);
-        let (weight, value) =
-            last.first().map_or((0.0, 0.0), |&w| (w, strip.value(weights.len() - 1, place)));
-        [sum * factor + weight * value, squares * factor * factor + weight * value * value]
-    })
+    let mut sums = [[0.0; 2]; SIDE];
+    for (place, out) in sums.iter_mut().enumerate() {
+        let ([sum, squares], factor) = (lanes[place], strip.factors[place]);
+        *out = [sum.reduce_add() * factor, squares.reduce_add() * factor * factor];
+        if let &[weight] = last {
+            let value = (columns[place][weights.len() - 1].into() - strip.centres[place]) * factor;
+            *out = [out[0] + weight * value, out[1] + weight * value * value];
+        }
+    }
+    sums
 }
 
 #[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_to<T: Float>(strip: &Strip, columns: [&[T]; SIDE], out: &mut [f64], weights: [f64; SIDE]) {
     let (out_pairs, last) = out.as_chunks_mut::<2>();
-    let (values, centres) = (pairs(columns, out_pairs.len()), strip.centres.map(constant));
-    let factors: [_; SIDE] = std::array::from_fn(|at| constant(weights[at] * strip.factors[at]));
+    let values = across(|place| &columns[place].as_chunks().0[..out_pairs.len()]);
+    let centres = across(|place| f64x2::splat(strip.centres[place]));
+    let factors = across(|place| f64x2::splat(weights[place] * strip.factors[place]));
     for (at, out) in out_pairs.iter_mut().enumerate() {
         let term = |place: usize| (T::pair(&values[place][at]) - centres[place]) * factors[place];
         *out = (f64::pair(out) + ((term(0) + term(1)) + (term(2) + term(3)))).to_array();

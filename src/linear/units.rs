@@ -7,7 +7,7 @@ use super::blocks::BLOCK;
 use super::dense::InPlace;
 use super::evaluator::shares;
 use super::sparse;
-use super::statistics::{Spread, summarise};
+use super::statistics::{Spread, Summary, hypot, summarise};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::loss::Targets;
@@ -56,7 +56,7 @@ pub struct Recipe<'a> {
 impl Recipe<'_> {
     fn dense_column(&self, slot: usize, spread: Spread, standardize: bool) -> Column {
         let centre = if self.intercept { spread.mean } else { 0.0 };
-        let size = libm::hypot(spread.deviation, spread.mean - centre);
+        let size = hypot(spread.deviation, spread.mean - centre);
         let scale = if size.is_normal() { size } else { 1.0 };
         Column {
             slot,
@@ -71,10 +71,27 @@ impl Recipe<'_> {
     }
 }
 
+#[inline]
 fn sparse_column(slot: usize, [mean, square]: [f64; 2], standardize: bool) -> Column {
     let spread = Spread::from_moments(mean, square);
     let (deviation, penalty_factor) = (spread.deviation, unit(spread, standardize));
     Column { slot, centre: 0.0, scale: 1.0, deviation, penalty_factor, mean, square }
+}
+
+/// Adds a column for each sparse feature but the `full` ones, given the first's slot.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn add_sparse_columns(
+    columns: &mut Vec<Column>,
+    (first_slot, moments): (usize, &[[f64; 2]]),
+    mut full: &[usize],
+    standardize: bool,
+) {
+    for (index, &moments) in moments.iter().enumerate() {
+        match full {
+            [next, later @ ..] if *next == index => full = later,
+            _ => columns.push(sparse_column(first_slot + index, moments, standardize)),
+        }
+    }
 }
 
 /// The change in a slot's value whose effect the penalty falls on.
@@ -82,19 +99,26 @@ fn unit(spread: Spread, standardize: bool) -> f64 {
     if standardize && spread.deviation > 0.0 { spread.deviation } else { 1.0 }
 }
 
-/// The sparse columns that are better held dense, where they can be centred and scaled: those that
+/// The sparse features that are better held dense, where they can be centred and scaled: those that
 /// nearly every row has, if they are a large part of the data. A table saved as LibSVM is such.
 #[cfg_attr(for_size, optimize(speed), inline(never))]
-fn nearly_full_columns(block: &SparseMatrix) -> Result<Vec<bool>> {
+fn nearly_full(block: &SparseMatrix) -> Result<Vec<usize>> {
     let wanted =
         (BLOCK as u64 * block.rows() as u64 / block.indices.len().max(1) as u64).clamp(8, 256);
-    let sample = (0..block.rows()).step_by(block.rows().div_ceil(wanted as usize).max(1));
-    let (rows, mut counts) = (sample.len(), memory::filled(0_u32, block.columns, 1)?);
-    sample.flat_map(|row| block.row(row).0).for_each(|&index| counts[index as usize] += 1);
-    let is_full = |count: &&u32| 4 * **count as usize >= 3 * rows;
-    let worth_it =
-        counts.iter().filter(is_full).sum::<u32>() >= counts.iter().sum::<u32>().div_ceil(4);
-    memory::collect(counts.iter().map(|count| worth_it && is_full(&count)))
+    let step = block.rows().div_ceil(wanted as usize).max(1);
+    let (rows, mut counts) = (block.rows().div_ceil(step), memory::filled(0, block.columns, 1)?);
+    for sampled in 0..rows {
+        block.row(sampled * step).0.iter().for_each(|&index| counts[index as usize] += 1);
+    }
+    let (mut full, mut in_full, mut in_all) = (Vec::new(), 0, 0);
+    for (index, &count) in counts.iter().enumerate() {
+        in_all += count;
+        if 4 * count >= 3 * rows {
+            in_full += count;
+            full.push(index);
+        }
+    }
+    Ok(if 4 * in_full >= in_all { full } else { Vec::new() })
 }
 
 impl Column {
@@ -112,11 +136,49 @@ impl Column {
 impl Units {
     /// Looks through a frame, and decides on its columns.
     pub async fn new(frame: &Frame<'_>, recipe: Recipe<'_>) -> Result<Self> {
+        let summaries = summarise(frame, recipe.shares).await?;
+        let (mut moments, mut full) = (Vec::new(), Vec::new());
+        if let Some(block) = frame.sparse() {
+            (moments, full) = (memory::filled(0.0, block.columns + 1, 2)?, nearly_full(block)?);
+            sparse::moments(block, recipe.shares, &mut moments).await?;
+            moments.truncate(2 * block.columns);
+        }
+        Self::of(frame, recipe, &summaries, moments.as_chunks().0, &full)
+    }
+
+    /// From the dense features' `summaries`, and the sparse ones' means and mean squares.
+    fn of(
+        frame: &Frame<'_>,
+        recipe: Recipe<'_>,
+        summaries: &[Summary],
+        moments: &[[f64; 2]],
+        full: &[usize],
+    ) -> Result<Self> {
         let slots = Slots::new(frame.kinds());
         let (first_sparse, slot_count) =
             (slots.first(frame.kinds().len()), slots.first(frame.features()));
-        let (mut dense, mut sparse, mut fills) = (Vec::new(), Vec::new(), Vec::new());
-        memory::reserve(&mut sparse, slot_count + 1)?;
+        let (mut columns, mut fills) = (memory::with_capacity(slot_count)?, Vec::new());
+        for (feature, summary) in summaries.iter().enumerate() {
+            let fill = recipe.init.map_or(summary.spread.mean, |init| init.means[feature]);
+            fills.push(fill);
+            if frame.kinds()[feature] == FeatureKind::Number {
+                let filled = Spread { weight: summary.missing, mean: fill, deviation: 0.0 };
+                let spread = summary.spread.merged(filled);
+                columns.push(recipe.dense_column(slots.first(feature), spread, recipe.standardize));
+            }
+        }
+        // Beside table columns, sparse features are TF-IDF weights, which are scaled already.
+        let standardize = recipe.standardize && frame.kinds().is_empty();
+        for &index in full {
+            let spread = Spread::from_moments(moments[index][0], moments[index][1]);
+            let mut column = recipe.dense_column(first_sparse + index, spread, standardize);
+            if column.square == 0.0 {
+                // Constant but for rounding, which must not be learned from.
+                column.scale = f64::INFINITY;
+            }
+            columns.push(column);
+        }
+        let numbers = columns.len();
 
         let has_weight = |slot: usize| {
             recipe.init.is_some_and(|init| {
@@ -124,48 +186,17 @@ impl Units {
                 init.weights[slot * width..][..width].iter().any(|&weight| weight != 0.0)
             })
         };
-        for (feature, summary) in summarise(frame, recipe.shares).await?.iter().enumerate() {
-            let fill = recipe.init.map_or(summary.spread.mean, |init| init.means[feature]);
-            fills.push(fill);
-            if frame.kinds()[feature] == FeatureKind::Number {
-                let filled = Spread { weight: summary.missing, mean: fill, deviation: 0.0 };
-                let spread = summary.spread.merged(filled);
-                dense.push(recipe.dense_column(slots.first(feature), spread, recipe.standardize));
-            }
+        for (feature, summary) in summaries.iter().enumerate() {
             let levels = (slots.first(feature)..).zip(summary.levels.iter().copied());
             for (slot, share) in levels.chain([(slots.missing(feature), summary.missing)]) {
                 if share > 0.0 || has_weight(slot) {
-                    sparse.push(sparse_column(slot, [share; 2], recipe.standardize));
+                    columns.push(sparse_column(slot, [share; 2], recipe.standardize));
                 }
             }
         }
-        let (of_table, indicators) = (dense.len(), sparse.len());
-
-        if let Some(block) = frame.sparse() {
-            // Beside table columns, sparse features are TF-IDF weights, which are scaled already.
-            let standardize = recipe.standardize && frame.kinds().is_empty();
-            let mut moments = memory::filled(0.0, block.columns + 1, 2)?;
-            sparse::moments(block, recipe.shares, &mut moments).await?;
-            let full = nearly_full_columns(block)?;
-            for (index, &moments) in moments.as_chunks().0[..block.columns].iter().enumerate() {
-                let slot = first_sparse + index;
-                if full[index] {
-                    let spread = Spread::from_moments(moments[0], moments[1]);
-                    let mut column = recipe.dense_column(slot, spread, standardize);
-                    if column.square == 0.0 {
-                        // Constant but for rounding, which must not be learned from.
-                        column.scale = f64::INFINITY;
-                    }
-                    dense.push(column);
-                } else {
-                    sparse.push(sparse_column(slot, moments, standardize));
-                }
-            }
-        }
-
-        let (numbers, keeps_sparse) = (dense.len(), indicators == 0 && dense.len() == of_table);
-        sparse.splice(..0, dense);
-        Ok(Self { columns: sparse, numbers, keeps_sparse, fills, slots: slot_count })
+        let keeps_sparse = full.is_empty() && columns.len() == numbers;
+        add_sparse_columns(&mut columns, (first_sparse, moments), full, standardize);
+        Ok(Self { columns, numbers, keeps_sparse, fills, slots: slot_count })
     }
 
     /// The weighted standard deviation of each slot's value.

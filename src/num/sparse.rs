@@ -19,6 +19,11 @@ impl SparseMatrix {
         Self { columns, starts: vec![0], indices: Vec::new(), values: Vec::new() }
     }
 
+    /// A matrix without columns.
+    pub fn empty(rows: usize) -> Result<Self> {
+        Ok(Self { starts: memory::filled(0, rows + 1, 1)?, ..Self::new(0) })
+    }
+
     pub fn rows(&self) -> usize {
         self.starts.len() - 1
     }

@@ -2,7 +2,7 @@
 
 use wide::f64x2;
 
-use super::quadratic::Quadratic;
+use super::quadratic::{Parabola, Quadratic};
 use crate::error::Result;
 use crate::linear::blocks::Pace;
 use crate::linear::design::Design;
@@ -39,19 +39,8 @@ pub async fn sweep(
     // With the L2 penalty's. Columns that are not active share the last place, which is not read.
     let mut slopes = memory::filled(0.0, 2 * pairs.len() + 1, 1)?;
     let mut places = memory::filled(2 * pairs.len() as u32, design.columns(), 1)?;
-    for (place, (&column, parabola)) in active.iter().zip(model.parabolas(active).await).enumerate()
-    {
-        let (term, weight) = (model.penalty.of(column as usize), model.weights[column as usize]);
-        let (pair, curvature) = (&mut pairs[place / 2], parabola.curvature + term.l2);
-        let set = |field: &mut f64x2, value: f64| field.as_mut_array()[place % 2] = value;
-        set(&mut pair.weight, weight);
-        set(&mut pair.curvature, curvature);
-        set(&mut pair.inverse_curvature, if curvature > 0.0 { 1.0 / curvature } else { 0.0 });
-        set(&mut pair.l1, term.l1);
-        set(&mut pair.sum, parabola.sum);
-        slopes[place] = parabola.slope + term.l2 * weight;
-        places[column as usize] = place as u32;
-    }
+    let parabolas = model.parabolas(active).await;
+    set_out(model, active, &parabolas, (&mut pairs, &mut slopes, &mut places));
 
     let mut remembered = memory::filled(Vec::new(), active.len(), 1)?;
     let mut room = MOST_REMEMBERED / slopes.len();
@@ -80,6 +69,28 @@ pub async fn sweep(
         pace.spend(slopes.len() + (model.read - before) as usize).await;
     }
     Ok(())
+}
+
+/// Gives each of the `active` columns its place among the pairs and the slopes.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn set_out(
+    model: &Quadratic<'_>,
+    active: &[u32],
+    parabolas: &[Parabola],
+    (pairs, slopes, places): (&mut [Pair], &mut [f64], &mut [u32]),
+) {
+    for (place, (&column, parabola)) in active.iter().zip(parabolas).enumerate() {
+        let (term, weight) = (model.penalty.of(column as usize), model.weights[column as usize]);
+        let (pair, curvature) = (&mut pairs[place / 2], parabola.curvature + term.l2);
+        let set = |field: &mut f64x2, value: f64| field.as_mut_array()[place % 2] = value;
+        set(&mut pair.weight, weight);
+        set(&mut pair.curvature, curvature);
+        set(&mut pair.inverse_curvature, if curvature > 0.0 { 1.0 / curvature } else { 0.0 });
+        set(&mut pair.l1, term.l1);
+        set(&mut pair.sum, parabola.sum);
+        slopes[place] = parabola.slope + term.l2 * weight;
+        places[column as usize] = place as u32;
+    }
 }
 
 /// The place and the promise of the first best column, if that is above `least`.

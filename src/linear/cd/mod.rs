@@ -313,7 +313,7 @@ impl CoordinateDescent {
             if extrapolates && let Some(goals) = self.inner.record(model.weights).await? {
                 model.try_point(&goals).await;
             }
-            if model.fall - before <= 1e-10 * model.fall {
+            if model.fall - before <= self.plan.negligible() * model.fall {
                 break;
             }
         }

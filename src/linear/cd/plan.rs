@@ -101,6 +101,11 @@ impl Plan {
         }
     }
 
+    /// The share of the fall so far below which a sweep is the last. A sample is wrong by far more.
+    pub fn negligible(&self) -> f64 {
+        if self.every > 1 { 1e-5 } else { 1e-10 }
+    }
+
     /// Whether this iteration sweeps its matrix again and again.
     pub fn repeats(&self) -> bool {
         self.is_large_and_dense || self.iterations >= SINGLE_SWEEPS

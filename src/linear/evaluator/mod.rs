@@ -13,13 +13,12 @@ use crate::loss::Loss;
 use crate::num::memory;
 
 /// Each row's weight over the sum of all.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn shares(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>> {
-    let weights = || (0..rows).map(|row| weights.map_or(1.0, |weights| weights[row]));
+    let Some(weights) = weights else { return memory::filled(1.0 / rows as f64, rows, 1) };
     // Dividing by the largest first keeps the sum finite.
-    let largest = weights().fold(0.0, f64::max);
-    let total: f64 = weights().map(|weight| weight / largest).sum();
-    memory::collect(weights().map(|weight| weight / largest / total))
+    let largest = weights.iter().copied().fold(0.0, f64::max);
+    let total: f64 = weights.iter().map(|weight| weight / largest).sum();
+    memory::collect(weights.iter().map(|weight| weight / largest / total))
 }
 
 /// Evaluates the weighted mean loss of a linear model, and its gradient, on all threads.

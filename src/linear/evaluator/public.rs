@@ -21,9 +21,7 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
         let rows = table.rows();
         let (dense, sparse, labels) = match (&table.body, &table.carried.labels) {
             (Body::Columns(columns), Some(labels)) => {
-                let starts = memory::filled(0, rows + 1, 1)?;
-                let none = Cow::Owned(SparseMatrix { starts, ..SparseMatrix::new(0) });
-                (dense_of(columns, rows)?, none, labels)
+                (dense_of(columns, rows)?, Cow::Owned(SparseMatrix::empty(rows)?), labels)
             }
             (Body::Sparse(matrix), Some(labels)) => {
                 (Dense::in_place(rows, Vec::new()), Cow::Borrowed(matrix), labels)

@@ -112,7 +112,8 @@ impl Case {
     }
 
     pub fn options(&self, more: &Value) -> TrainOptions {
-        let loss = serde_json::to_value(self.loss).unwrap()["name"].clone();
+        let loss = format!("{:?}", self.loss).to_lowercase();
+        let loss = loss.split(' ').next();
         let mut all =
             json!({ "loss": loss, "l1": self.l1, "l2": self.l2, "standardize": false, "seed": 1 });
         match self.loss {

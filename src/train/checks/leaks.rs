@@ -110,7 +110,7 @@ impl<'a> Sample<'a> {
     /// How much neighbours' labels differ, from 0 for a leak to about 1 for noise. None when the
     /// sample cannot tell.
     fn disorder(&self, frame: &Frame<'_>, feature: usize) -> Option<f64> {
-        let order = in_order(self.rows.iter().map(|&row| frame.value(feature, row)));
+        let order = in_order(frame.values_at(feature, self.rows).into_iter());
         let ordered = frame.kinds()[feature] == FeatureKind::Number;
         let (mut distance, mut pairs) = (0.0, 0.0);
         for pair in order.windows(2).filter(|pair| ordered || pair[0].0 == pair[1].0) {

@@ -24,14 +24,17 @@ pub async fn find(
     let usable = |f: &usize| frame.kinds()[*f] == FeatureKind::Number && !excluded.contains(f);
     let features: Vec<usize> = (0..frame.kinds().len()).filter(usable).collect();
     // A blank counts as zero, as it does in a spreadsheet's sum.
-    let value =
-        |feature: usize, row: usize| Some(frame.value(feature, row)).filter(|v| !v.is_nan());
-    let value = |feature: usize, row: usize| value(feature, row).unwrap_or(0.0);
+    let values = |feature: usize, rows: &[usize]| {
+        frame.values_at(feature, rows).into_iter().map(|v| if v.is_nan() { 0.0 } else { v })
+    };
 
     let fitted = rows.len().min(FITTED_ROWS);
     let mut columns = memory::filled(0.0, features.len(), fitted)?;
     for (index, column) in columns.chunks_mut(fitted).enumerate() {
-        column.iter_mut().zip(rows).for_each(|(out, &row)| *out = value(features[index], row));
+        column
+            .iter_mut()
+            .zip(values(features[index], &rows[..fitted]))
+            .for_each(|(out, v)| *out = v);
         if index % 256 == 255 {
             pause().await;
         }
@@ -42,12 +45,11 @@ pub async fn find(
     terms.retain(|term| (term.coefficient.abs() / unit - 1.0).abs() < 0.05);
 
     let unit = if (unit - 1.0).abs() < 0.05 { 1.0 } else { 1.0 / terms.len() as f64 };
-    let sum = |row: usize| -> f64 {
-        let signed =
-            |term: &Term| unit.copysign(term.coefficient) * value(features[term.column], row);
-        terms.iter().map(signed).sum()
-    };
-    let gaps: Vec<f64> = rows.iter().zip(labels).map(|(&row, label)| label - sum(row)).collect();
+    let mut gaps = labels.to_vec();
+    for term in terms.iter().take(MOST_TERMS) {
+        let values: Vec<f64> = values(features[term.column], rows).collect();
+        add_scaled(&mut gaps, -unit.copysign(term.coefficient), &values);
+    }
     let confirmed =
         (2..=MOST_TERMS).contains(&terms.len()) && deviation(&gaps) < TOLERANCE * deviation(labels);
     let is_term = |column: &usize| confirmed && terms.iter().any(|term| term.column == *column);
