@@ -104,10 +104,14 @@ export const TREES = {
     const large = [GBDT, GOSS].flatMap((changes) => {
       const work = `\`${changes.options.algorithm}\`, 500,000 x 28`;
       const measured = speedUp(runner, "trainAndTest", "dense", changes);
-      const serial = 100 * Math.max(0, 2 / measured.value - 1);
+      const data = runner.synthetic("dense");
+      const whole = runner.tabfit("trainAndTest", data, { ...changes, threads: 1 }).seconds;
+      const serial = runner.tabfit("serial", data, { ...changes, threads: 2 }).seconds;
+      const detail = `${rounded(serial)} s of ${rounded(whole)} s`;
+      const share = { value: (100 * serial) / whole, unit: "%", detail };
       return [
         { work: `Two threads over one: ${work}`, ...measured, atLeast: 1.7 },
-        { work: `Serial share, by Amdahl's law: ${work}`, value: serial, unit: "%", atMost: 5 },
+        { work: `Serial share: ${work}`, ...share, atMost: 5 },
       ];
     });
     const small = speedUp(runner, "train", "dense-200k", GOSS);

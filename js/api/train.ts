@@ -42,19 +42,20 @@ async function prepare(scope: Scope, data: unknown, options: ReturnType<typeof t
 export async function train(data: Dataset | Source, options?: TrainOptions): Promise<Model> {
   const given = trainOptions(options);
   const engine = currentEngine();
-  return Scope.run(engine, given.signal, async (scope) => {
-    const request = await prepare(scope, data, given);
-    const id = newId();
-    try {
-      const { bytes, info } = await engine.call("train", { ...request, id }, given);
-      engine.remember(id);
-      return makeModel({ id, bytes }, info);
-    } catch (thrown) {
-      // The worker may have finished just as the call was aborted.
-      engine.release(id);
-      throw thrown;
-    }
-  });
+  const id = newId();
+  try {
+    // The scope ends as the call begins, so that training can free a table that was read for it.
+    const { trained } = await Scope.run(engine, given.signal, async (scope) => ({
+      trained: engine.call("train", { ...(await prepare(scope, data, given)), id }, given),
+    }));
+    const { bytes, info } = await trained;
+    engine.remember(id);
+    return makeModel({ id, bytes }, info);
+  } catch (thrown) {
+    // The worker may have finished just as the call was aborted.
+    engine.release(id);
+    throw thrown;
+  }
 }
 
 /** Trains on all folds but one, in turn, and scores each model on the fold that it did not see. */

@@ -67,7 +67,11 @@ function requested({ validation, init, settings }: Request, call: Call): Trainin
 }
 
 export const operations = {
-  runtime: (_: undefined) => ({ threads: rust.threads(), memory: memory.buffer.byteLength }),
+  runtime: (_: undefined) => ({
+    threads: rust.threads(),
+    memory: memory.buffer.byteLength,
+    sharedSeconds: rust.sharedSeconds(),
+  }),
 
   async read(
     args: { id: Id; layout: Layout; settings: Settings; like?: Partial<Pair> | undefined },

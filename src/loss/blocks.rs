@@ -19,6 +19,7 @@ type Derivatives<'a> = Option<(&'a mut [f64], &'a mut [f64])>;
 const RUN: usize = 512;
 
 /// The plain way, for any loss.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn by_rows<L: Loss + ?Sized>(
     loss: &L,
     labels: &[f64],
@@ -53,14 +54,17 @@ pub fn builtin(
     if width > RUN || !matches!(loss, Squared | Logistic | Softmax { .. }) {
         return by_rows(loss, labels, weights, scores, derivatives);
     }
-    let mut unwanted = [[0.0; RUN]; 2];
+    let mut unwanted = None;
     let mut total = 0.0;
     for (index, labels) in labels.chunks(RUN / width).enumerate() {
         let start = index * (RUN / width);
         let at = start * width..(start + labels.len()) * width;
-        let (first, second) = match (&mut derivatives, &mut unwanted) {
-            (Some((first, second)), _) => (&mut first[at.clone()], &mut second[at.clone()]),
-            (None, [first, second]) => (&mut first[..at.len()], &mut second[..at.len()]),
+        let (first, second) = match &mut derivatives {
+            Some((first, second)) => (&mut first[at.clone()], &mut second[at.clone()]),
+            None => {
+                let [first, second] = unwanted.get_or_insert_with(|| [[0.0; RUN]; 2]);
+                (&mut first[..at.len()], &mut second[..at.len()])
+            }
         };
         let weights = weights.map(|weights| &weights[start..][..labels.len()]);
         let run = Run { labels, weights, scores: &scores[at], first, second };
@@ -84,6 +88,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn squared(self) -> f64 {
         let total = self.in_pairs(
             #[inline(always)]
@@ -103,6 +108,7 @@ impl Run<'_> {
         }
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn logistic_rows<const WEIGHTED: bool>(self) -> f64 {
         // The logarithms of unweighted rows are taken once, of a product. Keeping the product less
         // one keeps the digits of small losses.
@@ -162,9 +168,11 @@ impl Run<'_> {
         even + odd
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn softmax(self, width: usize) -> f64 {
         let weight = |row: usize| self.weights.map_or(1.0, |weights| weights[row]);
-        let mut total = 0.0;
+        // The logarithms of unweighted rows are taken once, of a product.
+        let (mut total, mut product) = (0.0, 1.0);
         let rows = self.scores.chunks_exact(width).zip(self.first.chunks_exact_mut(width));
         for (row, (scores, shifted)) in rows.enumerate() {
             let top = largest(scores);
@@ -175,7 +183,10 @@ impl Run<'_> {
         let rows = self.first.chunks_exact_mut(width).zip(self.second.chunks_exact_mut(width));
         for (row, (first, second)) in rows.enumerate() {
             let (sum, weight): (f64, f64) = (first.iter().sum(), weight(row));
-            total += weight * ln(sum);
+            match self.weights {
+                Some(_) => total += weight * ln(sum),
+                None => product *= sum,
+            }
             let inverse = 1.0 / sum;
             for (first, second) in first.iter_mut().zip(second) {
                 let probability = *first * inverse;
@@ -184,7 +195,7 @@ impl Run<'_> {
             }
             first[self.labels[row] as usize] -= weight;
         }
-        total
+        total + ln(product)
     }
 }
 

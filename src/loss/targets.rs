@@ -37,15 +37,18 @@ impl Targets {
     }
 
     /// How many rows have a weight above zero.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn rows_with_weight(&self) -> usize {
         let count = |weights: &Vec<f64>| weights.iter().filter(|&&weight| weight > 0.0).count();
         self.weights.as_ref().map_or(self.rows(), count)
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn total_weight(&self) -> f64 {
         self.weights.as_ref().map_or(self.rows() as f64, |weights| weights.iter().sum())
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn subset(&self, rows: &[u32]) -> Result<Self> {
         let pick =
             |values: &Vec<f64>| memory::collect(rows.iter().map(|&row| values[row as usize]));
@@ -66,20 +69,24 @@ impl Targets {
         parallel::sum(self.rows(), 2048, total) / self.total_weight()
     }
 
+    /// The weighted sum of a term of each row.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn sum(&self, term: impl Fn(usize) -> f64) -> f64 {
+        (0..self.rows()).map(|row| self.weight(row) * term(row)).sum()
+    }
+
     /// The scores of the best model that uses no feature, offsets apart.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn best_constant(&self, loss: &BuiltinLoss) -> Vec<f64> {
-        let sum = |term: &dyn Fn(usize) -> f64| -> f64 {
-            (0..self.rows()).map(|row| self.weight(row) * term(row)).sum()
-        };
         let total = self.total_weight();
         let residual = |row: usize| self.labels[row] - self.offset(row);
         // A class or a count that never occurs would otherwise have an infinite score.
         let log_share = |weight: f64| ln((weight / total).max(1e-15));
         match *loss {
-            BuiltinLoss::Squared => vec![sum(&residual) / total],
+            BuiltinLoss::Squared => vec![self.sum(residual) / total],
             BuiltinLoss::Poisson => {
-                let exposure = sum(&|row| exp(self.offset(row)));
-                vec![log_share(sum(&|row| self.labels[row])) - ln(exposure / total)]
+                let exposure = self.sum(|row| exp(self.offset(row)));
+                vec![log_share(self.sum(|row| self.labels[row])) - ln(exposure / total)]
             }
             BuiltinLoss::Softmax { classes } => {
                 let mut weights = vec![0.0; classes];
@@ -88,12 +95,12 @@ impl Targets {
                 weights.into_iter().map(log_share).collect()
             }
             BuiltinLoss::Logistic if self.offsets.is_none() => {
-                let positive = sum(&|row| self.labels[row]);
+                let positive = self.sum(|row| self.labels[row]);
                 vec![log_share(positive) - log_share(total - positive)]
             }
             _ => {
                 let slope = |constant: f64| {
-                    sum(&|row| {
+                    self.sum(|row| {
                         let (mut first, mut second) = ([0.0], [0.0]);
                         let score = [constant + self.offset(row)];
                         loss.derivatives(self.labels[row], &score, &mut first, &mut second);

@@ -24,6 +24,7 @@ pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
 }
 
 /// `rows` times `width` copies of `value`.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn filled<T: Clone>(value: T, rows: usize, width: usize) -> Result<Vec<T>> {
     let length = rows.checked_mul(width).ok_or_else(exhausted)?;
     let mut items = with_capacity(length)?;

@@ -6,6 +6,8 @@ pub mod exponential;
 pub mod memory;
 pub mod parallel;
 mod random;
+#[cfg(feature = "threads")]
+mod shares;
 mod sparse;
 pub mod vector;
 

@@ -4,11 +4,9 @@
 //! the memory while another touches the new pages. Allocate first, then share out the pieces.
 
 use std::ops::Range;
-use std::slice::IterMut;
-use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
+#[cfg(feature = "threads")]
+use super::shares;
 use crate::task::pause;
 
 /// The work that each thread does between two pauses, in nanoseconds.
@@ -28,6 +26,15 @@ pub fn threads() -> usize {
     1
 }
 
+/// How long all jobs so far were open to several threads. The rest of the time was serial.
+#[cfg(all(target_arch = "wasm32", feature = "trainer"))]
+pub fn shared_seconds() -> f64 {
+    #[cfg(feature = "threads")]
+    return shares::NANOSECONDS.load(std::sync::atomic::Ordering::Relaxed) as f64 / 1e9;
+    #[cfg(not(feature = "threads"))]
+    0.0
+}
+
 /// Calls `work` on every item, on whichever thread is free.
 pub fn for_each<I>(items: I, work: impl Fn(I::Item) + Sync)
 where
@@ -41,45 +48,13 @@ pub fn for_each_with<W: Send, I>(workers: &mut [W], items: I, work: impl Fn(&mut
 where
     I: Iterator<Item: Send>,
 {
-    let count = items.size_hint().1.unwrap_or(usize::MAX).min(workers.len()).min(threads());
-    if count <= 1 {
-        return items.for_each(|item| work(&mut workers[0], item));
+    #[cfg(feature = "threads")]
+    if let seats @ 2.. = items.size_hint().1.unwrap_or(usize::MAX).min(workers.len()).min(threads())
+    {
+        return shares::share_out(&mut workers[..seats], items, &work);
     }
-    let mut items: Vec<_> = items.map(Some).collect();
-    let mut rest = &mut items[..];
-    let share = |(index, worker)| {
-        let own = rest.split_off_mut(..rest.len().div_ceil(count - index)).unwrap_or_default();
-        Share { worker: Mutex::new(worker), items: Mutex::new(own.iter_mut()), done: false.into() }
-    };
-    let shares: Vec<_> = workers[..count].iter_mut().enumerate().map(share).collect();
-    on_threads(count, &|seat| {
-        let Ok(mut worker) = shares[seat].worker.lock() else { return };
-        for owner in (seat..count).chain(0..seat) {
-            while let Some(item) = shares[owner].take(owner == seat) {
-                work(&mut worker, item);
-            }
-        }
-    });
-}
-
-/// The items that one thread starts on. It gets the same ones in every job of the same length, so
-/// it finds their data in its own cache.
-#[repr(align(128))]
-struct Share<'a, W, T> {
-    worker: Mutex<&'a mut W>,
-    items: Mutex<IterMut<'a, Option<T>>>,
-    done: AtomicBool,
-}
-
-impl<W, T> Share<'_, W, T> {
-    /// Threads that have finished their own items help from the far end.
-    fn take(&self, is_own: bool) -> Option<T> {
-        if self.done.load(Relaxed) {
-            return None;
-        }
-        let mut items = self.items.lock().ok()?;
-        self.done.store(items.len() <= 1, Relaxed);
-        if is_own { items.next() } else { items.next_back() }?.take()
+    for item in items {
+        work(&mut workers[0], item);
     }
 }
 
@@ -100,8 +75,7 @@ pub async fn paced_with<W: Send, I>(
 ) where
     I: ExactSizeIterator<Item: Send>,
 {
-    let useful = (items.len().saturating_mul(nanoseconds) / LEAST_SHARE).max(1).min(workers.len());
-    let wave = (SLICE / nanoseconds.max(1)).clamp(1, MOST_ITEMS) * useful.max(1);
+    let (useful, wave) = pace(items.len(), nanoseconds, workers.len());
     loop {
         for_each_with(&mut workers[..useful], items.by_ref().take(wave), &work);
         if items.len() == 0 {
@@ -109,6 +83,12 @@ pub async fn paced_with<W: Send, I>(
         }
         pause().await;
     }
+}
+
+/// How many workers are worth using, and how many items they do between two pauses.
+fn pace(items: usize, nanoseconds: usize, workers: usize) -> (usize, usize) {
+    let useful = (items.saturating_mul(nanoseconds) / LEAST_SHARE).max(1).min(workers);
+    (useful, (SLICE / nanoseconds.max(1)).clamp(1, MOST_ITEMS) * useful.max(1))
 }
 
 /// Calls `work` with the start and the contents of every chunk of `size` items.
@@ -127,14 +107,6 @@ pub fn map<R: Send>(count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
 pub fn sum(length: usize, block: usize, work: impl Fn(Range<usize>) -> f64 + Sync) -> f64 {
     let part = |index: usize| work(index * block..length.min((index + 1) * block));
     map(length.div_ceil(block), part).iter().sum()
-}
-
-fn on_threads(count: usize, work: &(dyn Fn(usize) + Sync)) {
-    match count {
-        #[cfg(feature = "threads")]
-        2.. => super::crew::run(count, work),
-        _ => work(0),
-    }
 }
 
 /// Runs `work` with a pool of its own.

@@ -23,8 +23,11 @@ impl Random {
     }
 
     /// A whole number in `0..bound`, which must fit in 32 bits.
+    #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
-        ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
+        // The high half of a 128-bit product, for which WebAssembly has no instruction.
+        let (bits, bound) = (self.0.next_u64(), bound as u64);
+        (((bits >> 32) * bound + ((u64::from(bits as u32) * bound) >> 32)) >> 32) as usize
     }
 
     /// A number in `[0, 1)`.
@@ -34,6 +37,7 @@ impl Random {
     }
 
     /// Puts the items in a random order.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));

@@ -71,7 +71,7 @@ impl<T: Float> DenseBuilder<T> {
         parallel::for_chunks(&mut self.columns, group, |first, columns| {
             for tile in values.chunks(width * TILE.1) {
                 for (position, column) in (first..).zip(columns.iter_mut()) {
-                    column.extend(tile.chunks_exact(width).map(|row| row[position]));
+                    column.extend(tile, width, position);
                 }
             }
         });
@@ -96,9 +96,11 @@ impl<T: Float> DenseBuilder<T> {
 }
 
 impl<T: Float> DenseColumn<T> {
-    fn extend(&mut self, values: impl Iterator<Item = T>) {
+    /// Takes its values from rows of a matrix.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn extend(&mut self, rows: &[T], width: usize, position: usize) {
         let start = self.values.len();
-        self.values.extend(values);
+        self.values.extend(rows.chunks_exact(width).map(|row| row[position]));
         if self.values[start..].iter().fold(true, |all, value| all & value.is_finite()) {
             return;
         }

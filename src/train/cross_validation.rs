@@ -60,7 +60,7 @@ pub async fn cross_validate(
             break;
         }
         let held_out = job.rows_at(&split.held_out)?;
-        folds.push(model.metrics_on(job.table, &held_out, None, &mut Vec::new()).await?);
+        folds.push(model.metrics_on(&job.table, &held_out, None, &mut Vec::new()).await?);
         let copies = if number == 1 { copies(&job, split, &held_out, &model).await? } else { None };
         for warning in model.record.warnings.into_iter().chain(copies) {
             let is_alike = |known: &Warning| {
@@ -109,8 +109,8 @@ async fn copies(
     model: &Model,
 ) -> Result<Option<Warning>> {
     let (training, unheard) = (job.rows_at(&split.training)?, &mut Vec::new());
-    let seen = model.encoder.frame(job.table, Some(&training.rows), unheard).await?;
-    let unseen = model.encoder.frame(job.table, Some(&held_out.rows), unheard).await?;
+    let seen = model.encoder.frame(&job.table, Some(&training.rows), unheard).await?;
+    let unseen = model.encoder.frame(&job.table, Some(&held_out.rows), unheard).await?;
     checks::duplicates(
         Examples { frame: &seen, targets: &training.targets },
         Examples { frame: &unseen, targets: &held_out.targets },

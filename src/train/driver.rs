@@ -3,10 +3,12 @@
 use super::Control;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::learner::{Learner, Outlook, Problem};
+use crate::linear;
+use crate::loss::{BuiltinLoss, Targets};
 use crate::model::{Progress, Scorer, StopReason};
-use crate::options::EarlyStopping;
+use crate::options::{EarlyStopping, TrainOptions};
 use crate::task::pause;
-use crate::{linear, trees};
+use crate::trees::{Binned, Booster, Settings};
 
 /// What a run came to.
 #[derive(Clone, Debug)]
@@ -21,26 +23,41 @@ pub struct Fit {
     pub deviations: Option<Vec<f64>>,
 }
 
+/// What the driver needs of a problem. It has no frames, so it can outlive the table.
+#[derive(Clone, Copy)]
+pub struct Course<'a> {
+    pub options: &'a TrainOptions,
+    pub loss: BuiltinLoss,
+    pub validation: Option<&'a Targets>,
+    pub earlier_iterations: u32,
+}
+
+impl<'a> From<Problem<'a>> for Course<'a> {
+    fn from(Problem { options, loss, validation, earlier_iterations, .. }: Problem<'a>) -> Self {
+        Self { options, loss, validation: validation.map(|rows| rows.targets), earlier_iterations }
+    }
+}
+
 /// Runs the one solver that the problem's options name.
 pub async fn solve(problem: Problem<'_>, control: &Control<'_>) -> Result<Fit> {
     if problem.options.algorithm().is_linear() {
         let solver = linear::Solver::new(problem).await?;
         let deviations = Some(solver.deviations()?);
-        return Ok(Fit { deviations, ..drive(solver, &problem, control).await? });
+        return Ok(Fit { deviations, ..drive(solver, problem.into(), control).await? });
     }
-    let booster = trees::Booster::new(problem, trees::Settings::new(&problem)?).await?;
-    drive(booster, &problem, control).await
+    let binned = Binned::new(problem, Settings::new(&problem)?).await?;
+    drive(Booster::new(binned, problem.training.targets).await?, problem.into(), control).await
 }
 
-/// Steps a learner at least once, and on until one of the problem's options or the caller ends it.
+/// Steps a learner at least once, and on until one of the options or the caller ends it.
 pub async fn drive(
     mut learner: impl Learner,
-    problem: &Problem<'_>,
+    course: Course<'_>,
     control: &Control<'_>,
 ) -> Result<Fit> {
-    let options = problem.options;
+    let options = course.options;
     let patience = match options.early_stopping() {
-        EarlyStopping::After(iterations) if problem.validation.is_some() => Some(iterations),
+        EarlyStopping::After(iterations) if course.validation.is_some() => Some(iterations),
         _ => None,
     };
     let (mut history, mut kept) = (Vec::new(), None::<Progress>);
@@ -53,13 +70,12 @@ pub async fn drive(
             break;
         }
         let mut validation = None;
-        if let Some(examples) = problem.validation {
-            let loss =
-                examples.targets.mean_loss(&problem.loss, learner.validation_scores().await?);
+        if let Some(targets) = course.validation {
+            let loss = targets.mean_loss(&course.loss, learner.validation_scores().await?);
             validation = Some(if loss.is_finite() { loss } else { f64::MAX });
         }
         let progress = Progress {
-            iteration: problem.earlier_iterations.saturating_add(count),
+            iteration: course.earlier_iterations.saturating_add(count),
             passes: step.passes,
             seconds: control.seconds(),
             objective: step.objective,

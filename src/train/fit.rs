@@ -1,16 +1,19 @@
 //! From a job to a model: hold rows out, fit the encoder on the rest, and run the algorithm.
 
 use super::auto::{self, Findings};
-use super::driver::{Fit, solve};
+use super::driver::{Course, Fit, drive, solve};
 use super::job::Job;
+use super::split::Splitter;
 use super::{Control, checks, settle};
 use crate::error::{Result, Warning, WarningCode};
-use crate::features::{Encoder, Frame};
+use crate::features::{Encoder, Frame, Held};
 use crate::learner::{Examples, Problem};
 use crate::loss::BuiltinLoss;
-use crate::model::{Model, Record, Report, Scorer, Slots, importance_by_column};
+use crate::model::{Labelled, Model, Record, Report, Scorer, Slots, importance_by_column};
 use crate::options::{Algorithm, TrainOptions};
+use crate::table::Table;
 use crate::task::pause;
+use crate::trees::{Binned, Booster, Settings};
 use crate::{linear, metrics};
 
 pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
@@ -20,46 +23,50 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let left_out = checks::choose_columns(&mut job, &mut warnings).await?;
     let loss = job.loss();
     let encoder = encoder_for(&job, &mut warnings).await?;
-    let frame = encoder.frame(job.table, Some(&job.labelled.rows), &mut warnings).await?;
-    let validation_frame = validation_frame(&job, &encoder, &mut warnings).await?;
-    let validation = validation_frame.as_ref().zip(job.validation.as_ref());
+    let Labelled { rows, targets } = &job.labelled;
+    let frame = encoder.frame(&job.table, Some(rows), &mut warnings).await?;
+    let held_frame =
+        validation_frame(&job.validation, &job.options, &encoder, &mut warnings).await?;
+    let validation = (held_frame.as_ref().zip(job.validation.as_ref()))
+        .map(|(frame, (_, labelled))| Examples { frame, targets: &labelled.targets });
     let init = job.init.map(|init| widened(&init.scorer, &frame));
 
     let mut options = job.options.clone();
-    options.standardize.get_or_insert(settle::standardizes(job.table, &job.parts.features));
-    let problem = Problem {
-        training: Examples { frame: &frame, targets: &job.labelled.targets },
-        validation: validation
-            .map(|(frame, (_, labelled))| Examples { frame, targets: &labelled.targets }),
-        loss,
-        options: &options,
-        init: init.as_ref(),
-        earlier_iterations: job.init.map_or(0, |init| init.record.iterations),
-    };
+    options.standardize.get_or_insert(settle::standardizes(&job.table, &job.parts.features));
+    let (options, init) = (&options, init.as_ref());
+    let earlier_iterations = job.init.map_or(0, |init| init.record.iterations);
+    let training = Examples { frame: &frame, targets };
+    let problem = Problem { training, validation, loss, options, init, earlier_iterations };
     warnings.extend(checks::examples(&job, &encoder, &problem).await?);
-    let (run, Findings { report, mut held_out, linear_share }) = match options.algorithm() {
-        Algorithm::Auto => auto::run(problem, &job.splitter, control).await?,
-        _ => (solve(problem, control).await?, Findings::default()),
+    let is_only_trees = matches!(options.algorithm(), Algorithm::Gbdt | Algorithm::Goss)
+        && init.is_none_or(|init| init.linear.is_none());
+    let (run, Findings { report, mut held_out, linear_share }) = if is_only_trees {
+        let binned = Binned::new(problem, Settings::new(&problem)?).await?;
+        // Unless something else holds the table, boosting reuses its memory.
+        drop(frame);
+        drop(job.table);
+        let validation = validation.map(|rows| rows.targets);
+        let course = Course { options, loss, validation, earlier_iterations };
+        (drive(Booster::new(binned, targets).await?, course, control).await?, Findings::default())
+    } else {
+        run_on_frames(problem, &job.splitter, control).await?
     };
     let Fit { scorer, history, kept, stop_reason, warnings: of_run, deviations } = run;
     warnings.extend(of_run);
 
-    let constant = job.labelled.targets.best_constant(&loss);
-    if let Some(Examples { frame, targets }) = problem.validation {
+    let constant = targets.best_constant(&loss);
+    if let Some(Examples { frame, targets }) = validation {
         let scores = scorer.scores(frame, targets.offsets.as_deref()).await?;
         held_out = Some(metrics::evaluate(&loss, targets, &scores, &constant, None).await?);
     }
     warnings.extend(held_out.as_ref().and_then(checks::against_constant));
-    if let Some(held_out) = &held_out {
-        warnings.extend(against_init(&problem, held_out.loss).await?);
+    if let (Some(held_out), Some(init), Some(rows)) = (&held_out, init, validation) {
+        warnings.extend(against_init(rows.mean_loss(init, &loss).await?, held_out.loss));
     }
-    let deviations = match (deviations, &scorer.linear) {
-        (None, Some(model)) => linear::deviations(&frame, &job.labelled.targets, model).await?,
-        (known, _) => known.unwrap_or_default(),
-    };
+    let deviations = deviations.unwrap_or_default();
     let importance = importance_by_column(&encoder, &scorer, &deviations, linear_share);
     let record = Record {
-        options: recorded_options(&job, loss)?,
+        options: recorded_options(&job.options, loss)?,
         warnings,
         history,
         stop_reason,
@@ -73,38 +80,54 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     Ok(Model { encoder, roles: job.roles, loss, classes: job.classes, scorer, record })
 }
 
+/// Runs an algorithm whose model may have a linear part, and finds the deviations of that.
+async fn run_on_frames(
+    problem: Problem<'_>,
+    splitter: &Splitter,
+    control: &Control<'_>,
+) -> Result<(Fit, Findings)> {
+    let (mut run, findings) = match problem.options.algorithm() {
+        Algorithm::Auto => auto::run(problem, splitter, control).await?,
+        _ => (solve(problem, control).await?, Findings::default()),
+    };
+    if let (None, Some(model)) = (&run.deviations, &run.scorer.linear) {
+        let Examples { frame, targets } = problem.training;
+        run.deviations = Some(linear::deviations(frame, targets, model).await?);
+    }
+    Ok((run, findings))
+}
+
 async fn encoder_for(job: &Job<'_>, warnings: &mut Vec<Warning>) -> Result<Encoder> {
     let rows = &job.labelled.rows;
     let Some(init) = job.init else {
         let mut encoder =
-            Encoder::fit(job.table, rows, &job.parts.features, &job.options, warnings).await?;
+            Encoder::fit(&job.table, rows, &job.parts.features, &job.options, warnings).await?;
         encoder.schema.target = job.parts.target;
         return Ok(encoder);
     };
     let mut encoder = init.encoder.clone();
-    encoder.learn_sparse_features(job.table, rows).await?;
+    encoder.learn_sparse_features(&job.table, rows).await?;
     Ok(encoder)
 }
 
 async fn validation_frame<'a>(
-    job: &Job<'a>,
+    validation: &'a Option<(Held<'_, Table>, Labelled)>,
+    options: &TrainOptions,
     encoder: &Encoder,
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Frame<'a>>> {
-    let Some((table, labelled)) = &job.validation else { return Ok(None) };
+    let Some((table, labelled)) = validation else { return Ok(None) };
     // A share of the same table always has a few rare values to itself, which is not news.
-    let warnings = if job.options.validation.is_some() { &mut Vec::new() } else { warnings };
+    let warnings = if options.validation.is_some() { &mut Vec::new() } else { warnings };
     encoder.frame(table, Some(&labelled.rows), warnings).await.map(Some)
 }
 
 /// Training takes at least one step, so it can end behind the model that it went on from.
-async fn against_init(problem: &Problem<'_>, loss: f64) -> Result<Option<Warning>> {
-    let (Some(init), Some(rows)) = (problem.init, problem.validation) else { return Ok(None) };
-    let before = rows.mean_loss(init, &problem.loss).await?;
+fn against_init(before: f64, loss: f64) -> Option<Warning> {
     let message = "The model in `init` has a lower loss on the validation rows than this one. Keep \
                    that model, or go on with other rows or settings.";
     let is_worse = loss - before > 1e-4 * before.abs();
-    Ok(is_worse.then(|| Warning::new(WarningCode::WorseThanInit, message).settled_by("init")))
+    is_worse.then(|| Warning::new(WarningCode::WorseThanInit, message).settled_by("init"))
 }
 
 /// A model to go on from, with zero weights for the sparse features that it never saw.
@@ -118,8 +141,8 @@ fn widened(scorer: &Scorer, frame: &Frame) -> Scorer {
 }
 
 /// The options that repeat this run, and that `train` accepts on their own.
-fn recorded_options(job: &Job, loss: BuiltinLoss) -> Result<TrainOptions> {
-    let mut options = settle::spelled_out(&job.options)?;
+fn recorded_options(given: &TrainOptions, loss: BuiltinLoss) -> Result<TrainOptions> {
+    let mut options = settle::spelled_out(given)?;
     if let BuiltinLoss::Huber { delta } = loss {
         options.huber_delta = Some(delta);
     }

@@ -5,14 +5,15 @@ use super::settle::{self, Splits};
 use super::split::Splitter;
 use super::target;
 use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::features::Held;
 use crate::loss::BuiltinLoss;
 use crate::model::{Label, Labelled, Model, Roles};
 use crate::options::{Algorithm, LossName, TrainOptions};
 use crate::table::Table;
 
-#[derive(Clone, Copy)]
 pub struct Request<'a> {
-    pub table: &'a Table,
+    /// Trees let go of it once they have their bins.
+    pub table: Held<'a, Table>,
     pub options: &'a TrainOptions,
     /// Other data to validate on.
     pub validation: Option<&'a Table>,
@@ -21,7 +22,7 @@ pub struct Request<'a> {
 
 #[derive(Clone)]
 pub struct Job<'a> {
-    pub table: &'a Table,
+    pub table: Held<'a, Table>,
     /// With `algorithm`, `loss` and `seed` filled in.
     pub options: TrainOptions,
     pub parts: Parts,
@@ -32,18 +33,18 @@ pub struct Job<'a> {
     pub labelled: Labelled,
     /// Splits positions in `labelled`.
     pub splitter: Splitter,
-    pub validation: Option<(&'a Table, Labelled)>,
+    pub validation: Option<(Held<'a, Table>, Labelled)>,
     pub init: Option<&'a Model>,
     pub warnings: Vec<Warning>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(
-        Request { table, options, validation, init }: Request<'a>,
+        Request { table: held, options, validation, init }: Request<'a>,
         splits: Splits,
     ) -> Result<Self> {
         options.check()?;
-        let mut options = options.clone();
+        let (table, mut options) = (&*held, options.clone());
         if let Some(init) = init {
             options = settle::inherit(&options, init)?;
             columns::name_columns_of(init, table, &mut options);
@@ -82,7 +83,7 @@ impl<'a> Job<'a> {
             .map(|other| {
                 roles
                     .labelled_like_training(other, (&loss, &classes), &mut warnings)
-                    .map(|rows| (other, rows))
+                    .map(|rows| (Held::Borrowed(other), rows))
             })
             .transpose()?;
         let splits_rows = splits == Splits::Folds
@@ -92,7 +93,7 @@ impl<'a> Job<'a> {
             Some(&labelled.targets.labels[..]).filter(|_| splits_rows && !classes.is_empty());
         let splitter = parts.splitter(table, &labelled.rows, strata)?;
         Ok(Self {
-            table,
+            table: held,
             options,
             parts,
             roles,
@@ -145,7 +146,7 @@ impl<'a> Job<'a> {
     pub fn hold_out(&mut self) -> Result<()> {
         let Some(share) = self.options.validation else { return Ok(()) };
         let split = self.splitter.holdout(share, self.seed())?;
-        self.validation = Some((self.table, self.rows_at(&split.held_out)?));
+        self.validation = Some((self.table.clone(), self.rows_at(&split.held_out)?));
         self.keep(&split.training)
     }
 }

@@ -22,6 +22,7 @@ use job::Job;
 use settle::Splits;
 
 use crate::error::Result;
+use crate::features::Held;
 use crate::model::{Model, Progress};
 use crate::options::TrainOptions;
 use crate::table::Table;
@@ -43,7 +44,8 @@ pub struct Training<'a> {
 impl<'a> Training<'a> {
     /// A run on this table.
     pub fn new(table: &'a Table, options: &'a TrainOptions) -> Self {
-        let request = Request { table, options, validation: None, init: None };
+        let request =
+            Request { table: Held::Borrowed(table), options, validation: None, init: None };
         Self { request, stop_when: &|| false, on_progress: &|_| {} }
     }
 

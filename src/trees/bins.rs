@@ -28,16 +28,11 @@ pub struct List {
 }
 
 impl Bins {
-    /// Only rows that trees are grown on need `panels`.
-    pub async fn new(
-        source: &Source<'_>,
-        columns: &Columns,
-        scores: usize,
-        panels: bool,
-    ) -> Result<Self> {
+    /// Bins without panels, which is all that rows need to go down a tree.
+    pub async fn new(source: &Source<'_>, columns: &Columns, scores: usize) -> Result<Self> {
         let (dense, listed) = columns.all.split_at(columns.dense);
         let rows = source.frame.rows();
-        let mut bins = Self::blank(rows, dense.len(), scores, panels)?;
+        let mut bins = Self::blank(rows, dense.len(), scores)?;
         let cost = 4 * bins.block_rows * dense.len();
         parallel::paced(bins.blocks.iter_mut(), cost, |block| block.fill(source, dense)).await;
 
@@ -56,16 +51,24 @@ impl Bins {
         Ok(Self { lists, ..bins })
     }
 
-    /// Room for dense columns. Its pages are first touched by the threads that fill it.
-    pub fn blank(rows: usize, dense: usize, scores: usize, panels: bool) -> Result<Self> {
+    /// Room for dense columns.
+    pub fn blank(rows: usize, dense: usize, scores: usize) -> Result<Self> {
         // Enough blocks for many threads, each long enough to stream and short enough to pause after.
         let block_rows = (rows / 32).clamp(1024, MOST_BLOCK_ROWS).min((1 << 20) / (dense + scores));
         let block_rows = block_rows.max(1).next_multiple_of(WORD);
         let mut blocks = memory::with_capacity(rows.div_ceil(block_rows))?;
         for start in (0..rows).step_by(block_rows) {
-            blocks.push(BinBlock::new(start..rows.min(start + block_rows), dense, panels)?);
+            blocks.push(BinBlock::new(start..rows.min(start + block_rows), dense)?);
         }
         Ok(Self { block_rows, blocks, lists: Vec::new(), dense })
+    }
+
+    /// Lets trees be grown on the rows.
+    pub async fn add_panels(&mut self) -> Result<()> {
+        self.blocks.iter_mut().try_for_each(BinBlock::reserve_panels)?;
+        let cost = self.block_rows * self.dense;
+        parallel::paced(self.blocks.iter_mut(), cost, BinBlock::panels_from_columns).await;
+        Ok(())
     }
 
     /// Whether a pass over scattered rows finds them without waiting for memory.
@@ -79,6 +82,7 @@ impl Bins {
 }
 
 impl List {
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn fill(&mut self, source: &Source, column: &Column) {
         match (&column.binning, source.entries(column.feature)) {
             (Binning::Cuts(cuts), Some((rows, values))) => {
@@ -86,13 +90,20 @@ impl List {
                 let bin = |&value: &f32| u16::from(find_bin(cuts, value.into()));
                 self.bins.extend(values.iter().map(bin));
             }
-            (Binning::Levels(levels), _) => source.each(column.feature, |row, code| {
-                if let bin @ 1.. = level_bin(levels, code) {
-                    self.rows.push(row as u32);
-                    self.bins.push(bin as u16);
-                }
+            (Binning::Levels(levels), _) => source.runs(column.feature, &mut |start, codes| {
+                self.add_levels(start as u32, codes, levels);
             }),
             (Binning::Cuts(_), None) => unreachable!("dense numbers are never listed"),
+        }
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn add_levels(&mut self, start: u32, codes: &[f64], levels: &[u32]) {
+        for (row, &code) in (start..).zip(codes) {
+            if let bin @ 1.. = level_bin(levels, code) {
+                self.rows.push(row);
+                self.bins.push(bin as u16);
+            }
         }
     }
 }

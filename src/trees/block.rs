@@ -19,6 +19,9 @@ pub const WORD: usize = 64;
 
 pub const MOST_BLOCK_ROWS: usize = 8192;
 
+/// How many values are binned at a time.
+const RUN: usize = 1024;
+
 pub struct BinBlock {
     pub rows: Range<usize>,
     width: usize,
@@ -29,25 +32,27 @@ pub struct BinBlock {
 }
 
 impl BinBlock {
-    pub fn new(rows: Range<usize>, width: usize, panels: bool) -> Result<Self> {
-        let mut block = Self { rows, width, columns: Vec::new(), panels: Vec::new() };
-        let [columns_length, panels_length] = block.lengths();
-        memory::reserve(&mut block.columns, columns_length)?;
-        memory::reserve(&mut block.panels, if panels { panels_length } else { 0 })?;
-        Ok(block)
+    /// Room for the columns. Its pages are first touched by the thread that fills it.
+    pub fn new(rows: Range<usize>, width: usize) -> Result<Self> {
+        let columns = memory::with_capacity(rows.len().next_multiple_of(WORD) * width)?;
+        Ok(Self { rows, width, columns, panels: Vec::new() })
     }
 
-    fn lengths(&self) -> [usize; 2] {
-        let padded = self.padded_rows();
+    pub fn reserve_panels(&mut self) -> Result<()> {
+        let length = self.panels_length();
+        memory::reserve(&mut self.panels, length)
+    }
+
+    fn panels_length(&self) -> usize {
         let strides: usize = (0..self.width.div_ceil(PANEL)).map(|panel| self.stride(panel)).sum();
-        [padded * self.width, padded / PANEL * strides]
+        self.padded_rows() / PANEL * strides
     }
 
-    /// Takes up the room that [`Self::new`] made.
+    /// Takes up the room for both layouts.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn occupy(&mut self) {
-        let [columns, panels] = self.lengths();
-        self.columns.resize(columns, 0);
-        self.panels.resize(panels.min(self.panels.capacity()), u8x32::ZERO);
+        self.columns.resize(self.padded_rows() * self.width, 0);
+        self.panels.resize(self.panels_length(), u8x32::ZERO);
     }
 
     pub fn padded_rows(&self) -> usize {
@@ -68,9 +73,8 @@ impl BinBlock {
     }
 
     pub fn fill(&mut self, source: &Source, columns: &[Column]) {
-        const RUN: usize = 1024;
-        self.occupy();
         let (rows, padded) = (self.rows.len(), self.padded_rows());
+        self.columns.resize(padded * self.width, 0);
         let mut values = [0.0; RUN];
         for (column, bins) in columns.iter().zip(self.columns.chunks_mut(padded)) {
             let mut each_run = |find: &dyn Fn(&[f64], &mut [u8])| {
@@ -86,25 +90,20 @@ impl BinBlock {
                     let finder = Finder::new(cuts);
                     each_run(&|values, bins| finder.find(values, bins));
                 }
-                Binning::Levels(levels) => each_run(&|codes, bins| {
-                    let rows = bins.iter_mut().zip(codes);
-                    rows.for_each(|(bin, &code)| *bin = level_bin(levels, code) as u8);
-                }),
+                Binning::Levels(levels) => {
+                    each_run(&|codes, bins| find_levels(levels, codes, bins))
+                }
             }
-        }
-        if !self.panels.is_empty() {
-            self.transpose::<true>();
         }
     }
 
     /// Writes rows of another block to the panels, from row `at` on.
     pub fn copy_rows(&mut self, at: usize, source: &Self, rows: &[u16]) {
+        #[cfg_attr(for_size, optimize(speed), inline(never))]
         fn copy<const STRIDE: usize>(from: &[u8], rows: &[u16], to: &mut [u8]) {
             let (from, to) = (from.as_chunks::<STRIDE>().0, to.as_chunks_mut().0);
-            for (to, rows) in to.chunks_mut(256).zip(rows.chunks(256)) {
-                memory::fetch(rows.iter().map(|&row| from[usize::from(row)][0].into()));
-                to.iter_mut().zip(rows).for_each(|(to, &row)| *to = from[usize::from(row)]);
-            }
+            memory::fetch(rows.iter().map(|&row| from[usize::from(row)][0].into()));
+            to.iter_mut().zip(rows).for_each(|(to, &row)| *to = from[usize::from(row)]);
         }
         self.occupy();
         let padded = self.padded_rows();
@@ -117,6 +116,11 @@ impl BinBlock {
                 _ => copy::<PANEL>(from, rows, to),
             }
         }
+    }
+
+    pub fn panels_from_columns(&mut self) {
+        self.occupy();
+        self.transpose::<true>();
     }
 
     pub fn columns_from_panels(&mut self) {
@@ -139,7 +143,13 @@ impl BinBlock {
     }
 }
 
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn find_levels(levels: &[u32], codes: &[f64], bins: &mut [u8]) {
+    bins.iter_mut().zip(codes).for_each(|(bin, &code)| *bin = level_bin(levels, code) as u8);
+}
+
 /// Copies between a panel and its columns, sixteen rows at a time.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn transpose<const STRIDE: usize, const TO_PANEL: bool>(
     columns: &mut [[u8; 16]],
     panel: &mut [u8x16],

@@ -1,5 +1,6 @@
 //! The rounds of boosting.
 
+use super::binned::Binned;
 use super::bins::Bins;
 use super::columns::Columns;
 use super::compact::Compact;
@@ -10,12 +11,11 @@ use super::refit;
 use super::rows::RowBlock;
 use super::sample::Sampler;
 use super::settings::Settings;
-use super::source::Source;
 use super::sums::Grid;
 use super::validation::Validation;
 use crate::error::{Result, Warning, WarningCode};
-use crate::learner::{Examples, Learner, Outlook, Problem, Step};
-use crate::loss::{BuiltinLoss, Loss};
+use crate::learner::{Learner, Outlook, Step};
+use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::model::{Forest, Scorer, Tree};
 use crate::num::{ln_1p, memory, mix, parallel};
 
@@ -23,7 +23,8 @@ use crate::num::{ln_1p, memory, mix, parallel};
 const LARGEST_STEP: f64 = 30.0;
 
 pub struct Booster<'a> {
-    problem: Problem<'a>,
+    loss: BuiltinLoss,
+    targets: &'a Targets,
     settings: Settings,
     columns: Columns,
     bins: Bins,
@@ -48,32 +49,22 @@ pub struct Booster<'a> {
 }
 
 impl<'a> Booster<'a> {
-    pub async fn new(problem: Problem<'a>, settings: Settings) -> Result<Self> {
-        let Examples { frame, targets } = problem.training;
-        let width = problem.loss.scores();
-        let source = Source::new(frame, settings.min_leaf_rows).await?;
-        let columns = Columns::fit(&source, targets, &settings).await?;
-        let bins = Bins::new(&source, &columns, width, true).await?;
-        drop(source);
+    /// The targets are those of the problem that was binned.
+    pub async fn new(binned: Binned, targets: &'a Targets) -> Result<Self> {
+        let Binned { loss, settings, columns, mut bins, start, rounds, mut scores, validation } =
+            binned;
+        let width = loss.scores();
+        bins.add_panels().await?;
         let mut rows =
             RowBlock::all(&bins, targets.weights.as_deref(), width, settings.leaves).await?;
         let sampler = Sampler::new(&settings, &bins, targets.rows_with_weight())?;
         let compact = Compact::new(&bins, sampler.size(), width, settings.leaves).await?;
         let grower = Grower::new(&columns, &bins, &settings).await?;
-
-        let start = match problem.init {
-            Some(init) => init.clone(),
-            None => Scorer::constant(targets.best_constant(&problem.loss)),
-        };
-        let scores = start.scores(frame, targets.offsets.as_deref()).await?;
-        let validation = match problem.validation {
-            Some(rows) => Some(Validation::new(rows, &columns, &start, settings.leaves).await?),
-            None => None,
-        };
-        let mut gradients = Gradients::new(problem.loss, targets, &bins)?;
-        let totals = gradients.update(&scores, &bins, &mut rows).await;
+        let mut gradients = Gradients::new(loss, targets, &bins)?;
+        let totals = gradients.update(&[], &mut scores, &bins, &mut rows).await;
         Ok(Self {
-            problem,
+            loss,
+            targets,
             settings,
             columns,
             bins,
@@ -87,7 +78,7 @@ impl<'a> Booster<'a> {
             start,
             trees: Vec::new(),
             kept: 0,
-            round: problem.earlier_iterations,
+            round: rounds,
             passes: 0.0,
             first_loss: totals.loss,
             totals,
@@ -100,8 +91,8 @@ impl<'a> Booster<'a> {
         let seed = mix(self.settings.seed, self.round.into());
         let sample = self.sampler.draw(&mut self.rows, self.round, seed).await;
         let bounds = self.totals.derivatives.map(|sum| sum * f64::from(sample.amplification));
-        let width = self.problem.loss.scores();
-        let mut grown = memory::with_capacity(width)?;
+        let width = self.loss.scores();
+        let (mut trees, mut all_rules) = (Vec::new(), Vec::new());
         let is_compact = self.compact.as_ref().is_some_and(|copy| copy.bins.rows() == sample.rows);
         if let (Some(compact), true) = (&mut self.compact, is_compact) {
             compact.fill(&self.bins, &mut self.rows).await;
@@ -123,24 +114,24 @@ impl<'a> Booster<'a> {
             };
             let (mut tree, rules) = self.grower.grow(plot).await;
             if is_compact {
-                self.route(&rules).await;
+                self.route(score, &rules).await;
             }
             self.settle_leaves(&mut tree).await?;
-            self.add_to_scores(&tree).await;
-            grown.push((tree, rules));
+            trees.push(tree);
+            all_rules.push(rules);
         }
 
-        let totals = self.gradients.update(&self.scores, &self.bins, &mut self.rows).await;
+        let values: Vec<_> = trees.iter().map(leaf_values).collect();
+        let totals =
+            self.gradients.update(&values, &mut self.scores, &self.bins, &mut self.rows).await;
         let largest = totals.derivatives.map(|sum| sum as f32 * sample.amplification);
         self.overflowed = !largest.iter().all(|sum| sum.is_finite())
             || self.first_loss.is_finite() && !totals.loss.is_finite();
         if !self.overflowed {
             memory::reserve(&mut self.trees, width)?;
-            for (tree, rules) in grown {
-                if let Some(validation) = &mut self.validation {
-                    validation.add(&tree, &rules).await;
-                }
-                self.trees.push(tree);
+            self.trees.append(&mut trees);
+            if let Some(validation) = &mut self.validation {
+                validation.add(&all_rules, &values).await;
             }
             (self.totals, self.round) = (totals, self.round.saturating_add(1));
         }
@@ -148,23 +139,23 @@ impl<'a> Booster<'a> {
     }
 
     /// Puts every row in its leaf of a tree that was grown on a copy of some.
-    async fn route(&mut self, rules: &[Rule]) {
+    async fn route(&mut self, score: usize, rules: &[Rule]) {
         let (bins, cost) = (&self.bins, self.bins.block_rows * rules.len() / 8);
-        let route = |(rows, block): (&mut RowBlock, _)| rows.leaves.route(rules, bins, block);
+        let route =
+            |(rows, block): (&mut RowBlock, _)| rows.leaves[score].route(rules, bins, block);
         parallel::paced(self.rows.iter_mut().zip(&bins.blocks), cost, route).await;
     }
 
     /// Turns Newton steps into the values that the leaves add.
     async fn settle_leaves(&self, tree: &mut Tree) -> Result<()> {
-        if let BuiltinLoss::Quantile { level } = self.problem.loss {
-            let residual =
-                |row: usize| self.problem.training.targets.labels[row] - self.scores[row];
+        if let BuiltinLoss::Quantile { level } = self.loss {
+            let residual = |row: usize| self.targets.labels[row] - self.scores[row];
             refit::to_quantiles(&mut tree.leaves, level, (&self.bins, &self.rows), residual)
                 .await?;
         }
         for leaf in &mut tree.leaves {
             let step = leaf.value * self.gradients.units.label;
-            let bounded = match self.problem.loss {
+            let bounded = match self.loss {
                 // This is the leaf's exact minimum, which Newton's step overshoots without bound.
                 BuiltinLoss::Poisson if step > 0.0 => ln_1p(step),
                 BuiltinLoss::Logistic | BuiltinLoss::Softmax { .. } => {
@@ -179,15 +170,6 @@ impl<'a> Booster<'a> {
             leaf.value = bounded * self.settings.learning_rate;
         }
         Ok(())
-    }
-
-    async fn add_to_scores(&mut self, tree: &Tree) {
-        let (values, width) = (leaf_values(tree), self.problem.loss.scores());
-        let blocks = self.rows.iter().zip(self.scores.chunks_mut(self.bins.block_rows * width));
-        parallel::paced(blocks, 2 * self.bins.block_rows, |(rows, scores)| {
-            rows.leaves.add_values(&values, scores, tree.score as usize, width);
-        })
-        .await;
     }
 
     fn warnings(&self) -> Vec<Warning> {
@@ -221,7 +203,7 @@ impl Learner for Booster<'_> {
 
     async fn step(&mut self) -> Result<Step> {
         let rows = if self.overflowed { 0 } else { self.run_round().await? };
-        self.passes += rows as f64 / self.problem.training.targets.rows() as f64;
+        self.passes += rows as f64 / self.targets.rows() as f64;
         Ok(Step {
             objective: self.totals.loss,
             passes: self.passes,

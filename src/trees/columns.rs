@@ -50,7 +50,7 @@ impl Columns {
         let weighted_rows = targets.rows_with_weight();
         let fitter = Fitter { source, targets, settings, sample: &sample, weighted_rows };
         let (dense, sparse) = columns.split_at_mut(source.frame.kinds().len());
-        let cost = 40 * sample.len();
+        let cost = 40 * sample.len() + targets.rows();
         let fit = |cutter: &mut Cutter, column: &mut Column| fitter.fit(cutter, column);
         parallel::paced_with(&mut cutters, dense.iter_mut(), cost, fit).await;
         let entries = |column: &Column| source.entries(column.feature).map_or(0, |e| e.0.len());
@@ -70,17 +70,25 @@ impl Columns {
 
 /// Rows with weight, spread evenly over the data. The seed has no say, so that going on from a
 /// model finds the same bins.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn sample_rows(targets: &Targets) -> Result<Vec<u32>> {
     let rows = targets.rows_with_weight() as u64;
     let size = (rows / 8).clamp(1 << 16, 1 << 18).min(rows);
-    let mut weighted = (0..targets.rows() as u32).filter(|&row| targets.weight(row as usize) > 0.0);
-    let mut passed = 0;
-    memory::collect((0..size as usize).map(|index| {
-        let (start, end) = (index as u64 * rows / size, (index as u64 + 1) * rows / size);
-        let skipped = start + mix(0, index as u64) % (end - start) - passed;
-        passed += skipped + 1;
-        weighted.nth(skipped as usize).unwrap_or(0)
-    }))
+    let mut sample = memory::with_capacity(size as usize)?;
+    let (mut end, mut row, mut passed) = (0, 0, 0);
+    for index in 0..size {
+        let start = std::mem::replace(&mut end, (index + 1) * rows / size);
+        let rank = start + mix(0, index) % (end - start);
+        if targets.weights.is_none() {
+            row = rank as usize + 1;
+        } else {
+            while passed <= rank {
+                (passed, row) = (passed + u64::from(targets.weight(row) > 0.0), row + 1);
+            }
+        }
+        sample.push(row as u32 - 1);
+    }
+    Ok(sample)
 }
 
 /// A column for each feature that has values, with room for its bins and their limit in `bins`.
@@ -138,26 +146,38 @@ impl Fitter<'_> {
         }
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn cut(&self, cutter: &mut Cutter, feature: usize, bins: usize, cuts: &mut Vec<f64>) -> bool {
         let Some((rows, values)) = self.source.entries(feature) else {
-            let value = |&row: &u32| self.source.frame.value(feature, row as usize);
-            return cutter.cut(&mut self.sample.iter().map(value), 0, bins, cuts);
+            let mut rest = self.sample;
+            self.source.runs(feature, &mut |start, values| {
+                let count = rest.partition_point(|&row| (row as usize) < start + values.len());
+                let rows = rest.split_off(..count).unwrap_or_default();
+                cutter.add(rows.iter().map(|&row| values[row as usize - start]));
+            });
+            return cutter.cut(0, bins, cuts);
         };
         let entries = rows.iter().zip(values);
         let weighted = entries.filter(|entry| self.targets.weight(*entry.0 as usize) > 0.0);
         let count = weighted.clone().count();
         let step = count.div_ceil(self.sample.len()).max(1);
         let zeros = (self.weighted_rows - count).div_ceil(step) as u32;
-        cutter.cut(&mut weighted.step_by(step).map(|entry| (*entry.1).into()), zeros, bins, cuts)
+        cutter.add(weighted.step_by(step).map(|entry| (*entry.1).into()));
+        cutter.cut(zeros, bins, cuts)
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn count_levels(&self, start: usize, codes: &[f64], counts: &mut [u32]) {
+        for (row, &code) in (start..).zip(codes) {
+            if !code.is_nan() && self.targets.weight(row) > 0.0 {
+                counts[code as usize] += 1;
+            }
+        }
     }
 
     /// Gives levels their bins. Returns how many have one, and whether any row is left without.
     fn number_levels(&self, feature: usize, levels: &mut [u32]) -> (usize, bool) {
-        self.source.each(feature, |row, code| {
-            if !code.is_nan() && self.targets.weight(row) > 0.0 {
-                levels[code as usize] += 1;
-            }
-        });
+        self.source.runs(feature, &mut |start, codes| self.count_levels(start, codes, levels));
         let with_at_least = |rows: u32| levels.iter().filter(|&&count| count >= rows).count();
         let mut fewest_rows = 1;
         if with_at_least(1) >= DENSE_BINS {

@@ -22,7 +22,8 @@ impl Compact {
         if size > all.rows() / 2 || !all.lists.is_empty() {
             return Ok(None);
         }
-        let bins = Bins::blank(size, all.dense, scores, true)?;
+        let mut bins = Bins::blank(size, all.dense, scores)?;
+        bins.blocks.iter_mut().try_for_each(BinBlock::reserve_panels)?;
         let rows = RowBlock::all(&bins, None, scores, leaves).await?;
         Ok(Some(Self { bins, rows }))
     }

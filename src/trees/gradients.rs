@@ -25,6 +25,7 @@ pub struct Units {
 }
 
 impl Units {
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn new(loss: &BuiltinLoss, targets: &Targets) -> Self {
         let weight = targets.total_weight() / targets.rows_with_weight() as f64;
         let weighted = (0..targets.rows()).filter(|&row| targets.weight(row) > 0.0);
@@ -85,17 +86,29 @@ impl<'a> Gradients<'a> {
         })
     }
 
-    /// Writes the derivatives at row-major scores. The loss that it returns is the mean.
-    pub async fn update(&mut self, scores: &[f64], bins: &Bins, rows: &mut [RowBlock]) -> Totals {
-        let pass = Pass { loss: self.loss, targets: self.targets, units: self.units, scores };
-        let blocks = rows.iter_mut().zip(&bins.blocks).zip(&mut self.by_block);
-        let cost = 10 * bins.block_rows * self.loss.scores();
+    /// Adds the leaves' `values` of the latest trees to the row-major scores, and writes the
+    /// derivatives there. The loss that it returns is the mean.
+    pub async fn update(
+        &mut self,
+        values: &[Vec<f64>],
+        scores: &mut [f64],
+        bins: &Bins,
+        rows: &mut [RowBlock],
+    ) -> Totals {
+        let pass = Pass { loss: self.loss, targets: self.targets, units: self.units };
+        let (width, block_rows) = (self.loss.scores(), bins.block_rows);
+        let blocks = rows.iter_mut().zip(scores.chunks_mut(block_rows * width));
+        let blocks = blocks.zip(&mut self.by_block).enumerate();
+        let cost = 10 * block_rows * width;
         parallel::paced_with(
             &mut self.scratch,
             blocks,
             cost,
-            |scratch, ((rows, block), totals)| {
-                *totals = pass.block(block.rows.start, rows, scratch);
+            |scratch, (index, ((rows, scores), totals))| {
+                for (score, values) in values.iter().enumerate() {
+                    rows.leaves[score].add_values(values, scores, score, width);
+                }
+                *totals = pass.block(index * block_rows, scores, rows, scratch);
             },
         )
         .await;
@@ -111,13 +124,14 @@ struct Pass<'a> {
     loss: BuiltinLoss,
     targets: &'a Targets,
     units: Units,
-    scores: &'a [f64],
 }
 
 impl Pass<'_> {
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn block(
         &self,
         start: usize,
+        scores: &[f64],
         block: &mut RowBlock,
         [first, second]: &mut [Vec<f64>; 2],
     ) -> Totals {
@@ -130,7 +144,7 @@ impl Pass<'_> {
             let rows = start + offset..start + block.rows.min(offset + run);
             let (labels, weights) =
                 (&self.targets.labels[rows.clone()], self.targets.weights_of(rows.clone()));
-            let scores = &self.scores[rows.start * width..rows.end * width];
+            let scores = &scores[offset * width..][..rows.len() * width];
             let (first, second) = (&mut first[..scores.len()], &mut second[..scores.len()]);
             loss += self.loss.total_with_derivatives(labels, weights, scores, first, second);
             if let BuiltinLoss::Huber { .. } | BuiltinLoss::Quantile { .. } = self.loss {
@@ -150,6 +164,7 @@ impl Pass<'_> {
 }
 
 /// Scales every `step`th first and second derivative, and writes them in single precision.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn narrow([first, second]: [&[f64]; 2], step: usize, scales: [f64; 2], out: &mut [Gradient]) {
     let mut done = 0;
     if step == 1 {
@@ -169,6 +184,7 @@ fn narrow([first, second]: [&[f64]; 2], step: usize, scales: [f64; 2], out: &mut
     }
 }
 
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn absolute_sums(gradients: &[Gradient]) -> [f64; 2] {
     let (eights, rest) = gradients.as_flattened().as_chunks::<16>();
     let mut last = [0.0; 16];

@@ -209,11 +209,9 @@ impl Plot<'_> {
     async fn start(&mut self) -> Sums {
         let (grid, score, total) = (self.grid, self.score, Mutex::new(Sums::ZERO));
         let start = |rows: &mut RowBlock| {
-            rows.leaves.reset();
+            rows.leaves[score].reset();
             rows.pick_sample();
-            let gradients = rows.gradients(score);
-            let add = |sums: Sums, &row: &u16| sums + grid.round(&gradients[usize::from(row)]);
-            let sums = rows.picked().iter().fold(Sums::ZERO, add);
+            let sums = rows.sums(score, &grid);
             total.lock().into_iter().for_each(|mut total| *total += sums);
         };
         parallel::paced(self.rows.iter_mut(), 2 * self.bins.block_rows, start).await;
@@ -221,16 +219,17 @@ impl Plot<'_> {
     }
 
     async fn partition(&mut self, rule: Option<&Rule>, pick: Option<usize>) {
-        let bins = self.bins;
+        let (bins, score) = (self.bins, self.score);
         let work = |(rows, block): (&mut RowBlock, _)| {
-            rule.into_iter().for_each(|rule| rows.leaves.apply(rule, bins, block));
-            pick.into_iter().for_each(|leaf| rows.pick(leaf as u16));
+            rule.into_iter().for_each(|rule| rows.leaves[score].apply(rule, bins, block));
+            pick.into_iter().for_each(|leaf| rows.pick(score, leaf as u16));
         };
         parallel::paced(self.rows.iter_mut().zip(&bins.blocks), bins.block_rows / 4, work).await;
     }
 }
 
 /// The first of the leaves that gain most, and its split.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn take_best(nodes: &mut [Node]) -> Option<(usize, (Candidate, usize))> {
     let better = |best: usize, leaf: usize| {
         if gain(&nodes[leaf].best) > gain(&nodes[best].best) { leaf } else { best }
@@ -246,6 +245,7 @@ fn take_least_useful(nodes: &mut [Node]) -> Histogram {
 }
 
 /// Keeps a share of the drawn columns, and at least one.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn thin(drawn: &mut [bool], share: f64, mut random: Random) {
     let mut left = drawn.iter().filter(|&&drawn| drawn).count();
     let mut wanted = ((left as f64 * share).round() as usize).max(1);

@@ -9,11 +9,11 @@ use super::bins::Bins;
 use super::block::PANEL;
 use super::columns::Columns;
 use super::rows::RowBlock;
+use super::source::{Pace, STRETCH, tally};
 use super::sums::{Grid, Sums};
 use super::sweep::Sweeper;
 use crate::error::Result;
 use crate::num::memory;
-use crate::task::pause;
 
 /// The most bins that a group of listed columns should have, so that its scan is short.
 const GROUP_BINS: usize = 1 << 18;
@@ -88,39 +88,24 @@ impl Group {
     }
 
     async fn entries_by_row(&self, bins: &Bins) -> Result<Entries> {
-        const STRETCH: usize = 1 << 18;
         let lists = &bins.lists[self.columns.start - bins.dense..self.columns.end - bins.dense];
-        let rows = bins.rows();
-        let mut moved = 0;
-        let mut is_due = |entries: usize| {
-            moved += entries;
-            let due = moved >= STRETCH;
-            moved %= STRETCH;
-            due
-        };
+        let (rows, mut pace) = (bins.rows(), Pace::default());
         // Each row's start is kept one place on, and has become its end when the row is full.
         let mut starts = memory::filled(0u32, rows + 2, 1)?;
         for rows in lists.iter().flat_map(|list| list.rows.chunks(STRETCH)) {
-            rows.iter().for_each(|&row| starts[row as usize + 2] += 1);
-            if is_due(rows.len()) {
-                pause().await;
-            }
+            tally(rows, &mut starts[2..]);
+            pace.spend(rows.len()).await;
         }
         (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
-        let mut places = memory::filled(0, starts[rows + 1] as usize, 1)?;
-        for (list, first) in lists.iter().zip(&self.starts) {
+        let places = memory::filled(0, starts[rows + 1] as usize, 1)?;
+        let mut entries = Entries { starts, places };
+        for (list, &first) in lists.iter().zip(&self.starts) {
             for (rows, bins) in list.rows.chunks(STRETCH).zip(list.bins.chunks(STRETCH)) {
-                for (&row, &bin) in rows.iter().zip(bins) {
-                    let next = &mut starts[row as usize + 1];
-                    places[*next as usize] = first + u32::from(bin);
-                    *next += 1;
-                }
-                if is_due(rows.len()) {
-                    pause().await;
-                }
+                entries.place(rows, bins, first);
+                pace.spend(rows.len()).await;
             }
         }
-        Ok(Entries { starts, places })
+        Ok(entries)
     }
 
     /// The panel of a group of dense columns.
@@ -151,6 +136,18 @@ impl Group {
     }
 }
 
+impl Entries {
+    /// Adds entries of the column whose bins start at the place `first`.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn place(&mut self, rows: &[u32], bins: &[u16], first: u32) {
+        for (&row, &bin) in rows.iter().zip(bins) {
+            let next = &mut self.starts[row as usize + 1];
+            self.places[*next as usize] = first + u32::from(bin);
+            *next += 1;
+        }
+    }
+}
+
 impl Picked<'_> {
     /// Divides the blocks into stretches that each hold about this many picked rows.
     pub fn stretches(&self, rows: usize) -> impl Iterator<Item = Range<usize>> {
@@ -166,6 +163,7 @@ impl Picked<'_> {
     }
 
     /// Adds the picked rows of some blocks to dense columns.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn sweep(&self, sweeper: &mut Sweeper, blocks: Range<usize>) {
         for (block, rows) in self.bins.blocks[blocks.clone()].iter().zip(&self.rows[blocks]) {
             sweeper.add(block, rows.gradients(self.score), rows.picked(), &self.grid);
@@ -173,6 +171,7 @@ impl Picked<'_> {
     }
 
     /// Adds the picked rows of some blocks to the sums of a listed group.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn add_entries(&self, group: &Group, sums: &mut [Sums], blocks: Range<usize>) {
         let Some(entries) = &group.entries else { return };
         for (block, rows) in self.bins.blocks[blocks.clone()].iter().zip(&self.rows[blocks]) {

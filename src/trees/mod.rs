@@ -1,7 +1,7 @@
 //! Boosted trees, grown leaf by leaf on histograms.
 //!
-//! Once: `columns` chooses each feature's `cuts`, and `bins` sorts the rows into them. Then each
-//! round: `gradients` of the loss, a `sample` of the rows, which is made `compact` if it is small,
+//! Once: `columns` chooses each feature's `cuts`, and `bins` sorts the rows into them, which leaves
+//! the problem `binned`. Then each round: `gradients` of the loss, a `sample` of the rows, which is made `compact` if it is small,
 //! and a tree for each score from `grow`. For each split, `partition` moves rows to the new leaf,
 //! and `search` gives every thread a `scanner`. That adds up the smaller child's `histogram` (see
 //! `sweep`) and looks through both children's `thresholds` and `categories` for the next `split`.
@@ -9,6 +9,7 @@
 //! Rows are held in blocks, which threads take whole. All sums over rows are exact (see `sums`), so
 //! no result depends on who added what.
 
+mod binned;
 mod bins;
 mod block;
 mod boost;
@@ -38,5 +39,6 @@ mod tests;
 mod thresholds;
 mod validation;
 
+pub use binned::Binned;
 pub use boost::Booster;
 pub use settings::Settings;

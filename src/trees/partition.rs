@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use wide::{u8x16, u16x8};
 
 use super::bins::Bins;
-use super::block::{BinBlock, MOST_BLOCK_ROWS, WORD};
+use super::block::{BinBlock, WORD};
 use super::source::entries_within;
 use crate::error::Result;
 use crate::model::Tree;
@@ -66,6 +66,7 @@ impl Leaves {
         u16::from_le_bytes([self.low[row], self.high.get(row).copied().unwrap_or(0)])
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn apply(&mut self, rule: &Rule, bins: &Bins, block: &BinBlock) {
         if let Some(list) = rule.column.checked_sub(bins.dense).map(|index| &bins.lists[index]) {
             for entry in entries_within(&list.rows, block.rows.clone()) {
@@ -79,10 +80,6 @@ impl Leaves {
             return;
         }
         let column = block.column(rule.column);
-        // Only long tables have long blocks, and columns that are not in the cache.
-        if column.len() > MOST_BLOCK_ROWS / 2 {
-            memory::fetch(column.as_chunks::<WORD>().0.iter().map(|line| line[0].into()));
-        }
         let powers = u8x16::from_array(std::array::from_fn(|lane| 1 << (lane % 8)));
         match &rule.moving {
             BinSet::Range(range) => {
@@ -137,6 +134,7 @@ impl Leaves {
 
     /// Lists the rows of a leaf that are in the `sample`, and returns their number. `out` must
     /// have room for the padded block.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn pick(&self, leaf: u16, sample: &[u64], out: &mut [u16]) -> usize {
         let [low, high] = leaf.to_le_bytes().map(u8x16::splat);
         let words = self.low.as_chunks().0.iter().zip(sample);
@@ -155,15 +153,18 @@ impl Leaves {
     }
 
     /// Adds each row's leaf value to one of its row-major scores.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn add_values(&self, values: &[f64], scores: &mut [f64], score: usize, width: usize) {
         match values.first_chunk::<256>() {
             Some(values) if self.high.is_empty() && width == 1 => {
-                let rows = scores.iter_mut().zip(&self.low);
-                rows.for_each(|(score, &leaf)| *score += values[usize::from(leaf)]);
-            }
-            Some(values) if self.high.is_empty() => {
-                let rows = scores.chunks_exact_mut(width).zip(&self.low);
-                rows.for_each(|(scores, &leaf)| scores[score] += values[usize::from(leaf)]);
+                let (fours, rest) = scores.as_chunks_mut::<4>();
+                let add = |scores: &mut [f64], leaves: &[u8]| {
+                    let rows = scores.iter_mut().zip(leaves);
+                    rows.for_each(|(score, &leaf)| *score += values[usize::from(leaf)]);
+                };
+                add(rest, &self.low[4 * fours.len()..]);
+                let rows = fours.iter_mut().zip(self.low.as_chunks::<4>().0);
+                rows.for_each(|(scores, leaves)| add(scores, leaves));
             }
             _ => (scores.chunks_exact_mut(width).enumerate())
                 .for_each(|(row, scores)| scores[score] += values[usize::from(self.of(row))]),

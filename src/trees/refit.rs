@@ -22,18 +22,9 @@ pub async fn to_quantiles(
     let mut residuals: Vec<Vec<(f64, f32)>> = leaves.iter().map(room).collect::<Result<_>>()?;
     let mut to_skip = vec![0; leaves.len()];
     for (block, rows) in bins.blocks.iter().zip(rows) {
-        for (index, &word) in rows.sample.iter().enumerate() {
-            for row in members(word).map(|bit| index * WORD + bit) {
-                let leaf = usize::from(rows.leaves.of(row));
-                if to_skip[leaf] == 0 {
-                    // This loss's Hessian is the row's weight in the sample.
-                    residuals[leaf]
-                        .push((residual(block.rows.start + row), rows.gradients[row][1]));
-                    to_skip[leaf] = leaves[leaf].rows.div_ceil(MOST_ROWS);
-                }
-                to_skip[leaf] -= 1;
-            }
-        }
+        collect(&mut residuals, &mut to_skip, leaves, rows, &|row| {
+            residual(block.rows.start + row)
+        });
         pause().await;
     }
     let cost = 20 * residuals.iter().map(Vec::len).max().unwrap_or(0);
@@ -43,7 +34,30 @@ pub async fn to_quantiles(
     Ok(())
 }
 
+/// Adds a block's rows to their leaves' residuals, with their weights.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn collect(
+    residuals: &mut [Vec<(f64, f32)>],
+    to_skip: &mut [u32],
+    leaves: &[Leaf],
+    rows: &RowBlock,
+    residual: &impl Fn(usize) -> f64,
+) {
+    for (index, &word) in rows.sample.iter().enumerate() {
+        for row in members(word).map(|bit| index * WORD + bit) {
+            let leaf = usize::from(rows.leaves[0].of(row));
+            if to_skip[leaf] == 0 {
+                // This loss's Hessian is the row's weight in the sample.
+                residuals[leaf].push((residual(row), rows.gradients[row][1]));
+                to_skip[leaf] = leaves[leaf].rows.div_ceil(MOST_ROWS);
+            }
+            to_skip[leaf] -= 1;
+        }
+    }
+}
+
 /// The least value with this share of the weight at or below it.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn quantile(mut values: &mut [(f64, f32)], level: f64) -> f64 {
     let weigh = |values: &[(f64, f32)]| values.iter().map(|value| f64::from(value.1)).sum::<f64>();
     let mut wanted = level * weigh(values);

@@ -3,7 +3,7 @@
 use super::bins::Bins;
 use super::block::{BinBlock, WORD};
 use super::partition::{Leaves, list_rows};
-use super::sums::Gradient;
+use super::sums::{Gradient, Grid, Sums};
 use crate::error::Result;
 use crate::num::memory;
 use crate::task::pause;
@@ -16,7 +16,8 @@ pub struct RowBlock {
     pub weighted: Vec<u64>,
     /// A bit for each row that this round learns from.
     pub sample: Vec<u64>,
-    pub leaves: Leaves,
+    /// The rows' leaves in the latest tree of each score.
+    pub leaves: Vec<Leaves>,
     picked: Vec<u16>,
     picked_count: usize,
 }
@@ -36,6 +37,7 @@ impl RowBlock {
         Ok(blocks)
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn new(
         block: &BinBlock,
         weights: Option<&[f64]>,
@@ -53,7 +55,7 @@ impl RowBlock {
             gradients: memory::filled([0.0; 2], block.rows.len(), scores)?,
             weighted: weighted()?,
             sample: weighted()?,
-            leaves: Leaves::new(block, leaves)?,
+            leaves: (0..scores).map(|_| Leaves::new(block, leaves)).collect::<Result<_>>()?,
             picked: memory::filled(0, block.padded_rows(), 1)?,
             picked_count: 0,
         })
@@ -64,16 +66,28 @@ impl RowBlock {
     }
 
     /// Lists the sampled rows of a leaf, for [`Self::picked`].
-    pub fn pick(&mut self, leaf: u16) {
-        self.picked_count = self.leaves.pick(leaf, &self.sample, &mut self.picked);
+    pub fn pick(&mut self, score: usize, leaf: u16) {
+        self.picked_count = self.leaves[score].pick(leaf, &self.sample, &mut self.picked);
     }
 
     /// Lists all sampled rows, for [`Self::picked`].
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn pick_sample(&mut self) {
         self.picked_count = list_rows(self.sample.iter().copied(), &mut self.picked);
     }
 
+    /// The sums of the picked rows.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn sums(&self, score: usize, &grid: &Grid) -> Sums {
+        let gradients = self.gradients(score);
+        let add = |sums: Sums, &row: &u16| sums + grid.round(&gradients[usize::from(row)]);
+        let (fours, rest) = self.picked().as_chunks::<4>();
+        let sums = fours.iter().fold(Sums::ZERO, |sums, four| four.iter().fold(sums, add));
+        rest.iter().fold(sums, add)
+    }
+
     /// Writes the gradients of another block's rows, from row `at` on.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn copy_gradients(&mut self, at: usize, source: &Self, rows: &[u16]) {
         let scores = self.gradients.chunks_mut(self.rows).zip(source.gradients.chunks(source.rows));
         for (to, from) in scores {

@@ -122,7 +122,7 @@ impl Sampler {
         let (last, above) = self.last_key(count, self.last_keys[choice as usize]).await;
         self.last_keys[choice as usize] = last;
         parallel::paced(self.keys.iter_mut(), cost / 16, |keys| {
-            keys.earlier_ties = keys.count(|keys, limit| keys.simd_eq(limit), last);
+            keys.earlier_ties = keys.above(last - 1) - keys.above(last);
         })
         .await;
         let mut ties = 0;
@@ -132,21 +132,11 @@ impl Sampler {
 
         let (wanted, ties) = ((count - above) as u64, ties as u64);
         parallel::paced(self.keys.iter().zip(blocks), cost, |(keys, block)| {
-            let mut amplified = [0; MOST_BLOCK_ROWS / WORD];
-            let mut credit = (mix(!seed, 0) % ties + keys.earlier_ties as u64 * wanted) % ties;
-            for (index, keys) in keys.keys.as_chunks().0.iter().enumerate() {
-                let mut chosen = bits(keys, |keys| keys.simd_gt(i16x8::splat(last)));
-                for bit in members(bits(keys, |keys| keys.simd_eq(i16x8::splat(last)))) {
-                    credit += wanted;
-                    if credit >= ties {
-                        (credit, chosen) = (credit - ties, chosen | 1 << bit);
-                    }
-                }
-                block.sample[index] |= chosen;
-                amplified[index] = chosen;
-            }
+            let credit = (mix(!seed, 0) % ties + keys.earlier_ties as u64 * wanted) % ties;
+            let chosen = &keys.chosen(last, (wanted, ties), credit)[..block.sample.len()];
+            block.sample.iter_mut().zip(chosen).for_each(|(sample, chosen)| *sample |= chosen);
             if amplification != 1.0 {
-                amplify(block, &amplified[..block.sample.len()], amplification);
+                amplify(block, chosen, amplification);
             }
         })
         .await;
@@ -163,8 +153,7 @@ impl Sampler {
             }
             let reaching = AtomicUsize::new(0);
             parallel::paced(self.keys.iter(), self.keys[0].keys.len() / 2, |keys| {
-                let own = keys.count(|keys, limit| keys.simd_gt(limit), key as i16 - 1);
-                reaching.fetch_add(own, Relaxed);
+                reaching.fetch_add(keys.above(key as i16 - 1), Relaxed);
             })
             .await;
             match reaching.into_inner() {
@@ -204,6 +193,7 @@ impl Sampler {
 
 impl Keys {
     /// The sum over scores of |g h|, to the leading 15 bits of its single-precision form.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn of_importance(&mut self, block: &RowBlock) {
         const RUN: usize = 256;
         let keys: &mut [i16] = bytemuck::cast_slice_mut(&mut self.keys);
@@ -220,6 +210,7 @@ impl Keys {
     }
 
     /// Eleven bits leave few ties, and a last key that hardly moves from round to round.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn of_chance(&mut self, seed: u64) {
         let fours: &mut [u64] = bytemuck::cast_slice_mut(&mut self.keys);
         for (keys, index) in fours.iter_mut().zip(self.first_row as u64 / 4..) {
@@ -228,6 +219,7 @@ impl Keys {
     }
 
     /// Rules out rows without weight, and those that are in the sample already.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn keep_open_rows(&mut self, block: &RowBlock) {
         let lanes = i16x8::from_array(std::array::from_fn(|lane| 1 << lane));
         let open =
@@ -241,11 +233,33 @@ impl Keys {
         }
     }
 
-    #[inline(always)]
-    fn count(&self, test: impl Fn(i16x8, i16x8) -> i16x8, limit: i16) -> usize {
+    /// A bit for each key above the `last`, and for `wanted` of all the `ties` with it.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn chosen(
+        &self,
+        last: i16,
+        (wanted, ties): (u64, u64),
+        mut credit: u64,
+    ) -> [u64; MOST_BLOCK_ROWS / WORD] {
+        let (last, mut words) = (i16x8::splat(last), [0; _]);
+        for (word, keys) in words.iter_mut().zip(self.keys.as_chunks().0) {
+            *word = bits(keys, |keys| keys.simd_gt(last));
+            for bit in members(bits(keys, |keys| keys.simd_eq(last))) {
+                credit += wanted;
+                if credit >= ties {
+                    (credit, *word) = (credit - ties, *word | 1 << bit);
+                }
+            }
+        }
+        words
+    }
+
+    /// How many keys are above a limit.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn above(&self, limit: i16) -> usize {
         let (limit, mut counts) = (i16x8::splat(limit), i16x8::ZERO);
         for keys in self.keys.as_chunks::<8>().0 {
-            counts -= keys.iter().fold(i16x8::ZERO, |sum, &keys| sum + test(keys, limit));
+            counts -= keys.iter().fold(i16x8::ZERO, |sum, &keys| sum + keys.simd_gt(limit));
         }
         counts.to_array().iter().map(|&count| count as usize).sum()
     }
@@ -261,6 +275,7 @@ fn bits(keys: &[i16x8; WORD / 8], test: impl Fn(i16x8) -> i16x8) -> u64 {
     sixteen(0) | sixteen(2) << 16 | sixteen(4) << 32 | sixteen(6) << 48
 }
 
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn amplify(block: &mut RowBlock, words: &[u64], factor: f32) {
     let mut rows = [0; MOST_BLOCK_ROWS];
     let count = list_rows(words.iter().copied(), &mut rows);

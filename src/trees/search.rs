@@ -46,10 +46,13 @@ impl Searcher {
             scanners.push(Scanner::new(columns, bins, &groups)?);
             parts.push(Part { sweeper: Sweeper::new(bins)?, in_use: false });
         }
-        let lacks_panels = threads > 1 && columns.dense < 4 * threads * PANEL;
+        let panels = columns.dense.div_ceil(PANEL);
+        let lacks_panels = threads > 1 && panels < 4 * threads;
         // Threads that share a panel by columns each wait for all its rows to come from memory.
+        // The more panels there are, the more evenly they go round.
         let shares = if bins.fits_cache() { 8 } else { 2 };
-        let many_rows = if lacks_panels { shares * SHARE_OF_ROWS } else { WAVE / PANEL };
+        let many_rows = if lacks_panels { shares * SHARE_OF_ROWS * panels } else { usize::MAX };
+        let many_rows = many_rows.min(WAVE / PANEL);
         Ok(Self { groups, scanners, parts, many_rows })
     }
 

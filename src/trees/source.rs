@@ -5,10 +5,11 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::features::Frame;
 use crate::num::memory;
-use crate::task::pause;
+use crate::task::{self, pause};
 
 /// How many entries are moved between two pauses.
-const STRETCH: usize = 1 << 18;
+pub const STRETCH: usize = 1 << 18;
+pub type Pace = task::Pace<STRETCH>;
 
 pub struct Source<'a> {
     pub frame: &'a Frame<'a>,
@@ -26,7 +27,7 @@ impl<'a> Source<'a> {
         };
         let mut next = memory::filled(0u32, sparse.columns, 1)?;
         for indices in sparse.indices.chunks(STRETCH) {
-            indices.iter().for_each(|&column| next[column as usize] += 1);
+            tally(indices, &mut next);
             pause().await;
         }
         let mut starts = memory::with_capacity(sparse.columns + 1)?;
@@ -37,26 +38,28 @@ impl<'a> Source<'a> {
                 if *slot < fewest { (u32::MAX, entries) } else { (entries, entries + *slot) };
         }
         starts.push(entries);
-        let mut rows = memory::filled(0, entries as usize, 1)?;
+        let rows = memory::filled(0, entries as usize, 1)?;
         pause().await;
-        let mut values = memory::filled(0.0, entries as usize, 1)?;
-        let mut moved = 0;
+        let values = memory::filled(0.0, entries as usize, 1)?;
+        let (mut source, mut pace) = (Self { frame, starts, rows, values }, Pace::default());
         for row in 0..sparse.rows() {
-            let (columns, row_values) = sparse.row(row);
-            for (&column, &value) in columns.iter().zip(row_values) {
-                let slot = &mut next[column as usize];
-                if *slot != u32::MAX {
-                    (rows[*slot as usize], values[*slot as usize]) = (row as u32, value);
-                    *slot += 1;
-                }
-            }
-            moved += columns.len() + 1;
-            if moved > STRETCH {
-                moved = 0;
-                pause().await;
+            let entries = sparse.row(row);
+            source.place(row as u32, entries, &mut next);
+            pace.spend(entries.0.len()).await;
+        }
+        Ok(source)
+    }
+
+    /// Puts a row's entries in the `next` places of their features.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn place(&mut self, row: u32, (columns, values): (&[u32], &[f32]), next: &mut [u32]) {
+        for (&column, &value) in columns.iter().zip(values) {
+            let slot = &mut next[column as usize];
+            if *slot != u32::MAX {
+                (self.rows[*slot as usize], self.values[*slot as usize]) = (row, value);
+                *slot += 1;
             }
         }
-        Ok(Self { frame, starts, rows, values })
     }
 
     /// The rising rows and the values of a sparse feature's entries.
@@ -67,6 +70,7 @@ impl<'a> Source<'a> {
     }
 
     /// Fills `out` with any feature's values in the rows from `start` on.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill(&self, feature: usize, start: usize, out: &mut [f64]) {
         let Some((rows, values)) = self.entries(feature) else {
             return self.frame.fill(feature, start, out);
@@ -77,15 +81,21 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Calls `visit` with each row and its value of a dense feature.
-    pub fn each(&self, feature: usize, mut visit: impl FnMut(usize, f64)) {
-        let mut values = [0.0; 256];
+    /// Calls `visit` with each run of a dense feature's values, and its first row.
+    pub fn runs(&self, feature: usize, visit: &mut dyn FnMut(usize, &[f64])) {
+        let mut values = [0.0; 1024];
         for start in (0..self.frame.rows()).step_by(values.len()) {
-            let values = &mut values[..256.min(self.frame.rows() - start)];
+            let values = &mut values[..1024.min(self.frame.rows() - start)];
             self.frame.fill(feature, start, values);
-            values.iter().zip(start..).for_each(|(&value, row)| visit(row, value));
+            visit(start, values);
         }
     }
+}
+
+/// Counts how often each index comes.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+pub fn tally(indices: &[u32], counts: &mut [u32]) {
+    indices.iter().for_each(|&index| counts[index as usize] += 1);
 }
 
 /// Which of the rising `rows` lie in `range`.

@@ -12,8 +12,8 @@ use super::sums::{Gradient, Grid, Sums};
 use crate::error::Result;
 use crate::num::memory;
 
-/// How many scattered rows are fetched at a time. They stay in the first cache.
-const BATCH: usize = 128;
+/// How many scattered rows are fetched at a time. So many keep the memory busy.
+const BATCH: usize = 512;
 
 /// The sums of one column. The padding keeps equal bins of neighbours in different cache sets.
 type Lane = [Sums; LANE];
@@ -37,6 +37,7 @@ impl Sweeper {
     }
 
     /// Starts afresh on the drawn ones of some columns of one panel.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn start(&mut self, range: Range<usize>, columns: &[Column], drawn: &[bool]) {
         self.passes.clear();
         for column in range.filter(|&column| drawn[column]) {
@@ -58,11 +59,12 @@ impl Sweeper {
     }
 
     /// Adds some of a block's rows.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn add(&mut self, block: &BinBlock, gradients: &[Gradient], rows: &[u16], grid: &Grid) {
         let Some(first) = self.passes.first() else { return };
         let (panel, stride) = block.panel(first.start / PANEL);
-        // The processor fetches ahead by itself where rows lie close.
-        let is_scattered = rows.len() < gradients.len() / 3 && !self.fits_cache;
+        // The processor fetches ahead by itself only where hardly a row is left out.
+        let is_scattered = rows.len() < gradients.len() / 8 * 7 && !self.fits_cache;
         for rows in rows.chunks(BATCH) {
             if is_scattered {
                 let read =
@@ -102,6 +104,7 @@ macro_rules! passes {
     ($($column:literal)*) => {
         const PASSES: [Pass; PANEL] = [$(pass::<{ $column + 1 }>),*];
 
+        #[cfg_attr(for_size, optimize(speed), inline(never))]
         fn pass<const COLUMNS: usize>(source: &Source, rows: &[u16], lanes: &mut [Lane]) {
             let (&Source { bins, stride, gradients, .. }, grid) = (source, *source.grid);
             let lanes = lanes[..COLUMNS].as_flattened_mut();

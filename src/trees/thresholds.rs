@@ -30,6 +30,7 @@ impl Scan<'_> {
         with_missing_left.max(self.most_allowed_gain(&ceiling, numbers, missing))
     }
 
+    #[cfg_attr(for_size, optimize(speed))]
     #[inline(never)]
     fn most_allowed_gain(&self, ceiling: &Ceiling, running: &[Sums], base: Sums) -> f64 {
         let allowed = self.allowed(running, base, |sums| self.criterion.has_rows(sums));
@@ -37,6 +38,7 @@ impl Scan<'_> {
     }
 
     /// The best threshold, if its gain reaches `floor`. With a `draw`, that picks the threshold.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn threshold(
         &self,
         running: &[Sums],
@@ -90,6 +92,7 @@ impl Scan<'_> {
     }
 
     /// The first of the thresholds that gain most, and its gain, if that reaches `floor`.
+    #[inline]
     fn first_best(&self, running: &[Sums], base: Sums, mut floor: f64) -> Option<(usize, f64)> {
         let ceiling = match self.criterion.grid.rows(&base) {
             0 => self.ceiling,

@@ -2,11 +2,11 @@
 
 use super::bins::Bins;
 use super::columns::Columns;
-use super::partition::{Leaves, Rule, leaf_values};
+use super::partition::{Leaves, Rule};
 use super::source::Source;
 use crate::error::Result;
 use crate::learner::Examples;
-use crate::model::{Scorer, Tree};
+use crate::model::Scorer;
 use crate::num::parallel;
 
 pub struct Validation {
@@ -25,25 +25,25 @@ impl Validation {
         most_leaves: usize,
     ) -> Result<Self> {
         let width = start.base.len();
-        let bins = Bins::new(&Source::new(frame, 0).await?, columns, width, false).await?;
+        let bins = Bins::new(&Source::new(frame, 0).await?, columns, width).await?;
         let leaves = bins.blocks.iter().map(|block| Leaves::new(block, most_leaves));
         let leaves = leaves.collect::<Result<_>>()?;
         let scores = start.scores(frame, targets.offsets.as_deref()).await?;
         Ok(Self { bins, leaves, scores, width })
     }
 
-    pub async fn add(&mut self, tree: &Tree, rules: &[Rule]) {
-        let (bins, width, values) = (&self.bins, self.width, leaf_values(tree));
+    /// Adds a round's trees, one for each score, as their rules and their leaves' values.
+    pub async fn add(&mut self, rules: &[Vec<Rule>], values: &[Vec<f64>]) {
+        let (bins, width) = (&self.bins, self.width);
         let scores = self.scores.chunks_mut(bins.block_rows * width);
         let blocks = self.leaves.iter_mut().zip(&bins.blocks).zip(scores);
-        parallel::paced(
-            blocks,
-            bins.block_rows * (2 + rules.len() / 4),
-            |((leaves, block), scores)| {
-                leaves.route(rules, bins, block);
-                leaves.add_values(&values, scores, tree.score as usize, width);
-            },
-        )
+        let cost = bins.block_rows * width * (2 + rules[0].len() / 4);
+        parallel::paced(blocks, cost, |((leaves, block), scores)| {
+            for score in 0..width {
+                leaves.route(&rules[score], bins, block);
+                leaves.add_values(&values[score], scores, score, width);
+            }
+        })
         .await;
     }
 }

@@ -16,7 +16,7 @@ use crate::model::{Scorer, StopReason};
 use crate::options::{Algorithm, EarlyStopping, TrainOptions};
 use crate::train::Control;
 use crate::train::driver::drive;
-use crate::trees::Booster;
+use crate::trees::{Binned, Booster};
 
 pub const LINEAR_NAME: &str = "a linear model";
 
@@ -115,7 +115,8 @@ impl<'a> Trial<'a> {
             if stepping.side_by_side {
                 settings.threads = 1;
             }
-            boosters.push(Booster::new(problem, settings).await?);
+            let binned = Binned::new(problem, settings).await?;
+            boosters.push(Booster::new(binned, problem.training.targets).await?);
         }
         self.candidate(recipe.name, self.run(boosters, stepping, &options, true).await?).await
     }
@@ -215,7 +216,7 @@ impl<'a> Trial<'a> {
         let problem = Problem { validation, options, ..self.problem };
         let mut remains = Remains::default();
         let together = Lockstep::new(learners, stepping, &mut remains);
-        let fit = drive(together, &problem, &self.control).await?;
+        let fit = drive(together, problem.into(), &self.control).await?;
         let loss = fit.kept.validation.unwrap_or(fit.kept.objective);
         Ok(Run { remains, loss, stop_reason: fit.stop_reason, warnings: fit.warnings })
     }

@@ -11,7 +11,7 @@ use crate::train::job::Job;
 /// export from the job's features, and returns their names.
 pub async fn choose_columns(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> Result<Vec<String>> {
     let chooses = job.options.algorithm() == Algorithm::Auto && job.init.is_none();
-    let table = job.table;
+    let table = &*job.table;
     let spec = |column: &usize| &table.columns()[*column].spec;
     let mut left_out = Vec::new();
     if let Some(format) = job.options.exportable.filter(|_| chooses) {

@@ -67,7 +67,7 @@ fn run(values: &[f64], last_outlook: Outlook, json: Value, stop_after: u32) -> F
     let (stop, report) =
         (|| reported.get() >= stop_after, |_: &_| reported.set(reported.get() + 1));
     let learner = Scripted { values: values.into(), taken: 0, kept: f64::NAN, last_outlook };
-    let fit = finish(drive(learner, &problem, &Control::new(&stop, &report))).unwrap();
+    let fit = finish(drive(learner, problem.into(), &Control::new(&stop, &report))).unwrap();
     assert_eq!(reported.get() as usize, fit.history.len());
     fit
 }

@@ -6,7 +6,9 @@ use crate::trees::finder::{Finder, find_bin};
 
 fn cuts_of(values: &[f64], bins: usize) -> Vec<f64> {
     let mut cuts = Vec::new();
-    Cutter::new(values.len()).unwrap().cut(&mut values.iter().copied(), 0, bins, &mut cuts);
+    let mut cutter = Cutter::new(values.len()).unwrap();
+    cutter.add(values.iter().copied());
+    cutter.cut(0, bins, &mut cuts);
     cuts
 }
 

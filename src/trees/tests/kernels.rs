@@ -40,7 +40,8 @@ impl Binned {
         .unwrap();
         let source = task::finish(Source::new(frame, 1)).unwrap();
         let columns = task::finish(Columns::fit(&source, targets, &settings)).unwrap();
-        let bins = task::finish(Bins::new(&source, &columns, 1, true)).unwrap();
+        let mut bins = task::finish(Bins::new(&source, &columns, 1)).unwrap();
+        task::finish(bins.add_panels()).unwrap();
         let rows =
             task::finish(RowBlock::all(&bins, targets.weights.as_deref(), 1, settings.leaves))
                 .unwrap();
@@ -62,7 +63,7 @@ impl Binned {
     }
 
     fn pick(&mut self, leaf: u16) -> Vec<usize> {
-        self.rows.iter_mut().for_each(|block| block.pick(leaf));
+        self.rows.iter_mut().for_each(|block| block.pick(0, leaf));
         let blocks = self.rows.iter().zip(&self.bins.blocks);
         blocks
             .flat_map(|(rows, block)| {
@@ -105,7 +106,7 @@ fn partitions_equal_a_plain_loop() {
                 .for_each(|(leaf, _)| *leaf = to);
             let rule = Rule { column, moving, from, to };
             for (rows, block) in binned.rows.iter_mut().zip(&binned.bins.blocks) {
-                rows.leaves.apply(&rule, &binned.bins, block);
+                rows.leaves[0].apply(&rule, &binned.bins, block);
             }
             for leaf in [from, to] {
                 let rows = (0..ROWS).filter(|&row| expected[row] == leaf && row % 3 > 0);

@@ -122,7 +122,8 @@ impl Data {
         };
         let mut settings = Settings::new(&problem)?;
         extras.hidden.into_iter().for_each(|change| change(&mut settings));
-        let mut booster = task::finish(Booster::new(problem, settings))?;
+        let binned = task::finish(super::Binned::new(problem, settings))?;
+        let mut booster = task::finish(Booster::new(binned, &self.targets))?;
         let rounds = options.iterations.unwrap_or(booster.default_iterations());
         let steps = (0..rounds).map(|_| task::finish(booster.step())).collect::<Result<_>>()?;
         booster.keep();

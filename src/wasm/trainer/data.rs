@@ -1,6 +1,6 @@
 //! A table that JavaScript holds.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use wasm_bindgen::prelude::*;
 
@@ -12,12 +12,12 @@ use crate::wasm::through_json;
 
 /// Jobs share the table, so it can be freed while they run.
 #[wasm_bindgen]
-pub struct Data(#[wasm_bindgen(skip)] pub Rc<Table>);
+pub struct Data(#[wasm_bindgen(skip)] pub Arc<Table>);
 
 impl Data {
     /// A job that ends in a [`Data`].
     pub fn job(table: impl Future<Output = Result<Table>> + 'static) -> Job {
-        Job::new(async { Ok(Self(Rc::new(table.await?)).into()) })
+        Job::new(async { Ok(Self(Arc::new(table.await?)).into()) })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
@@ -22,6 +22,8 @@ pub struct MatrixReader {
     carried: Carried,
     singles: Option<DenseBuilder<f32>>,
     doubles: Option<DenseBuilder<f64>>,
+    /// Room for the latest run of dense rows, aligned for either kind.
+    rows: Vec<f64>,
     indptr: Vec<u32>,
     indices: Vec<u32>,
     values: Vec<f32>,
@@ -60,12 +62,12 @@ impl MatrixReader {
     pub fn push(&mut self, bytes: &Uint8Array) -> Result<()> {
         let (name, lacking) = self.expected.pop_front().expect("every array is announced");
         match (name.as_str(), &mut self.singles, &mut self.doubles) {
-            ("singles", Some(builder), _) => builder.push(append(&mut Vec::new(), bytes)?)?,
-            ("doubles", _, Some(builder)) => builder.push(append(&mut Vec::new(), bytes)?)?,
-            ("indptr", ..) => _ = append(&mut self.indptr, bytes)?,
-            ("indices", ..) => _ = append(&mut self.indices, bytes)?,
-            ("values", ..) => _ = append(&mut self.values, bytes)?,
-            (carried, ..) => _ = append(self.carried(carried), bytes)?,
+            ("singles", Some(builder), _) => builder.push(stage(&mut self.rows, bytes)?)?,
+            ("doubles", _, Some(builder)) => builder.push(stage(&mut self.rows, bytes)?)?,
+            ("indptr", ..) => append(&mut self.indptr, bytes)?,
+            ("indices", ..) => append(&mut self.indices, bytes)?,
+            ("values", ..) => append(&mut self.values, bytes)?,
+            (carried, ..) => append(self.carried(carried), bytes)?,
         }
         if let lacking @ 1.. = lacking - bytes.length() as usize {
             self.expected.push_front((name, lacking));
@@ -105,11 +107,26 @@ impl MatrixReader {
     }
 }
 
-/// Copies bytes to the end of a vector, and gives the numbers that they are.
-fn append<'a, T: Pod>(numbers: &'a mut Vec<T>, bytes: &Uint8Array) -> Result<&'a [T]> {
-    let (start, count) = (numbers.len(), bytes.length() as usize / size_of::<T>());
+/// Copies bytes to the end of a vector, as the numbers that they are.
+fn append<T: Pod>(numbers: &mut Vec<T>, bytes: &Uint8Array) -> Result<()> {
+    let start = numbers.len();
+    extend_zeroed(numbers, bytes.length() as usize / size_of::<T>())?;
+    bytes.copy_to(cast_slice_mut(&mut numbers[start..]));
+    Ok(())
+}
+
+/// Copies bytes to a room that is used again, and gives the numbers that they are.
+fn stage<'a, T: Pod>(room: &'a mut Vec<f64>, bytes: &Uint8Array) -> Result<&'a [T]> {
+    let length = bytes.length() as usize;
+    extend_zeroed(room, length.div_ceil(8).saturating_sub(room.len()))?;
+    let used = &mut cast_slice_mut(room)[..length];
+    bytes.copy_to(used);
+    Ok(cast_slice(used))
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn extend_zeroed<T: Pod>(numbers: &mut Vec<T>, count: usize) -> Result<()> {
     memory::reserve(numbers, count)?;
-    numbers.resize(start + count, T::zeroed());
-    bytes.copy_to(bytemuck::cast_slice_mut(&mut numbers[start..]));
-    Ok(&numbers[start..])
+    numbers.resize(numbers.len() + count, T::zeroed());
+    Ok(())
 }

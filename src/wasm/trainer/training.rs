@@ -1,6 +1,7 @@
 //! Training and cross-validation.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
@@ -10,6 +11,7 @@ use super::job::Job;
 use super::model::Trained;
 use super::{object, options, to_js};
 use crate::error::Result;
+use crate::features::Held;
 use crate::model::{Model, Progress};
 use crate::options::TrainOptions;
 use crate::table::Table;
@@ -21,7 +23,7 @@ use crate::wasm::through_json;
 #[derive(Clone, Default)]
 pub struct Training {
     options: TrainOptions,
-    validation: Option<Rc<Table>>,
+    validation: Option<Arc<Table>>,
     init: Option<Rc<Model>>,
     stop_requested: JsValue,
     on_progress: JsValue,
@@ -67,11 +69,11 @@ impl Training {
     /// A job that ends in what training would make of the table.
     pub fn task(&self, table: &Data) -> Job {
         self.job(table, async |Request { table, options, .. }, _| {
-            let (loss, classes) = train::task(table, options)?;
+            let (loss, classes) = train::task(&table, options)?;
             Ok(object(&[
                 ("loss", loss.to_string().into()),
                 ("classes", through_json(&Some(classes).filter(|classes| !classes.is_empty()))),
-                ("identifiers", through_json(&train::identifiers(table, options)?)),
+                ("identifiers", through_json(&train::identifiers(&table, options)?)),
             ]))
         })
     }
@@ -87,7 +89,7 @@ impl Training {
             let (validation, init) = (validation.as_deref(), init.as_deref());
             let stop_requested = || call(stop_requested, JsValue::NULL).is_truthy();
             let on_progress = |progress: &Progress| _ = call(on_progress, to_js(progress));
-            let request = Request { table: &table, options, validation, init };
+            let request = Request { table: Held::Converted(table), options, validation, init };
             work(request, &Control::new(&stop_requested, &on_progress)).await
         })
     }

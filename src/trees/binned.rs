@@ -1,0 +1,46 @@
+//! All that boosting takes from a problem's frames.
+
+use super::bins::Bins;
+use super::columns::Columns;
+use super::settings::Settings;
+use super::source::Source;
+use super::validation::Validation;
+use crate::error::Result;
+use crate::learner::{Examples, Problem};
+use crate::loss::{BuiltinLoss, Loss};
+use crate::model::Scorer;
+
+/// It borrows nothing, so the table can be freed before boosting takes its own memory.
+pub struct Binned {
+    pub(super) loss: BuiltinLoss,
+    pub(super) settings: Settings,
+    pub(super) columns: Columns,
+    pub(super) bins: Bins,
+    /// The model that boosting starts from, and how many rounds went into it.
+    pub(super) start: Scorer,
+    pub(super) rounds: u32,
+    /// Row-major, offsets included.
+    pub(super) scores: Vec<f64>,
+    pub(super) validation: Option<Validation>,
+}
+
+impl Binned {
+    pub async fn new(problem: Problem<'_>, settings: Settings) -> Result<Self> {
+        let Problem { training: Examples { frame, targets }, loss, .. } = problem;
+        let source = Source::new(frame, settings.min_leaf_rows).await?;
+        let columns = Columns::fit(&source, targets, &settings).await?;
+        let bins = Bins::new(&source, &columns, loss.scores()).await?;
+        drop(source);
+        let start = match problem.init {
+            Some(init) => init.clone(),
+            None => Scorer::constant(targets.best_constant(&loss)),
+        };
+        let scores = start.scores(frame, targets.offsets.as_deref()).await?;
+        let validation = match problem.validation {
+            Some(rows) => Some(Validation::new(rows, &columns, &start, settings.leaves).await?),
+            None => None,
+        };
+        let rounds = problem.earlier_iterations;
+        Ok(Self { loss, settings, columns, bins, start, rounds, scores, validation })
+    }
+}
