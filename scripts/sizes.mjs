@@ -5,13 +5,10 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { dist } from "./paths.mjs";
 
-/**
- * Each use of the package: the files that it fetches, and the size that tests hold it to. The
- * trainer's budget only stops growth; docs/benchmarks.md has the bar, which it does not meet.
- */
+/** Each use of the package: the files that it fetches, and the size that tests hold it to. */
 const USES = [
-  { name: "Training on threads", files: ["index.js", "wasm-threads.js"], budget: 900_000 },
-  { name: "Training on one thread", files: ["index.js", "wasm-single.js"], budget: 900_000 },
+  { name: "Training on threads", files: ["index.js", "wasm-threads.js"], budget: 450_000 },
+  { name: "Training on one thread", files: ["index.js", "wasm-single.js"], budget: 450_000 },
   { name: "tabfit/predict", files: ["predict.js"], budget: 120_000 },
 ];
 

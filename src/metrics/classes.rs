@@ -1,11 +1,14 @@
 //! Scores of predicted classes.
 
+use super::Metrics;
 use super::ranking::Ranking;
-use super::{Metrics, SLICE};
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::num::memory;
 use crate::task::pause;
+
+/// How many scores are worked on between two pauses.
+const SLICE: usize = 1 << 16;
 
 pub async fn measure(
     loss: &BuiltinLoss,

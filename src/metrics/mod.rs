@@ -11,10 +11,6 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, ErrorCode, Result};
 use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::num::memory;
-use crate::task::pause;
-
-/// How many scores are worked on between two pauses.
-const SLICE: usize = 1 << 16;
 
 /// How well a model predicts some rows. Means and counts are weighted by the rows' weights.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -139,28 +135,13 @@ async fn measure(
         let message = "There is nothing to score: no row has both a label and a weight above zero.";
         return Err(Error::new(ErrorCode::EmptyData, message));
     }
-    let mean = finite(mean_loss(loss, targets, scores).await);
+    let mean = finite(targets.mean_loss(loss, scores));
     let specific = match loss.classes() {
         Some(classes) => classes::measure(loss, classes, targets, scores, positive).await?,
         None => numbers::measure(loss, targets, scores),
     };
     let log_loss = loss.has_probabilities().then_some(mean);
     Ok(Metrics { rows: targets.rows(), loss: mean, log_loss, ..specific })
-}
-
-/// The weighted mean loss, with pauses.
-async fn mean_loss(loss: &BuiltinLoss, targets: &Targets, scores: &[f64]) -> f64 {
-    let width = loss.scores();
-    let mut total = 0.0;
-    for (row, scores) in scores.chunks(width).enumerate() {
-        if targets.weight(row) > 0.0 {
-            total += targets.weight(row) * loss.value(targets.labels[row], scores);
-        }
-        if (row * width) % SLICE < width {
-            pause().await;
-        }
-    }
-    total / targets.total_weight()
 }
 
 /// JSON has no infinity, so a score that overflows is reported as the largest number.

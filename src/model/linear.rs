@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::features::{FeatureKind, Frame};
 use crate::num::parallel;
-use crate::task::pause;
+
+/// The rows that are scored together.
+const BLOCK: usize = 128;
 
 /// Where each feature's weights lie.
 ///
@@ -71,36 +73,42 @@ impl Linear {
 
     /// Adds the weighted features to row-major scores that are `width` a row.
     pub async fn add_to(&self, frame: &Frame<'_>, scores: &mut [f64], width: usize) {
-        const BLOCK: usize = 128;
         let slots = Slots::new(frame.kinds());
-        let first_sparse = slots.first(frame.kinds().len());
+        let entries = frame.sparse().map_or(0, |sparse| sparse.values.len() / frame.rows().max(1));
+        let cost = BLOCK * (frame.kinds().len() + entries + 1) * (width + 1);
+        let blocks = scores.chunks_mut(BLOCK * width).enumerate();
+        let add =
+            |(index, scores)| self.add_to_block((frame, &slots), index * BLOCK, scores, width);
+        parallel::paced(blocks, cost, add).await;
+    }
+
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn add_to_block(
+        &self,
+        (frame, slots): (&Frame, &Slots),
+        start: usize,
+        scores: &mut [f64],
+        width: usize,
+    ) {
         let add = |scores: &mut [f64], slot: usize, factor: f64| {
             let weights = &self.weights[slot * width..][..width];
             scores.iter_mut().zip(weights).for_each(|(score, weight)| *score += factor * weight);
         };
-        let add_block = |start: usize, scores: &mut [f64]| {
-            let mut values = [0.0; BLOCK];
-            let values = &mut values[..scores.len() / width];
-            for feature in frame.kinds().iter().copied().enumerate() {
-                frame.fill(feature.0, start, values);
-                for (scores, &value) in scores.chunks_mut(width).zip(&*values) {
-                    self.terms(&slots, feature, value, |slot, factor| add(scores, slot, factor));
-                }
+        let mut values = [0.0; BLOCK];
+        let values = &mut values[..scores.len() / width];
+        for feature in frame.kinds().iter().copied().enumerate() {
+            frame.fill(feature.0, start, values);
+            for (scores, &value) in scores.chunks_mut(width).zip(&*values) {
+                self.terms(slots, feature, value, |slot, factor| add(scores, slot, factor));
             }
-            let Some(sparse) = frame.sparse() else { return };
-            for (scores, row) in scores.chunks_mut(width).zip(start..) {
-                let (indices, values) = sparse.row(row);
-                for (&index, &value) in indices.iter().zip(values) {
-                    add(scores, first_sparse + index as usize, value.into());
-                }
+        }
+        let Some(sparse) = frame.sparse() else { return };
+        let first_sparse = slots.first(frame.kinds().len());
+        for (scores, row) in scores.chunks_mut(width).zip(start..) {
+            let (indices, values) = sparse.row(row);
+            for (&index, &value) in indices.iter().zip(values) {
+                add(scores, first_sparse + index as usize, value.into());
             }
-        };
-        let slice = BLOCK * 4 * parallel::threads();
-        for (index, scores) in scores.chunks_mut(slice * width).enumerate() {
-            parallel::for_chunks(scores, BLOCK * width, |at, scores| {
-                add_block(index * slice + at / width, scores);
-            });
-            pause().await;
         }
     }
 }

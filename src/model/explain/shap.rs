@@ -171,6 +171,7 @@ impl Sweep<'_> {
         }
     }
 
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_block(&self, start: usize, values: &mut [f64], scratch: &mut Scratch) {
         let Layout { columns, .. } = *self.layout;
         let rows = values.chunks_mut(self.layout.width());
@@ -183,6 +184,7 @@ impl Sweep<'_> {
         }
     }
 
+    #[inline(always)]
     fn descend(&self, row: usize, Scratch { rightward, courses, products }: &mut Scratch) {
         products[0] = [1.0; LANES];
         for (index, edge) in self.edges.iter().enumerate() {
@@ -199,6 +201,7 @@ impl Sweep<'_> {
         }
     }
 
+    #[inline(always)]
     fn ascend(&self, values: &mut [f64], Scratch { courses, products, .. }: &mut Scratch) {
         for (index, split) in self.tree.splits.iter().enumerate().rev() {
             let (mut total, mut earned) = ([0.0; LANES], [0.0; LANES]);

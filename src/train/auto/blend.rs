@@ -40,7 +40,7 @@ pub struct Blender<'a> {
 
 impl Blender<'_> {
     pub async fn blend(self) -> Result<Blend> {
-        self.blend_on(|_| true).await
+        self.blend_on(&|_| true).await
     }
 
     /// The blend's scores, each from a blend that its own row had no say in.
@@ -48,7 +48,7 @@ impl Blender<'_> {
         let width = self.loss.scores();
         let mut scores = memory::filled(0.0, self.targets.rows(), width)?;
         for part in 0..PARTS {
-            let Blend { weights, scale, shift } = self.blend_on(|row| row % PARTS != part).await?;
+            let Blend { weights, scale, shift } = self.blend_on(&|row| row % PARTS != part).await?;
             for (row, scores) in scores.chunks_mut(width).enumerate().skip(part).step_by(PARTS) {
                 for (member, weight) in self.members.iter().zip(&weights) {
                     add_scaled(scores, *weight, &member[row * width..]);
@@ -61,7 +61,7 @@ impl Blender<'_> {
     }
 
     /// Gives each share in turn to the member that then makes the lowest loss.
-    async fn blend_on(self, counts: impl Fn(usize) -> bool) -> Result<Blend> {
+    async fn blend_on(self, counts: &dyn Fn(usize) -> bool) -> Result<Blend> {
         let (width, count) = (self.loss.scores(), self.members.len());
         let mut rows = memory::collect(0..self.targets.rows() as u32)?;
         rows.retain(|&row| counts(row as usize) && self.targets.weight(row as usize) > 0.0);

@@ -1,7 +1,7 @@
 //! The kinds of trees in the portfolio. They were chosen for how well they blend, on public tables
 //! of many kinds, so each differs from the others in several ways.
 
-use super::shape::LARGE;
+use super::shape::{LARGE, SMALL as FEW_ROWS};
 use super::statistics::Categories;
 use crate::error::Result;
 use crate::learner::Problem;
@@ -150,6 +150,10 @@ impl Recipe {
         options.leaves.get_or_insert(self.leaves);
         options.min_leaf_rows.get_or_insert((rows as u32 / 20).clamp(1, self.leaf_rows));
         options.l2.get_or_insert(self.l2 * targets.total_weight() / rows as f64);
+        // Scanning bins is most of a small table's work, and more of them would add no accuracy.
+        if rows < FEW_ROWS {
+            options.bins.get_or_insert(64);
+        }
         if rows >= LARGE && options.row_sample.is_none() {
             (options.algorithm, options.other_rate) = (Some(Algorithm::Goss), Some(0.25));
         } else {

@@ -10,7 +10,7 @@ use crate::loss::Loss;
 /// From this many rows on, one holdout is precise enough and GOSS loses little.
 pub const LARGE: usize = 100_000;
 /// Below this many rows, an answer at once matters more than its last percent.
-const SMALL: usize = 1200;
+pub const SMALL: usize = 1200;
 /// With more sparse features than this and no others, the data is wide.
 const WIDE: usize = 500;
 /// With passes that cost more than this, a linear model gets one twin only.
