@@ -62,6 +62,7 @@ pub fn builtin(
         let (first, second) = match &mut derivatives {
             Some((first, second)) => (&mut first[at.clone()], &mut second[at.clone()]),
             None => {
+                #[expect(clippy::unnecessary_lazy_evaluations, reason = "it clears 8 kB")]
                 let [first, second] = unwanted.get_or_insert_with(|| [[0.0; RUN]; 2]);
                 (&mut first[..at.len()], &mut second[..at.len()])
             }

@@ -105,8 +105,7 @@ impl Roles {
         (loss, classes): (&BuiltinLoss, &[Label]),
         warnings: &mut Vec<Warning>,
     ) -> Result<Labelled> {
-        let mut rows = memory::with_capacity(table.rows())?;
-        rows.extend((0..table.rows() as u32).filter(|&row| !raw.values[row as usize].is_nan()));
+        let rows = rows_with_labels(&raw.values)?;
         if rows.is_empty() {
             return Err(Error::new(ErrorCode::BadLabel, "No row has a label."));
         }
@@ -116,7 +115,9 @@ impl Roles {
         } else {
             self.class_positions(raw, classes)?
         };
-        labels.retain(|label| !label.is_nan());
+        if rows.len() < labels.len() {
+            labels.retain(|label| !label.is_nan());
+        }
 
         let weights = values_for(table, &self.weight, &table.carried.weights, &rows, warnings)?;
         if let Some(weights) = &weights {
@@ -198,27 +199,32 @@ impl Roles {
 
     fn class_positions(&self, mut raw: RawLabels, classes: &[Label]) -> Result<Vec<f64>> {
         let position = |label: &Label| classes.iter().position(|class| class == label);
-        let of_levels: Option<Vec<_>> =
-            raw.levels.as_ref().map(|levels| levels.iter().map(position).collect());
         // Sparse formats write the lower of two classes as 0 or as -1.
-        let lower = [Label::Number(0.0), Label::Number(-1.0)];
         let signed = self.target.is_none()
-            && matches!(classes, [first, Label::Number(1.0)] if lower.contains(first));
-        let mut unseen: Vec<String> = Vec::new();
-        for row in 0..raw.values.len() {
-            let value = raw.values[row];
-            let found = match &of_levels {
-                _ if value.is_nan() => continue,
-                Some(positions) => positions[value as usize],
-                None if signed && lower.contains(&Label::Number(value)) => Some(0),
-                None => position(&Label::Number(value)),
-            };
-            match found {
-                Some(class) => raw.values[row] = class as f64,
-                None if unseen.len() == 100 => break,
-                None => unseen
-                    .extend(Some(raw.label(value).to_string()).filter(|l| !unseen.contains(l))),
+            && matches!(classes, [Label::Number(0.0 | -1.0), Label::Number(1.0)]);
+        let mut known = Vec::new();
+        match &raw.levels {
+            Some(levels) => {
+                for (code, level) in levels.iter().enumerate() {
+                    known.extend(position(level).map(|class| (code as f64, class as f64)));
+                }
             }
+            None if signed => known = vec![(-1.0, 0.0), (0.0, 0.0), (1.0, 1.0)],
+            None => {
+                for (class, label) in classes.iter().enumerate() {
+                    if let Label::Number(number) = *label {
+                        known.push((number, class as f64));
+                    }
+                }
+            }
+        }
+        let (mut unseen, mut next) = (Vec::<String>::new(), 0);
+        while let Some(row) =
+            translate(&mut raw.values, next, &known).filter(|_| unseen.len() < 100)
+        {
+            let label = raw.label(raw.values[row]).to_string();
+            unseen.extend(Some(label).filter(|label| !unseen.contains(label)));
+            next = row + 1;
         }
         if unseen.is_empty() {
             return Ok(raw.values);
@@ -231,6 +237,25 @@ impl Roles {
         );
         Err(named(Error::new(ErrorCode::UnseenLabel, message), &self.target))
     }
+}
+
+/// Replaces values by the rising list of `known` ones, from `start` up to the first that it lacks.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn translate(values: &mut [f64], start: usize, known: &[(f64, f64)]) -> Option<usize> {
+    for (row, value) in (start..).zip(&mut values[start..]).filter(|(_, value)| !value.is_nan()) {
+        match known.get(known.partition_point(|pair| pair.0 < *value)) {
+            Some(&(from, to)) if from == *value => *value = to,
+            _ => return Some(row),
+        }
+    }
+    None
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn rows_with_labels(labels: &[f64]) -> Result<Vec<u32>> {
+    let mut rows = memory::with_capacity(labels.len())?;
+    rows.extend((0..).zip(labels).filter(|(_, label)| !label.is_nan()).map(|(row, _)| row));
+    Ok(rows)
 }
 
 fn numbers_for(raw: RawLabels, loss: &BuiltinLoss) -> Result<Vec<f64>> {

@@ -10,7 +10,7 @@ use super::shares;
 use crate::task::pause;
 
 /// The work that each thread does between two pauses, in nanoseconds.
-const SLICE: usize = 4_000_000;
+pub const SLICE: usize = 4_000_000;
 
 /// The most items that each thread does between two pauses.
 const MOST_ITEMS: usize = 4096;
@@ -64,6 +64,15 @@ where
     I: ExactSizeIterator<Item: Send>,
 {
     paced_with(&mut vec![(); threads()], items, nanoseconds, |(), item| work(item)).await;
+}
+
+/// [`paced`] with each item's index. It is compiled once for each type, whatever the work.
+pub async fn paced_indexed<T: Send>(
+    items: &mut [T],
+    nanoseconds: usize,
+    work: &(dyn Fn(usize, &mut T) + Sync),
+) {
+    paced(items.iter_mut().enumerate(), nanoseconds, |(index, item)| work(index, item)).await;
 }
 
 /// [`for_each_with`] with pauses, for items that take about `nanoseconds` each.

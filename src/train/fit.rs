@@ -23,7 +23,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let left_out = checks::choose_columns(&mut job, &mut warnings).await?;
     let loss = job.loss();
     let encoder = encoder_for(&job, &mut warnings).await?;
-    let Labelled { rows, targets } = &job.labelled;
+    let (rows, targets) = (&job.labelled.rows, &job.labelled.targets);
     let frame = encoder.frame(&job.table, Some(rows), &mut warnings).await?;
     let held_frame =
         validation_frame(&job.validation, &job.options, &encoder, &mut warnings).await?;
@@ -41,6 +41,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let is_only_trees = matches!(options.algorithm(), Algorithm::Gbdt | Algorithm::Goss)
         && init.is_none_or(|init| init.linear.is_none());
     let (run, Findings { report, mut held_out, linear_share }) = if is_only_trees {
+        drop(job.labelled.rows);
         let binned = Binned::new(problem, Settings::new(&problem)?).await?;
         // Unless something else holds the table, boosting reuses its memory.
         drop(frame);

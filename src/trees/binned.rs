@@ -19,8 +19,8 @@ pub struct Binned {
     /// The model that boosting starts from, and how many rounds went into it.
     pub(super) start: Scorer,
     pub(super) rounds: u32,
-    /// Row-major, offsets included.
-    pub(super) scores: Vec<f64>,
+    /// Its scores, unless it is a constant, whose scores can wait until the table is freed.
+    pub(super) scores: Option<Vec<f64>>,
     pub(super) validation: Option<Validation>,
 }
 
@@ -31,11 +31,12 @@ impl Binned {
         let columns = Columns::fit(&source, targets, &settings).await?;
         let bins = Bins::new(&source, &columns, loss.scores()).await?;
         drop(source);
-        let start = match problem.init {
-            Some(init) => init.clone(),
-            None => Scorer::constant(targets.best_constant(&loss)),
+        let (start, scores) = match problem.init {
+            Some(init) => {
+                (init.clone(), Some(init.scores(frame, targets.offsets.as_deref()).await?))
+            }
+            None => (Scorer::constant(targets.best_constant(&loss)), None),
         };
-        let scores = start.scores(frame, targets.offsets.as_deref()).await?;
         let validation = match problem.validation {
             Some(rows) => Some(Validation::new(rows, &columns, &start, settings.leaves).await?),
             None => None,

@@ -34,7 +34,8 @@ impl Bins {
         let rows = source.frame.rows();
         let mut bins = Self::blank(rows, dense.len(), scores)?;
         let cost = 4 * bins.block_rows * dense.len();
-        parallel::paced(bins.blocks.iter_mut(), cost, |block| block.fill(source, dense)).await;
+        parallel::paced_indexed(&mut bins.blocks, cost, &|_, block| block.fill(source, dense))
+            .await;
 
         let mut lists = memory::with_capacity(listed.len())?;
         let mut entries = 0;
@@ -63,12 +64,11 @@ impl Bins {
         Ok(Self { block_rows, blocks, lists: Vec::new(), dense })
     }
 
-    /// Lets trees be grown on the rows.
-    pub async fn add_panels(&mut self) -> Result<()> {
-        self.blocks.iter_mut().try_for_each(BinBlock::reserve_panels)?;
+    /// Fills the panels, once there is room for them.
+    pub async fn fill_panels(&mut self) {
         let cost = self.block_rows * self.dense;
-        parallel::paced(self.blocks.iter_mut(), cost, BinBlock::panels_from_columns).await;
-        Ok(())
+        parallel::paced_indexed(&mut self.blocks, cost, &|_, block| block.panels_from_columns())
+            .await;
     }
 
     /// Whether a pass over scattered rows finds them without waiting for memory.

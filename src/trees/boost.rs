@@ -1,14 +1,13 @@
 //! The rounds of boosting.
 
 use super::binned::Binned;
-use super::bins::Bins;
 use super::columns::Columns;
-use super::compact::Compact;
 use super::gradients::{Gradients, Totals};
-use super::grow::{Grower, Plot};
+use super::grow::Plot;
+use super::growers::Growers;
 use super::partition::{Rule, leaf_values};
 use super::refit;
-use super::rows::RowBlock;
+use super::rows::Rows;
 use super::sample::Sampler;
 use super::settings::Settings;
 use super::sums::Grid;
@@ -27,14 +26,13 @@ pub struct Booster<'a> {
     targets: &'a Targets,
     settings: Settings,
     columns: Columns,
-    bins: Bins,
-    rows: Vec<RowBlock>,
+    rows: Rows,
     /// Row-major, offsets included.
     scores: Vec<f64>,
     gradients: Gradients<'a>,
     sampler: Sampler,
-    compact: Option<Compact>,
-    grower: Grower,
+    compact: Option<Rows>,
+    growers: Growers,
     validation: Option<Validation>,
     /// The model that boosting started from, and the trees added since.
     start: Scorer,
@@ -51,29 +49,28 @@ pub struct Booster<'a> {
 impl<'a> Booster<'a> {
     /// The targets are those of the problem that was binned.
     pub async fn new(binned: Binned, targets: &'a Targets) -> Result<Self> {
-        let Binned { loss, settings, columns, mut bins, start, rounds, mut scores, validation } =
-            binned;
+        let Binned { loss, settings, columns, bins, start, rounds, scores, validation } = binned;
         let width = loss.scores();
-        bins.add_panels().await?;
-        let mut rows =
-            RowBlock::all(&bins, targets.weights.as_deref(), width, settings.leaves).await?;
-        let sampler = Sampler::new(&settings, &bins, targets.rows_with_weight())?;
-        let compact = Compact::new(&bins, sampler.size(), width, settings.leaves).await?;
-        let grower = Grower::new(&columns, &bins, &settings).await?;
-        let mut gradients = Gradients::new(loss, targets, &bins)?;
-        let totals = gradients.update(&[], &mut scores, &bins, &mut rows).await;
+        let mut rows = Rows::new(bins, targets.weights.as_deref(), width, settings.leaves).await?;
+        rows.bins.fill_panels().await;
+        let sampler = Sampler::new(&settings, &rows.bins, targets.rows_with_weight())?;
+        let compact = rows.compact(sampler.size(), settings.leaves).await?;
+        let growers = Growers::new(&columns, &rows.bins, &settings, width).await?;
+        let constant = || start.base_scores(targets.rows(), targets.offsets.as_deref());
+        let mut scores = scores.map_or_else(constant, Ok)?;
+        let mut gradients = Gradients::new(loss, targets, &rows.bins)?;
+        let totals = gradients.update(&[], &mut scores, &mut rows).await;
         Ok(Self {
             loss,
             targets,
             settings,
             columns,
-            bins,
             rows,
             scores,
             gradients,
             sampler,
             compact,
-            grower,
+            growers,
             validation,
             start,
             trees: Vec::new(),
@@ -89,50 +86,47 @@ impl<'a> Booster<'a> {
     /// Runs a round, and returns how many rows it used. One that overflows adds no trees.
     async fn run_round(&mut self) -> Result<usize> {
         let seed = mix(self.settings.seed, self.round.into());
-        let sample = self.sampler.draw(&mut self.rows, self.round, seed).await;
+        let sample = self.sampler.draw(&mut self.rows.blocks, self.round, seed).await;
         let bounds = self.totals.derivatives.map(|sum| sum * f64::from(sample.amplification));
-        let width = self.loss.scores();
-        let (mut trees, mut all_rules) = (Vec::new(), Vec::new());
-        let is_compact = self.compact.as_ref().is_some_and(|copy| copy.bins.rows() == sample.rows);
-        if let (Some(compact), true) = (&mut self.compact, is_compact) {
-            compact.fill(&self.bins, &mut self.rows).await;
+        let mut compact = self.compact.as_mut().filter(|copy| copy.bins.rows() == sample.rows);
+        let is_compact = compact.is_some();
+        if let Some(compact) = &mut compact {
+            compact.copy_sample(&mut self.rows).await;
         }
-        for score in 0..width {
-            let (bins, rows) = match &mut self.compact {
-                Some(compact) if is_compact => (&compact.bins, &mut compact.rows),
-                _ => (&self.bins, &mut self.rows),
-            };
-            let plot = Plot {
+        let Rows { bins, blocks, leaves } = compact.unwrap_or(&mut self.rows);
+        let mut plots = Vec::new();
+        for (score, leaves) in leaves.iter_mut().enumerate() {
+            plots.push(Plot {
                 settings: &self.settings,
                 columns: &self.columns,
                 bins,
-                rows,
+                rows: blocks,
+                leaves,
                 units: &self.gradients.units,
                 grid: Grid::new(sample.rows, bounds),
                 score,
                 seed: mix(!seed, score as u64),
-            };
-            let (mut tree, rules) = self.grower.grow(plot).await;
+            });
+        }
+        let (mut grown, mut values) = (self.growers.grow(plots).await, Vec::new());
+        for (tree, rules) in &mut grown {
             if is_compact {
-                self.route(score, &rules).await;
+                self.route(tree.score as usize, rules).await;
             }
-            self.settle_leaves(&mut tree).await?;
-            trees.push(tree);
-            all_rules.push(rules);
+            self.settle_leaves(tree).await?;
+            values.push(leaf_values(tree));
         }
 
-        let values: Vec<_> = trees.iter().map(leaf_values).collect();
-        let totals =
-            self.gradients.update(&values, &mut self.scores, &self.bins, &mut self.rows).await;
+        let totals = self.gradients.update(&values, &mut self.scores, &mut self.rows).await;
         let largest = totals.derivatives.map(|sum| sum as f32 * sample.amplification);
         self.overflowed = !largest.iter().all(|sum| sum.is_finite())
             || self.first_loss.is_finite() && !totals.loss.is_finite();
         if !self.overflowed {
-            memory::reserve(&mut self.trees, width)?;
-            self.trees.append(&mut trees);
+            memory::reserve(&mut self.trees, grown.len())?;
             if let Some(validation) = &mut self.validation {
-                validation.add(&all_rules, &values).await;
+                validation.add(&grown, &values).await;
             }
+            self.trees.extend(grown.into_iter().map(|(tree, _)| tree));
             (self.totals, self.round) = (totals, self.round.saturating_add(1));
         }
         Ok(sample.rows)
@@ -140,18 +134,19 @@ impl<'a> Booster<'a> {
 
     /// Puts every row in its leaf of a tree that was grown on a copy of some.
     async fn route(&mut self, score: usize, rules: &[Rule]) {
-        let (bins, cost) = (&self.bins, self.bins.block_rows * rules.len() / 8);
-        let route =
-            |(rows, block): (&mut RowBlock, _)| rows.leaves[score].route(rules, bins, block);
-        parallel::paced(self.rows.iter_mut().zip(&bins.blocks), cost, route).await;
+        let Rows { bins, leaves, .. } = &mut self.rows;
+        let cost = bins.block_rows * rules.len() / 8;
+        parallel::paced_indexed(&mut leaves[score], cost, &|at, leaves| {
+            leaves.route(rules, bins, &bins.blocks[at]);
+        })
+        .await;
     }
 
     /// Turns Newton steps into the values that the leaves add.
     async fn settle_leaves(&self, tree: &mut Tree) -> Result<()> {
         if let BuiltinLoss::Quantile { level } = self.loss {
             let residual = |row: usize| self.targets.labels[row] - self.scores[row];
-            refit::to_quantiles(&mut tree.leaves, level, (&self.bins, &self.rows), residual)
-                .await?;
+            refit::to_quantiles(&mut tree.leaves, level, &self.rows, residual).await?;
         }
         for leaf in &mut tree.leaves {
             let step = leaf.value * self.gradients.units.label;

@@ -2,38 +2,28 @@
 
 use super::bins::Bins;
 use super::block::BinBlock;
-use super::rows::RowBlock;
+use super::rows::{RowBlock, Rows};
 use crate::error::Result;
 use crate::num::parallel;
 
-pub struct Compact {
-    pub bins: Bins,
-    pub rows: Vec<RowBlock>,
-}
-
-impl Compact {
+impl Rows {
     /// Room for samples of `size` rows, if copying them pays. Listed columns cannot be copied.
-    pub async fn new(
-        all: &Bins,
-        size: usize,
-        scores: usize,
-        leaves: usize,
-    ) -> Result<Option<Self>> {
-        if size > all.rows() / 2 || !all.lists.is_empty() {
+    pub async fn compact(&self, size: usize, most_leaves: usize) -> Result<Option<Self>> {
+        if size > self.bins.rows() / 2 || !self.bins.lists.is_empty() {
             return Ok(None);
         }
-        let mut bins = Bins::blank(size, all.dense, scores)?;
-        bins.blocks.iter_mut().try_for_each(BinBlock::reserve_panels)?;
-        let rows = RowBlock::all(&bins, None, scores, leaves).await?;
-        Ok(Some(Self { bins, rows }))
+        let bins = Bins::blank(size, self.bins.dense, self.leaves.len())?;
+        Self::new(bins, None, self.leaves.len(), most_leaves).await.map(Some)
     }
 
     /// Copies the bins and the gradients of the sample.
-    pub async fn fill(&mut self, bins: &Bins, rows: &mut [RowBlock]) {
-        parallel::paced(rows.iter_mut(), bins.block_rows / 2, RowBlock::pick_sample).await;
-        let rows = &*rows;
+    pub async fn copy_sample(&mut self, Self { bins, blocks: rows, leaves }: &mut Self) {
+        parallel::paced_indexed(&mut leaves[0], bins.block_rows / 2, &|index, leaves| {
+            leaves.pick_all(&rows[index].sample);
+        })
+        .await;
         let mut end = 0;
-        let ends = rows.iter().map(|block| {
+        let ends = leaves[0].iter().map(|block| {
             end += block.picked().len();
             end
         });
@@ -42,7 +32,7 @@ impl Compact {
             let wanted = block.rows.clone();
             let mut at = wanted.start;
             for source in ends.partition_point(|&end| end <= wanted.start).. {
-                let picked = rows[source].picked();
+                let picked = leaves[0][source].picked();
                 let picked = &picked[picked.len() - (ends[source] - at)..];
                 let picked = &picked[..picked.len().min(wanted.end - at)];
                 block.copy_rows(at - wanted.start, &bins.blocks[source], picked);
@@ -55,6 +45,6 @@ impl Compact {
             block.columns_from_panels();
         };
         let cost = self.bins.block_rows * (8 + self.bins.dense / 2);
-        parallel::paced(self.bins.blocks.iter_mut().zip(&mut self.rows), cost, copy).await;
+        parallel::paced(self.bins.blocks.iter_mut().zip(&mut self.blocks), cost, copy).await;
     }
 }

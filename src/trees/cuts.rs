@@ -1,28 +1,24 @@
 //! Where a number's bins end.
 
-use std::mem::take;
+use std::mem::{replace, swap, take};
 
 use crate::error::Result;
 use crate::num::{from_ordered_bits, memory, ordered_bits};
 
 /// Collects a sample of one feature's values, and cuts it into bins of about equal count.
 pub struct Cutter {
-    /// The values that are neither zero nor missing.
+    /// The values that are neither zero nor missing; later, the distinct ones in rising order.
     keys: Vec<u64>,
+    /// For each distinct value, the number of values up to and including it.
+    totals: Vec<u64>,
     zeros: u32,
     some_missing: bool,
-    /// The distinct values in rising order, each with the number of values up to and including it.
-    runs: Vec<(f64, u32)>,
 }
 
 impl Cutter {
     pub fn new(capacity: usize) -> Result<Self> {
-        Ok(Self {
-            keys: memory::with_capacity(capacity)?,
-            zeros: 0,
-            some_missing: false,
-            runs: memory::with_capacity(capacity + 1)?,
-        })
+        let room = || memory::with_capacity(capacity + 1);
+        Ok(Self { keys: room()?, totals: room()?, zeros: 0, some_missing: false })
     }
 
     #[cfg_attr(for_size, optimize(speed), inline(never))]
@@ -46,31 +42,36 @@ impl Cutter {
         if zeros > 0 {
             self.keys.push(ordered_bits(0.0));
         }
-        self.keys.sort_unstable();
-        self.runs.clear();
+        sort(&mut self.keys, &mut self.totals);
+        self.totals.clear();
         let mut total = 0;
-        for run in self.keys.chunk_by(|a, b| a == b) {
-            let value = from_ordered_bits(run[0]);
-            total += if value == 0.0 { zeros } else { run.len() as u32 };
-            self.runs.push((value, total));
+        for at in 0..self.keys.len() {
+            let key = self.keys[at];
+            total += if key == ordered_bits(0.0) { zeros.into() } else { 1 };
+            if self.keys.get(at + 1) != Some(&key) {
+                self.keys[self.totals.len()] = key;
+                self.totals.push(total);
+            }
         }
-        let size = if self.runs.len() <= bins { 1 } else { self.smallest_size(total, bins) };
-        cuts.extend(
-            self.ends(size, bins).map(|end| midpoint(self.runs[end - 1].0, self.runs[end].0)),
-        );
+        self.keys.truncate(self.totals.len());
+        let size = if self.keys.len() <= bins { 1 } else { self.smallest_size(total, bins) };
+        let value = |run: usize| from_ordered_bits(self.keys[run]);
+        for end in self.ends(size, bins) {
+            cuts.push(midpoint(value(end - 1), value(end)));
+        }
         self.keys.clear();
         take(&mut self.some_missing) && total > 0
     }
 
     /// The fewest values a bin for which `bins` bins are enough.
-    fn smallest_size(&self, total: u32, bins: usize) -> u32 {
-        let fits = |size: u32| self.ends(size, bins).nth(bins - 1).is_none();
-        let (mut too_small, mut enough) = (1, total / bins as u32 + 2);
+    fn smallest_size(&self, total: u64, bins: usize) -> u64 {
+        let fits = |size: u64| self.ends(size, bins).nth(bins - 1).is_none();
+        let (mut too_small, mut enough) = (1, total / bins as u64 + 2);
         while !fits(enough) {
-            (too_small, enough) = (enough, enough.saturating_mul(2));
+            (too_small, enough) = (enough, 2 * enough);
         }
         // Without frequent values the answer is near, so the first steps are short.
-        let mut step = 2u32;
+        let mut step = 2u64;
         while enough - too_small > 1 {
             let middle = too_small.midpoint(enough).max(enough.saturating_sub(step));
             step = step.saturating_mul(4);
@@ -79,26 +80,24 @@ impl Cutter {
         enough
     }
 
-    /// The runs that start a new bin, when a bin closes at `size` values. Zero, and any value
+    /// The runs of equal values that start a new bin, when a bin closes at `size` values. Zero, and any value
     /// that could fill a bin, stand alone.
-    fn ends(&self, size: u32, bins: usize) -> impl Iterator<Item = usize> {
-        let runs = &self.runs[..];
-        let zero = runs.partition_point(|run| run.0 < 0.0);
-        let zero = runs.get(zero).filter(|run| run.0 == 0.0).map(|_| zero);
+    fn ends(&self, size: u64, bins: usize) -> impl Iterator<Item = usize> {
+        let zero = self.keys.binary_search(&ordered_bits(0.0)).ok();
         // Only two bins cannot hold a zero between other values.
-        let zero = zero.filter(|&zero| bins > 2 || zero == 0 || zero + 1 == runs.len());
+        let zero = zero.filter(|&zero| bins > 2 || zero == 0 || zero + 1 == self.keys.len());
         let next = move |&start: &usize| self.end(start, size, zero);
         std::iter::successors(next(&0), next)
     }
 
     /// Where a bin that starts at a run ends, unless it is the last.
     #[cfg_attr(for_size, optimize(speed), inline(never))]
-    fn end(&self, start: usize, size: u32, zero: Option<usize>) -> Option<usize> {
-        let runs = &self.runs[..];
-        let before = |run: usize| if run == 0 { 0 } else { runs[run - 1].1 };
+    fn end(&self, start: usize, size: u64, zero: Option<usize>) -> Option<usize> {
+        let runs = &self.totals[..];
+        let before = |run: usize| if run == 0 { 0 } else { runs[run - 1] };
         let reach = &runs[start..start + (size as usize).min(runs.len() - start)];
-        let last = start + reach.partition_point(|run| run.1 - before(start) < size);
-        let is_heavy = runs.get(last).is_some_and(|run| run.1 - before(last) >= size);
+        let last = start + reach.partition_point(|total| total - before(start) < size);
+        let is_heavy = runs.get(last).is_some_and(|total| total - before(last) >= size);
         let mut end = if is_heavy && last > start { last } else { last + 1 };
         if let Some(zero) = zero.filter(|zero| (start..end).contains(zero)) {
             end = zero.max(start + 1);
@@ -107,7 +106,50 @@ impl Cutter {
     }
 }
 
+/// Sorts many keys by their leading digits, which leaves few for comparisons to put in order.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
+    const BITS: u32 = 11;
+    const SHIFTS: [u32; 3] = [64 - 3 * BITS, 64 - 2 * BITS, 64 - BITS];
+    if keys.len() < 200 {
+        return keys.sort_unstable();
+    }
+    spare.resize(keys.len(), 0);
+    for shift in SHIFTS {
+        let digit = |key: u64| (key >> shift) as usize % (1 << BITS);
+        let (mut next, mut start) = ([0u32; 1 << BITS], 0);
+        keys.iter().for_each(|&key| next[digit(key)] += 1);
+        next.iter_mut().for_each(|next| start += replace(next, start));
+        let out = &mut spare[..];
+        for &key in &keys[..] {
+            out[next[digit(key)] as usize] = key;
+            next[digit(key)] += 1;
+        }
+        swap(keys, spare);
+    }
+    if !keys.is_sorted() {
+        let runs = keys.chunk_by_mut(|a, b| a >> SHIFTS[0] == b >> SHIFTS[0]);
+        runs.filter(|run| run.len() > 1).for_each(<[u64]>::sort_unstable);
+    }
+}
+
 /// A cut that `low` is at most, and `high` above.
 fn midpoint(low: f64, high: f64) -> f64 {
     Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::num::mix;
+
+    #[test]
+    fn sorting_by_digits_equals_sorting_by_comparison() {
+        for mask in [u64::MAX, 0xff00_0000_0000_00ff, 0xffff_ffff, 0x0000_0001_c000_0003] {
+            let mut keys: Vec<u64> = (0..5000).map(|index| mix(1, index) & mask).collect();
+            let mut expected = keys.clone();
+            expected.sort_unstable();
+            super::sort(&mut keys, &mut Vec::new());
+            assert_eq!(keys, expected);
+        }
+    }
 }

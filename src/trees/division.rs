@@ -16,7 +16,6 @@ pub struct Division {
 }
 
 impl Division {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn new(column: &Column, candidate: &Candidate, total: Sums) -> Self {
         let (named, others) = (candidate.left, total - candidate.left);
         match (&column.binning, &candidate.cut) {

@@ -3,7 +3,7 @@
 use wide::{f32x4, f64x2};
 
 use super::bins::Bins;
-use super::rows::RowBlock;
+use super::rows::{RowBlock, Rows};
 use super::sums::Gradient;
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss, Targets};
@@ -92,12 +92,11 @@ impl<'a> Gradients<'a> {
         &mut self,
         values: &[Vec<f64>],
         scores: &mut [f64],
-        bins: &Bins,
-        rows: &mut [RowBlock],
+        Rows { bins, blocks, leaves }: &mut Rows,
     ) -> Totals {
         let pass = Pass { loss: self.loss, targets: self.targets, units: self.units };
         let (width, block_rows) = (self.loss.scores(), bins.block_rows);
-        let blocks = rows.iter_mut().zip(scores.chunks_mut(block_rows * width));
+        let blocks = blocks.iter_mut().zip(scores.chunks_mut(block_rows * width));
         let blocks = blocks.zip(&mut self.by_block).enumerate();
         let cost = 10 * block_rows * width;
         parallel::paced_with(
@@ -106,7 +105,7 @@ impl<'a> Gradients<'a> {
             cost,
             |scratch, (index, ((rows, scores), totals))| {
                 for (score, values) in values.iter().enumerate() {
-                    rows.leaves[score].add_values(values, scores, score, width);
+                    leaves[score][index].add_values(values, scores, score, width);
                 }
                 *totals = pass.block(index * block_rows, scores, rows, scratch);
             },

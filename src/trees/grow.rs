@@ -7,7 +7,7 @@ use super::columns::Columns;
 use super::division::Division;
 use super::gradients::Units;
 use super::histogram::{Histogram, Picked};
-use super::partition::Rule;
+use super::partition::{Leaves, Rule};
 use super::rows::RowBlock;
 use super::scanner::{Best, Job, Request, gain};
 use super::search::Searcher;
@@ -36,12 +36,16 @@ pub struct Plot<'a> {
     pub settings: &'a Settings,
     pub columns: &'a Columns,
     pub bins: &'a Bins,
-    pub rows: &'a mut [RowBlock],
+    pub rows: &'a [RowBlock],
+    pub leaves: &'a mut [Leaves],
     pub units: &'a Units,
     pub grid: Grid,
     pub score: usize,
     pub seed: u64,
 }
+
+/// A tree whose leaves hold Newton steps, and its splits as rules on bins.
+pub type Grown = (Tree, Vec<Rule>);
 
 /// A leaf of the growing tree. Its place in the list is its number in the partition.
 #[derive(Default)]
@@ -56,11 +60,16 @@ struct Node {
 }
 
 impl Grower {
-    pub async fn new(columns: &Columns, bins: &Bins, settings: &Settings) -> Result<Self> {
-        let searcher = Searcher::new(columns, bins, settings.threads).await?;
+    pub async fn new(
+        columns: &Columns,
+        bins: &Bins,
+        leaves: usize,
+        threads: usize,
+    ) -> Result<Self> {
+        let searcher = Searcher::new(columns, bins, threads).await?;
         let fewest_rows = searcher.fewest_rows_to_keep();
         // At most half the leaves can yet be split, and those with the least gain lose theirs.
-        let useful = (settings.leaves / 2).min(bins.rows() / fewest_rows) + 2;
+        let useful = (leaves / 2).min(bins.rows() / fewest_rows) + 2;
         let count = (HISTOGRAM_BYTES / searcher.histogram_bytes().max(1)).clamp(2, useful);
         let mut spare = Vec::new();
         for _ in 0..count {
@@ -70,9 +79,8 @@ impl Grower {
         Ok(Self { searcher, spare, fewest_rows, drawn: all()?, drawn_by_leaf: [all()?, all()?] })
     }
 
-    /// Returns a tree whose leaves hold Newton steps, and its splits as rules on bins. The rows are
-    /// left in their leaves.
-    pub async fn grow(&mut self, mut plot: Plot<'_>) -> (Tree, Vec<Rule>) {
+    /// The rows are left in their leaves.
+    pub async fn grow(&mut self, mut plot: Plot<'_>) -> Grown {
         let settings = plot.settings;
         let criterion = Criterion::new(settings, plot.grid, plot.units);
         if settings.column_sample < 1.0 {
@@ -187,8 +195,8 @@ impl Grower {
                     && plot.grid.rows(&total) as usize >= self.fewest_rows,
             }
         });
-        let Plot { bins, score, grid, .. } = *plot;
-        let picked = Picked { bins, rows: plot.rows, score, grid, drawn: &self.drawn };
+        let Plot { bins, rows, score, grid, .. } = *plot;
+        let picked = Picked { bins, rows, leaves: plot.leaves, score, grid, drawn: &self.drawn };
         let parent = sibling.as_mut().map(|sibling| &mut sibling.1);
         let job = Job { columns: plot.columns, picked, requests };
         let found = self.searcher.search(&job, &mut own, parent).await;
@@ -207,24 +215,25 @@ impl Grower {
 impl Plot<'_> {
     /// Puts all rows in the root and picks those of the sample. Returns their sums.
     async fn start(&mut self) -> Sums {
-        let (grid, score, total) = (self.grid, self.score, Mutex::new(Sums::ZERO));
-        let start = |rows: &mut RowBlock| {
-            rows.leaves[score].reset();
-            rows.pick_sample();
-            let sums = rows.sums(score, &grid);
+        let Plot { rows, score, grid, .. } = *self;
+        let total = Mutex::new(Sums::ZERO);
+        parallel::paced_indexed(self.leaves, 2 * self.bins.block_rows, &|at, leaves| {
+            leaves.reset();
+            leaves.pick_all(&rows[at].sample);
+            let sums = rows[at].sums(score, leaves.picked(), &grid);
             total.lock().into_iter().for_each(|mut total| *total += sums);
-        };
-        parallel::paced(self.rows.iter_mut(), 2 * self.bins.block_rows, start).await;
+        })
+        .await;
         total.into_inner().unwrap_or_default()
     }
 
     async fn partition(&mut self, rule: Option<&Rule>, pick: Option<usize>) {
-        let (bins, score) = (self.bins, self.score);
-        let work = |(rows, block): (&mut RowBlock, _)| {
-            rule.into_iter().for_each(|rule| rows.leaves[score].apply(rule, bins, block));
-            pick.into_iter().for_each(|leaf| rows.pick(score, leaf as u16));
-        };
-        parallel::paced(self.rows.iter_mut().zip(&bins.blocks), bins.block_rows / 4, work).await;
+        let Plot { bins, rows, .. } = *self;
+        parallel::paced_indexed(self.leaves, bins.block_rows / 4, &|at, leaves| {
+            rule.into_iter().for_each(|rule| leaves.apply(rule, bins, &bins.blocks[at]));
+            pick.into_iter().for_each(|leaf| leaves.pick(leaf as u16, &rows[at].sample));
+        })
+        .await;
     }
 }
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::bins::Bins;
 use super::block::PANEL;
 use super::columns::Columns;
+use super::partition::Leaves;
 use super::rows::RowBlock;
 use super::source::{Pace, STRETCH, tally};
 use super::sums::{Grid, Sums};
@@ -40,6 +41,7 @@ struct Entries {
 pub struct Picked<'a> {
     pub bins: &'a Bins,
     pub rows: &'a [RowBlock],
+    pub leaves: &'a [Leaves],
     pub score: usize,
     pub grid: Grid,
     /// Which columns the tree has drawn.
@@ -155,7 +157,7 @@ impl Picked<'_> {
         std::iter::from_fn(move || {
             let (start, mut held) = (end, 0);
             while end < self.rows.len() && held <= rows {
-                held += self.rows[end].picked().len();
+                held += self.leaves[end].picked().len();
                 end += 1;
             }
             (start < end).then_some(start..end)
@@ -163,10 +165,10 @@ impl Picked<'_> {
     }
 
     /// Adds the picked rows of some blocks to dense columns.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn sweep(&self, sweeper: &mut Sweeper, blocks: Range<usize>) {
-        for (block, rows) in self.bins.blocks[blocks.clone()].iter().zip(&self.rows[blocks]) {
-            sweeper.add(block, rows.gradients(self.score), rows.picked(), &self.grid);
+        for at in blocks {
+            let (gradients, rows) = (self.rows[at].gradients(self.score), self.leaves[at].picked());
+            sweeper.add(&self.bins.blocks[at], gradients, rows, &self.grid);
         }
     }
 
@@ -174,10 +176,10 @@ impl Picked<'_> {
     #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn add_entries(&self, group: &Group, sums: &mut [Sums], blocks: Range<usize>) {
         let Some(entries) = &group.entries else { return };
-        for (block, rows) in self.bins.blocks[blocks.clone()].iter().zip(&self.rows[blocks]) {
-            let (starts, gradients) =
-                (&entries.starts[block.rows.start..], rows.gradients(self.score));
-            for row in rows.picked().iter().map(|&row| usize::from(row)) {
+        for at in blocks {
+            let starts = &entries.starts[self.bins.blocks[at].rows.start..];
+            let gradients = self.rows[at].gradients(self.score);
+            for row in self.leaves[at].picked().iter().map(|&row| usize::from(row)) {
                 let row_sums = self.grid.round(&gradients[row]);
                 for &place in &entries.places[starts[row] as usize..starts[row + 1] as usize] {
                     sums[place as usize] += row_sums;
@@ -212,7 +214,9 @@ pub fn cumulate(plain: &[Cell<Sums>], running: &[Cell<Sums>], sibling: Option<&m
     };
     let (other, last_other) = sibling.as_chunks_mut::<8>();
     for ((plain, own), other) in eights.zip(other) {
-        (0..8).for_each(|at| other[at] -= advance(&plain[at], &own[at]));
+        // Writes to one cache line are quicker when they follow each other.
+        let totals: [Sums; 8] = std::array::from_fn(|at| advance(&plain[at], &own[at]));
+        (0..8).for_each(|at| other[at] -= totals[at]);
     }
     rest.zip(last_other).for_each(|((plain, own), other)| *other -= advance(plain, own));
 }

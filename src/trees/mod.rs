@@ -1,10 +1,11 @@
 //! Boosted trees, grown leaf by leaf on histograms.
 //!
-//! Once: `columns` chooses each feature's `cuts`, and `bins` sorts the rows into them, which leaves
-//! the problem `binned`. Then each round: `gradients` of the loss, a `sample` of the rows, which is made `compact` if it is small,
-//! and a tree for each score from `grow`. For each split, `partition` moves rows to the new leaf,
-//! and `search` gives every thread a `scanner`. That adds up the smaller child's `histogram` (see
-//! `sweep`) and looks through both children's `thresholds` and `categories` for the next `split`.
+//! Once: `columns` chooses each feature's `cuts`, and `bins` sorts the rows into them. The problem is
+//! then `binned`, and needs its table no more. Each round: `gradients` of the loss, a `sample` of
+//! the rows, which is made `compact` if it is small, and a tree for each score, which `growers`
+//! `grow`. For each split, `partition` moves rows to the new leaf, and `search` gives every thread a
+//! `scanner`. That adds up the smaller child's `histogram` (see `sweep`) and looks through both
+//! children's `thresholds` and `categories` for the next `split`.
 //!
 //! Rows are held in blocks, which threads take whole. All sums over rows are exact (see `sums`), so
 //! no result depends on who added what.
@@ -22,6 +23,7 @@ mod division;
 mod finder;
 mod gradients;
 mod grow;
+mod growers;
 mod histogram;
 mod partition;
 mod refit;

@@ -41,11 +41,13 @@ impl BinSet {
     }
 }
 
-/// The leaf of each row of a block.
+/// The leaf of each row of a block, and a list of some of its rows.
 pub struct Leaves {
     low: Vec<u8>,
     /// The numbers' high bytes, unless no tree can have more than 256 leaves.
     high: Vec<u8>,
+    picked: Vec<u16>,
+    picked_count: usize,
 }
 
 impl Leaves {
@@ -53,6 +55,8 @@ impl Leaves {
         Ok(Self {
             low: memory::filled(0, block.padded_rows(), 1)?,
             high: memory::filled(0, block.padded_rows(), usize::from(most > 256))?,
+            picked: memory::filled(0, block.padded_rows(), 1)?,
+            picked_count: 0,
         })
     }
 
@@ -132,18 +136,29 @@ impl Leaves {
         }
     }
 
-    /// Lists the rows of a leaf that are in the `sample`, and returns their number. `out` must
-    /// have room for the padded block.
+    /// Lists the rows of a leaf that are in the `sample`.
     #[cfg_attr(for_size, optimize(speed), inline(never))]
-    pub fn pick(&self, leaf: u16, sample: &[u64], out: &mut [u16]) -> usize {
+    pub fn pick(&mut self, leaf: u16, sample: &[u64]) {
         let [low, high] = leaf.to_le_bytes().map(u8x16::splat);
         let words = self.low.as_chunks().0.iter().zip(sample);
         let words = words.map(|(lows, sample)| sample & matches(lows, low));
-        if self.high.is_empty() {
-            return list_rows(words, out);
-        }
-        let words = words.zip(self.high.as_chunks().0);
-        list_rows(words.map(|(word, highs)| word & matches(highs, high)), out)
+        self.picked_count = if self.high.is_empty() {
+            list_rows(words, &mut self.picked)
+        } else {
+            let words = words.zip(self.high.as_chunks().0);
+            list_rows(words.map(|(word, highs)| word & matches(highs, high)), &mut self.picked)
+        };
+    }
+
+    /// Lists the whole `sample`.
+    pub fn pick_all(&mut self, sample: &[u64]) {
+        self.picked_count = list_words(sample, &mut self.picked);
+    }
+
+    /// The rows that were last listed.
+    #[inline]
+    pub fn picked(&self) -> &[u16] {
+        &self.picked[..self.picked_count]
     }
 
     /// Sends every row down a tree.
@@ -188,8 +203,13 @@ fn matches(bytes: &[u8; WORD], wanted: u8x16) -> u64 {
 }
 
 /// Lists the set bits of a block's words, and returns their number. `out` has room for all bits.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+pub fn list_words(words: &[u64], out: &mut [u16]) -> usize {
+    list_rows(words.iter().copied(), out)
+}
+
 #[inline(always)]
-pub fn list_rows(words: impl Iterator<Item = u64>, out: &mut [u16]) -> usize {
+fn list_rows(words: impl Iterator<Item = u64>, out: &mut [u16]) -> usize {
     let mut count = 0;
     for (index, word) in words.enumerate() {
         let Some(out) = out[count..].first_chunk_mut() else { break };

@@ -1,8 +1,8 @@
 //! Leaf values for the quantile loss, whose gradients give a direction but no distance.
 
-use super::bins::Bins;
 use super::block::WORD;
-use super::rows::{RowBlock, members};
+use super::partition::Leaves;
+use super::rows::{RowBlock, Rows, members};
 use crate::error::Result;
 use crate::model::Leaf;
 use crate::num::{memory, parallel};
@@ -15,16 +15,16 @@ const MOST_ROWS: u32 = 1 << 17;
 pub async fn to_quantiles(
     leaves: &mut [Leaf],
     level: f64,
-    (bins, rows): (&Bins, &[RowBlock]),
+    rows: &Rows,
     residual: impl Fn(usize) -> f64,
 ) -> Result<()> {
     let room = |leaf: &Leaf| memory::with_capacity(leaf.rows.min(MOST_ROWS) as usize);
     let mut residuals: Vec<Vec<(f64, f32)>> = leaves.iter().map(room).collect::<Result<_>>()?;
     let mut to_skip = vec![0; leaves.len()];
-    for (block, rows) in bins.blocks.iter().zip(rows) {
-        collect(&mut residuals, &mut to_skip, leaves, rows, &|row| {
-            residual(block.rows.start + row)
-        });
+    for (at, block) in rows.bins.blocks.iter().enumerate() {
+        let residual = |row: usize| residual(block.rows.start + row);
+        let rows = (&rows.blocks[at], &rows.leaves[0][at]);
+        collect(&mut residuals, &mut to_skip, leaves, rows, residual);
         pause().await;
     }
     let cost = 20 * residuals.iter().map(Vec::len).max().unwrap_or(0);
@@ -40,12 +40,12 @@ fn collect(
     residuals: &mut [Vec<(f64, f32)>],
     to_skip: &mut [u32],
     leaves: &[Leaf],
-    rows: &RowBlock,
-    residual: &impl Fn(usize) -> f64,
+    (rows, places): (&RowBlock, &Leaves),
+    residual: impl Fn(usize) -> f64,
 ) {
     for (index, &word) in rows.sample.iter().enumerate() {
         for row in members(word).map(|bit| index * WORD + bit) {
-            let leaf = usize::from(rows.leaves[0].of(row));
+            let leaf = usize::from(places.of(row));
             if to_skip[leaf] == 0 {
                 // This loss's Hessian is the row's weight in the sample.
                 residuals[leaf].push((residual(row), rows.gradients[row][1]));

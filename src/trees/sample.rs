@@ -4,14 +4,11 @@
 //! in one case and a hash of seed, round and row in the other. The choice is made over all rows at
 //! once, without a sort, and its size is exact.
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-
 use wide::{i16x8, u8x16};
 
 use super::bins::Bins;
 use super::block::{MOST_BLOCK_ROWS, WORD};
-use super::partition::list_rows;
+use super::partition::list_words;
 use super::rows::{RowBlock, members};
 use super::settings::{Sampling, Settings};
 use crate::error::{Result, Warning, WarningCode};
@@ -42,9 +39,15 @@ enum Choice {
 }
 
 /// A block's keys, which are negative for rows that cannot be chosen.
+#[derive(Default)]
 struct Keys {
     keys: Vec<i16x8>,
     first_row: usize,
+    /// How many keys reach the one that was last tried, the one at which the choice ends, and the
+    /// next higher.
+    tried: usize,
+    reaching: usize,
+    above: usize,
     /// How many earlier rows have the key at which the choice ends.
     earlier_ties: usize,
 }
@@ -72,7 +75,11 @@ impl Sampler {
         if top + drawn < rows && !too_small {
             for block in &bins.blocks {
                 let block_keys = memory::filled(i16x8::ZERO, block.padded_rows() / 8, 1)?;
-                keys.push(Keys { keys: block_keys, first_row: block.rows.start, earlier_ties: 0 });
+                keys.push(Keys {
+                    keys: block_keys,
+                    first_row: block.rows.start,
+                    ..Keys::default()
+                });
             }
         }
         Ok(Self { rows, top, drawn, warm_up, too_small, keys, last_keys: [0; 2] })
@@ -121,13 +128,9 @@ impl Sampler {
 
         let (last, above) = self.last_key(count, self.last_keys[choice as usize]).await;
         self.last_keys[choice as usize] = last;
-        parallel::paced(self.keys.iter_mut(), cost / 16, |keys| {
-            keys.earlier_ties = keys.above(last - 1) - keys.above(last);
-        })
-        .await;
         let mut ties = 0;
         for keys in &mut self.keys {
-            (keys.earlier_ties, ties) = (ties, ties + keys.earlier_ties);
+            (keys.earlier_ties, ties) = (ties, ties + keys.reaching - keys.above);
         }
 
         let (wanted, ties) = ((count - above) as u64, ties as u64);
@@ -144,21 +147,25 @@ impl Sampler {
 
     /// The largest key that at least `count` rows reach, and how many are above it. It is seldom
     /// far from the last round's, so the search gallops from that `guess`.
-    async fn last_key(&self, count: usize, guess: i16) -> (i16, usize) {
-        let (mut reached, mut too_high, mut above) = (0i32, 1 << 15, 0);
-        let (mut key, mut step) = (i32::from(guess), 1);
+    async fn last_key(&mut self, count: usize, guess: i16) -> (i16, usize) {
+        let (mut reached, mut too_high, mut above) = (-1i32, 1 << 15, 0);
+        let (mut key, mut step, cost) = (i32::from(guess), 1, self.keys[0].keys.len() / 2);
+        self.keys.iter_mut().for_each(|keys| keys.above = 0);
         while too_high - reached > 1 {
             if key <= reached || key >= too_high {
                 key = reached.midpoint(too_high);
             }
-            let reaching = AtomicUsize::new(0);
-            parallel::paced(self.keys.iter(), self.keys[0].keys.len() / 2, |keys| {
-                reaching.fetch_add(keys.above(key as i16 - 1), Relaxed);
-            })
-            .await;
-            match reaching.into_inner() {
-                enough if enough >= count => (reached, key) = (key, key + step),
-                fewer => (too_high, key, above) = (key, key - step, fewer),
+            let count_block = |keys: &mut Keys| keys.tried = keys.count_from(key as i16);
+            parallel::paced(self.keys.iter_mut(), cost, count_block).await;
+            let reaching = self.keys.iter().map(|keys| keys.tried).sum();
+            for keys in &mut self.keys {
+                *(if reaching >= count { &mut keys.reaching } else { &mut keys.above }) =
+                    keys.tried;
+            }
+            if reaching >= count {
+                (reached, key) = (key, key + step);
+            } else {
+                (too_high, key, above) = (key, key - step, reaching);
             }
             step = (2 * step).min(1 << 15);
         }
@@ -254,10 +261,10 @@ impl Keys {
         words
     }
 
-    /// How many keys are above a limit.
+    /// How many keys are at least this one, which is not negative.
     #[cfg_attr(for_size, optimize(speed), inline(never))]
-    fn above(&self, limit: i16) -> usize {
-        let (limit, mut counts) = (i16x8::splat(limit), i16x8::ZERO);
+    fn count_from(&self, key: i16) -> usize {
+        let (limit, mut counts) = (i16x8::splat(key - 1), i16x8::ZERO);
         for keys in self.keys.as_chunks::<8>().0 {
             counts -= keys.iter().fold(i16x8::ZERO, |sum, &keys| sum + keys.simd_gt(limit));
         }
@@ -278,7 +285,7 @@ fn bits(keys: &[i16x8; WORD / 8], test: impl Fn(i16x8) -> i16x8) -> u64 {
 #[cfg_attr(for_size, optimize(speed), inline(never))]
 fn amplify(block: &mut RowBlock, words: &[u64], factor: f32) {
     let mut rows = [0; MOST_BLOCK_ROWS];
-    let count = list_rows(words.iter().copied(), &mut rows);
+    let count = list_words(words, &mut rows);
     for gradients in block.gradients.chunks_mut(block.rows) {
         for row in rows[..count].iter().map(|&row| usize::from(row)) {
             gradients[row] = gradients[row].map(|value| value * factor);

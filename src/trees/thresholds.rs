@@ -50,7 +50,15 @@ impl Scan<'_> {
         let mut best = None;
         for missing_left in [false, true].into_iter().take(1 + usize::from(has_missing)) {
             let base = if missing_left { Sums::ZERO } else { missing };
-            let mut allowed = self.allowed(numbers, base, |sums| self.criterion.allows(sums));
+            let mut allowed = self.allowed(numbers, base, |sums| self.criterion.has_rows(sums));
+            // Only leaves that are nearly pure lack curvature where they have rows enough.
+            let has_sides = |at: usize| {
+                let left = numbers[at] - base;
+                self.criterion.allows(&left) & self.criterion.allows(&(self.total - left))
+            };
+            if !allowed.is_empty() && !(has_sides(allowed.start) & has_sides(allowed.end - 1)) {
+                allowed = self.allowed(numbers, base, |sums| self.criterion.allows(sums));
+            }
             if allowed.is_empty() {
                 continue;
             }

@@ -2,7 +2,8 @@
 
 use super::bins::Bins;
 use super::columns::Columns;
-use super::partition::{Leaves, Rule};
+use super::grow::Grown;
+use super::partition::Leaves;
 use super::source::Source;
 use crate::error::Result;
 use crate::learner::Examples;
@@ -32,15 +33,15 @@ impl Validation {
         Ok(Self { bins, leaves, scores, width })
     }
 
-    /// Adds a round's trees, one for each score, as their rules and their leaves' values.
-    pub async fn add(&mut self, rules: &[Vec<Rule>], values: &[Vec<f64>]) {
+    /// Adds a round's trees, one for each score, with their leaves' values.
+    pub async fn add(&mut self, grown: &[Grown], values: &[Vec<f64>]) {
         let (bins, width) = (&self.bins, self.width);
         let scores = self.scores.chunks_mut(bins.block_rows * width);
         let blocks = self.leaves.iter_mut().zip(&bins.blocks).zip(scores);
-        let cost = bins.block_rows * width * (2 + rules[0].len() / 4);
+        let cost = bins.block_rows * width * (2 + grown[0].1.len() / 4);
         parallel::paced(blocks, cost, |((leaves, block), scores)| {
             for score in 0..width {
-                leaves.route(&rules[score], bins, block);
+                leaves.route(&grown[score].1, bins, block);
                 leaves.add_values(&values[score], scores, score, width);
             }
         })

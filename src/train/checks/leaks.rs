@@ -69,12 +69,18 @@ pub async fn find(
 }
 
 /// Rows in random order, with as many of each class as there are, up to an equal share.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn sample(targets: &Targets, classes: Option<usize>) -> Vec<usize> {
     let sizes = classes.map_or_else(|| vec![targets.rows()], |count| class_sizes(targets, count));
     let quota = (SAMPLE / sizes.len()).max(8) as u64;
     let size_of = |row: usize| sizes[classes.map_or(0, |_| targets.labels[row] as usize)] as u64;
     let drawn = |row: usize| ((mix(0, row as u64) >> 32) * size_of(row)) >> 32 < quota;
-    let mut rows: Vec<usize> = (0..targets.rows()).filter(|&row| drawn(row)).collect();
+    let mut rows = Vec::new();
+    for row in 0..targets.rows() {
+        if drawn(row) {
+            rows.push(row);
+        }
+    }
     Random::new(0, 0).shuffle(&mut rows);
     rows
 }

@@ -4,13 +4,12 @@ use super::*;
 use crate::num::mix;
 use crate::trees::bins::Bins;
 use crate::trees::columns::{Binning, Columns, level_bin};
-use crate::trees::compact::Compact;
 use crate::trees::finder::find_bin;
 use crate::trees::gradients::Units;
 use crate::trees::histogram::{Group, Picked};
 use crate::trees::partition::{BinSet, Rule};
 use crate::trees::refit::quantile;
-use crate::trees::rows::RowBlock;
+use crate::trees::rows::Rows;
 use crate::trees::source::Source;
 use crate::trees::split::{Criterion, Scan};
 use crate::trees::sums::{Grid, Sums};
@@ -20,8 +19,7 @@ use crate::trees::sweep::Sweeper;
 pub struct Binned {
     pub settings: Settings,
     pub columns: Columns,
-    pub bins: Bins,
-    pub rows: Vec<RowBlock>,
+    pub rows: Rows,
     /// Each column's bin of each row, found one at a time.
     plain: Vec<Vec<usize>>,
 }
@@ -40,11 +38,10 @@ impl Binned {
         .unwrap();
         let source = task::finish(Source::new(frame, 1)).unwrap();
         let columns = task::finish(Columns::fit(&source, targets, &settings)).unwrap();
-        let mut bins = task::finish(Bins::new(&source, &columns, 1)).unwrap();
-        task::finish(bins.add_panels()).unwrap();
-        let rows =
-            task::finish(RowBlock::all(&bins, targets.weights.as_deref(), 1, settings.leaves))
-                .unwrap();
+        let bins = task::finish(Bins::new(&source, &columns, 1)).unwrap();
+        let mut rows =
+            task::finish(Rows::new(bins, targets.weights.as_deref(), 1, settings.leaves)).unwrap();
+        task::finish(rows.bins.fill_panels());
         let plain = columns.all.iter().map(|column| {
             let mut values = vec![0.0; targets.rows()];
             source.fill(column.feature, 0, &mut values);
@@ -54,22 +51,22 @@ impl Binned {
             };
             values.into_iter().map(bin).collect()
         });
-        Self { plain: plain.collect(), settings, columns, bins, rows }
+        Self { plain: plain.collect(), settings, columns, rows }
     }
 
     pub fn set_gradients(&mut self, gradient: impl Fn(usize) -> [f32; 2]) {
-        let gradients = self.rows.iter_mut().flat_map(|block| &mut block.gradients);
+        let gradients = self.rows.blocks.iter_mut().flat_map(|block| &mut block.gradients);
         gradients.enumerate().for_each(|(row, out)| *out = gradient(row));
     }
 
     fn pick(&mut self, leaf: u16) -> Vec<usize> {
-        self.rows.iter_mut().for_each(|block| block.pick(0, leaf));
-        let blocks = self.rows.iter().zip(&self.bins.blocks);
-        blocks
-            .flat_map(|(rows, block)| {
-                rows.picked().iter().map(|&row| block.rows.start + row as usize)
-            })
-            .collect()
+        let mut picked = Vec::new();
+        for (at, leaves) in self.rows.leaves[0].iter_mut().enumerate() {
+            leaves.pick(leaf, &self.rows.blocks[at].sample);
+            let start = self.rows.bins.blocks[at].rows.start;
+            picked.extend(leaves.picked().iter().map(|&row| start + row as usize));
+        }
+        picked
     }
 }
 
@@ -105,8 +102,8 @@ fn partitions_equal_a_plain_loop() {
             rows.filter(|(leaf, bin)| **leaf == from && moving.contains(**bin))
                 .for_each(|(leaf, _)| *leaf = to);
             let rule = Rule { column, moving, from, to };
-            for (rows, block) in binned.rows.iter_mut().zip(&binned.bins.blocks) {
-                rows.leaves[0].apply(&rule, &binned.bins, block);
+            for (leaves, block) in binned.rows.leaves[0].iter_mut().zip(&binned.rows.bins.blocks) {
+                leaves.apply(&rule, &binned.rows.bins, block);
             }
             for leaf in [from, to] {
                 let rows = (0..ROWS).filter(|&row| expected[row] == leaf && row % 3 > 0);
@@ -121,23 +118,29 @@ fn histograms_equal_a_plain_loop() {
     let (mut binned, noise) = (example(2), draws(ROWS, 3));
     let gradient = |row: usize| [noise[row] as f32 - 0.5, noise[ROWS - 1 - row] as f32];
     binned.set_gradients(gradient);
-    let mut sweeper = Sweeper::new(&binned.bins).unwrap();
+    let mut sweeper = Sweeper::new(&binned.rows.bins).unwrap();
     let grid = Grid::new(ROWS, [ROWS as f64; 2]);
     for step in 1..=5 {
         // Ever fewer rows.
         let rows = binned.pick(0);
-        let words = binned.rows.iter_mut().flat_map(|block| &mut block.sample);
+        let words = binned.rows.blocks.iter_mut().flat_map(|block| &mut block.sample);
         words.zip(0..).for_each(|(word, index)| *word &= mix(step as u64, index));
         let drawn: Vec<bool> = (0..binned.plain.len()).map(|column| column % step == 0).collect();
-        let picked =
-            Picked { bins: &binned.bins, rows: &binned.rows, score: 0, grid, drawn: &drawn };
-        for group in task::finish(Group::all(&binned.columns, &binned.bins, step)).unwrap() {
+        let picked = Picked {
+            bins: &binned.rows.bins,
+            rows: &binned.rows.blocks,
+            leaves: &binned.rows.leaves[0],
+            score: 0,
+            grid,
+            drawn: &drawn,
+        };
+        for group in task::finish(Group::all(&binned.columns, &binned.rows.bins, step)).unwrap() {
             let mut sums = vec![Sums::ZERO; group.bins()];
             if group.panel().is_some() {
                 sweeper.start(group.columns.clone(), &binned.columns.all, &drawn);
-                picked.sweep(&mut sweeper, 0..binned.rows.len());
+                picked.sweep(&mut sweeper, 0..binned.rows.blocks.len());
             }
-            picked.add_entries(&group, &mut sums, 0..binned.rows.len());
+            picked.add_entries(&group, &mut sums, 0..binned.rows.blocks.len());
             for (column, places) in group.drawn(&drawn) {
                 let mut expected = vec![Sums::ZERO; places.len()];
                 for &row in &rows {
@@ -165,10 +168,9 @@ fn a_compact_copy_holds_the_sampled_rows_in_both_layouts() {
         let mut binned = Binned::new(&data, json!({}));
         binned.set_gradients(|row| [row as f32, 1.0]);
         let sample = binned.pick(0);
-        let mut copy =
-            task::finish(Compact::new(&binned.bins, sample.len(), 1, 2)).unwrap().unwrap();
-        task::finish(copy.fill(&binned.bins, &mut binned.rows));
-        for (block, rows) in copy.bins.blocks.iter().zip(&copy.rows) {
+        let mut copy = task::finish(binned.rows.compact(sample.len(), 2)).unwrap().unwrap();
+        task::finish(copy.copy_sample(&mut binned.rows));
+        for (block, rows) in copy.bins.blocks.iter().zip(&copy.blocks) {
             for (at, &row) in sample[block.rows.clone()].iter().enumerate() {
                 assert_eq!(rows.gradients[at], [row as f32, 1.0]);
                 for (column, plain) in binned.plain.iter().enumerate() {

@@ -10,12 +10,12 @@ const ROWS: usize = 3001;
 fn sampler(gradients: &[f32], options: Value) -> impl FnMut(u64) -> Vec<f32> {
     let data = Data::new(vec![numbers(draws(ROWS, 0))], draws(ROWS, 1));
     let mut binned = Binned::new(&data, options);
-    let mut sampler = Sampler::new(&binned.settings, &binned.bins, ROWS).unwrap();
+    let mut sampler = Sampler::new(&binned.settings, &binned.rows.bins, ROWS).unwrap();
     move |seed| {
         binned.set_gradients(|row| [gradients[row], 1.0]);
-        let sample = task::finish(sampler.draw(&mut binned.rows, 1000, seed));
+        let sample = task::finish(sampler.draw(&mut binned.rows.blocks, 1000, seed));
         let mut factors = Vec::new();
-        for block in &binned.rows {
+        for block in &binned.rows.blocks {
             for (row, &[gradient, factor]) in block.gradients.iter().enumerate() {
                 assert_eq!(gradient, gradients[factors.len()] * factor);
                 factors.push(factor * (block.sample[row / 64] >> (row % 64) & 1) as f32);

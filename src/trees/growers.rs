@@ -1,0 +1,67 @@
+//! Grows the trees of a round, one for each score.
+//!
+//! Threads lose time at every split of a small tree that they share. So where there are classes
+//! enough, each thread grows whole trees by itself.
+
+use super::bins::Bins;
+use super::columns::Columns;
+use super::grow::{Grower, Grown, Plot};
+use super::settings::Settings;
+use crate::error::Result;
+use crate::num::parallel;
+use crate::task::finish;
+
+/// The cost, in nanoseconds, of the largest tree that may grow without a pause.
+const LARGEST_TREE: f64 = 8e6;
+
+/// How many such trees a thread grows between two pauses. Fewer would leave threads waiting.
+const TREES_A_WAVE: usize = 5;
+
+/// One that all threads work for, or one for each thread.
+pub struct Growers(Vec<Grower>);
+
+impl Growers {
+    pub async fn new(
+        columns: &Columns,
+        bins: &Bins,
+        settings: &Settings,
+        scores: usize,
+    ) -> Result<Self> {
+        let threads = settings.threads;
+        // Sharing a small tree is four fifths efficient, and seldom three times as fast.
+        let speed_up = scores as f64 / scores.div_ceil(threads) as f64;
+        let go_alone = speed_up >= (0.8 * threads as f64).min(3.0)
+            && tree_cost(columns, bins, settings.leaves) < LARGEST_TREE;
+        let (count, threads) = if go_alone { (threads.min(scores), 1) } else { (1, threads) };
+        let mut growers = Vec::new();
+        for _ in 0..count {
+            growers.push(Grower::new(columns, bins, settings.leaves, threads).await?);
+        }
+        Ok(Self(growers))
+    }
+
+    pub async fn grow(&mut self, plots: Vec<Plot<'_>>) -> Vec<Grown> {
+        if let [shared] = &mut self.0[..] {
+            let mut grown = Vec::new();
+            for plot in plots {
+                grown.push(shared.grow(plot).await);
+            }
+            return grown;
+        }
+        let mut grown = Vec::new();
+        grown.resize_with(plots.len(), || None);
+        let (trees, cost) = (plots.into_iter().zip(&mut grown), parallel::SLICE / TREES_A_WAVE);
+        let grow =
+            |grower: &mut Grower, (plot, out): (_, &mut _)| *out = Some(finish(grower.grow(plot)));
+        parallel::paced_with(&mut self.0, trees, cost, grow).await;
+        grown.into_iter().flatten().collect()
+    }
+}
+
+/// About the nanoseconds that one thread takes for a tree, in which it adds each row three times.
+fn tree_cost(columns: &Columns, bins: &Bins, leaves: usize) -> f64 {
+    let entries: usize = bins.lists.iter().map(|list| list.rows.len()).sum();
+    let all_bins: usize = columns.all.iter().map(|column| column.bins).sum();
+    let additions = bins.rows() as f64 * (bins.dense + 4) as f64 + 3.0 * entries as f64;
+    3.0 * additions + 4.0 * leaves as f64 * all_bins as f64
+}
