@@ -9,7 +9,7 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::loss::{BuiltinLoss, Loss, Targets};
+use crate::loss::{BuiltinLoss, Targets};
 use crate::num::memory;
 
 /// How well a model predicts some rows. Means and counts are weighted by the rows' weights.
