@@ -1,5 +1,7 @@
 //! Dense and sparse matrices to tables.
 
+use wide::f32x4;
+
 use super::draft::check_width;
 use super::places::{self, Places, Strays};
 use crate::error::{Error, ErrorCode, Result};
@@ -16,23 +18,44 @@ pub trait Float: Copy + Send + Sync + Into<f64> {
     const NAN: Self;
     fn is_finite(self) -> bool;
     fn numbers(values: Vec<Self>) -> Numbers;
+    fn transposed(square: [[Self; 4]; 4]) -> [[Self; 4]; 4];
 }
 
-macro_rules! float {
-    ($type:ty, $variant:ident) => {
-        impl Float for $type {
-            const NAN: Self = <$type>::NAN;
-            fn is_finite(self) -> bool {
-                self.abs() < <$type>::INFINITY
-            }
-            fn numbers(values: Vec<Self>) -> Numbers {
-                Numbers::$variant(values)
-            }
-        }
-    };
+impl Float for f32 {
+    const NAN: Self = f32::NAN;
+
+    fn is_finite(self) -> bool {
+        self.abs() < f32::INFINITY
+    }
+
+    fn numbers(values: Vec<Self>) -> Numbers {
+        Numbers::Single(values)
+    }
+
+    fn transposed(square: [[Self; 4]; 4]) -> [[Self; 4]; 4] {
+        bytemuck::cast(f32x4::transpose(bytemuck::cast(square)))
+    }
 }
-float!(f32, Single);
-float!(f64, Double);
+
+impl Float for f64 {
+    const NAN: Self = f64::NAN;
+
+    fn is_finite(self) -> bool {
+        self.abs() < f64::INFINITY
+    }
+
+    fn numbers(values: Vec<Self>) -> Numbers {
+        Numbers::Double(values)
+    }
+
+    fn transposed([a, b, c, d]: [[Self; 4]; 4]) -> [[Self; 4]; 4] {
+        let line = |at: usize| [a[at], b[at], c[at], d[at]];
+        [line(0), line(1), line(2), line(3)]
+    }
+}
+
+/// A tile of this many columns and rows stays in the cache while it is turned.
+const TILE: (usize, usize) = (16, 256);
 
 /// Takes a row-major matrix in runs of whole rows, into the columns c0, c1 and so on.
 pub struct DenseBuilder<T> {
@@ -60,20 +83,14 @@ impl<T: Float> DenseBuilder<T> {
     }
 
     pub fn push(&mut self, values: &[T]) -> Result<()> {
-        // A tile of this many columns and rows stays in the cache while it is turned.
-        const TILE: (usize, usize) = (16, 256);
         let width = self.columns.len();
         let rows = self.columns[0].values.len() + values.len() / width;
         if !values.len().is_multiple_of(width) || rows > self.rows {
             return Err(invalid(format!("`dense` does not hold whole rows of `cols` = {width}.")));
         }
-        let group = width.div_ceil(parallel::threads()).min(TILE.0);
+        let group = width.div_ceil(parallel::threads()).next_multiple_of(4).min(TILE.0);
         parallel::for_chunks(&mut self.columns, group, |first, columns| {
-            for tile in values.chunks(width * TILE.1) {
-                for (position, column) in (first..).zip(columns.iter_mut()) {
-                    column.extend(tile, width, position);
-                }
-            }
+            turn(values, width, first, columns);
         });
         Ok(())
     }
@@ -95,15 +112,39 @@ impl<T: Float> DenseBuilder<T> {
     }
 }
 
-impl<T: Float> DenseColumn<T> {
-    /// Takes its values from rows of a matrix.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
-    fn extend(&mut self, rows: &[T], width: usize, position: usize) {
-        let start = self.values.len();
-        self.values.extend(rows.chunks_exact(width).map(|row| row[position]));
-        if self.values[start..].iter().fold(true, |all, value| all & value.is_finite()) {
-            return;
+/// Appends the values of some `rows` to the columns from position `first` on, four by four.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn turn<T: Float>(rows: &[T], width: usize, first: usize, columns: &mut [DenseColumn<T>]) {
+    let mut turned = [[T::NAN; TILE.1]; 4];
+    for tile in rows.chunks(width * TILE.1) {
+        let height = tile.len() / width;
+        for (position, columns) in (first..).step_by(4).zip(columns.chunks_mut(4)) {
+            let squares = if columns.len() == 4 { height / 4 } else { 0 };
+            for square in 0..squares {
+                let line =
+                    |at: usize| tile[(4 * square + at) * width + position..].as_chunks().0[0];
+                let lines = T::transposed([line(0), line(1), line(2), line(3)]);
+                for (turned, line) in turned.iter_mut().zip(&lines) {
+                    turned.as_chunks_mut().0[square] = *line;
+                }
+            }
+            for ((position, column), turned) in (position..).zip(columns).zip(&mut turned) {
+                for row in 4 * squares..height {
+                    turned[row] = tile[row * width + position];
+                }
+                column.values.extend_from_slice(&turned[..height]);
+                if !turned[..height].iter().fold(true, |all, value| all & value.is_finite()) {
+                    column.note_missing(column.values.len() - height);
+                }
+            }
         }
+    }
+}
+
+impl<T: Float> DenseColumn<T> {
+    /// Counts the values from row `start` on that are not finite, and makes them NaN.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn note_missing(&mut self, start: usize) {
         let added = (start..).zip(&mut self.values[start..]);
         for (row, value) in added.filter(|(_, value)| !value.is_finite()) {
             let given: f64 = std::mem::replace(value, T::NAN).into();

@@ -16,8 +16,6 @@ const MOST_GRAM_ENTRIES: f64 = (1 << 23) as f64;
 const ROUGH_STEPS: u32 = 10;
 /// With this many rows for each column, a step on a sample leaves about a fiftieth of the distance.
 const SAMPLED_ROWS: usize = 60;
-/// A sample saves little more by being thinner than one row in this many.
-const THINNEST: usize = 8;
 
 /// What an iteration sweeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,15 +57,19 @@ impl Plan {
         let cost = Gram::cost(design) as u32;
         let at_once = is_greedy || is_squared && cost <= SINGLE_SWEEPS || is_large_and_dense;
         let first = if at_once { 0 } else { cost.max(SINGLE_SWEEPS) };
-        // The squared loss needs one matrix, which for few columns costs less than more steps would.
-        let samples = is_large_and_dense && (!is_squared || numbers >= 64);
+        // A thinner sample takes more steps. The squared loss needs only one matrix, so it saves less.
+        let thinnest = match (is_large_and_dense, is_squared) {
+            (true, false) => 8,
+            (true, true) if numbers >= 100 => 4,
+            _ => 1,
+        };
         Self {
             iterations: 0,
             ground: Ground::Rows,
             renewal: None,
             next_renewal: if pays { first } else { u32::MAX },
             is_large_and_dense,
-            every: if samples { (rows / SAMPLED_ROWS / numbers).clamp(1, THINNEST) } else { 1 },
+            every: (rows / SAMPLED_ROWS / numbers.max(1)).clamp(1, thinnest),
             rough_until: if is_large_and_dense { ROUGH_STEPS } else { 0 },
         }
     }

@@ -192,7 +192,7 @@ fn a_weak_penalty_on_separable_wide_data_does_not_make_any_solver_crawl() {
 #[test]
 fn large_dense_data_takes_few_newton_steps_on_rough_matrices_to_the_exact_minimum() {
     // Of all rows, and then of samples.
-    for (loss, columns, most) in [(Squared, 43, 3), (Squared, 65, 9), (Logistic, 43, 10)] {
+    for (loss, columns, most) in [(Squared, 43, 3), (Squared, 101, 9), (Logistic, 43, 10)] {
         let case = Case::new(loss, 25_001, columns).penalised(1e-3, 1e-4).held_dense(true);
         let model = case.train(&json!({ "algorithm": "cd", "tolerance": 1e-11 }));
         assert_all_near(&case.violations(&weights_of(&model)), &vec![0.0; columns + 1], 1e-7);
@@ -202,7 +202,7 @@ fn large_dense_data_takes_few_newton_steps_on_rough_matrices_to_the_exact_minimu
 
 #[test]
 fn a_sample_that_misses_what_matters_is_given_up() {
-    let mut case = Case::new(Squared, 25_001, 65).penalised(0.0, 1e-9).held_dense(true);
+    let mut case = Case::new(Squared, 25_001, 101).penalised(0.0, 1e-9).held_dense(true);
     case.rows.iter_mut().for_each(|row| row[7] = 0.0);
     (case.rows[1500][7], case.labels[1500]) = (1.0, 1000.0);
     let model = case.train(&json!({ "algorithm": "cd" }));
