@@ -37,9 +37,43 @@ struct Walk<'a> {
     total: Sums,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    #[inline(never)]
+    fn new(count: usize, height: usize, outputs: Outputs<'a>) -> Self {
+        Self { lines: 0..count, height, outputs, total: Sums::default() }
+    }
+
+    /// Over the lines of a vector.
+    #[inline(never)]
+    fn along(out: &'a mut [f64], width: usize) -> Self {
+        Self::new(out.len() / width, ENTRIES.div_ceil(width), [out, &mut []])
+    }
+
+    fn adding(
+        mut self,
+        work: impl Fn(Range<usize>, Outputs) -> Sums + Sync,
+    ) -> impl Future<Output = Sums> {
+        poll_fn(move |_| self.advance(&work))
+    }
+
+    fn writing(
+        mut self,
+        work: impl Fn(Range<usize>, &mut [f64]) + Sync,
+    ) -> impl Future<Output = ()> {
+        poll_fn(move |_| self.advance_writing(&work))
+    }
+
+    #[inline(never)]
+    fn advance_writing(&mut self, work: &(dyn Fn(Range<usize>, &mut [f64]) + Sync)) -> Poll<()> {
+        let adding_nothing = |lines, [out, _]: Outputs| {
+            work(lines, out);
+            Sums::default()
+        };
+        self.advance(&adding_nothing).map(drop)
+    }
+
     /// Works through a batch of blocks. A lone block is worth neither other threads nor a pause.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    #[inline(never)]
     fn advance(&mut self, work: &(dyn Fn(Range<usize>, Outputs) -> Sums + Sync)) -> Poll<Sums> {
         let Self { lines, height, outputs, total } = self;
         if lines.len() <= *height {
@@ -68,8 +102,7 @@ pub fn sum(
     outputs: Outputs,
     work: impl Fn(Range<usize>, Outputs) -> Sums + Sync,
 ) -> impl Future<Output = Sums> {
-    let mut walk = Walk { lines: 0..count, height, outputs, total: Sums::default() };
-    poll_fn(move |_| walk.advance(&work))
+    Walk::new(count, height, outputs).adding(work)
 }
 
 /// Calls `work` with each block of `height` of the `count` lines of `out`.
@@ -78,11 +111,8 @@ pub fn each(
     height: usize,
     out: &mut [f64],
     work: impl Fn(Range<usize>, &mut [f64]) + Sync,
-) -> impl Future {
-    sum(count, height, [out, &mut []], move |lines, [out, _]| {
-        work(lines, out);
-        Sums::default()
-    })
+) -> impl Future<Output = ()> {
+    Walk::new(count, height, [out, &mut []]).writing(work)
 }
 
 /// Calls `work` with the index and the contents of each line of `width` entries.
@@ -90,19 +120,21 @@ pub fn lines(
     out: &mut [f64],
     width: usize,
     work: impl Fn(usize, &mut [f64]) + Sync,
-) -> impl Future {
+) -> impl Future<Output = ()> {
     #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn block(out: &mut [f64], first: usize, width: usize, work: &impl Fn(usize, &mut [f64])) {
         for (line, out) in (first..).zip(out.chunks_exact_mut(width)) {
             work(line, out);
         }
     }
-    let (count, height) = (out.len() / width, ENTRIES.div_ceil(width));
-    each(count, height, out, move |lines, out| block(out, lines.start, width, &work))
+    Walk::along(out, width).writing(move |lines, out| block(out, lines.start, width, &work))
 }
 
 /// Replaces each entry with `value(index, entry)`.
-pub fn update(out: &mut [f64], value: impl Fn(usize, f64) -> f64 + Sync) -> impl Future {
+pub fn update(
+    out: &mut [f64],
+    value: impl Fn(usize, f64) -> f64 + Sync,
+) -> impl Future<Output = ()> {
     update_lines(out, 1, move |_, at, old| value(at, old))
 }
 
@@ -111,7 +143,7 @@ pub fn update_lines(
     out: &mut [f64],
     width: usize,
     value: impl Fn(usize, usize, f64) -> f64 + Sync,
-) -> impl Future {
+) -> impl Future<Output = ()> {
     #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn block(out: &mut [f64], mut place: Place, value: &impl Fn(usize, usize, f64) -> f64) {
         for out in out {
@@ -119,8 +151,8 @@ pub fn update_lines(
             place.advance();
         }
     }
-    let (count, height) = (out.len() / width, ENTRIES.div_ceil(width));
-    each(count, height, out, move |lines, out| block(out, Place::new(lines.start, width), &value))
+    Walk::along(out, width)
+        .writing(move |lines, out| block(out, Place::new(lines.start, width), &value))
 }
 
 /// Adds up to four `terms(index)` over `0..count`.
@@ -150,9 +182,8 @@ pub fn total_of_lines<const N: usize>(
         }
         sums
     }
-    sum(count, ENTRIES.div_ceil(width), Outputs::default(), move |lines, _| {
-        block(Place::new(lines.start, width), lines.end * width, &terms)
-    })
+    Walk::new(count, ENTRIES.div_ceil(width), Outputs::default())
+        .adding(move |lines, _| block(Place::new(lines.start, width), lines.end * width, &terms))
 }
 
 /// An entry in a vector of lines. One flat loop over these is fast for lines of any width.
