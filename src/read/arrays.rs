@@ -14,7 +14,7 @@ use crate::table::{
 use crate::task;
 
 /// The element of a dense matrix: `f32` or `f64`.
-pub trait Float: Copy + Send + Sync + Into<f64> {
+pub trait Float: Copy + Default + Send + Sync + Into<f64> {
     const NAN: Self;
     fn is_finite(self) -> bool;
     fn numbers(values: Vec<Self>) -> Numbers;
@@ -112,32 +112,40 @@ impl<T: Float> DenseBuilder<T> {
     }
 }
 
-/// Appends the values of some `rows` to the columns from position `first` on, four by four.
+/// Appends the values of some `rows` to the columns from position `first` on.
 #[cfg_attr(for_size, optimize(speed), inline(never))]
 fn turn<T: Float>(rows: &[T], width: usize, first: usize, columns: &mut [DenseColumn<T>]) {
-    let mut turned = [[T::NAN; TILE.1]; 4];
-    for tile in rows.chunks(width * TILE.1) {
-        let height = tile.len() / width;
-        for (position, columns) in (first..).step_by(4).zip(columns.chunks_mut(4)) {
-            let squares = if columns.len() == 4 { height / 4 } else { 0 };
-            for square in 0..squares {
-                let line =
-                    |at: usize| tile[(4 * square + at) * width + position..].as_chunks().0[0];
-                let lines = T::transposed([line(0), line(1), line(2), line(3)]);
-                for (turned, line) in turned.iter_mut().zip(&lines) {
-                    turned.as_chunks_mut().0[square] = *line;
-                }
-            }
-            for ((position, column), turned) in (position..).zip(columns).zip(&mut turned) {
-                for row in 4 * squares..height {
-                    turned[row] = tile[row * width + position];
-                }
-                column.values.extend_from_slice(&turned[..height]);
-                if !turned[..height].iter().fold(true, |all, value| all & value.is_finite()) {
-                    column.note_missing(column.values.len() - height);
-                }
-            }
+    let (start, count) = (columns[0].values.len(), rows.len() / width);
+    columns.iter_mut().for_each(|column| column.values.resize(start + count, T::default()));
+    let (fours, _) = columns.as_chunks_mut::<4>();
+    let turned = 4 * fours.len();
+    for (top, tile) in (start..).step_by(TILE.1).zip(rows.chunks(width * TILE.1)) {
+        for (position, [a, b, c, d]) in (first..).step_by(4).zip(&mut *fours) {
+            let out = [
+                &mut a.values[top..],
+                &mut b.values[top..],
+                &mut c.values[top..],
+                &mut d.values[top..],
+            ];
+            turn_squares(tile, width, position, out);
         }
+    }
+    for (place, column) in columns.iter_mut().enumerate() {
+        for row in if place < turned { count / 4 * 4 } else { 0 }..count {
+            column.values[start + row] = rows[row * width + first + place];
+        }
+        column.note_missing(start);
+    }
+}
+
+/// Writes the four columns from `position` on, of as many of the `rows` as come in fours.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn turn_squares<T: Float>(rows: &[T], width: usize, position: usize, [a, b, c, d]: [&mut [T]; 4]) {
+    let left = a.as_chunks_mut().0.iter_mut().zip(b.as_chunks_mut().0);
+    let right = c.as_chunks_mut().0.iter_mut().zip(d.as_chunks_mut().0);
+    for (rows, ((a, b), (c, d))) in rows.chunks_exact(4 * width).zip(left.zip(right)) {
+        let line = |row: usize| rows[row * width + position..].as_chunks().0[0];
+        [*a, *b, *c, *d] = T::transposed([line(0), line(1), line(2), line(3)]);
     }
 }
 
@@ -145,6 +153,9 @@ impl<T: Float> DenseColumn<T> {
     /// Counts the values from row `start` on that are not finite, and makes them NaN.
     #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn note_missing(&mut self, start: usize) {
+        if self.values[start..].iter().fold(true, |all, value| all & value.is_finite()) {
+            return;
+        }
         let added = (start..).zip(&mut self.values[start..]);
         for (row, value) in added.filter(|(_, value)| !value.is_finite()) {
             let given: f64 = std::mem::replace(value, T::NAN).into();
