@@ -27,7 +27,7 @@ impl Units {
         Ok(Design::new(dense, sparse, recipe.intercept))
     }
 
-    /// The dense columns: the frame's numbers, and zeros for each full sparse column.
+    /// The dense columns: the frame's numbers, and each nearly full sparse one as if it were empty.
     async fn dense<'a>(&self, frame: &'a Frame<'a>, shares: &[f64]) -> Result<Dense<'a>> {
         let (rows, kinds) = (frame.rows(), frame.kinds());
         let features: Vec<usize> =
@@ -40,10 +40,12 @@ impl Units {
             return Ok(Dense::in_place(rows, in_place));
         }
         Dense::copy(rows, self.numbers, &|column, start, out| {
+            let mut fill = 0.0;
             if let Some(&feature) = features.get(column) {
                 frame.fill(feature, start, out);
-                encode(self.columns[column], self.fills[feature], &shares[start..], out);
+                fill = self.fills[feature];
             }
+            encode(self.columns[column], fill, &shares[start..], out);
         })
         .await
     }

@@ -21,6 +21,16 @@ fn ridge_equals_its_closed_form() {
 }
 
 #[test]
+fn sparse_columns_that_few_rows_lack_are_zero_in_those() {
+    let mut case = Case::new(Squared, 120, 6).mapped(|column, value| value + (column % 2) as f64);
+    case.rows.iter_mut().step_by(9).for_each(|row| (row[1], row[5]) = (0.0, 0.0));
+    for solver in exact_solvers(0.0) {
+        let model = case.train(&with(&solver, json!({ "tolerance": 1e-12 })));
+        assert_all_near(&weights_of(&model), &case.ridge(), 1e-5);
+    }
+}
+
+#[test]
 fn every_loss_meets_the_optimality_conditions_and_reports_its_objective() {
     for loss in SMOOTH_LOSSES {
         for (l1, l2, dense) in [(0.0, 0.01, false), (0.03, 0.0, false), (0.03, 0.01, true)] {
