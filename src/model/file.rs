@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use crc::{CRC_32_ISO_HDLC, Crc};
+use crc::{CRC_32_ISO_HDLC, Crc, Digest};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +74,7 @@ impl Model {
 }
 
 pub(super) fn seal(model: &[u8]) -> Vec<u8> {
-    let checksum = CRC.checksum(model);
+    let checksum = checksum(model);
     let head = format!("{BEFORE_VERSION}{VERSION}{BEFORE_CHECKSUM}{checksum}{BEFORE_MODEL}");
     [head.as_bytes(), model, b"}"].concat()
 }
@@ -94,12 +94,22 @@ pub(super) fn unseal(file: &[u8]) -> Result<&[u8]> {
         );
         return Err(Error::new(ErrorCode::NewerModel, message));
     }
-    let intact = number_after(BEFORE_CHECKSUM, rest).and_then(|(checksum, rest)| {
+    let intact = number_after(BEFORE_CHECKSUM, rest).and_then(|(expected, rest)| {
         let model =
             rest.strip_prefix(BEFORE_MODEL.as_bytes())?.trim_ascii_end().strip_suffix(b"}")?;
-        (version > 0 && CRC.checksum(model) == checksum).then_some(model)
+        (version > 0 && checksum(model) == expected).then_some(model)
     });
     intact.ok_or_else(|| damaged("it was cut short or changed after it was saved"))
+}
+
+fn checksum(bytes: &[u8]) -> u32 {
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn add(digest: &mut Digest<u32>, block: &[u8]) {
+        digest.update(block);
+    }
+    let mut digest = CRC.digest();
+    bytes.chunks(1 << 16).for_each(|block| add(&mut digest, block));
+    digest.finalize()
 }
 
 fn number_after<'a>(prefix: &str, bytes: &'a [u8]) -> Option<(u32, &'a [u8])> {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Forest, Linear, Model, Scorer, Slots};
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::{Encoder, FeatureKind, FeatureName};
+use crate::num::sorted_by;
 
 /// A column's share of the trees' gain, or of the standardised weights.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -36,14 +37,21 @@ pub struct Coefficient {
     pub values: Vec<f64>,
 }
 
+impl Coefficients {
+    /// Keeps this many weights, largest first.
+    pub(crate) fn keep_largest(&mut self, count: usize) {
+        let size = |weight: &Coefficient| weight.values.iter().fold(0.0, |top, v| v.abs().max(top));
+        self.weights = sorted_by(std::mem::take(&mut self.weights), |weight| -size(weight));
+        self.weights.truncate(count);
+    }
+}
+
 impl Model {
     /// How much each column matters, largest first.
     pub fn importance(&self) -> Vec<Importance> {
         let shares = self.encoder.column_names().into_iter().zip(&self.record.importance);
-        let mut shares: Vec<_> =
-            shares.map(|(column, &value)| Importance { column, value }).collect();
-        shares.sort_by(|a, b| b.value.total_cmp(&a.value));
-        shares
+        let shares = shares.map(|(column, &value)| Importance { column, value });
+        sorted_by(shares.collect(), |share| -share.value)
     }
 
     /// The weights of a linear model. A missing number counts as the training mean, and adds the

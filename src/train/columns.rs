@@ -4,6 +4,7 @@ use super::split::Splitter;
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::{find_column, quoted_list};
 use crate::model::{Model, Roles};
+use crate::num::sorted_by;
 use crate::options::{ColumnRef, TrainOptions, nearest};
 use crate::table::{Body, ColumnSpec, Origin, Table, Values};
 
@@ -99,8 +100,7 @@ impl Parts {
             }
             kept.push(column);
         }
-        kept.sort_unstable();
-        self.features = kept;
+        self.features = sorted_by(kept, |&column| column as f64);
         Ok(())
     }
 

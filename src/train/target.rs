@@ -5,6 +5,7 @@ use crate::features::quoted_list;
 use crate::limits::{self, MAX_CLASSES};
 use crate::loss::{BuiltinLoss, Targets};
 use crate::model::{Label, Model, RawLabels};
+use crate::num::{in_order, sorted_by};
 use crate::options::{LossName, TrainOptions};
 
 /// The loss that was asked for or that suits the labels, and the classes in order.
@@ -26,7 +27,12 @@ pub fn loss_and_classes(
     let mut classes: Vec<Label> =
         distinct(raw, MAX_CLASSES).into_iter().map(|value| raw.label(value)).collect();
     if words {
-        classes.sort_by_cached_key(Label::to_string);
+        let names: Vec<String> = classes.iter().map(Label::to_string).collect();
+        let place = |class: &Label| {
+            let own = class.to_string();
+            names.iter().filter(|&name| *name < own).count() as f64
+        };
+        classes = sorted_by(classes, place);
     }
     let names: Vec<String> = classes.iter().map(Label::to_string).collect();
     let listed = quoted_list(names.iter().map(String::as_str));
@@ -114,10 +120,10 @@ pub fn builtin_loss(
 fn robust_deviation(targets: &Targets) -> f64 {
     let residual = |row: usize| targets.labels[row] - targets.offset(row);
     let median = |value: &dyn Fn(usize) -> f64| {
-        let mut rows: Vec<(f64, f64)> =
-            (0..targets.rows()).map(|row| (value(row), targets.weight(row))).collect();
+        let order = in_order((0..targets.rows()).map(value)).into_iter();
+        let weighed = order.map(|(_, row)| (value(row as usize), targets.weight(row as usize)));
+        let mut rows: Vec<(f64, f64)> = weighed.collect();
         rows.retain(|&(_, weight)| weight > 0.0);
-        rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
         let mut above = targets.total_weight() / 2.0;
         let middle = rows.iter().position(|&(_, weight)| {
             above -= weight;

@@ -11,7 +11,7 @@ use super::source::Source;
 use crate::error::Result;
 use crate::features::FeatureKind;
 use crate::loss::Targets;
-use crate::num::{memory, mix, parallel};
+use crate::num::{memory, mix, parallel, sorted_by};
 
 /// The most bins of a dense column.
 pub const DENSE_BINS: usize = 256;
@@ -62,8 +62,7 @@ impl Columns {
         all.extend(columns.extract_if(.., |column| column.usual.is_none()));
         let dense = all.len();
         // Neighbours of equal length are scanned without mispredicted branches.
-        columns.sort_unstable_by_key(|column| (column.bins, column.feature));
-        all.append(&mut columns);
+        all.extend(sorted_by(columns, |column| column.bins as f64));
         Ok(Self { all, dense })
     }
 }

@@ -4,6 +4,7 @@ use super::columns::screen;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::export;
 use crate::features::quoted_list;
+use crate::num::sorted_by;
 use crate::options::Algorithm;
 use crate::train::job::Job;
 
@@ -38,6 +39,6 @@ pub async fn choose_columns(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> R
     job.parts.features.retain(|column| screening.left_out.binary_search(column).is_err());
     warnings.extend(screening.warnings);
     left_out.extend(screening.left_out);
-    left_out.sort_unstable();
+    let left_out = sorted_by(left_out, |&column| column as f64);
     Ok(left_out.iter().map(|column| spec(column).name.clone()).collect())
 }

@@ -9,7 +9,7 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, FeatureKind, Frame};
 use crate::learner::Examples;
 use crate::loss::Targets;
-use crate::num::{Random, mix, ordered_bits};
+use crate::num::{Random, in_order, mix};
 use crate::task::pause;
 
 const FEWEST_ROWS: usize = 20;
@@ -128,12 +128,4 @@ impl<'a> Sample<'a> {
         let telling = 2.0 * pairs >= order.len() as f64 && by_chance > 4.0 * self.least + 5.0;
         telling.then(|| (distance - least) / (by_chance - least))
     }
-}
-
-/// A key for each value with its position, by rising value, and missing values last.
-fn in_order(values: impl Iterator<Item = f64>) -> Vec<(u64, u32)> {
-    let key = |value: f64| if value.is_nan() { u64::MAX } else { ordered_bits(value + 0.0) };
-    let mut order: Vec<(u64, u32)> = values.map(key).zip(0..).collect();
-    order.sort_unstable();
-    order
 }

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::{Encoding, Inputs};
 use crate::json;
 use crate::limits::{self, MAX_MODEL_BYTES};
-use crate::model::{Coefficient, Label, Model, Predictions};
+use crate::model::{Label, Model, Predictions};
 use crate::options::ExportFormat;
 use crate::read::{Added, AddedValues, Annotator};
 use crate::table::{ColumnSpec, Table};
@@ -85,14 +85,7 @@ impl Trained {
     pub fn coefficients(&self, limit: Option<f64>) -> Result<JsValue> {
         let mut coefficients = self.0.coefficients()?;
         if let Some(limit) = limit {
-            // The bits of a size sort as it does.
-            let size = |weight: &Coefficient| weight.values.iter().map(|v| v.abs().to_bits()).max();
-            let sizes = coefficients.weights.iter().map(size).map(|size| !size.unwrap_or(0));
-            let mut order: Vec<(u64, u32)> = sizes.zip(0..).collect();
-            order.sort_unstable();
-            let largest = order.iter().take(limit as usize);
-            coefficients.weights =
-                largest.map(|&(_, at)| coefficients.weights[at as usize].clone()).collect();
+            coefficients.keep_largest(limit as usize);
         }
         Ok(to_js(&coefficients))
     }
