@@ -36,24 +36,23 @@ impl Row<'_> {
         first: &[f64],
         mut visit: impl FnMut(usize, usize, f64),
     ) {
-        let width = first.len();
+        let (width, mut done) = (first.len(), 0);
         if let &[slope] = first {
             self.for_each(
                 #[inline(always)]
                 |column, value| visit(column, column, slope * value),
             );
-        } else {
-            self.for_each(
-                #[inline(always)]
-                |column, value| {
-                    for (at, slope) in (column * width..).zip(first) {
-                        visit(column, at, slope * value);
-                    }
-                },
-            );
+            done = self.len();
         }
-        for (at, &slope) in (count - width..).zip(first) {
-            visit(count / width - 1, at, slope);
+        for entry in done..=self.len() {
+            let (column, value) = match entry.checked_sub(self.dense.len()) {
+                None => (entry, self.dense[entry]),
+                Some(at) if at == self.indices.len() => (count / width - 1, 1.0),
+                Some(at) => (self.dense.len() + self.indices[at] as usize, self.values[at].into()),
+            };
+            for (at, slope) in (column * width..).zip(first) {
+                visit(column, at, slope * value);
+            }
         }
     }
 

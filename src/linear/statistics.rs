@@ -115,11 +115,13 @@ impl Summary {
 
 /// Summarises every dense feature, given each row's share of the weight.
 pub async fn summarise(frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<Summary>> {
-    let mut summaries = memory::filled(Summary::default(), frame.kinds().len(), 1)?;
-    for (summary, kind) in summaries.iter_mut().zip(frame.kinds()) {
+    let mut summaries = memory::with_capacity(frame.kinds().len())?;
+    for kind in frame.kinds() {
+        let mut summary = Summary::default();
         if let FeatureKind::Category { levels } | FeatureKind::Cycle { levels } = *kind {
             summary.levels = memory::filled(0.0, levels, 1)?;
         }
+        summaries.push(summary);
     }
     for slab in blocks::ranges(0..frame.rows(), BLOCK / 2) {
         let weights: Vec<f64> = shares[slab.clone()].chunks(RUN).map(sum).collect();
@@ -147,7 +149,6 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Adds to the summaries of the features from `first` on.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_to(&self, summaries: &mut [Summary], first: usize, room: &mut [[f64; RUN]; SIDE]) {
         let Self { frame, first_row, shares, weight } = *self;
         let features = first..first + summaries.len();

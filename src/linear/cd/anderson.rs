@@ -30,10 +30,12 @@ impl Anderson {
         }
         let step = |index: usize| &self.iterates[index * length..][..length];
         let (mut products, mut pace) = ([[0.0; DEPTH]; DEPTH], Pace::default());
-        for (row, column) in (0..DEPTH).flat_map(|row| (0..=row).map(move |at| (row, at))) {
-            let product = dot(step(row), step(column));
-            (products[row][column], products[column][row]) = (product, product);
-            pace.spend(length).await;
+        for row in 0..DEPTH {
+            for column in 0..=row {
+                let product = dot(step(row), step(column));
+                (products[row][column], products[column][row]) = (product, product);
+                pace.spend(length).await;
+            }
         }
         let mut better = None;
         if let Some(mix) = least_mix(products) {

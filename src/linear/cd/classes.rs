@@ -21,6 +21,7 @@ pub struct OneClass {
     rest: Vec<f64>,
 }
 
+#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn log_add(left: f64, right: f64) -> f64 {
     left.max(right) + ln_1p(exp(-(left - right).abs()))
 }

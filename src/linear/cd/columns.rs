@@ -119,6 +119,7 @@ impl<'a> Columns<'a> {
         }
     }
 
+    #[inline(never)]
     fn sums_on_threads(self, column: usize, length: usize, states: &[RowState]) -> [f64; 3] {
         let [slope, sum, square, _] =
             finish(blocks::sum(length, PIECE, Outputs::default(), |piece, _| {
@@ -154,6 +155,7 @@ impl<'a> Columns<'a> {
         }
     }
 
+    #[inline(never)]
     fn shift_on_threads(
         self,
         column: usize,

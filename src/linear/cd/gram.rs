@@ -102,9 +102,11 @@ fn add_rows(design: &Design<'_>, second: &[f64], tile: &mut Tile) {
             add_scaled_inline(of_dense, factor, &dense);
             sparse_add(of_sparse, 0, factor, &indices[..=at], values);
         }
-        if let Some(sums) = tile.intercept.get_mut(numbers..).filter(|sums| !sums.is_empty()) {
+        if !tile.intercept.is_empty() {
             let (indices, values) = design.sparse.row(row);
-            sparse_add(sums, 0, second[row], indices, values);
+            for (&index, &value) in indices.iter().zip(values) {
+                tile.intercept[numbers + index as usize] += second[row] * f64::from(value);
+            }
         }
     }
 }

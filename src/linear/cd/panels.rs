@@ -59,9 +59,12 @@ pub async fn products(
         Precision::Double => (2 * DEPTH, 1, 0),
         Precision::Rounded { every, turn } => (8 * DEPTH, every, turn),
     };
-    let slabs: Vec<_> =
-        blocks::ranges(0..second.len(), height).skip(turn % every).step_by(every).collect();
-    let down = (MOST_PANELS / across).clamp(1, slabs.len());
+    let count = (second.len().div_ceil(height) - turn % every).div_ceil(every);
+    let slab = |index: usize| {
+        let start = (index * every + turn % every) * height;
+        start..second.len().min(start + height)
+    };
+    let down = (MOST_PANELS / across).clamp(1, count);
     let mut products = memory::filled(0.0, stride, stride)?;
     let empty = Panel { vectors: [[f64x2::ZERO; SIDE]; DEPTH], used: 0, units: [0.0; SIDE] };
     let mut panels = memory::filled(empty, down, across)?;
@@ -69,10 +72,10 @@ pub async fn products(
     blocks::update(&mut roots, |row, _| second[row].sqrt()).await;
     let ones = memory::filled(1.0, height, 1)?;
 
-    for wave in slabs.chunks(down) {
+    for wave in blocks::ranges(0..count, down) {
         let panels = &mut panels[..wave.len() * across];
         parallel::for_each(panels.iter_mut().enumerate(), |(index, panel)| {
-            let (rows, first) = (wave[index / across].clone(), index % across * SIDE);
+            let (rows, first) = (slab(wave.start + index / across), index % across * SIDE);
             let strip = match first < dense.columns() {
                 true => dense.strip_from(first, rows.start),
                 false => Strip::plain(Values::Doubles([&ones; SIDE])),
@@ -114,7 +117,6 @@ impl Panel {
         }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn round(&mut self, strip: &Strip, second: &[f64], roots: &[f64]) {
         self.used = roots.len().div_ceil(8);
         let (whole, rest) = roots.as_chunks::<8>();
