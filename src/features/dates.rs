@@ -50,13 +50,18 @@ impl DatePart {
     }
 
     /// This part of a time given in seconds since 1970. NaN stays NaN.
+    #[inline(never)]
     pub fn of(self, seconds: f64) -> f64 {
         let days = seconds / SECONDS_A_DAY;
+        // The remainder of doubles is a long routine in WebAssembly.
+        let place_in_cycle = |count: f64, length: i64| {
+            if count.is_nan() { count } else { (count as i64).rem_euclid(length) as f64 }
+        };
         match self {
             Self::Time => days,
             // 1 January 1970 was a Thursday.
-            Self::Weekday => (days.floor() + 3.0).rem_euclid(7.0),
-            Self::Hour => (seconds / 3600.0).floor().rem_euclid(24.0),
+            Self::Weekday => place_in_cycle(days.floor() + 3.0, 7),
+            Self::Hour => place_in_cycle((seconds / 3600.0).floor(), 24),
             Self::Month => Timestamp::from_second(seconds.floor() as i64)
                 .ok()
                 .filter(|_| !seconds.is_nan())

@@ -39,6 +39,22 @@ pub(super) enum Reading {
     Codes(Arc<[f64]>),
 }
 
+impl Reading {
+    /// Turns what a column holds into the feature's values.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn apply(&self, values: &mut [f64]) {
+        match self {
+            Self::Plain => {}
+            Self::Date(part) => values.iter_mut().for_each(|value| *value = part.of(*value)),
+            Self::Codes(codes) => {
+                for value in values {
+                    *value = *codes.get((*value as usize).wrapping_sub(1)).unwrap_or(&f64::NAN);
+                }
+            }
+        }
+    }
+}
+
 /// Dense features come first; sparse column `j` is feature `kinds().len() + j`.
 #[derive(Clone, Debug)]
 pub struct Frame<'a> {
@@ -90,45 +106,23 @@ impl Frame<'_> {
     }
 
     /// A dense feature's values in rows that lie far apart. One tight loop waits for many at once.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn values_at(&self, feature: usize, rows: &[usize]) -> Vec<f64> {
         let Source { column, reading } = &self.sources[feature];
-        match (&column.values, reading) {
-            (Values::Numbers(numbers), Reading::Plain) => {
-                let in_table =
-                    |row: usize| self.chosen.as_ref().map_or(row, |all| all[row] as usize);
-                rows.iter().map(|&row| numbers.get(in_table(row))).collect()
-            }
-            _ => rows.iter().map(|&row| self.value(feature, row)).collect(),
-        }
+        let in_table = |&row: &usize| self.chosen.as_ref().map_or(row as u32, |all| all[row]);
+        let mut values = vec![0.0; rows.len()];
+        column.values.gather(&rows.iter().map(in_table).collect::<Vec<_>>(), &mut values);
+        reading.apply(&mut values);
+        values
     }
 
     /// Fills `out` with a dense feature's values in the rows from `start` on.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill(&self, feature: usize, start: usize, out: &mut [f64]) {
         let Source { column, reading } = &self.sources[feature];
-        match (&column.values, reading) {
-            (Values::Numbers(seconds), Reading::Date(part)) => {
-                self.fill_with(start, out, |row| part.of(seconds.get(row)));
-            }
-            (Values::Numbers(numbers), _) if self.chosen.is_none() => numbers.fill(start, out),
-            (Values::Numbers(numbers), _) => self.fill_with(start, out, |row| numbers.get(row)),
-            (Values::Words(cells), Reading::Codes(codes)) => self.fill_with(start, out, |row| {
-                cells.code(row).map_or(f64::NAN, |level| codes[level])
-            }),
-            (Values::Words(_), _) => unreachable!("a column is conformed before it is viewed"),
-        }
-    }
-
-    fn fill_with(&self, start: usize, out: &mut [f64], value: impl Fn(usize) -> f64) {
         match &self.chosen {
-            Some(rows) => {
-                out.iter_mut()
-                    .zip(&rows[start..])
-                    .for_each(|(out, &row)| *out = value(row as usize));
-            }
-            None => out.iter_mut().zip(start..).for_each(|(out, row)| *out = value(row)),
+            Some(rows) => column.values.gather(&rows[start..], out),
+            None => column.values.fill(start, out),
         }
+        reading.apply(out);
     }
 
     /// Some of this frame's rows. Dense values are not copied.

@@ -6,8 +6,8 @@ use crate::num::{SparseMatrix, memory, parallel};
 use crate::table::{Sorter, all_finite};
 use crate::task::{self, pause};
 
-/// About how many entries one thread handles between pauses.
-pub const BLOCK_ENTRIES: usize = 1 << 16;
+/// About how many entries a block holds.
+const BLOCK_ENTRIES: usize = 1 << 15;
 
 /// Rows whose sparse features can be written out.
 pub trait SparseSource: Sync {
@@ -74,20 +74,16 @@ impl Block {
             self.features = memory::filled(0, entries + entries / 16, 1)?;
             self.values = memory::filled(0.0, self.features.len(), 1)?;
         }
-        self.len = 0;
+        (self.len, self.unseen) = (0, 0);
         self.ends.clear();
         memory::reserve(&mut self.ends, rows)
     }
 
-    fn append_to(&self, matrix: &mut SparseMatrix) -> Result<()> {
+    fn append_to(&self, matrix: &mut SparseMatrix) {
         let before = matrix.indices.len();
-        u32::try_from(before + self.len).map_err(|_| memory::exhausted())?;
-        memory::reserve(&mut matrix.indices, self.len)?;
-        memory::reserve(&mut matrix.values, self.len)?;
         matrix.indices.extend_from_slice(&self.features[..self.len]);
         matrix.values.extend_from_slice(&self.values[..self.len]);
         matrix.starts.extend(self.ends.iter().map(|end| before as u32 + end));
-        Ok(())
     }
 }
 
@@ -103,11 +99,12 @@ pub async fn build(
     memory::reserve(&mut matrix.starts, rows.len())?;
     memory::reserve(&mut matrix.indices, expected)?;
     memory::reserve(&mut matrix.values, expected)?;
-    let mut blocks: Vec<(&[u32], Block)> = Vec::new();
-    blocks.resize_with(2 * parallel::threads(), Default::default);
-    let mut rest = rows;
-    while !rest.is_empty() {
-        for (share, block) in &mut blocks {
+    let [mut writing, mut written] = [(); 2].map(|()| {
+        (0..4 * parallel::threads()).map(|_| (&rows[..0], Block::default())).collect::<Vec<_>>()
+    });
+    let (mut rest, mut unseen) = (rows, 0);
+    while matrix.rows() < rows.len() {
+        for (share, block) in &mut writing {
             let (mut count, mut entries) = (0, 0);
             while count < rest.len() && count + entries < BLOCK_ENTRIES {
                 entries += source.most_entries(rest[count] as usize);
@@ -116,16 +113,36 @@ pub async fn build(
             (*share, rest) = rest.split_at(count);
             block.clear_for(count, entries)?;
         }
-        parallel::for_each(blocks.iter_mut(), |(share, block)| {
-            for &row in *share {
-                source.write(row as usize, block);
-                block.ends.push(block.len() as u32);
-            }
-        });
-        blocks.iter().try_for_each(|(_, block)| block.append_to(&mut matrix))?;
+        let entries: usize = written.iter().map(|(_, block)| block.len).sum();
+        u32::try_from(matrix.indices.len() + entries).map_err(|_| memory::exhausted())?;
+        memory::reserve(&mut matrix.indices, entries)?;
+        memory::reserve(&mut matrix.values, entries)?;
+        // One thread copies the last round's blocks while the others start on this round's.
+        let tasks = writing.iter_mut().map(|(share, block)| Task::Write(share, block));
+        parallel::for_each(
+            [Task::Append(&mut matrix)].into_iter().chain(tasks),
+            |task| match task {
+                Task::Append(matrix) => {
+                    written.iter().for_each(|(_, block)| block.append_to(matrix))
+                }
+                Task::Write(share, block) => {
+                    for &row in share {
+                        source.write(row as usize, block);
+                        block.ends.push(block.len as u32);
+                    }
+                }
+            },
+        );
+        unseen += writing.iter().map(|(_, block)| block.unseen).sum::<usize>();
+        (writing, written) = (written, writing);
         pause().await;
     }
-    Ok((matrix, blocks.iter().map(|(_, block)| block.unseen).sum()))
+    Ok((matrix, unseen))
+}
+
+enum Task<'a> {
+    Append(&'a mut SparseMatrix),
+    Write(&'a [u32], &'a mut Block),
 }
 
 /// Rows that are sparse already, and only need their features renumbered.
@@ -151,4 +168,4 @@ impl SparseSource for Renumbered<'_> {
     }
 }
 
-pub type Pace = task::Pace<BLOCK_ENTRIES>;
+pub type Pace = task::Pace<{ 1 << 16 }>;

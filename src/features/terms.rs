@@ -8,6 +8,9 @@ use crate::read::is_unspaced;
 /// The most terms that are in hand at once.
 pub const RUN: usize = 32;
 
+/// A longer word is cut short in a name.
+const NAME_LETTERS: usize = 40;
+
 const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
 const FNV_PRIME: u64 = 0x0100_0000_01b3;
 
@@ -85,11 +88,23 @@ impl<'a> Terms<'a> {
 
     /// One of the terms in hand, in small letters.
     pub fn name(&self, term: usize) -> String {
-        let mut name = String::new();
-        for word in self.words[term] {
-            name.extend((!name.is_empty()).then_some(' '));
-            name.extend(word.chars().take(40).flat_map(char::to_lowercase));
+        let [first, second] = self.words[term];
+        let mut name = String::with_capacity(
+            first.len().min(NAME_LETTERS) + 1 + second.len().min(NAME_LETTERS),
+        );
+        if !first.is_empty() {
+            push_lowercase(&mut name, first);
+            name.push(' ');
         }
+        push_lowercase(&mut name, second);
         name
+    }
+}
+
+fn push_lowercase(name: &mut String, word: &str) {
+    if word.len() <= NAME_LETTERS && word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        name.push_str(word);
+    } else {
+        name.extend(word.chars().take(NAME_LETTERS).flat_map(char::to_lowercase));
     }
 }

@@ -151,8 +151,9 @@ pub struct Census {
     found: Vec<Found>,
     /// In order of first appearance, for the first `MAX_NAMES` features.
     names: Vec<String>,
-    /// The whole hashes that share a slot with an earlier one.
+    /// The whole hashes that share a slot with an earlier one, up to `MAX_NAMES` of them.
     collided: IdMap,
+    collisions: usize,
 }
 
 struct Found {
@@ -202,7 +203,7 @@ impl Census {
             let entry = &mut self.found[order as usize];
             entry.rows += u32::from(entry.last_row != row);
             entry.last_row = row;
-            if entry.first_hash != hash {
+            if entry.first_hash != hash && self.collisions < MAX_NAMES {
                 self.note_collision(order, hash, &|| name(at));
             }
         }
@@ -216,6 +217,7 @@ impl Census {
             && self.collided.get(hash).is_none()
         {
             self.collided.insert(hash, order);
+            self.collisions += 1;
             known.extend([" | ", &name()]);
         }
     }

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::cells::Cells;
 use super::cells::form::{self, Outline, Pattern};
+use super::cells::{Cells, Spellings};
 use super::values::word;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CELL_BYTES, MAX_COLUMNS};
@@ -28,6 +28,7 @@ pub struct Draft {
     pub spec: ColumnSpec,
     pub typing: Typing,
     pub cells: Cells,
+    pub spellings: Spellings,
 }
 
 impl Draft {
@@ -125,7 +126,7 @@ impl Given {
         let mut spec = known.cloned().unwrap_or_else(fresh);
         spec.missing = self.options.missing.clone().or(spec.missing);
         spec.date_order = self.options.date_order.or(spec.date_order);
-        Draft { spec, typing, cells: Cells::default() }
+        Draft { spec, typing, cells: Cells::default(), spellings: Spellings::default() }
     }
 
     /// Refuses a `types` option that names a column which is not there.

@@ -163,6 +163,9 @@ impl Lines {
     }
 
     fn as_text<'a>(&self, bytes: &'a [u8]) -> Result<&'a str> {
+        if let Some(text) = as_plain_ascii(bytes) {
+            return Ok(text);
+        }
         let text = str::from_utf8(bytes).map_err(|error| {
             let (line, position) = place(&bytes[..error.valid_up_to()], self.line);
             let message = format!(
@@ -182,6 +185,15 @@ impl Lines {
     }
 }
 
+/// The bytes as text, if all are ASCII and none is zero. Other threads wait for this check, and
+/// the standard library's takes five times as long in WebAssembly.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn as_plain_ascii(bytes: &[u8]) -> Option<&str> {
+    let least = bytes.iter().fold(i8::MAX, |least, &byte| least.min(byte as i8));
+    // SAFETY: no byte has its top bit set, and ASCII is UTF-8.
+    (least > 0).then(|| unsafe { str::from_utf8_unchecked(bytes) })
+}
+
 /// Where the last `count` lines that hold anything start.
 fn before_footer(bytes: &[u8], count: usize) -> usize {
     let mut end = bytes.len();
@@ -192,4 +204,13 @@ fn before_footer(bytes: &[u8], count: usize) -> usize {
         end = memchr::memrchr2(b'\n', b'\r', &bytes[..last]).map_or(0, |previous| previous + 1);
     }
     end
+}
+
+#[test]
+fn plain_ascii_is_told_from_any_other_byte_anywhere() {
+    for (byte, at) in (0..=255).flat_map(|byte| (0..70).map(move |at| (byte, at))) {
+        let mut bytes = [b'a'; 70];
+        bytes[at] = byte;
+        assert_eq!(as_plain_ascii(&bytes), str::from_utf8(&bytes).ok().filter(|_| byte != 0));
+    }
 }

@@ -1,10 +1,12 @@
 //! Tells a file's format from its first bytes and lines.
 
+use super::lines::next_line;
 use super::values::float;
 use crate::error::{Error, ErrorCode, Result};
 use crate::options::Format;
 
 const SAMPLED_LINES: usize = 50;
+const SAMPLED_LINE_BYTES: usize = 64 << 10;
 const SAMPLED_WORDS: usize = 50;
 
 const EXPORT: &str = "Export the table as CSV.";
@@ -75,8 +77,13 @@ pub fn refuse_binary(bytes: &[u8]) -> Result<()> {
 /// Lines that could be either a table or rows of the `expected` format are taken for the latter.
 pub fn format(text: &str, expected: Option<Format>) -> Result<Format> {
     refuse_markup(text.trim_start())?;
-    let lines = text.split(['\n', '\r']).filter(|line| !line.trim_ascii().is_empty());
-    let lines: Vec<&str> = lines.take(SAMPLED_LINES).collect();
+    let (mut lines, mut start) = (Vec::new(), 0);
+    while start < text.len() && lines.len() < SAMPLED_LINES {
+        let (end, next) = next_line(text.as_bytes(), start);
+        let line = &text[start..text.floor_char_boundary(end.min(start + SAMPLED_LINE_BYTES))];
+        lines.extend((!line.trim_ascii().is_empty()).then_some(line));
+        start = next;
+    }
     Ok(if is_vw(&lines) {
         Format::Vw
     } else if is_libsvm(&lines) {

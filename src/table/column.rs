@@ -52,6 +52,25 @@ impl Values {
             Self::Words(words) => words.codes.len(),
         }
     }
+
+    /// Fills `out` with the rows from `start` on. Words give their level plus one, or 0.
+    pub fn fill(&self, start: usize, out: &mut [f64]) {
+        match self {
+            Self::Numbers(numbers) => numbers.fill(start, out),
+            Self::Words(words) => words.codes.fill_doubles(start, out),
+        }
+    }
+
+    /// As [`Self::fill`], with the first of these rows.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn gather(&self, rows: &[u32], out: &mut [f64]) {
+        for (out, &row) in out.iter_mut().zip(rows) {
+            *out = match self {
+                Self::Numbers(numbers) => numbers.get(row as usize),
+                Self::Words(words) => (words.codes.get(row as usize) as u32).into(),
+            };
+        }
+    }
 }
 
 /// Finite numbers, with NaN for a missing one.
@@ -98,7 +117,8 @@ impl Numbers {
             }
             Self::Double(values) => out.copy_from_slice(&values[start..start + out.len()]),
             &Self::Decimal { ref steps, base, divisor } => {
-                steps.fill_as(start, out, |step| decimal(step, base, divisor));
+                steps.fill_doubles(start, out);
+                out.iter_mut().for_each(|step| *step = decimal(*step, base, divisor));
             }
         }
     }

@@ -4,6 +4,9 @@
 use std::ops::Range;
 
 use super::Names;
+use crate::error::Result;
+use crate::num::memory;
+use crate::task::pause;
 
 /// The features that one row has in one namespace, as written: repeats stay, zeros are gone.
 #[derive(Clone, Copy, Debug)]
@@ -26,47 +29,58 @@ pub struct Piece {
     pub values: Vec<f32>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct HashedRows {
-    pub pieces: Vec<Piece>,
-    /// Each row's piece, and its position there.
-    pub places: Vec<(u32, u32)>,
+    pieces: Vec<Piece>,
+    places: Vec<Place>,
     pub names: Names,
     /// The distinct names of the namespaces, the default one as the empty string.
     pub namespace_names: Vec<String>,
 }
 
+/// A row's piece, and its runs and features there.
+#[derive(Clone, Debug)]
+struct Place {
+    piece: u32,
+    runs: Range<u32>,
+    features: Range<u32>,
+}
+
 impl HashedRows {
+    pub async fn new(
+        pieces: Vec<Piece>,
+        names: Names,
+        namespace_names: Vec<String>,
+    ) -> Result<Self> {
+        let mut places =
+            memory::with_capacity(pieces.iter().map(|piece| piece.row_ends.len()).sum())?;
+        for (piece, Piece { row_ends, runs, .. }) in (0..).zip(&pieces) {
+            let (mut first_run, mut first) = (0, 0);
+            for &end_run in row_ends {
+                let end = if end_run > first_run { runs[end_run as usize - 1].1 } else { first };
+                places.push(Place { piece, runs: first_run..end_run, features: first..end });
+                (first_run, first) = (end_run, end);
+            }
+            pause().await;
+        }
+        Ok(Self { pieces, places, names, namespace_names })
+    }
+
     /// A row's namespaces in the order written. One initial can occur more than once.
     pub fn namespaces(&self, row: usize) -> impl Iterator<Item = Namespace<'_>> {
-        let (piece, runs) = self.runs(row);
-        runs.map(|run| {
-            let (hashes, values) = piece.features(run..run + 1);
-            Namespace { initial: piece.runs[run].0, hashes, values }
+        let Place { piece, runs, features } = &self.places[row];
+        let (piece, mut start) = (&self.pieces[*piece as usize], features.start as usize);
+        piece.runs[runs.start as usize..runs.end as usize].iter().map(move |&(initial, end)| {
+            let run = std::mem::replace(&mut start, end as usize)..end as usize;
+            Namespace { initial, hashes: &piece.keys[run.clone()], values: &piece.values[run] }
         })
     }
 
     /// The hashes and values of all of a row's namespaces.
-    #[inline]
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn features(&self, row: usize) -> (&[u32], &[f32]) {
-        let (piece, runs) = self.runs(row);
-        piece.features(runs)
-    }
-
-    #[inline]
-    fn runs(&self, row: usize) -> (&Piece, Range<usize>) {
-        let (piece, row) = self.places[row];
-        let (piece, row) = (&self.pieces[piece as usize], row as usize);
-        let first = if row == 0 { 0 } else { piece.row_ends[row - 1] };
-        (piece, first as usize..piece.row_ends[row] as usize)
-    }
-}
-
-impl Piece {
-    #[inline]
-    fn features(&self, runs: Range<usize>) -> (&[u32], &[f32]) {
-        let start_of = |run: usize| if run == 0 { 0 } else { self.runs[run - 1].1 as usize };
-        let (start, end) = (start_of(runs.start), start_of(runs.end));
-        (&self.keys[start..end], &self.values[start..end])
+        let Place { piece, features: Range { start, end }, .. } = self.places[row];
+        let (piece, row) = (&self.pieces[piece as usize], start as usize..end as usize);
+        (&piece.keys[row.clone()], &piece.values[row])
     }
 }

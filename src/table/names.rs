@@ -39,15 +39,25 @@ impl Names {
         self.hashes.iter().copied().zip(self.names.iter())
     }
 
-    #[inline(always)]
-    pub fn has(&self, hash: u32) -> bool {
-        let bucket = u32x4::from_array(self.buckets[self.bucket_of(hash)]);
-        (bucket.simd_eq(u32x4::splat(hash)).any() && hash != 0) || self.has_position(hash)
+    /// The position of the first of these hashes, from `from` on, that has no name.
+    pub fn first_unknown(&self, hashes: &[u32], mut from: usize) -> Option<usize> {
+        loop {
+            from += self.count_in_buckets(&hashes[from..]);
+            if self.get(*hashes.get(from)?).is_none() {
+                return Some(from);
+            }
+            from += 1;
+        }
     }
 
-    #[inline(never)]
-    fn has_position(&self, hash: u32) -> bool {
-        self.positions.contains_key(&hash)
+    /// How many of the first hashes are in the buckets.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    fn count_in_buckets(&self, hashes: &[u32]) -> usize {
+        let is_absent = |&hash: &u32| {
+            let bucket = u32x4::from_array(self.buckets[self.bucket_of(hash)]);
+            hash == 0 || !bucket.simd_eq(u32x4::splat(hash)).any()
+        };
+        hashes.iter().position(is_absent).unwrap_or(hashes.len())
     }
 
     /// Remembers the name of a hash that has none.

@@ -78,12 +78,12 @@ impl Packed {
         })
     }
 
-    /// Fills `out` with `convert` of the numbers from `start` on.
-    #[inline]
-    pub fn fill_as(&self, start: usize, out: &mut [f64], convert: impl Fn(f64) -> f64) {
-        by_width!(self, _ => out.fill(convert(0.0)), items => {
+    /// The same for numbers that fit in 32 bits, as doubles.
+    #[cfg_attr(for_size, optimize(speed), inline(never))]
+    pub fn fill_doubles(&self, start: usize, out: &mut [f64]) {
+        by_width!(self, _ => out.fill(0.0), items => {
             for (out, &item) in out.iter_mut().zip(&items[start..]) {
-                *out = convert(item as f64);
+                *out = (u64::from(item) as u32).into();
             }
         })
     }

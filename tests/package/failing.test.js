@@ -11,10 +11,34 @@ function assertFailed(outcome, code, message) {
 
 /** Breaks an engine that holds a model and a data set, and is in the middle of a run. */
 async function breakDuringRun(t, { fault, worker }) {
-  // These helpers never join the pool, so that they still hear messages.
-  const idleHelpers = (exports) => ({ joinPool() {}, startPool: () => exports.startPool(1) });
-  const workerUrl = fault === "helperPanic" ? await t.workerWithExports(idleHelpers) : undefined;
+  // Rust reads the clock on every thread, and leaves the first bytes of its memory unused. So once
+  // it is armed, a helper can stall at the clock, and panic if that holds up the coordinator's job.
+  const panicInJob = (exports, memory) => {
+    const [beats, armed] = [8, 12].map((at) => new Int32Array(memory.buffer, at, 1));
+    const now = performance.now.bind(performance);
+    let onClock = () => Atomics.add(beats, 0, 1);
+    performance.now = () => {
+      onClock();
+      return now();
+    };
+    const stall = () => {
+      const before = Atomics.load(beats, 0);
+      const isArmed = Atomics.wait(armed, 0, 1, 200) === "timed-out";
+      if (isArmed && Atomics.load(beats, 0) === before) exports.startPool(1);
+    };
+    return {
+      joinPool() {
+        onClock = stall;
+        exports.joinPool();
+      },
+    };
+  };
+  const workerUrl = fault === "helperPanic" ? await t.workerWithExports(panicInJob) : undefined;
   t.configure({ workerUrl });
+  let memory;
+  t.tamperWithMessages((message) => {
+    memory ??= message.shared?.memory;
+  });
   const rows = t.customers(200);
   const options = { target: "churned", algorithm: "gbdt", iterations: 5, seed: 1 };
   const model = await t.train(rows, options);
@@ -24,7 +48,7 @@ async function breakDuringRun(t, { fault, worker }) {
 
   if (fault === "death") t.workers[worker].terminate();
   // Rust panics when its pool is started twice, and when it is sent an array that it did not expect.
-  if (fault === "helperPanic") t.workers[1].postMessage({ type: "startPool", threads: 1 });
+  if (fault === "helperPanic") Atomics.store(new Int32Array(memory.buffer, 12, 1), 0, 1);
   if (fault === "panic") {
     t.tamperWithMessages((message) => message.args?.layout?.parts?.splice(0));
     t.outcome(t.readData(t.matrix(10, 2)));
@@ -47,7 +71,7 @@ for (const host of HOSTS) {
     if (host.threads > 1) {
       faults.push(
         ["a pool thread dies", { fault: "death", worker: 1 }, "workerFailed", /ended unexpectedly/],
-        ["another thread panics", { fault: "helperPanic" }, "crashed", /pool is started once/],
+        ["a thread panics within a job", { fault: "helperPanic" }, "crashed", /pool is started once/],
       );
     }
     for (const [name, fault, code, message] of faults) {

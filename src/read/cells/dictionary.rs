@@ -48,7 +48,7 @@ impl Dictionary {
         self.find(text).map_or_else(|| self.add(text), Ok)
     }
 
-    #[inline]
+    #[inline(always)]
     fn locate(&self, text: &str) -> (usize, u32) {
         let hash = FixedState::default().hash_one(text);
         // Shards of unequal size do not all fill up at the same moment.

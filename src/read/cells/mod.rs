@@ -2,8 +2,10 @@
 
 mod dictionary;
 pub mod form;
+mod spellings;
 
 pub use dictionary::Dictionary;
+pub use spellings::{Spelling, Spellings};
 
 use crate::error::Result;
 use crate::table::{Packed, Strings};

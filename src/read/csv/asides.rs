@@ -61,7 +61,7 @@ pub fn notes_below(text: &str, delimiter: u8, least_width: usize) -> Option<(usi
         let line = &text[start..last];
         cells.clear();
         // A line with an odd number of quotes may be the end of a longer cell.
-        let is_whole = line.matches('"').count().is_multiple_of(2);
+        let is_whole = memchr::memchr_iter(b'"', line.as_bytes()).count().is_multiple_of(2);
         if !is_whole || record::split(&text[..end], start, delimiter, &mut cells).is_err() {
             return found;
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::layout::Layout;
 use super::record::{self, BadQuote, Record, Span};
 use crate::error::Result;
-use crate::read::cells::{RUN, form};
+use crate::read::cells::{RUN, Spelling, form};
 use crate::read::draft::Draft;
 
 /// In place of the form of a cell that its column's dictionary may have to take in first.
@@ -97,7 +97,7 @@ impl Block {
             let count = RUN.min(rows - start);
             for (slot, row) in (start..start + count).enumerate() {
                 (run_forms[slot], run_digits[slot]) = match forms[row] {
-                    UNFAMILIAR => draft.split(&self.cells[row * width + position].text(text))?,
+                    UNFAMILIAR => take_in(text, self.cells[row * width + position], draft)?,
                     form => (form, digits[row]),
                 };
             }
@@ -170,7 +170,27 @@ impl Block {
     }
 }
 
-/// Splits every `width`th cell, and tells whether any is [`UNFAMILIAR`].
+/// Splits every `width`th cell if it is a short number, and tells whether all are.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn split_numbers(
+    text: &str,
+    cells: &[Span],
+    width: usize,
+    forms: &mut [u64],
+    digits: &mut [u64],
+) -> bool {
+    let mut all = true;
+    for row in 0..forms.len().min(digits.len()) {
+        let window = cells[row * width].window(text);
+        match window.and_then(|(window, length)| form::split_short(window, length)) {
+            Some(short) => (forms[row], digits[row]) = short,
+            None => (forms[row], all) = (UNFAMILIAR, false),
+        }
+    }
+    all
+}
+
+/// Splits every `width`th cell, and tells whether any is left [`UNFAMILIAR`].
 #[cfg_attr(for_size, optimize(speed), inline(never))]
 fn split_column(
     text: &str,
@@ -180,24 +200,44 @@ fn split_column(
     forms: &mut [u64],
     digits: &mut [u64],
 ) -> bool {
+    let known_word = |row: usize| known_form(text, *cells.get(row * width)?, draft);
     // The `missing` option may list numbers, which only their text shows.
-    let (may_be_short, mut has_unfamiliar) = (draft.spec.missing.is_none(), false);
+    if draft.spec.missing.is_some() || known_word(0).and(known_word(1)).is_some() {
+        forms.fill(UNFAMILIAR);
+    } else if split_numbers(text, cells, width, forms, digits) {
+        return false;
+    }
+    let mut has_unfamiliar = false;
     for row in 0..forms.len().min(digits.len()) {
-        let cell = cells[row * width];
-        if may_be_short
-            && let Some((window, length)) = cell.window(text)
-            && let Some(short) = form::split_short(window, length)
-        {
-            (forms[row], digits[row]) = short;
-        } else {
-            (forms[row], digits[row]) = split_other(text, cell, draft);
+        if forms[row] == UNFAMILIAR {
+            (forms[row], digits[row]) = match known_word(row) {
+                Some(form) => (form, 0),
+                None => {
+                    draft.split_familiar(&cells[row * width].text(text)).unwrap_or((UNFAMILIAR, 0))
+                }
+            };
             has_unfamiliar |= forms[row] == UNFAMILIAR;
         }
     }
     has_unfamiliar
 }
 
+/// The form and digits of a cell that may be new to its column.
+fn take_in(text: &str, cell: Span, draft: &mut Draft) -> Result<(u64, u64)> {
+    let (form, digits) = draft.split(&cell.text(text))?;
+    if let (0, Some(spelling)) = (digits, spelling_of(text, cell)) {
+        draft.spellings.note(spelling, form);
+    }
+    Ok((form, digits))
+}
+
 #[cfg_attr(for_size, optimize(speed), inline(never))]
-fn split_other(text: &str, cell: Span, draft: &Draft) -> (u64, u64) {
-    draft.split_familiar(&cell.text(text)).unwrap_or((UNFAMILIAR, 0))
+fn known_form(text: &str, cell: Span, draft: &Draft) -> Option<u64> {
+    draft.spellings.form(&spelling_of(text, cell)?)
+}
+
+#[inline(always)]
+fn spelling_of(text: &str, cell: Span) -> Option<Spelling> {
+    let (window, length) = cell.window(text)?;
+    Spelling::of(window, length)
 }

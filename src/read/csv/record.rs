@@ -25,7 +25,7 @@ pub struct Span {
 const ESCAPED: u32 = 1 << 31;
 
 impl Span {
-    #[inline]
+    #[inline(always)]
     pub fn text(self, batch: &str) -> Cow<'_, str> {
         let text = &batch[(self.start & !ESCAPED) as usize..(self.end & !ESCAPED) as usize];
         if (self.start | self.end) & ESCAPED == 0 {
@@ -102,8 +102,10 @@ pub fn split(
 ) -> Result<Record, BadQuote> {
     let bytes = text.as_bytes();
     let (first_cell, mut at, mut lines, mut quoted) = (cells.len(), start, 1, false);
-    let mut ends = Ends::from(bytes, start, delimiter);
     let end = loop {
+        if delimiter != b' ' && bytes[at] != b'"' {
+            at = add_plain_cells(bytes, at, delimiter, cells);
+        }
         if cells.len() - first_cell > MAX_COLUMNS {
             let end = next_line(bytes, at).0;
             cells.push(Span { start: at as u32, end: end as u32 });
@@ -119,7 +121,7 @@ pub fn split(
             (lines, quoted) = (lines + cell.breaks, true);
             end
         } else {
-            let end = ends.next(bytes, first, delimiter);
+            let end = find(bytes, first, delimiter);
             // Spaces as separators come in runs, and may end the line.
             if delimiter != b' ' {
                 cells.push(Span { start: at as u32, end: end as u32 });
@@ -142,34 +144,30 @@ fn is_padding(byte: u8, delimiter: u8) -> bool {
     byte <= b' ' && (byte == b' ' || (byte == b'\t' && delimiter != b'\t'))
 }
 
-/// The separators and line ends among 64 bytes, so that a cell's end does not wait for a search.
-struct Ends {
-    start: usize,
-    bits: u64,
-}
-
-impl Ends {
-    #[inline(always)]
-    fn from(bytes: &[u8], start: usize, delimiter: u8) -> Self {
-        let mut bits = 0;
-        if let Some(window) = bytes[start..].first_chunk::<64>() {
-            for (part, &lanes) in window.as_chunks().0.iter().enumerate() {
-                bits |= u64::from(matches(lanes, delimiter)) << (16 * part);
-            }
+/// Adds the next cells, up to one that holds a quote or ends the line, and returns where that
+/// starts. It may stop sooner.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn add_plain_cells(bytes: &[u8], mut at: usize, delimiter: u8, cells: &mut Vec<Span>) -> usize {
+    let (mut start, limit) = (at, bytes.len().min(at + MAX_COLUMNS));
+    while let Some(window) = bytes[start..limit].first_chunk::<64>() {
+        let (mut ends, mut stops) = (0u64, 0u64);
+        for (part, &lanes) in window.as_chunks().0.iter().enumerate() {
+            let is_end = u8x16::from_array(lanes).simd_eq(u8x16::splat(delimiter));
+            ends |= u64::from(is_end.to_bitmask()) << (16 * part);
+            stops |= u64::from(matches(lanes, b'"')) << (16 * part);
         }
-        Self { start, bits }
-    }
-
-    /// As [`find`].
-    #[inline(always)]
-    fn next(&mut self, bytes: &[u8], at: usize, delimiter: u8) -> usize {
-        let mut ahead = if at - self.start < 64 { self.bits >> (at - self.start) } else { 0 };
-        if ahead == 0 {
-            *self = Self::from(bytes, at, delimiter);
-            ahead = self.bits;
+        ends &= stops.wrapping_sub(1) & !stops;
+        cells.extend((0..ends.count_ones()).map(|_| {
+            let end = start + ends.trailing_zeros() as usize;
+            ends &= ends - 1;
+            Span { start: std::mem::replace(&mut at, end + 1) as u32, end: end as u32 }
+        }));
+        if stops != 0 {
+            break;
         }
-        if ahead == 0 { find(bytes, at, delimiter) } else { at + ahead.trailing_zeros() as usize }
+        start += 64;
     }
+    at
 }
 
 /// The cell whose quote opens at `opens`, and where it ends.

@@ -42,13 +42,24 @@ pub async fn settle(
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Column>> {
     let rows = drafts.first().map_or(0, |draft| draft.cells.len());
-    let surveys = together(drafts.iter().map(|draft| Survey::of(draft, source)), rows).await?;
-    let habits = Habits::of(&surveys);
-    let conversions = drafts
-        .into_iter()
-        .zip(surveys)
-        .map(|(draft, survey)| convert(draft, survey, &habits, source));
-    let (columns, found): (_, Vec<_>) = together(conversions, rows).await?.into_iter().unzip();
+    let mut surveys: Vec<Option<Survey>> = drafts.iter().map(|_| None).collect();
+    let mut tasks = drafts.iter().zip(&mut surveys).map(|(draft, slot)| -> Task {
+        Box::pin(async move { Survey::of(draft, source).await.map(|survey| *slot = Some(survey)) })
+    });
+    together(&mut tasks, rows).await?;
+    let surveys: Vec<Survey> = surveys.into_iter().flatten().collect();
+    let habits = &Habits::of(&surveys);
+
+    let mut settled: Vec<Option<Settled>> = drafts.iter().map(|_| None).collect();
+    let mut tasks =
+        drafts.into_iter().zip(surveys).zip(&mut settled).map(|((draft, survey), slot)| -> Task {
+            Box::pin(async move {
+                convert(draft, survey, habits, source).await.map(|done| *slot = Some(done))
+            })
+        });
+    together(&mut tasks, rows).await?;
+    drop(tasks);
+    let (columns, found): (_, Vec<_>) = settled.into_iter().flatten().unzip();
     warnings.extend(places::abridge(found.into_iter().flatten().collect()));
     Ok(columns)
 }
@@ -74,39 +85,36 @@ async fn convert(
     Ok((column, warnings))
 }
 
-/// A task with its position and its state.
-type Running<F> = (usize, Pin<Box<F>>, Poll<<F as Future>::Output>);
+type Task<'a> = Pin<Box<dyn Future<Output = Result<()>> + Send + 'a>>;
 
-/// Runs a task for each column on all threads, a few pages at a time, and returns the results in
-/// order. Only a few are under way at once, since each holds its column twice.
-async fn together<T: Send, F: Future<Output = Result<T>> + Send>(
-    mut tasks: impl Iterator<Item = F>,
-    rows: usize,
-) -> Result<Vec<T>> {
+/// Runs a task for each column on all threads, a few pages at a time. Only a few are under way at
+/// once, since each holds its column twice.
+async fn together<'a>(tasks: &mut dyn Iterator<Item = Task<'a>>, rows: usize) -> Result<()> {
     const STEPS_A_ROUND: usize = 4;
     let at_once = (3 * parallel::threads()).max((1 << 16) / (rows + 200));
-    let mut running: Vec<Running<F>> = Vec::new();
-    let mut results: Vec<Option<T>> = Vec::new();
+    let mut running = Vec::new();
     loop {
-        for task in tasks.by_ref().take(at_once - running.len()) {
-            running.push((results.len(), Box::pin(task), Poll::Pending));
-            results.push(None);
+        while running.len() < at_once
+            && let Some(task) = tasks.next()
+        {
+            running.push((task, Poll::Pending));
         }
         if running.is_empty() {
-            return Ok(results.into_iter().flatten().collect());
+            return Ok(());
         }
-        parallel::for_each(running.iter_mut(), |(_, task, state)| {
+        parallel::for_each(running.iter_mut(), |(task, state)| {
             for _ in 0..STEPS_A_ROUND {
                 if state.is_pending() {
                     *state = task::resume(task.as_mut());
                 }
             }
         });
-        for (index, _, state) in running.extract_if(.., |(_, _, state)| state.is_ready()) {
-            if let Poll::Ready(result) = state {
-                results[index] = Some(result?);
+        for (_, state) in &running {
+            if let Poll::Ready(Err(error)) = state {
+                return Err(error.clone());
             }
         }
+        running.retain(|(_, state)| state.is_pending());
         pause().await;
     }
 }

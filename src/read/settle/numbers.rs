@@ -35,7 +35,7 @@ pub async fn convert(
     habits: &Habits,
     source: &Source<'_>,
 ) -> Result<Settled> {
-    let Draft { mut spec, typing, cells } = draft;
+    let Draft { mut spec, typing, cells, .. } = draft;
     let mut warnings = Vec::new();
     let mut losses = Losses::default();
     spec.decimal = source.options.decimal.or(survey.marks.shown()).or(spec.decimal);

@@ -15,7 +15,7 @@ use crate::task::pause;
 const SAMPLED_LEVELS: usize = 1000;
 
 pub async fn convert(draft: Draft, habits: &Habits) -> Result<Settled> {
-    let Draft { mut spec, typing, cells } = draft;
+    let Draft { mut spec, typing, cells, .. } = draft;
     let rows = cells.len();
     let only_booleans = cells.dictionary.strings().len() == 0
         && (0..rows.min(1 << 16))

@@ -1,6 +1,7 @@
 //! One line of LibSVM text: `label [qid:n] index:value ... [# comment]`.
 
 use super::line::{Fault, Line, NOT_A_VALUE};
+use super::usual::Run;
 use super::{Block, UNSTATED};
 use crate::error::Result;
 use crate::limits::MAX_SPARSE_INDEX;
@@ -10,7 +11,7 @@ use crate::table::{Piece, rises};
 use crate::task::pause;
 
 pub(super) fn read_line(mut line: Line, block: &mut Block) -> Result<(), Fault> {
-    let Block { piece, carried, sorter, .. } = block;
+    let Block { piece, carried, run, sorter, .. } = block;
     if matches!(line.skip_spaces(), None | Some(b'#')) {
         return Ok(());
     }
@@ -21,15 +22,14 @@ pub(super) fn read_line(mut line: Line, block: &mut Block) -> Result<(), Fault> 
         line.at += line.word().len();
     }
     let first = piece.keys.len();
-    loop {
-        line.at = read_usual_features(line, piece);
-        if matches!(line.skip_spaces(), None | Some(b'#')) {
-            break;
+    while !matches!(line.skip_spaces(), None | Some(b'#')) {
+        let from = line.at;
+        line.at = read_usual(&line, run);
+        if line.at == from {
+            let index = index(&mut line)?;
+            run.set(index, line.value(b'#').ok_or_else(|| line.fault(NOT_A_VALUE))?, 0..0);
         }
-        let index = index(&mut line)?;
-        let value = line.value(b'#').ok_or_else(|| line.fault(NOT_A_VALUE))?;
-        add(piece, index, value);
-        line.skip_spaces();
+        run.add_to(piece);
     }
     let indices = &mut piece.keys[first..];
     if !rises(indices) {
@@ -42,28 +42,12 @@ pub(super) fn read_line(mut line: Line, block: &mut Block) -> Result<(), Fault> 
     Ok(())
 }
 
-/// Reads on up to the first word that needs a closer look, and returns where that is.
 #[cfg_attr(for_size, optimize(speed), inline(never))]
-fn read_usual_features(mut line: Line, piece: &mut Piece) -> usize {
-    while let Some(feature) = line.usual_feature()
-        && let Some(start) = feature.window.first_chunk()
-        && let Some(index) = Short::of(start, feature.name)
-        && index.whole == feature.name
-        && feature.name < feature.length
-        && feature.value.is_finite()
-    {
-        add(piece, index.digits, feature.value);
-        line.pass(feature.length);
-    }
-    line.at
-}
-
-#[inline(always)]
-fn add(piece: &mut Piece, index: u32, value: f32) {
-    if value != 0.0 {
-        piece.keys.push(index);
-        piece.values.push(value);
-    }
+fn read_usual(line: &Line, run: &mut Run) -> usize {
+    run.read(line, 1.0, |window, length, has_colon| {
+        let index = Short::of(window.first_chunk()?, length)?;
+        (has_colon && index.whole == length).then_some(index.digits)
+    })
 }
 
 /// The pieces, which hold this many rows and entries, end to end.

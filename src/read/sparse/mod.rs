@@ -4,6 +4,7 @@
 mod libsvm;
 mod line;
 mod notes;
+mod usual;
 mod vw;
 
 use std::ops::Range;
@@ -15,7 +16,6 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::num::{memory, parallel};
 use crate::options::{Format, ReadOptions};
 use crate::table::{Body, Carried, HashedRows, Names, Origin, Piece, Sorter, Table};
-use crate::task::pause;
 
 const BLOCK_BYTES: usize = 64 << 10;
 
@@ -29,6 +29,7 @@ struct Block {
     copy: Option<Result<Piece>>,
     lines: u64,
     notes: notes::Notes,
+    run: usual::Run,
     sorter: Sorter,
     fault: Option<Fault>,
 }
@@ -61,7 +62,7 @@ impl SparseReader {
 
     /// The least memory that the rows so far take, with the copy that makes a matrix of them.
     pub fn bytes(&self) -> usize {
-        self.entries.saturating_mul(12).saturating_add(20 * self.rows)
+        self.entries.saturating_mul(12).saturating_add(32 * self.rows)
     }
 
     pub fn read(&mut self, batch: &Batch) -> Result<Extent> {
@@ -106,13 +107,8 @@ impl SparseReader {
         let Self { format, pieces, carried, rows, entries, findings, .. } = self;
         let warnings = findings.warnings();
         let body = if format == Format::Vw {
-            let mut places = memory::with_capacity(rows)?;
-            for (number, piece) in (0..).zip(&pieces) {
-                places.extend((0..piece.row_ends.len() as u32).map(|row| (number, row)));
-                pause().await;
-            }
             let notes::Findings { names, namespace_names, .. } = findings;
-            Body::Hashed(HashedRows { pieces, places, names, namespace_names })
+            Body::Hashed(HashedRows::new(pieces, names, namespace_names).await?)
         } else {
             Body::Sparse(libsvm::join(pieces, rows, entries).await?)
         };

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::usual::Run;
 use crate::error::{Result, Warning, WarningCode, list_some};
 use crate::limits::MAX_NAMES;
 use crate::read::lines::Batch;
@@ -40,11 +41,18 @@ impl Notes {
         self.doubts[doubt as usize].push(at);
     }
 
-    /// Notes a feature whose name is not yet known.
-    #[inline(never)]
-    pub fn feature(&mut self, hash: u32, namespace: &Range<usize>, name: Range<usize>) {
-        if !name.is_empty() && namespace.len() + name.len() <= MAX_NAME_BYTES {
-            self.features.push((hash, namespace.clone(), name));
+    /// Notes the features whose names are not yet known.
+    pub fn features(&mut self, run: &Run, namespace: &Range<usize>, known: &Names) {
+        if known.len().max(self.features.len()) >= MAX_NAMES {
+            return;
+        }
+        let mut from = 0;
+        while let Some(feature) = known.first_unknown(run.keys(), from) {
+            let name = run.name(feature);
+            if !name.is_empty() && namespace.len() + name.len() <= MAX_NAME_BYTES {
+                self.features.push((run.keys()[feature], namespace.clone(), name));
+            }
+            from = feature + 1;
         }
     }
 
@@ -68,7 +76,7 @@ impl Findings {
     pub fn take(&mut self, notes: &mut Notes, batch: &Batch) -> Result<()> {
         let mut name = String::new();
         for (hash, namespace, feature) in notes.features.drain(..) {
-            if self.names.len() < MAX_NAMES && !self.names.has(hash) {
+            if self.names.len() < MAX_NAMES && self.names.get(hash).is_none() {
                 name.clear();
                 if !namespace.is_empty() {
                     name.extend([&batch.text[namespace], "^"]);

@@ -3,15 +3,14 @@
 
 use std::ops::Range;
 
-use super::line::{Fault, Feature, Line, NOT_A_VALUE};
+use super::line::{Fault, Line, NOT_A_VALUE};
 use super::notes::{Doubt, Notes};
+use super::usual::{Run, Window};
 use super::{Block, UNSTATED};
-use crate::limits::MAX_NAMES;
 use crate::read::values::{float, number};
 use crate::table::Names;
 
 /// VW's hash: digits count as their value, anything else is hashed with MurmurHash3.
-#[inline(never)]
 fn hash(name: &[u8], seed: u32) -> u32 {
     let mut value = 0;
     if float::scan_digits(name, 0, &mut value) == name.len() {
@@ -21,25 +20,26 @@ fn hash(name: &[u8], seed: u32) -> u32 {
     }
 }
 
-/// [`hash`] of a feature's name. Its last bytes are masked, which saves a branch on their number.
+/// [`hash`] of a window's first bytes. The last few are masked, which saves a branch on their number.
 #[inline(always)]
-fn hash_usual(&Feature { window, name, .. }: &Feature, seed: u32) -> u32 {
-    if window[0].is_ascii_digit() {
-        let mut value = 0;
-        if float::scan_digits(window, 0, &mut value) == name {
-            return (value as u32).wrapping_add(seed);
-        }
+fn hash_usual(window: &Window, length: usize, seed: u32) -> u32 {
+    let mut value = 0;
+    if window[0].is_ascii_digit() && float::scan_digits(window, 0, &mut value) == length {
+        return (value as u32).wrapping_add(seed);
     }
     let scramble =
         |word: u32| word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593);
-    let (words, mut state, mut at) = (window.as_chunks::<4>().0, seed, 0);
-    while at < name / 4 {
-        state ^= scramble(u32::from_le_bytes(words[at]));
-        state = state.rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64);
-        at += 1;
+    let (mut rest, mut left, mut state) = (&window[..], length, seed);
+    while let Some((&word, later)) = rest.split_first_chunk() {
+        let word = u32::from_le_bytes(word);
+        if left < 4 {
+            state ^= scramble(word & !(u32::MAX << (8 * left)));
+            break;
+        }
+        state = (state ^ scramble(word)).rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64);
+        (rest, left) = (later, left - 4);
     }
-    let tail = u32::from_le_bytes(words[at]) & !(u32::MAX << (8 * (name % 4)));
-    state ^= scramble(tail) ^ name as u32;
+    state ^= length as u32;
     state = (state ^ state >> 16).wrapping_mul(0x85eb_ca6b);
     state = (state ^ state >> 13).wrapping_mul(0xc2b2_ae35);
     state ^ state >> 16
@@ -134,83 +134,66 @@ impl Line<'_> {
     }
 }
 
-/// What a namespace gives to each of its features.
-struct Space<'a> {
-    name: Range<usize>,
-    seed: u32,
-    scale: f32,
-    /// The features whose names need no note.
-    known: &'a Names,
-}
-
-impl Space<'_> {
-    #[inline(always)]
-    fn add(&self, block: &mut Block, name: Range<usize>, key: u32, value: f32) {
-        if value != 0.0 {
-            block.piece.keys.push(key);
-            block.piece.values.push(value);
-            if self.known.len() < MAX_NAMES && !self.known.has(key) {
-                block.notes.feature(key, &self.name, name);
-            }
-        }
-    }
-
-    /// Reads on up to the first word that needs a closer look, and returns where that is.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
-    fn read_usual_features(&self, mut line: Line, block: &mut Block) -> usize {
-        while let Some(feature) = line.usual_feature()
-            && let value = feature.value * self.scale
-            && value.is_finite()
-        {
-            let key = hash_usual(&feature, self.seed);
-            self.add(block, line.at..line.at + feature.name, key, value);
-            line.pass(feature.length);
-        }
-        line.at
-    }
-}
-
 /// Reads from after a bar up to the next one, and returns where that is.
 fn read_namespace(mut line: Line, block: &mut Block, known: &Names) -> Result<usize, Fault> {
-    let (bytes, name) = (line.text.as_bytes(), line.name());
-    let mut space = Space { seed: hash(&bytes[name.clone()], 0), name, scale: 1.0, known };
-    if !space.name.is_empty() && line.colon() {
-        space.scale = line.value(b'|').ok_or_else(|| line.fault(NOT_A_VALUE))?;
+    let Block { piece, notes, run, .. } = block;
+    let (bytes, namespace) = (line.text.as_bytes(), line.name());
+    let (seed, mut scale) = (hash(&bytes[namespace.clone()], 0), 1.0);
+    if !namespace.is_empty() && line.colon() {
+        scale = line.value(b'|').ok_or_else(|| line.fault(NOT_A_VALUE))?;
     }
-    let (first, mut nameless) = (block.piece.keys.len(), 0);
-    loop {
-        line.skip_spaces();
-        line.at = space.read_usual_features(line, block);
-        if matches!(line.skip_spaces(), None | Some(b'|')) {
-            break;
+    let (first, mut nameless) = (piece.keys.len(), 0);
+    while !matches!(line.skip_spaces(), None | Some(b'|')) {
+        let from = line.at;
+        line.at = read_usual(&line, seed, scale, run);
+        if line.at == from {
+            read_any(&mut line, seed, scale, &mut nameless, run)?;
         }
-        let mut name = line.name();
-        let mut key = hash(&bytes[name.clone()], space.seed);
-        let value = match if line.colon() { line.value(b'|') } else { Some(1.0) } {
-            Some(value) if name.is_empty() => {
-                key = key.wrapping_add(nameless);
-                nameless += 1;
-                value * space.scale
-            }
-            Some(value) => value * space.scale,
-            None => {
-                let word = word_value(line)?;
-                (line.at, name.end) = (word.end, word.end);
-                key = hash(&bytes[word], key);
-                1.0
-            }
-        };
-        if !value.is_finite() {
-            return Err(Line { at: name.start, ..line }.fault("is too large once it is scaled."));
-        }
-        space.add(block, name, key, value);
+        run.add_to(piece);
+        notes.features(run, &namespace, known);
     }
-    if block.piece.keys.len() > first {
-        let initial = bytes[space.name.clone()].first().copied().unwrap_or(b' ');
-        block.piece.runs.push((initial, block.piece.keys.len() as u32));
-        block.notes.namespace(bytes, space.name);
+    if piece.keys.len() > first {
+        let initial = bytes[namespace.clone()].first().copied().unwrap_or(b' ');
+        piece.runs.push((initial, piece.keys.len() as u32));
+        notes.namespace(bytes, namespace);
     }
     Ok(line.at)
+}
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn read_usual(line: &Line, seed: u32, scale: f32, run: &mut Run) -> usize {
+    run.read(line, scale, |window, length, _| Some(hash_usual(window, length, seed)))
+}
+
+/// Reads one feature of any kind. `nameless` counts those that are a value alone.
+fn read_any(
+    line: &mut Line,
+    seed: u32,
+    scale: f32,
+    nameless: &mut u32,
+    run: &mut Run,
+) -> Result<(), Fault> {
+    let (bytes, mut name) = (line.text.as_bytes(), line.name());
+    let mut key = hash(&bytes[name.clone()], seed);
+    let value = match if line.colon() { line.value(b'|') } else { Some(1.0) } {
+        Some(value) if name.is_empty() => {
+            key = key.wrapping_add(*nameless);
+            *nameless += 1;
+            value * scale
+        }
+        Some(value) => value * scale,
+        None => {
+            let word = word_value(*line)?;
+            (line.at, name.end) = (word.end, word.end);
+            key = hash(&bytes[word], key);
+            1.0
+        }
+    };
+    if !value.is_finite() {
+        return Err(Line { at: name.start, ..*line }.fault("is too large once it is scaled."));
+    }
+    run.set(key, value, name);
+    Ok(())
 }
 
 /// The word after a colon, as in `colour:red`. As in VW, it may follow spaces and hold a bar.

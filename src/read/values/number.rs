@@ -166,8 +166,14 @@ fn is_currency(text: &str) -> bool {
 }
 
 fn among(list: &str, text: &str) -> bool {
-    text.len() <= 5
-        && list.as_bytes().split(|&byte| byte == b' ').any(|word| word == text.as_bytes())
+    let (list, text) = (list.as_bytes(), text.as_bytes());
+    let is_gap = |at: usize| list.get(at).is_none_or(|&byte| byte == b' ');
+    let is_word = |at: usize| {
+        is_gap(at.wrapping_sub(1)) && is_gap(at + text.len()) && list[at..].starts_with(text)
+    };
+    (1..=5).contains(&text.len())
+        && !text.contains(&b' ')
+        && memchr::memchr_iter(text[0], list).any(is_word)
 }
 
 /// Whether `text` spells an infinity.
