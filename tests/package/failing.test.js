@@ -71,7 +71,12 @@ for (const host of HOSTS) {
     if (host.threads > 1) {
       faults.push(
         ["a pool thread dies", { fault: "death", worker: 1 }, "workerFailed", /ended unexpectedly/],
-        ["a thread panics within a job", { fault: "helperPanic" }, "crashed", /pool is started once/],
+        [
+          "a thread panics within a job",
+          { fault: "helperPanic" },
+          "crashed",
+          /pool is started once/,
+        ],
       );
     }
     for (const [name, fault, code, message] of faults) {
@@ -135,7 +140,7 @@ for (const host of HOSTS) {
 
     const fallbacks = {
       "did not start": `() => (globalThis.parentPort ?? self).addEventListener("message", ({ data }) => {
-        if (data.type === "help") WebAssembly.instantiate = () => Promise.reject("no more threads");
+        if (data.type === "help") WebAssembly.Instance = function () { throw "no more threads"; };
       })`,
       "refused the shared memory": `() => {
         WebAssembly.Memory = function () { throw new RangeError("could not allocate memory"); };

@@ -38,14 +38,15 @@ export async function workerAfter(prelude) {
   return scriptUrl(`(${prelude})();\n${source}`);
 }
 
-/** A `workerUrl` whose wasm has the exports that `change` makes of the real ones. */
+/** A `workerUrl` whose trainer has the exports that `change` makes of the real ones. */
 export function workerWithExports(change) {
   return workerAfter(`() => {
-    const { instantiate } = WebAssembly;
-    WebAssembly.instantiate = async (module, imports) => {
-      const { exports } = await instantiate(module, imports);
+    const { Instance } = WebAssembly;
+    WebAssembly.Instance = function (module, imports) {
+      const { exports } = new Instance(module, imports);
+      if (!exports.reading_new) return { exports };
       const memory = Object.values(imports).find((some) => some.memory)?.memory ?? exports.memory;
-      return { module, instance: { exports: { ...exports, ...(${change})(exports, memory) } } };
+      return { exports: { ...exports, ...(${change})(exports, memory) } };
     };
   }`);
 }
