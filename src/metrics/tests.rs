@@ -1,6 +1,7 @@
 //! The literal expected values are scikit-learn's, with `sample_weight`.
 
 use super::*;
+use crate::loss::Loss;
 use crate::num::Random;
 use crate::task::finish;
 
