@@ -66,13 +66,17 @@ impl Targets {
             let scores = &scores[rows.start * width..rows.end * width];
             loss.total(&self.labels[rows.clone()], self.weights_of(rows), scores)
         };
-        parallel::sum(self.rows(), 2048, total) / self.total_weight()
+        parallel::sum(self.rows(), 2048, &total) / self.total_weight()
     }
 
     /// The weighted sum of a term of each row.
+    fn sum(&self, term: impl Fn(usize) -> f64 + Sync) -> f64 {
+        parallel::sum(self.rows(), 8192, &|rows| self.sum_over(rows, &term))
+    }
+
     #[cfg_attr(for_size, optimize(speed), inline(never))]
-    fn sum(&self, term: impl Fn(usize) -> f64) -> f64 {
-        (0..self.rows()).map(|row| self.weight(row) * term(row)).sum()
+    fn sum_over(&self, rows: Range<usize>, term: &impl Fn(usize) -> f64) -> f64 {
+        rows.map(|row| self.weight(row) * term(row)).sum()
     }
 
     /// The scores of the best model that uses no feature, offsets apart.

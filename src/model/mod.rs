@@ -1,5 +1,6 @@
 //! Prediction: what a trained model holds, how it scores rows, and its saved file.
 
+mod annotate;
 mod explain;
 mod file;
 mod forest;

@@ -6,6 +6,7 @@ pub mod exponential;
 pub mod memory;
 mod order;
 pub mod parallel;
+mod quantile;
 mod random;
 #[cfg(feature = "threads")]
 mod shares;
@@ -14,5 +15,6 @@ pub mod vector;
 
 pub use libm::{exp, log as ln, log1p as ln_1p};
 pub use order::{from_ordered_bits, in_order, ordered_bits, sorted_by};
+pub use quantile::quantile;
 pub use random::{Random, mix};
 pub use sparse::SparseMatrix;

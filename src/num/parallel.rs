@@ -105,17 +105,13 @@ pub fn for_chunks<T: Send>(items: &mut [T], size: usize, work: impl Fn(usize, &m
     for_each(items.chunks_mut(size).enumerate(), |(index, chunk)| work(index * size, chunk));
 }
 
-/// The results of `work` on `0..count`, in order.
-pub fn map<R: Send>(count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
-    let mut results: Vec<Option<R>> = (0..count).map(|_| None).collect();
-    for_each(results.iter_mut().enumerate(), |(index, result)| *result = Some(work(index)));
-    results.into_iter().flatten().collect()
-}
-
 /// Adds up `work` over fixed blocks of `0..length`, in fixed order.
-pub fn sum(length: usize, block: usize, work: impl Fn(Range<usize>) -> f64 + Sync) -> f64 {
-    let part = |index: usize| work(index * block..length.min((index + 1) * block));
-    map(length.div_ceil(block), part).iter().sum()
+pub fn sum(length: usize, block: usize, work: &(dyn Fn(Range<usize>) -> f64 + Sync)) -> f64 {
+    let mut parts = vec![0.0; length.div_ceil(block)];
+    for_each(parts.iter_mut().enumerate(), |(index, part)| {
+        *part = work(index * block..length.min((index + 1) * block));
+    });
+    parts.iter().sum()
 }
 
 /// Runs `work` with a pool of its own.
@@ -144,18 +140,21 @@ mod tests {
     #[test]
     fn all_threads_take_part_and_jobs_can_nest() {
         let everyone = Barrier::new(4);
-        let nested = |index: usize| {
+        let nested = |outer: Range<usize>| {
             everyone.wait();
-            sum(10, 3, |range| range.map(|term| (term * index) as f64).sum())
+            sum(10, 3, &|range| range.map(|term| (term * outer.start) as f64).sum())
         };
-        assert_eq!(with_threads(4, || map(4, nested)), [0.0, 45.0, 90.0, 135.0]);
+        assert_eq!(with_threads(4, || sum(4, 1, &nested)), 45.0 + 90.0 + 135.0);
     }
 
     #[test]
     fn a_panic_reaches_the_caller_and_leaves_the_pool_working() {
         with_threads(3, || {
-            assert!(std::panic::catch_unwind(|| map(50, |index| assert_ne!(index, 20))).is_err());
-            assert_eq!(map(3, |index| index), [0, 1, 2]);
+            assert!(
+                std::panic::catch_unwind(|| for_each(0..50, |index| assert_ne!(index, 20)))
+                    .is_err()
+            );
+            assert_eq!(sum(3, 1, &|range| range.end as f64), 6.0);
         });
     }
 }

@@ -5,7 +5,7 @@ use crate::features::quoted_list;
 use crate::limits::{self, MAX_CLASSES};
 use crate::loss::{BuiltinLoss, Targets};
 use crate::model::{Label, Model, RawLabels};
-use crate::num::{in_order, sorted_by};
+use crate::num::quantile;
 use crate::options::{LossName, TrainOptions};
 
 /// The loss that was asked for or that suits the labels, and the classes in order.
@@ -24,17 +24,13 @@ pub fn loss_and_classes(
     if !classifies && !words {
         return Ok((loss, Vec::new()));
     }
-    let mut classes: Vec<Label> =
-        distinct(raw, MAX_CLASSES).into_iter().map(|value| raw.label(value)).collect();
-    if words {
-        let names: Vec<String> = classes.iter().map(Label::to_string).collect();
-        let place = |class: &Label| {
-            let own = class.to_string();
-            names.iter().filter(|&name| *name < own).count() as f64
-        };
-        classes = sorted_by(classes, place);
+    let (mut classes, mut names) = (Vec::new(), Vec::<String>::new());
+    for label in distinct(raw, MAX_CLASSES).into_iter().map(|value| raw.label(value)) {
+        let name = label.to_string();
+        let place = if words { names.partition_point(|other| *other <= name) } else { names.len() };
+        classes.insert(place, label);
+        names.insert(place, name);
     }
-    let names: Vec<String> = classes.iter().map(Label::to_string).collect();
     let listed = quoted_list(names.iter().map(String::as_str));
     match classes.len() {
         0 => Err(Error::new(ErrorCode::BadLabel, "No row has a label.")),
@@ -120,18 +116,11 @@ pub fn builtin_loss(
 fn robust_deviation(targets: &Targets) -> f64 {
     let residual = |row: usize| targets.labels[row] - targets.offset(row);
     let median = |value: &dyn Fn(usize) -> f64| {
-        let order = in_order((0..targets.rows()).map(value)).into_iter();
-        let weighed = order.map(|(_, row)| (value(row as usize), targets.weight(row as usize)));
-        let mut rows: Vec<(f64, f64)> = weighed.collect();
-        rows.retain(|&(_, weight)| weight > 0.0);
-        let mut above = targets.total_weight() / 2.0;
-        let middle = rows.iter().position(|&(_, weight)| {
-            above -= weight;
-            above <= 0.0
-        });
-        let middle = middle.unwrap_or(rows.len() - 1);
-        let next = rows.get(middle + 1).filter(|_| above == 0.0).unwrap_or(&rows[middle]);
-        rows[middle].0.midpoint(next.0)
+        let lower = |sign: f64| {
+            let rows = (0..targets.rows()).map(|row| (sign * value(row), targets.weight(row)));
+            sign * quantile(&mut rows.collect::<Vec<_>>(), 0.5)
+        };
+        lower(1.0).midpoint(lower(-1.0))
     };
     let centre = median(&residual);
     let distance = |row: usize| (residual(row) - centre).abs();

@@ -49,10 +49,10 @@ impl BinBlock {
     }
 
     /// Takes up the room for both layouts.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn occupy(&mut self) {
-        self.columns.resize(self.padded_rows() * self.width, 0);
-        self.panels.resize(self.panels_length(), u8x32::ZERO);
+        let (columns, panels) = (self.padded_rows() * self.width, self.panels_length());
+        memory::extend_with(&mut self.columns, columns, 0);
+        memory::extend_with(&mut self.panels, panels, u8x32::ZERO);
     }
 
     pub fn padded_rows(&self) -> usize {
@@ -74,7 +74,7 @@ impl BinBlock {
 
     pub fn fill(&mut self, source: &Source, columns: &[Column]) {
         let (rows, padded) = (self.rows.len(), self.padded_rows());
-        self.columns.resize(padded * self.width, 0);
+        memory::extend_with(&mut self.columns, padded * self.width, 0);
         let mut values = [0.0; RUN];
         for (column, bins) in columns.iter().zip(self.columns.chunks_mut(padded)) {
             let mut each_run = |find: &dyn Fn(&[f64], &mut [u8])| {

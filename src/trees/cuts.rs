@@ -106,30 +106,43 @@ impl Cutter {
     }
 }
 
-/// Sorts many keys by their leading digits, which leaves few for comparisons to put in order.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
+/// Sorts many keys by their three leading digits, which leaves few for comparisons to put in order.
 fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
-    const BITS: u32 = 11;
-    const SHIFTS: [u32; 3] = [64 - 3 * BITS, 64 - 2 * BITS, 64 - BITS];
     if keys.len() < 200 {
         return keys.sort_unstable();
     }
-    spare.resize(keys.len(), 0);
-    for shift in SHIFTS {
-        let digit = |key: u64| (key >> shift) as usize % (1 << BITS);
-        let (mut next, mut start) = ([0u32; 1 << BITS], 0);
-        keys.iter().for_each(|&key| next[digit(key)] += 1);
-        next.iter_mut().for_each(|next| start += replace(next, start));
-        let out = &mut spare[..];
-        for &key in &keys[..] {
-            out[next[digit(key)] as usize] = key;
-            next[digit(key)] += 1;
-        }
+    spare.clone_from(keys);
+    for digits in [3, 2, 1] {
+        sort_by_digit(keys, u64::BITS - digits * DIGIT_BITS, spare);
         swap(keys, spare);
     }
-    if !keys.is_sorted() {
-        let runs = keys.chunk_by_mut(|a, b| a >> SHIFTS[0] == b >> SHIFTS[0]);
-        runs.filter(|run| run.len() > 1).for_each(<[u64]>::sort_unstable);
+    sort_ties(keys, u64::BITS - 3 * DIGIT_BITS);
+}
+
+const DIGIT_BITS: u32 = 11;
+
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn sort_by_digit(keys: &[u64], shift: u32, out: &mut [u64]) {
+    let digit = |key: u64| (key >> shift) as usize % (1 << DIGIT_BITS);
+    let (mut next, mut start) = ([0u32; 1 << DIGIT_BITS], 0);
+    keys.iter().for_each(|&key| next[digit(key)] += 1);
+    next.iter_mut().for_each(|next| start += replace(next, start));
+    for &key in keys {
+        out[next[digit(key)] as usize] = key;
+        next[digit(key)] += 1;
+    }
+}
+
+/// Finishes keys that are in order but for their `low` bits.
+#[cfg_attr(for_size, optimize(speed), inline(never))]
+fn sort_ties(keys: &mut [u64], low: u32) {
+    for at in 1..keys.len() {
+        if keys[at - 1] > keys[at] {
+            let high = keys[at] >> low;
+            let start = keys.partition_point(|key| key >> low < high);
+            let end = keys.partition_point(|key| key >> low <= high);
+            keys[start..end].sort_unstable();
+        }
     }
 }
 

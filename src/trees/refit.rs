@@ -5,7 +5,7 @@ use super::partition::Leaves;
 use super::rows::{RowBlock, Rows, members};
 use crate::error::Result;
 use crate::model::Leaf;
-use crate::num::{memory, parallel};
+use crate::num::{memory, parallel, quantile};
 use crate::task::pause;
 
 /// A larger leaf's quantile is taken from evenly spaced rows.
@@ -19,7 +19,7 @@ pub async fn to_quantiles(
     residual: impl Fn(usize) -> f64,
 ) -> Result<()> {
     let room = |leaf: &Leaf| memory::with_capacity(leaf.rows.min(MOST_ROWS) as usize);
-    let mut residuals: Vec<Vec<(f64, f32)>> = leaves.iter().map(room).collect::<Result<_>>()?;
+    let mut residuals: Vec<Vec<(f64, f64)>> = leaves.iter().map(room).collect::<Result<_>>()?;
     let mut to_skip = vec![0; leaves.len()];
     for (at, block) in rows.bins.blocks.iter().enumerate() {
         let residual = |row: usize| residual(block.rows.start + row);
@@ -37,7 +37,7 @@ pub async fn to_quantiles(
 /// Adds a block's rows to their leaves' residuals, with their weights.
 #[cfg_attr(for_size, optimize(speed), inline(never))]
 fn collect(
-    residuals: &mut [Vec<(f64, f32)>],
+    residuals: &mut [Vec<(f64, f64)>],
     to_skip: &mut [u32],
     leaves: &[Leaf],
     (rows, places): (&RowBlock, &Leaves),
@@ -48,25 +48,10 @@ fn collect(
             let leaf = usize::from(places.of(row));
             if to_skip[leaf] == 0 {
                 // This loss's Hessian is the row's weight in the sample.
-                residuals[leaf].push((residual(row), rows.gradients[row][1]));
+                residuals[leaf].push((residual(row), rows.gradients[row][1].into()));
                 to_skip[leaf] = leaves[leaf].rows.div_ceil(MOST_ROWS);
             }
             to_skip[leaf] -= 1;
         }
     }
-}
-
-/// The least value with this share of the weight at or below it.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
-pub fn quantile(mut values: &mut [(f64, f32)], level: f64) -> f64 {
-    let weigh = |values: &[(f64, f32)]| values.iter().map(|value| f64::from(value.1)).sum::<f64>();
-    let mut wanted = level * weigh(values);
-    while values.len() > 1 {
-        let half = values.len() / 2;
-        values.select_nth_unstable_by(half, |a, b| a.0.total_cmp(&b.0));
-        let (lower, upper) = values.split_at_mut(half);
-        let below = weigh(lower);
-        (values, wanted) = if below >= wanted { (lower, wanted) } else { (upper, wanted - below) };
-    }
-    values[0].0
 }

@@ -8,7 +8,6 @@ use crate::trees::finder::find_bin;
 use crate::trees::gradients::Units;
 use crate::trees::histogram::{Group, Picked};
 use crate::trees::partition::{BinSet, Rule};
-use crate::trees::refit::quantile;
 use crate::trees::rows::Rows;
 use crate::trees::source::Source;
 use crate::trees::split::{Criterion, Scan};
@@ -223,19 +222,5 @@ fn sums_hold_their_rows_and_derivatives_at_any_size() {
         assert_eq!(grid.rows(&sums) as usize, rows);
         assert_near(sums.gradient() / grid.steps()[0], -total, 1e-7);
         assert_near(grid.hessian(&sums) / grid.steps()[1], total, 1e-5);
-    }
-}
-
-#[test]
-fn a_weighted_quantile_equals_that_of_repeated_values() {
-    let weigh = |u: f64| ((u * 50.0).floor(), (u * 1e4) as u16 % 4 + 1);
-    let values: Vec<_> = draws(301, 4).into_iter().map(weigh).collect();
-    let mut repeated: Vec<f64> =
-        values.iter().flat_map(|&(x, times)| vec![x; times.into()]).collect();
-    repeated.sort_by(f64::total_cmp);
-    for level in [0.001, 0.25, 0.5, 0.77, 0.999] {
-        let mut values: Vec<_> = values.iter().map(|&(x, times)| (x, times.into())).collect();
-        let rank = (level * repeated.len() as f64).ceil() as usize;
-        assert_eq!(quantile(&mut values, level), repeated[rank - 1]);
     }
 }

@@ -124,9 +124,8 @@ fn stage<'a, T: Pod>(room: &'a mut Vec<f64>, bytes: &Uint8Array) -> Result<&'a [
     Ok(cast_slice(used))
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn extend_zeroed<T: Pod>(numbers: &mut Vec<T>, count: usize) -> Result<()> {
     memory::reserve(numbers, count)?;
-    numbers.resize(numbers.len() + count, T::zeroed());
+    memory::extend_with(numbers, numbers.len() + count, T::zeroed());
     Ok(())
 }

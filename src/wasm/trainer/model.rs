@@ -14,7 +14,7 @@ use crate::json;
 use crate::limits::{self, MAX_MODEL_BYTES};
 use crate::model::{Label, Model, Predictions};
 use crate::options::ExportFormat;
-use crate::read::{Added, AddedValues, Annotator};
+use crate::read::Annotator;
 use crate::table::{ColumnSpec, Table};
 use crate::wasm::through_json;
 
@@ -124,29 +124,8 @@ impl Trained {
     /// A job that ends in a [`CsvWriter`] of the table's predictions.
     pub fn annotate(&self, table: &Data) -> Job {
         self.job(table, async |model, table| {
-            let Predictions { values, warnings } = model.predictions(table).await?;
-            let levels: Vec<String> = model.classes.iter().map(Label::to_string).collect();
-            let mut added = Vec::new();
-            if model.loss.has_probabilities() {
-                let all = model.probabilities(table).await?.values;
-                added.extend(levels.iter().enumerate().map(|(class, level)| {
-                    let column = all.iter().skip(class).step_by(levels.len()).copied().collect();
-                    Added {
-                        name: format!("probability_{level}"),
-                        values: AddedValues::Numbers(column),
-                    }
-                }));
-            }
-            let values = if levels.is_empty() {
-                AddedValues::Numbers(values)
-            } else {
-                AddedValues::Labels {
-                    levels,
-                    codes: values.iter().map(|&class| class as u32).collect(),
-                }
-            };
-            added.insert(0, Added { name: "prediction".into(), values });
-            Ok((CsvWriter(Annotator::new(table, added)).into(), warnings))
+            let (annotator, warnings) = model.annotator(table).await?;
+            Ok((CsvWriter(annotator).into(), warnings))
         })
     }
 
