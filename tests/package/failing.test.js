@@ -21,10 +21,14 @@ async function breakDuringRun(t, { fault, worker }) {
       onClock();
       return now();
     };
+    const beatsAfterWait = () => {
+      Atomics.wait(armed, 0, 1, 40);
+      return Atomics.load(beats, 0);
+    };
     const stall = () => {
-      const before = Atomics.load(beats, 0);
-      const isArmed = Atomics.wait(armed, 0, 1, 200) === "timed-out";
-      if (isArmed && Atomics.load(beats, 0) === before) exports.startPool(1);
+      if (!Atomics.load(armed, 0)) return;
+      const [first, second] = [beatsAfterWait(), beatsAfterWait()];
+      if (first === second) exports.startPool(1);
     };
     return {
       joinPool() {
@@ -43,7 +47,7 @@ async function breakDuringRun(t, { fault, worker }) {
   const options = { target: "churned", algorithm: "gbdt", iterations: 5, seed: 1 };
   const model = await t.train(rows, options);
   const before = [...(await model.predictProba(rows))];
-  const data = await t.readData(t.matrix(20_000, 10));
+  const data = await t.readData(t.matrix(200_000, 10));
   const { run } = await t.startEndlessRun(t.train, data);
 
   if (fault === "death") t.workers[worker].terminate();
