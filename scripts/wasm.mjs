@@ -23,6 +23,8 @@ const FOR_SIZE = [
   "-Cllvm-args=-enable-loop-header-duplication",
   // A panic keeps its message but not its place, which also keeps the builder's folders out.
   "-Zlocation-detail=none",
+  // `{:?}` writes nothing, so it is for tests alone.
+  "-Zfmt-debug=none",
 ];
 
 const OWN_STD = "-Zbuild-std=std,panic_abort";

@@ -103,7 +103,10 @@ fn objective(model: &Model) -> Result<(String, String)> {
         BuiltinLoss::Quantile { level } => ("quantile".to_owned(), Some(level)),
         BuiltinLoss::Hinge => return Err(refusal(Lightgbm, "the hinge loss", "Export to ONNX.")),
     };
-    Ok((objective, alpha.map_or_else(String::new, |alpha| format!("[alpha: {alpha:?}]\n"))))
+    Ok((
+        objective,
+        alpha.map_or_else(String::new, |alpha| format!("[alpha: {}]\n", json::write(&alpha))),
+    ))
 }
 
 fn feature_names(features: &[Feature], sparse_width: Option<usize>) -> Result<Vec<String>> {

@@ -6,6 +6,7 @@ use super::{Feature, Text};
 use crate::error::Result;
 use crate::export::columns::Kind;
 use crate::export::refusal;
+use crate::json;
 use crate::model::{Child, Split, Test, Tree};
 use crate::options::ExportFormat::Lightgbm;
 
@@ -22,7 +23,7 @@ struct Exact(f64);
 
 impl fmt::Display for Exact {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{:?}", self.0)
+        formatter.write_str(&json::write(&self.0.clamp(f64::MIN, f64::MAX)))
     }
 }
 
