@@ -9,10 +9,13 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
+const fromHex = (text: string) =>
+  Uint8Array.from(text.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+
 /** Compiles an embedded build, which is LZMA in base64. */
 export async function compile(embedded: string): Promise<WebAssembly.Module> {
   // Here and elsewhere, not the asynchronous `init`: in Node it loads the whole HTTP client.
-  initSync({ module: await WebAssembly.compile(fromBase64(unpacker)) });
+  initSync({ module: await WebAssembly.compile(fromHex(unpacker)) });
   return WebAssembly.compile(fromLzma(fromBase64(embedded)) as Uint8Array<ArrayBuffer>);
 }
 

@@ -14,10 +14,7 @@ const COMMON = /** @type {const} */ ({ absWorkingDir: root, bundle: true, target
 const LAZY = ["threads", "single"];
 
 /** @param {string} name */
-function embeddedWasm(name) {
-  const file = name === "unpacker" ? "bindings_bg.wasm" : "bindings_bg.lzma";
-  return readFile(join(generated, name, file), "base64");
-}
+const packedWasm = (name) => readFile(join(generated, name, "bindings_bg.lzma"), "base64");
 
 /**
  * Resolves the imports that js/embedded.d.ts declares.
@@ -55,9 +52,10 @@ async function bundleWorker(unpacker) {
 }
 
 export async function bundle() {
-  const unpacker = await embeddedWasm("unpacker");
+  // Gzip finds the repeats in hex, which base64 would hide.
+  const unpacker = await readFile(join(generated, "unpacker", "bindings_bg.wasm"), "hex");
   const { worker, buildId } = await bundleWorker(unpacker);
-  const predictor = await embeddedWasm("predictor");
+  const predictor = await packedWasm("predictor");
   await rm(dist, { recursive: true, force: true });
   await build({
     ...COMMON,
@@ -71,7 +69,7 @@ export async function bundle() {
   });
   await writeFile(join(dist, "worker.js"), worker);
   for (const name of LAZY) {
-    const source = `export default "${await embeddedWasm(name)}";\n`;
+    const source = `export default "${await packedWasm(name)}";\n`;
     await writeFile(join(dist, `wasm-${name}.js`), source);
   }
   // Webpack sets Vite's variables too, but must take the wasm as chunks: see js/engine/wasm.ts.
