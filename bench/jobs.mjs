@@ -19,6 +19,7 @@
  * @typedef {object} Host What differs between Node and a browser.
  * @property {() => Promise<typeof import("tabfit")>} tabfit
  * @property {(file: string) => Promise<ArrayBuffer>} read
+ * @property {(file: string) => Promise<import("tabfit").Source>} stream
  * @property {() => number} cpuSeconds
  *
  * @typedef {Record<string, number>} Measured
@@ -53,7 +54,8 @@ async function timed(host, repeat, work) {
  */
 export async function open(host, { layout, cols }, part) {
   const read = (/** @type {string} */ name) => host.read(`${part}.${name}`);
-  if (layout === "csv" || layout === "vw") return () => read(layout);
+  if (layout === "csv") return () => read(layout);
+  if (layout === "vw") return () => host.stream(`${part}.vw`);
   const values = new Float32Array(await read("values"));
   const labels = new Float32Array(await read("labels"));
   if (layout === "dense") return async () => ({ dense: values, cols, labels });

@@ -3,7 +3,6 @@
 import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { ReadableStream } from "node:stream/web";
 import { JOBS, open, start, trainOptions } from "./jobs.mjs";
 
 const [name = "", json = ""] = process.argv.slice(2);
@@ -19,18 +18,16 @@ const host = {
     const whole = byteLength === buffer.byteLength;
     return whole ? buffer : buffer.slice(byteOffset, byteOffset + byteLength);
   },
+  stream: async (file) => createReadStream(join(data.folder, file), { highWaterMark: 1 << 20 }),
   cpuSeconds: () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6,
 };
 
 /** One training run, with the process's peak memory and how far the run raised it. */
 async function memory() {
   const { train } = await start(host, request);
-  const stream = () => createReadStream(join(data.folder, "train.csv"), { highWaterMark: 1 << 20 });
   const source =
     data.layout === "csv"
-      ? /** @type {import("tabfit").Source} */ (
-          /** @type {unknown} */ (ReadableStream.from(stream()))
-        )
+      ? await host.stream("train.csv")
       : await (await open(host, data, "train"))();
   const [before, began] = [process.memoryUsage.rss(), performance.now()];
   await train(source, trainOptions(request));

@@ -72,15 +72,19 @@ export async function bundle() {
     const source = `export default "${await packedWasm(name)}";\n`;
     await writeFile(join(dist, `wasm-${name}.js`), source);
   }
-  // Webpack sets Vite's variables too, but must take the wasm as chunks: see js/engine/wasm.ts.
-  const index = await readFile(join(dist, "index.js"), "utf8");
+  await writeFile(join(dist, "predict.js"), await minified("predict.js"));
+  // For `importUnbundled` in js/engine/wasm.ts. Minifying would drop these comments.
+  const ignored = "import(/* webpackIgnore: true */ /* @vite-ignore */ $1)";
+  const index = (await minified("index.js")).replace(/\bimport\(([\w$]+)\)/, ignored);
+  await writeFile(join(dist, "index.js"), index);
+  // Webpack sets Vite's variables too, but must take the wasm as chunks.
   await writeFile(join(dist, "index-webpack.js"), index.replace("import.meta.env?.PROD", "false"));
-  // Not index.js, whose comments bundlers need.
-  const predict = join(dist, "predict.js");
-  await writeFile(
-    predict,
-    (await transform(await readFile(predict), { format: "esm", minify: true })).code,
-  );
+}
+
+/** @param {string} file */
+async function minified(file) {
+  const source = await readFile(join(dist, file));
+  return (await transform(source, { format: "esm", minify: true })).code;
 }
 
 /** Writes dist/types: the declarations that the entry points lead to, and no others. */

@@ -8,13 +8,17 @@ const { job, request, inbox } = JSON.parse(decodeURIComponent(location.hash.slic
 /** @type {Record<string, Blob>} Fetched once, to stand for files on the user's disk. */
 const files = {};
 
+/** @param {string} file */
+async function blob(file) {
+  files[file] ??= await (await fetch(`/data/${file}`)).blob();
+  return files[file];
+}
+
 /** @type {import("../jobs.mjs").Host} */
 const host = {
   tabfit: () => import("tabfit"),
-  async read(file) {
-    files[file] ??= await (await fetch(`/data/${file}`)).blob();
-    return files[file].arrayBuffer();
-  },
+  read: async (file) => (await blob(file)).arrayBuffer(),
+  stream: blob,
   cpuSeconds: () => NaN,
 };
 

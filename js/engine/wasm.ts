@@ -2,9 +2,9 @@
 
 import type { Build } from "../protocol.js";
 
-/** The name is a variable, so that bundlers do not look for it. */
+/** Bundlers must not look for the name, and scripts/bundle.mjs adds the comments that say so. */
 export function importUnbundled(name: string) {
-  return import(/* webpackIgnore: true */ /* @vite-ignore */ name);
+  return import(name);
 }
 
 /**
