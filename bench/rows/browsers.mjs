@@ -8,6 +8,8 @@ import { GBDT, GOSS } from "./trees.mjs";
 
 const SPARSE = /** @type {const} */ ({
   options: { algorithm: "cd", l1: 2e-5, l2: 0, standardize: false },
+  // Runs this short differ by a third on a shared machine, so the best of three is mostly luck.
+  repeat: { runs: 10, seconds: 6 },
 });
 
 const WORK = /** @type {const} */ ([

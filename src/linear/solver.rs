@@ -133,7 +133,11 @@ impl<'a> Solver<'a> {
         if self.separated.is_none() && is_smooth(&self.objective.loss()) && (is_due || is_last) {
             self.next_check = self.iterations + 1 + self.iterations / 20;
             let effort = is_last && !is_rough;
-            if self.certifier.bound(&self.objective, &mut self.point, effort).await? <= allowance {
+            let mut bound = self.certifier.bound(&self.objective, &mut self.point, effort).await?;
+            if let Method::Cd(method) = &self.method {
+                bound = bound.min(method.bound(&self.objective, &self.point));
+            }
+            if bound <= allowance {
                 return Ok(Outlook::Converged);
             }
         }

@@ -2,12 +2,13 @@
 
 use super::panels::{self, Precision};
 use crate::error::Result;
-use crate::linear::blocks::Pace;
+use crate::linear::blocks::{self, Pace};
 use crate::linear::design::Design;
-use crate::linear::kernels::sparse_add;
+use crate::linear::kernels::{sparse_add, sum};
 use crate::linear::objective::Objective;
 use crate::linear::preconditioner::RESOLUTION;
 use crate::linear::sparse::{self, Tile};
+use crate::linear::strip::SIDE;
 use crate::num::memory;
 use crate::num::vector::add_scaled_inline;
 
@@ -17,6 +18,10 @@ pub struct Gram {
     products: Vec<f64>,
     /// One over the sum of h, or zero without an intercept.
     pub inverse_total: f64,
+    /// The share of all h that was in the rows that it was made from. They stand for all.
+    pub share: f64,
+    /// Of a dense design, the gradient as those rows have it.
+    pub slopes: Vec<f64>,
 }
 
 impl Gram {
@@ -25,9 +30,10 @@ impl Gram {
         design.numbers() / 32 + design.sparse.indices.len() / design.rows() / 4 + 1
     }
 
-    /// For rows with these second derivatives. The `precision` is that of the dense columns.
+    /// For rows with these derivatives. The `precision` is that of the dense columns.
     pub async fn new(
         objective: &Objective<'_>,
+        first: &[f64],
         second: &[f64],
         precision: Precision,
     ) -> Result<Self> {
@@ -40,18 +46,31 @@ impl Gram {
             sparse::accumulate(&design.sparse, lines, work, &|tile| add_rows(design, second, tile))
                 .await?;
         }
-        let (of_dense, stride) = panels::products(&design.dense, second, precision).await?;
-        let of_ones = &of_dense[of_dense.len() - stride..];
-        for (line, of_dense) in
-            products.chunks_mut(count).zip(of_dense.chunks(stride)).take(numbers)
-        {
-            line[..numbers].copy_from_slice(&of_dense[..numbers]);
+        let mut steps = memory::filled(0.0, second.len(), 1)?;
+        blocks::update(
+            &mut steps,
+            |row, _| if second[row] > 0.0 { first[row] / second[row] } else { 0.0 },
+        )
+        .await;
+        let (mut of_dense, stride) =
+            panels::products(&design.dense, &steps, second, precision).await?;
+        let mut share = 1.0;
+        if let Precision::Rounded { every: 2.., .. } = precision {
+            share = (of_dense[of_dense.len() - 1] / sum(second)).max(1e-3);
+            blocks::update(&mut of_dense, |_, product| product / share).await;
+        }
+        let (of_steps, of_ones) =
+            (&of_dense[(stride - SIDE) * stride..], &of_dense[(stride - 1) * stride..]);
+        for line in 0..numbers {
+            products[line * count..][..numbers]
+                .copy_from_slice(&of_dense[line * stride..][..numbers]);
         }
         products[count * count..][..numbers].copy_from_slice(&of_ones[..numbers]);
-        let total = of_ones[stride - 1];
+        let (mut slopes, total) = (of_steps[..=numbers].to_vec(), of_ones[stride - 1]);
+        slopes[numbers] = of_ones[stride - SIDE];
         let inverse_total = if design.intercept && total > 0.0 { 1.0 / total } else { 0.0 };
-        let (mut this, mut pace) =
-            (Self { columns: count, products, inverse_total }, Pace::default());
+        let mut this = Self { columns: count, products, inverse_total, share, slopes };
+        let mut pace = Pace::default();
         for line in 0..count {
             this.centre_and_mirror(line);
             pace.spend(2 * line).await;
@@ -75,6 +94,15 @@ impl Gram {
     #[inline]
     pub fn line(&self, column: usize) -> &[f64] {
         &self.products[column * self.columns..][..self.columns]
+    }
+
+    /// The sum of h times two columns as they are, or the intercept's ones. `other` is not the later.
+    pub fn uncentred(&self, column: usize, other: usize) -> f64 {
+        match (self.sums().get(column), self.sums().get(other)) {
+            (Some(one), Some(two)) => self.line(column)[other] + one * self.inverse_total * two,
+            (None, Some(&sum)) => sum,
+            _ => 1.0 / self.inverse_total,
+        }
     }
 
     /// Each column's sum of h x.

@@ -8,6 +8,7 @@ mod classes;
 mod columns;
 mod gram;
 mod greedy;
+mod minorant;
 mod panels;
 mod plan;
 mod quadratic;
@@ -20,6 +21,7 @@ use anderson::Anderson;
 use classes::OneClass;
 use columns::{Columns, RowState, Transposed};
 use gram::Gram;
+use minorant::Minorant;
 use panels::Precision;
 use plan::{Ground, Plan, SINGLE_SWEEPS};
 use quadratic::{Basis, Quadratic};
@@ -43,6 +45,10 @@ pub struct CoordinateDescent {
     states: Vec<RowState>,
     /// One for each score, once they pay.
     grams: Vec<Gram>,
+    /// Of the squared loss, from its rounded matrix.
+    minorant: Option<Minorant>,
+    /// Whether this iteration takes its gradient from a sample, too.
+    guesses: bool,
     /// One score's slopes, and the intercept's.
     slopes: Vec<f64>,
     working_set: WorkingSet,
@@ -79,6 +85,8 @@ impl CoordinateDescent {
             transposed: None,
             states: Vec::new(),
             grams: Vec::new(),
+            minorant: None,
+            guesses: false,
             slopes: memory::filled(0.0, lines, 1)?,
             working_set: WorkingSet::new(objective)?,
             outer: Anderson::default(),
@@ -130,6 +138,11 @@ impl CoordinateDescent {
         objective.width() == 1 && self.plan.ground == Ground::Gram
     }
 
+    /// A bound of its own on the distance to the minimum, for a point whose gradient is known.
+    pub fn bound(&self, objective: &Objective<'_>, point: &Point) -> f64 {
+        self.minorant.as_ref().map_or(f64::INFINITY, |minorant| minorant.bound(objective, point))
+    }
+
     fn extrapolates(&self) -> bool {
         self.sweeper.selector == Selector::Cyclic
     }
@@ -142,7 +155,8 @@ impl CoordinateDescent {
             self.measured = point.objective;
         }
         if self.grams.is_empty() {
-            self.grams.push(Gram::new(objective, &point.fit.second, Precision::Double).await?);
+            let Fit { first, second, .. } = &point.fit;
+            self.grams.push(Gram::new(objective, first, second, Precision::Double).await?);
         }
         self.after.copy_from_slice(&point.weights);
         let fall = self.sweep_gram(objective, 0).await?;
@@ -163,7 +177,10 @@ impl CoordinateDescent {
         objective: &Objective<'_>,
         point: &mut Point,
     ) -> Result<bool> {
-        if self.needs_gradient(objective) {
+        // Far from the minimum, a sample's own minimum is about as good as a Newton step on it.
+        let is_fresh = objective.width() == 1 && point.objective == objective.constant;
+        self.guesses = is_fresh && self.plan.starts_on_sample();
+        if self.needs_gradient(objective) && !self.guesses {
             objective.differentiate(point).await?;
             self.slopes.copy_from_slice(&point.gradient);
         } else if self.plan.ground == Ground::Rows {
@@ -210,7 +227,7 @@ impl CoordinateDescent {
         let mut promised = 0.0;
         if self.plan.ground != Ground::Rows {
             if let Some(precision) = self.plan.renewal {
-                self.grams.push(Gram::new(objective, &self.change, precision).await?);
+                self.renew(objective, &part.fit.first, precision).await?;
             }
             if !self.needs_gradient(objective) {
                 design.transposed(&part.fit.first, &mut self.slopes).await?;
@@ -235,13 +252,16 @@ impl CoordinateDescent {
             let value = trial.measure(&part.loss, part.labels, &objective.evaluator.shares).await;
             let end = value + objective.penalty.value(after).await;
             // A fall that rounding could explain says nothing of the model.
-            if promised > 1e-12 * start.abs() {
+            if promised > 1e-12 * start.abs() && !self.guesses {
                 self.plan.review(std::mem::take(&mut promised), start - end);
             }
             if no_higher(end, start) {
                 blocks::lines(weights, width, |column, line| line[score] = after[column]).await;
                 swap(part.fit, trial);
                 part.value = value;
+                break;
+            }
+            if self.guesses {
                 break;
             }
             if self.sweeper.damping >= 2.0 {
@@ -251,6 +271,27 @@ impl CoordinateDescent {
             blocks::update(after, |at, after| before[at] + (after - before[at]) / 2.0).await;
         }
         Ok(true)
+    }
+
+    /// Works out the next score's Gram matrix, for the curvature in `change`.
+    async fn renew(
+        &mut self,
+        objective: &Objective<'_>,
+        first: &[f64],
+        precision: Precision,
+    ) -> Result<()> {
+        let (design, gram) =
+            (objective.design(), Gram::new(objective, first, &self.change, precision).await?);
+        if self.guesses {
+            self.slopes.copy_from_slice(&gram.slopes);
+        }
+        // Factoring the matrix is to cost less than an iteration.
+        if objective.loss() == BuiltinLoss::Squared && design.columns().pow(2) <= 2 * design.rows()
+        {
+            self.minorant = Minorant::new(objective, &gram).await?;
+        }
+        self.grams.push(gram);
+        Ok(())
     }
 
     /// Moves `after`, and turns `change` from the rows' curvature into the change in their scores.

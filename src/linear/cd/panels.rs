@@ -8,7 +8,6 @@ use wide::{f64x2, i16x8, i32x4};
 use crate::error::Result;
 use crate::linear::blocks;
 use crate::linear::dense::Dense;
-use crate::linear::kernels::sum;
 use crate::linear::strip::{Float, SIDE, Strip, Values};
 use crate::num::vector::{ROUNDER, constant, even_lanes, pair};
 use crate::num::{memory, parallel};
@@ -19,13 +18,15 @@ const DEPTH: usize = 128;
 /// The length that a rounded column is scaled to. Its values fit in 16 bits, and its product with
 /// any other in 32.
 const LENGTH: f64 = 32_000.0;
+/// The most that the squared errors of rounding come to, as a share of a column's squares.
+pub const ROUNDING: f64 = (8 * DEPTH) as f64 * 0.25 / (LENGTH * LENGTH);
 /// The panels that are filled at a time.
 const MOST_PANELS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     Double,
-    /// Of one in `every` slabs of rows, which then stand for all. Each `turn` takes others.
+    /// Of one in `every` slabs of rows. Each `turn` takes others.
     Rounded {
         every: usize,
         turn: usize,
@@ -46,10 +47,11 @@ struct Panel {
 /// The products of a panel's columns with two of another's.
 type Tile = [[f64; 2]; SIDE];
 
-/// The lower triangle of the matrix and the length of its lines. The last line is that of a column
-/// of ones.
+/// The lower triangle of the matrix, and the length of its lines. The last [`SIDE`] lines are those
+/// of the `extra` column, and then of columns of ones.
 pub async fn products(
     dense: &Dense<'_>,
+    extra: &[f64],
     second: &[f64],
     precision: Precision,
 ) -> Result<(Vec<f64>, usize)> {
@@ -78,7 +80,7 @@ pub async fn products(
             let (rows, first) = (slab(wave.start + index / across), index % across * SIDE);
             let strip = match first < dense.columns() {
                 true => dense.strip_from(first, rows.start),
-                false => Strip::plain(Values::Doubles([&ones; SIDE])),
+                false => Strip::plain(Values::Doubles([&extra[rows.start..], &ones, &ones, &ones])),
             };
             match precision {
                 Precision::Double => panel.fill(&strip, &roots[rows]),
@@ -96,11 +98,6 @@ pub async fn products(
         })
         .await;
         pause().await;
-    }
-    if every > 1 {
-        let factor = sum(second) / products[products.len() - 1];
-        let factor = if factor.is_finite() { factor } else { 0.0 };
-        blocks::update(&mut products, |_, product| factor * product).await;
     }
     Ok((products, stride))
 }

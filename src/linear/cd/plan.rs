@@ -1,7 +1,7 @@
 //! When sweeps move from the rows to a Gram matrix, and when and how finely that is worked out anew.
 //!
 //! Large dense data starts on the cheapest matrix that gives good Newton steps: rounded values of a
-//! sample of the rows, then of all rows, then exact ones. Gradients are always exact.
+//! sample of the rows, then of all rows, then exact ones. Line searches and certificates are always exact.
 
 use super::gram::Gram;
 use super::panels::Precision;
@@ -94,6 +94,11 @@ impl Plan {
             (false, BuiltinLoss::Squared) => (Ground::Exact, u32::MAX),
             (false, _) => (Ground::Gram, now + cost),
         };
+    }
+
+    /// Whether this is the first iteration, and on a sample.
+    pub fn starts_on_sample(&self) -> bool {
+        self.iterations == 0 && self.every > 1
     }
 
     /// Gives up a sample whose model `promised` a very different fall from the one that came.

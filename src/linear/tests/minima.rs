@@ -217,7 +217,7 @@ fn a_sample_that_misses_what_matters_is_given_up() {
     (case.rows[1500][7], case.labels[1500]) = (1.0, 1000.0);
     let model = case.train(&json!({ "algorithm": "cd" }));
     assert_eq!(model.stop_reason(), StopReason::Converged);
-    assert!(model.history().len() <= 4);
+    assert!(model.history().len() <= 5);
     assert_near(weights_of(&model)[7], 990.0, 5.0);
 }
 
