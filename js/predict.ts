@@ -60,10 +60,10 @@ function predictorOf(scorer: Scorer): Predictor {
     for (let index = 0, at = 0; index < rows.length; index++) {
       const row = rowAt(rows, index);
       for (const name of names) {
-        const value = row[name];
+        const value = Object.hasOwn(row, name) ? (row[name] ?? null) : undefined;
         const isNumber = typeof value === "number" && !Number.isNaN(value);
         numbers[at++] = isNumber ? value : Number.NaN;
-        if (!isNumber) others.push(Object.hasOwn(row, name) ? (value ?? null) : undefined);
+        if (!isNumber) others.push(value);
       }
     }
     let values: Float64Array;

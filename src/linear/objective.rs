@@ -88,7 +88,7 @@ impl<'a> Objective<'a> {
         let (width, rows) = (loss.scores(), design.rows());
 
         let mut base =
-            if design.intercept { targets.best_constant(&loss) } else { vec![0.0; width] };
+            if design.intercept { targets.best_constant(&loss).await? } else { vec![0.0; width] };
         let (mut labels, mut shift) = (Cow::Borrowed(&targets.labels[..]), 0.0);
         if loss.classes().is_none() && loss != BuiltinLoss::Poisson {
             (labels, shift) = (memory::filled(0.0, rows, 1)?.into(), std::mem::take(&mut base[0]));

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{BuiltinLoss, Loss};
 use crate::error::Result;
-use crate::num::{exp, from_ordered_bits, ln, memory, ordered_bits, parallel};
+use crate::num::{exp, from_ordered_bits, ln, memory, ordered_bits, parallel, quantile};
+use crate::task::pause;
 
 /// One finite label a row, with weights that are not negative and not all zero.
 #[derive(Clone, Debug, Default)]
@@ -79,15 +80,24 @@ impl Targets {
         rows.map(|row| self.weight(row) * term(row)).sum()
     }
 
+    /// The least value that has this share of the weight at or below it.
+    pub async fn quantile(&self, value: &(dyn Fn(usize) -> f64 + Sync), level: f64) -> Result<f64> {
+        let mut rows = memory::collect((0..self.rows()).map(|row| (value(row), self.weight(row))))?;
+        pause().await;
+        let found = quantile(&mut rows, level);
+        pause().await;
+        Ok(found + 0.0)
+    }
+
     /// The scores of the best model that uses no feature, offsets apart.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
-    pub fn best_constant(&self, loss: &BuiltinLoss) -> Vec<f64> {
+    pub async fn best_constant(&self, loss: &BuiltinLoss) -> Result<Vec<f64>> {
         let total = self.total_weight();
         let residual = |row: usize| self.labels[row] - self.offset(row);
         // A class or a count that never occurs would otherwise have an infinite score.
         let log_share = |weight: f64| ln((weight / total).max(1e-15));
-        match *loss {
+        Ok(match *loss {
             BuiltinLoss::Squared => vec![self.sum(residual) / total],
+            BuiltinLoss::Quantile { level } => vec![self.quantile(&residual, level).await?],
             BuiltinLoss::Poisson => {
                 let exposure = self.sum(|row| exp(self.offset(row)));
                 vec![log_share(self.sum(|row| self.labels[row])) - ln(exposure / total)]
@@ -113,19 +123,24 @@ impl Targets {
                 };
                 let reach =
                     (0..self.rows()).map(|row| residual(row).abs()).fold(0.0, f64::max) + 40.0;
-                vec![first_not_negative(slope, -reach, reach)]
+                vec![first_not_negative(slope, -reach, reach).await]
             }
-        }
+        })
     }
 }
 
 /// The first number at which a rising function is not negative. Bisecting the bits finds it
 /// exactly, whatever its size.
-fn first_not_negative(function: impl Fn(f64) -> f64, low: f64, high: f64) -> f64 {
+async fn first_not_negative(function: impl Fn(f64) -> f64, low: f64, high: f64) -> f64 {
     let (mut low, mut high) = (ordered_bits(low), ordered_bits(high));
     while high - low > 1 {
         let middle = low.midpoint(high);
-        if function(from_ordered_bits(middle)) < 0.0 { low = middle } else { high = middle }
+        if function(from_ordered_bits(middle)) < 0.0 {
+            low = middle
+        } else {
+            high = middle
+        }
+        pause().await;
     }
     from_ordered_bits(high) + 0.0
 }

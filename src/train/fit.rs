@@ -21,7 +21,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     pause().await;
     let mut warnings = std::mem::take(&mut job.warnings);
     let left_out = checks::choose_columns(&mut job, &mut warnings).await?;
-    let loss = job.loss();
+    let loss = job.loss().await?;
     let encoder = encoder_for(&job, &mut warnings).await?;
     let (rows, targets) = (&job.labelled.rows, &job.labelled.targets);
     let frame = encoder.frame(&job.table, Some(rows), &mut warnings).await?;
@@ -55,7 +55,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let Fit { scorer, history, kept, stop_reason, warnings: of_run, deviations } = run;
     warnings.extend(of_run);
 
-    let constant = targets.best_constant(&loss);
+    let constant = targets.best_constant(&loss).await?;
     if let Some(Examples { frame, targets }) = validation {
         let scores = scorer.scores(frame, targets.offsets.as_deref()).await?;
         held_out = Some(metrics::evaluate(&loss, targets, &scores, &constant, None).await?);

@@ -77,7 +77,7 @@ impl<'a> Job<'a> {
         options.loss = Some(loss_name);
         options.seed = Some(options.seed.map_or_else(draw_seed, Ok)?);
 
-        let loss = target::builtin_loss(loss_name, classes.len(), &options, None);
+        let loss = target::builtin_loss(loss_name, classes.len(), &options);
         let labelled = roles.labelled(table, raw, (&loss, &classes), &mut warnings)?;
         let validation = validation
             .map(|other| {
@@ -112,13 +112,14 @@ impl<'a> Job<'a> {
     }
 
     /// The loss, with parameters that follow this job's rows where they were not given.
-    pub fn loss(&self) -> BuiltinLoss {
-        target::builtin_loss(
-            self.loss_name,
-            self.classes.len(),
-            &self.options,
-            Some(&self.labelled.targets),
-        )
+    pub async fn loss(&self) -> Result<BuiltinLoss> {
+        Ok(match target::builtin_loss(self.loss_name, self.classes.len(), &self.options) {
+            BuiltinLoss::Huber { .. } if self.options.huber_delta.is_none() => {
+                let deviation = target::robust_deviation(&self.labelled.targets).await?;
+                BuiltinLoss::Huber { delta: 1.35 * deviation }
+            }
+            settled => settled,
+        })
     }
 
     /// The labelled rows at these positions.

@@ -90,13 +90,8 @@ pub fn check_going_on(init: &Model, loss: LossName) -> Result<()> {
     }
 }
 
-/// The loss with its parameters. Huber's threshold, when not given, follows the `training` targets.
-pub fn builtin_loss(
-    name: LossName,
-    classes: usize,
-    options: &TrainOptions,
-    training: Option<&Targets>,
-) -> BuiltinLoss {
+/// The loss with its parameters. A Huber threshold that was not given is 1 until the rows settle it.
+pub fn builtin_loss(name: LossName, classes: usize, options: &TrainOptions) -> BuiltinLoss {
     match name {
         LossName::Squared => BuiltinLoss::Squared,
         LossName::Logistic => BuiltinLoss::Logistic,
@@ -104,30 +99,23 @@ pub fn builtin_loss(
         LossName::Poisson => BuiltinLoss::Poisson,
         LossName::Hinge => BuiltinLoss::Hinge,
         LossName::Quantile => BuiltinLoss::Quantile { level: options.quantile() },
-        LossName::Huber => {
-            let delta = options.huber_delta.or_else(|| Some(1.35 * robust_deviation(training?)));
-            BuiltinLoss::Huber { delta: delta.unwrap_or(1.0) }
-        }
+        LossName::Huber => BuiltinLoss::Huber { delta: options.huber_delta.unwrap_or(1.0) },
     }
 }
 
 /// The standard deviation that a normal target with this median absolute deviation has. Where most
 /// labels are equal that is zero, and the mean absolute deviation stands in.
-fn robust_deviation(targets: &Targets) -> f64 {
+pub async fn robust_deviation(targets: &Targets) -> Result<f64> {
     let residual = |row: usize| targets.labels[row] - targets.offset(row);
-    let median = |value: &dyn Fn(usize) -> f64| {
-        let lower = |sign: f64| {
-            let rows = (0..targets.rows()).map(|row| (sign * value(row), targets.weight(row)));
-            sign * quantile(&mut rows.collect::<Vec<_>>(), 0.5)
-        };
-        lower(1.0).midpoint(lower(-1.0))
-    };
-    let centre = median(&residual);
+    let centre = median(targets, &residual).await?;
     let distance = |row: usize| (residual(row) - centre).abs();
     let mean = (0..targets.rows()).map(|row| targets.weight(row) * distance(row)).sum::<f64>()
         / targets.total_weight();
-    [1.4826 * median(&distance), 1.2533 * mean]
-        .into_iter()
-        .find(|&deviation| deviation > 0.0)
-        .unwrap_or(1.0)
+    let deviations = [1.4826 * median(targets, &distance).await?, 1.2533 * mean];
+    Ok(deviations.into_iter().find(|&deviation| deviation > 0.0).unwrap_or(1.0))
+}
+
+async fn median(targets: &Targets, value: &(dyn Fn(usize) -> f64 + Sync)) -> Result<f64> {
+    let lower = targets.quantile(value, 0.5).await?;
+    Ok(lower.midpoint(-targets.quantile(&|row| -value(row), 0.5).await?))
 }

@@ -35,7 +35,7 @@ impl Binned {
             Some(init) => {
                 (init.clone(), Some(init.scores(frame, targets.offsets.as_deref()).await?))
             }
-            None => (Scorer::constant(targets.best_constant(&loss)), None),
+            None => (Scorer::constant(targets.best_constant(&loss).await?), None),
         };
         let validation = match problem.validation {
             Some(rows) => Some(Validation::new(rows, &columns, &start, settings.leaves).await?),

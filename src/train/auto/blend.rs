@@ -102,7 +102,7 @@ impl Blender<'_> {
             for (row, score) in mean.chunks_mut(1).enumerate() {
                 self.rescale(score, targets.offset(row), scale);
             }
-            shift = Targets { offsets: Some(mean), ..targets }.best_constant(&self.loss)[0];
+            shift = Targets { offsets: Some(mean), ..targets }.best_constant(&self.loss).await?[0];
         }
         Ok(Blend { weights, scale, shift })
     }

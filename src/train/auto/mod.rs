@@ -61,11 +61,10 @@ pub async fn run(
     let (mut plan, journal) = (Plan::new(problem, &folds), Journal::new(control.on_progress));
     let (tried, interruption) = try_all(&mut plan, problem, &folds, &journal, control).await?;
 
-    let mut constant = problem.training.targets.best_constant(&problem.loss);
-    if !problem.options.intercept() {
-        constant.fill(0.0);
-    }
-    let (blend, held_out) = choose(&tried, &constant, &problem, &folds).await?;
+    let baseline = problem.training.targets.best_constant(&problem.loss).await?;
+    let constant =
+        if problem.options.intercept() { baseline.clone() } else { vec![0.0; baseline.len()] };
+    let (blend, held_out) = choose(&tried, (&constant, &baseline), &problem, &folds).await?;
     let weighted = || tried.iter().zip(blend.weights.iter().copied());
     let leader = weighted().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&tried[0], |most| most.0);
     let stop_reason = interruption.unwrap_or(leader.stop_reason);
@@ -171,7 +170,7 @@ async fn try_all(
 /// The blend, and its scores on the folds where the user's validation rows will give none.
 async fn choose(
     tried: &[Candidate],
-    constant: &[f64],
+    (constant, baseline): (&[f64], &[f64]),
     problem: &Problem<'_>,
     folds: &Folds<'_>,
 ) -> Result<(Blend, Option<Metrics>)> {
@@ -184,8 +183,7 @@ async fn choose(
     let mut held_out = None;
     if problem.validation.is_none() {
         let scores = blender.honest_scores().await?;
-        let baseline = problem.training.targets.best_constant(&loss);
-        held_out = Some(metrics::evaluate(&loss, targets, &scores, &baseline, None).await?);
+        held_out = Some(metrics::evaluate(&loss, targets, &scores, baseline, None).await?);
     }
     Ok((blender.blend().await?, held_out))
 }

@@ -81,7 +81,7 @@ impl Statistics {
         if categories.most_levels(frame, width) == 0 {
             return Ok((Self { kinds, kept, added }, view));
         }
-        let residuals = residuals(targets, loss)?;
+        let residuals = residuals(targets, loss).await?;
         let unit = targets.total_weight() / targets.rows_with_weight() as f64;
         let mut order = memory::collect(0..rows as u32)?;
         Random::new(seed, RANDOM_STREAM).shuffle(&mut order);
@@ -179,8 +179,8 @@ impl Statistics {
 }
 
 /// The direction in which each of the constant model's scores should move, scaled to at most 1.
-fn residuals(targets: &Targets, loss: &BuiltinLoss) -> Result<Vec<f64>> {
-    let constant = targets.best_constant(loss);
+async fn residuals(targets: &Targets, loss: &BuiltinLoss) -> Result<Vec<f64>> {
+    let constant = targets.best_constant(loss).await?;
     let (mut scores, mut second) = (constant.clone(), constant.clone());
     let mut residuals = memory::filled(0.0, targets.rows(), constant.len())?;
     for (row, first) in residuals.chunks_mut(constant.len()).enumerate() {

@@ -19,7 +19,8 @@ fn every_loss_learns_and_reports_the_scores_that_its_model_gives() {
             let outcome = data.train_with(options, extras).unwrap();
             assert_near(outcome.steps.last().unwrap().objective, outcome.loss(&data), 1e-12);
             assert_eq!(outcome.validation_scores, outcome.scores(&held_out));
-            let constant = held_out.targets.best_constant(&loss).repeat(1500);
+            let constant =
+                crate::task::finish(held_out.targets.best_constant(&loss)).unwrap().repeat(1500);
             assert!(outcome.loss(&held_out) < held_out.targets.mean_loss(&loss, &constant));
             assert_eq!(outcome.warnings, []);
         }

@@ -16,8 +16,10 @@ pub fn option_schema() -> String {
 
 /// Parses options. An unknown name may be a typo for one that JavaScript keeps, in `other_names`.
 pub fn parse(text: &str, specs: &[OptionSpec], other_names: &[String]) -> Result<Value> {
-    let options = json::read_value(text.as_bytes()).map_err(|error| {
-        Error::new(ErrorCode::InvalidOption, format!("The options cannot be read: {error}."))
+    let options = json::read_value(text.as_bytes()).map_err(|_| {
+        // JavaScript wrote the JSON, so nothing else can be wrong with it.
+        let message = "A string in the options holds half a character (a lone surrogate).";
+        Error::new(ErrorCode::InvalidOption, message)
     })?;
     let names = || specs.iter().map(|spec| spec.name).chain(other_names.iter().map(String::as_str));
     let mut given = options.as_object().into_iter().flat_map(|options| options.keys());
