@@ -35,6 +35,7 @@ async function prepare(scope: Scope, data: unknown, options: ReturnType<typeof t
     validation: other?.id,
     init: init && scope.engine.lend(init),
     settings,
+    watched: options.onProgress !== undefined,
   };
 }
 

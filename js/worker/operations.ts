@@ -46,6 +46,8 @@ interface Request {
   table: Id;
   validation?: Id | undefined;
   init?: Id | undefined;
+  /** Whether anyone hears of progress. Each message takes a core from training for a moment. */
+  watched?: boolean;
   settings: Settings;
 }
 
@@ -55,13 +57,13 @@ const trainingOf = ({ json, otherNames }: Settings, call: Call) =>
 const readingOf = ({ json, otherNames }: Settings, call: Call) =>
   call.own(new rust.Reading(json, otherNames));
 
-function requested({ validation, init, settings }: Request, call: Call): Training {
+function requested({ validation, init, settings, watched }: Request, call: Call): Training {
   const training = trainingOf(settings, call);
   if (validation) training.validateOn(tableAt(validation));
   if (init) training.goOnFrom(modelAt(init));
   training.watch(
     () => call.stopRequested,
-    (progress: unknown) => call.report(progress),
+    watched ? (progress: unknown) => call.report(progress) : undefined,
   );
   return training;
 }

@@ -70,11 +70,18 @@ struct DenseColumn<T> {
 }
 
 impl<T: Float> DenseBuilder<T> {
-    pub fn new(rows: usize, columns: usize) -> Result<Self> {
-        check_width(columns)?;
-        if rows == 0 || columns == 0 {
+    /// For a matrix of `length` values in all.
+    pub fn new(length: usize, columns: usize) -> Result<Self> {
+        if length == 0 || columns == 0 {
             return Err(empty_matrix());
         }
+        if !length.is_multiple_of(columns) {
+            return Err(invalid(format!(
+                "`dense` has {length} values, which is not whole rows of `cols` = {columns}."
+            )));
+        }
+        check_width(columns)?;
+        let rows = length / columns;
         let column = |_| {
             let values = memory::with_capacity(rows)?;
             Ok(DenseColumn { values, missing: 0, infinite: Strays::default() })
@@ -265,14 +272,14 @@ fn empty_matrix() -> Error {
 impl Table {
     /// A table of a row-major matrix, with the columns `c0`, `c1` and so on. NaN is missing.
     pub fn from_dense(values: &[f64], columns: usize, carried: Carried) -> Result<Self> {
-        let mut builder = DenseBuilder::new(values.len().div_ceil(columns.max(1)), columns)?;
+        let mut builder = DenseBuilder::new(values.len(), columns)?;
         builder.push(values)?;
         builder.finish(carried)
     }
 
     /// As [`Self::from_dense`], held in single precision.
     pub fn from_dense_f32(values: &[f32], columns: usize, carried: Carried) -> Result<Self> {
-        let mut builder = DenseBuilder::new(values.len().div_ceil(columns.max(1)), columns)?;
+        let mut builder = DenseBuilder::new(values.len(), columns)?;
         builder.push(values)?;
         builder.finish(carried)
     }

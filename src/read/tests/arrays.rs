@@ -9,7 +9,7 @@ use crate::table::{Carried, Numbers, Values};
 fn a_dense_matrix_is_turned_into_columns_of_its_own_precision() {
     let (rows, width) = (700, 19);
     let values: Vec<f32> = (0..rows * width).map(|at| at as f32).collect();
-    let mut builder = DenseBuilder::new(rows, width).unwrap();
+    let mut builder = DenseBuilder::new(rows * width, width).unwrap();
     values.chunks(301 * width).for_each(|chunk| builder.push(chunk).unwrap());
     let table = builder.finish(Carried::default()).unwrap();
     assert_eq!(table.columns().len(), width);

@@ -1,16 +1,18 @@
 use std::cell::Cell;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use crate::error::{Result, Warning, WarningCode};
-use crate::features::Frame;
+use crate::features::{Frame, Held};
 use crate::learner::{Examples, Learner, Outlook, Problem, Step};
 use crate::loss::{BuiltinLoss, Targets};
-use crate::model::{Scorer, StopReason};
+use crate::model::{Progress, Scorer, StopReason};
+use crate::table::{Carried, Table};
 use crate::task::finish;
 use crate::testing::options;
-use crate::train::Control;
 use crate::train::driver::{Fit, drive};
+use crate::train::{Control, Request};
 
 /// A constant model that takes a list of values in turn. The one label is 0.
 struct Scripted {
@@ -116,4 +118,23 @@ fn divergence_ends_with_the_last_finite_model_and_a_warning() {
     let fit = run(&[2.0, 9.0, f64::INFINITY, 1.0], Outlook::Improving, json!({}), 99);
     assert_eq!(outcome(&fit), (StopReason::Iterations, 2, 9.0));
     assert_eq!(fit.warnings[0].code, WarningCode::Diverged);
+}
+
+#[test]
+fn trees_let_go_of_the_table_unless_they_validate_on_it() {
+    for (given, is_held) in [
+        (json!({ "algorithm": "gbdt", "iterations": 1 }), false),
+        (json!({ "algorithm": "gbdt", "iterations": 1, "validation": 0.2 }), true),
+    ] {
+        let values: Vec<f64> = (0..100).map(f64::from).collect();
+        let carried = Carried { labels: Some(values.clone()), ..Carried::default() };
+        let table = Arc::new(Table::from_dense(&values, 1, carried).unwrap());
+        let (watched, held) = (Arc::downgrade(&table), Cell::new(None));
+        let report = |_: &Progress| held.set(Some(watched.strong_count() > 0));
+        let options = &options(given);
+        let request =
+            Request { table: Held::Converted(table), options, validation: None, init: None };
+        finish(crate::train::run(request, &Control::new(&|| false, &report))).unwrap();
+        assert_eq!(held.get(), Some(is_held));
+    }
 }

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 
 use super::data::Data;
 use super::job::Job;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::Result;
 use crate::num::memory;
 use crate::read::{self, DenseBuilder};
 use crate::table::Carried;
@@ -43,12 +43,8 @@ impl MatrixReader {
         }
         let bytes = bytes as usize;
         match name.as_str() {
-            "singles" => {
-                self.singles = Some(DenseBuilder::new(self.rows(bytes / 4)?, self.columns)?)
-            }
-            "doubles" => {
-                self.doubles = Some(DenseBuilder::new(self.rows(bytes / 8)?, self.columns)?)
-            }
+            "singles" => self.singles = Some(DenseBuilder::new(bytes / 4, self.columns)?),
+            "doubles" => self.doubles = Some(DenseBuilder::new(bytes / 8, self.columns)?),
             "indptr" => memory::reserve(&mut self.indptr, bytes / 4)?,
             "indices" => memory::reserve(&mut self.indices, bytes / 4)?,
             "values" => memory::reserve(&mut self.values, bytes / 4)?,
@@ -84,16 +80,6 @@ impl MatrixReader {
                 _ => read::from_csr(columns, indptr, indices, values, carried).await,
             }
         })
-    }
-
-    fn rows(&self, length: usize) -> Result<usize> {
-        let columns = self.columns;
-        if length.is_multiple_of(columns) {
-            return Ok(length / columns);
-        }
-        let message =
-            format!("`dense` has {length} values, which is not whole rows of `cols` = {columns}.");
-        Err(Error::new(ErrorCode::InvalidSource, message))
     }
 
     fn carried(&mut self, name: &str) -> &mut Vec<f64> {

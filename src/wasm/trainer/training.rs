@@ -25,8 +25,8 @@ pub struct Training {
     options: TrainOptions,
     validation: Option<Arc<Table>>,
     init: Option<Rc<Model>>,
-    stop_requested: JsValue,
-    on_progress: JsValue,
+    stop_requested: Option<Function>,
+    on_progress: Option<Function>,
 }
 
 #[wasm_bindgen]
@@ -47,8 +47,8 @@ impl Training {
         self.init = Some(model.0.clone());
     }
 
-    pub fn watch(&mut self, stop_requested: Function, on_progress: Function) {
-        (self.stop_requested, self.on_progress) = (stop_requested.into(), on_progress.into());
+    pub fn watch(&mut self, stop_requested: Function, on_progress: Option<Function>) {
+        (self.stop_requested, self.on_progress) = (Some(stop_requested), on_progress);
     }
 
     /// A job that ends in a [`Trained`].
@@ -87,14 +87,15 @@ impl Training {
         Job::new(async move {
             let Self { options, validation, init, stop_requested, on_progress } = &training;
             let (validation, init) = (validation.as_deref(), init.as_deref());
-            let stop_requested = || call(stop_requested, JsValue::NULL).is_truthy();
-            let on_progress = |progress: &Progress| _ = call(on_progress, to_js(progress));
+            let stop_requested = || call(stop_requested, &|| JsValue::NULL).is_truthy();
+            let on_progress = |progress: &Progress| _ = call(on_progress, &|| to_js(progress));
             let request = Request { table: Held::Converted(table), options, validation, init };
             work(request, &Control::new(&stop_requested, &on_progress)).await
         })
     }
 }
 
-fn call(function: &JsValue, argument: JsValue) -> JsValue {
-    function.unchecked_ref::<Function>().call1(&JsValue::NULL, &argument).unwrap_or_default()
+fn call(function: &Option<Function>, argument: &dyn Fn() -> JsValue) -> JsValue {
+    let result = function.as_ref().map(|function| function.call1(&JsValue::NULL, &argument()));
+    result.and_then(Result::ok).unwrap_or_default()
 }
