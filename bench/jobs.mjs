@@ -114,7 +114,7 @@ export const JOBS = {
   async serial(host, request) {
     const { train, runtimeInfo } = await start(host, request);
     const rows = await open(host, request.data, "train");
-    const shared = async () => Reflect.get(await runtimeInfo(), "sharedSeconds");
+    const shared = async () => Reflect.get(await runtimeInfo(), Symbol.for("tabfit.sharedSeconds"));
     let seconds = Infinity;
     await timed(host, request.repeat, async () => {
       const [before, began] = [await shared(), performance.now()];

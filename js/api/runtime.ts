@@ -44,5 +44,5 @@ export async function runtimeInfo(): Promise<RuntimeInfo> {
   const note = engine.pool?.note;
   const info = { threads, simd: true, memory, ...(note && { note }) };
   // For the benchmark's serial share. It is hidden, and no part of the interface that we keep.
-  return Object.defineProperty(info, "sharedSeconds", { value: sharedSeconds });
+  return Object.defineProperty(info, Symbol.for("tabfit.sharedSeconds"), { value: sharedSeconds });
 }

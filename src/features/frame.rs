@@ -143,7 +143,7 @@ impl Frame<'_> {
             sources: self.sources.clone(),
             chosen: Some(Arc::new(memory::collect(rows.iter().map(|&row| in_table(row)))?)),
             rows: rows.len(),
-            sparse: Held::Converted(Arc::new(sparse)),
+            sparse: Held::Shared(Arc::new(sparse)),
         })
     }
 
@@ -167,7 +167,7 @@ impl Frame<'_> {
         let spec = ColumnSpec::new("", ColumnType::Number);
         let column = Column::new(spec, Values::Numbers(Numbers::Single(cells)));
         self.kinds.push(FeatureKind::Number);
-        let column = Held::Converted(Arc::new(column));
+        let column = Held::Shared(Arc::new(column));
         self.sources.push(Source { column, reading: Reading::Plain });
         Ok(())
     }
@@ -184,14 +184,14 @@ impl<'a> Frame<'a> {
         let source = |numbers: &Numbers| {
             let spec = ColumnSpec::new("", ColumnType::Number);
             let column = Column::new(spec, Values::Numbers(numbers.clone()));
-            Source { column: Held::Converted(Arc::new(column)), reading: Reading::Plain }
+            Source { column: Held::Shared(Arc::new(column)), reading: Reading::Plain }
         };
         Self {
             kinds: dense.iter().map(|(kind, _)| *kind).collect(),
             sources: dense.iter().map(|(_, numbers)| source(numbers)).collect(),
             chosen: None,
             rows,
-            sparse: Held::Converted(Arc::new(sparse.unwrap_or_else(|| SparseMatrix::new(0)))),
+            sparse: Held::Shared(Arc::new(sparse.unwrap_or_else(|| SparseMatrix::new(0)))),
         }
     }
 }

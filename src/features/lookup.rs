@@ -7,11 +7,11 @@ use crate::error::{Error, ErrorCode, Result, Warning, list_some};
 use crate::read;
 use crate::table::{Column, ColumnSpec, Table};
 
-/// A table's own column or matrix, or a conversion of it.
+/// A table or a part of one: borrowed, or owned with others, as a conversion of a column is.
 #[derive(Clone, Debug)]
 pub enum Held<'a, T = Column> {
     Borrowed(&'a T),
-    Converted(Arc<T>),
+    Shared(Arc<T>),
 }
 
 impl<T> Deref for Held<'_, T> {
@@ -20,7 +20,7 @@ impl<T> Deref for Held<'_, T> {
     fn deref(&self) -> &T {
         match self {
             Self::Borrowed(held) => held,
-            Self::Converted(held) => held,
+            Self::Shared(held) => held,
         }
     }
 }
@@ -43,7 +43,7 @@ pub fn column_like<'a>(
     warnings: &mut Vec<Warning>,
 ) -> Result<Held<'a>> {
     let converted = read::conform(column, spec, warnings)?;
-    Ok(converted.map_or(Held::Borrowed(column), |column| Held::Converted(Arc::new(column))))
+    Ok(converted.map_or(Held::Borrowed(column), |column| Held::Shared(Arc::new(column))))
 }
 
 /// The first few items in quotes, and how many more there are.

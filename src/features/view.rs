@@ -52,7 +52,7 @@ impl Encoder {
             sources,
             chosen,
             rows,
-            sparse: Held::Converted(Arc::new(sparse)),
+            sparse: Held::Shared(Arc::new(sparse)),
         })
     }
 

@@ -63,5 +63,7 @@ fn tree_cost(columns: &Columns, bins: &Bins, leaves: usize) -> f64 {
     let entries: usize = bins.lists.iter().map(|list| list.rows.len()).sum();
     let all_bins: usize = columns.all.iter().map(|column| column.bins).sum();
     let additions = bins.rows() as f64 * (bins.dense + 4) as f64 + 3.0 * entries as f64;
-    3.0 * additions + 4.0 * leaves as f64 * all_bins as f64
+    // Each split scans the bins, partitions all rows, and looks through the leaves.
+    let split = 4.0 * all_bins as f64 + bins.rows() as f64 / 4.0 + leaves as f64;
+    3.0 * additions + leaves as f64 * split
 }

@@ -132,8 +132,7 @@ fn trees_let_go_of_the_table_unless_they_validate_on_it() {
         let (watched, held) = (Arc::downgrade(&table), Cell::new(None));
         let report = |_: &Progress| held.set(Some(watched.strong_count() > 0));
         let options = &options(given);
-        let request =
-            Request { table: Held::Converted(table), options, validation: None, init: None };
+        let request = Request { table: Held::Shared(table), options, validation: None, init: None };
         finish(crate::train::run(request, &Control::new(&|| false, &report))).unwrap();
         assert_eq!(held.get(), Some(is_held));
     }

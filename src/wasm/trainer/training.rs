@@ -89,7 +89,7 @@ impl Training {
             let (validation, init) = (validation.as_deref(), init.as_deref());
             let stop_requested = || call(stop_requested, &|| JsValue::NULL).is_truthy();
             let on_progress = |progress: &Progress| _ = call(on_progress, &|| to_js(progress));
-            let request = Request { table: Held::Converted(table), options, validation, init };
+            let request = Request { table: Held::Shared(table), options, validation, init };
             work(request, &Control::new(&stop_requested, &on_progress)).await
         })
     }
