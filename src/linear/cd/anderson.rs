@@ -7,6 +7,8 @@ use crate::num::vector::dot;
 
 /// The steps that go into an extrapolation.
 const DEPTH: usize = 5;
+/// The iterates that they lie between.
+pub const ITERATES: usize = DEPTH + 1;
 
 #[derive(Default)]
 pub struct Anderson {
@@ -17,7 +19,7 @@ impl Anderson {
     /// Records an iterate. Every fifth step, it returns a point that may be better, and starts anew.
     pub async fn record(&mut self, iterate: &[f64]) -> Result<Option<Vec<f64>>> {
         let length = iterate.len();
-        let room = (DEPTH + 1) * length - self.iterates.len();
+        let room = ITERATES * length - self.iterates.len();
         memory::reserve(&mut self.iterates, room)?;
         self.iterates.extend_from_slice(iterate);
         if self.iterates.len() <= DEPTH * length {
@@ -30,12 +32,10 @@ impl Anderson {
         }
         let step = |index: usize| &self.iterates[index * length..][..length];
         let (mut products, mut pace) = ([[0.0; DEPTH]; DEPTH], Pace::default());
-        for row in 0..DEPTH {
-            for column in 0..=row {
-                let product = dot(step(row), step(column));
-                (products[row][column], products[column][row]) = (product, product);
-                pace.spend(length).await;
-            }
+        for (row, column) in (0..DEPTH).flat_map(|row| (0..=row).map(move |at| (row, at))) {
+            let product = dot(step(row), step(column));
+            (products[row][column], products[column][row]) = (product, product);
+            pace.spend(length).await;
         }
         let mut better = None;
         if let Some(mix) = least_mix(products) {

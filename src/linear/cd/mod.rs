@@ -17,7 +17,7 @@ mod working_set;
 
 use std::mem::swap;
 
-use anderson::Anderson;
+use anderson::{Anderson, ITERATES};
 use classes::OneClass;
 use columns::{Columns, RowState, Transposed};
 use gram::Gram;
@@ -316,7 +316,7 @@ impl CoordinateDescent {
         let (weights, intercept) = after.split_at_mut(design.columns());
         let basis = Basis::Rows { columns, states };
         let mut model = Quadratic::new(basis, &objective.penalty, weights, (slope, inverse_total));
-        self.sweeper.sweep(design, &mut model, &active).await?;
+        self.sweeper.sweep(self.sweeper.selector, design, &mut model, &active).await?;
         objective.count(model.read);
         let shift = model.shift;
         intercept[0] += shift;
@@ -348,10 +348,17 @@ impl CoordinateDescent {
         // About as much work as a few passes over the rows.
         let sweeps =
             if single { 1 } else { (design.entries() / (count * count) * 8).clamp(1, 2000) };
-        for _ in 0..sweeps {
+        for sweep in 0..sweeps {
             let before = model.fall;
-            self.sweeper.sweep(design, &mut model, &active).await?;
-            if extrapolates && let Some(goals) = self.inner.record(model.weights).await? {
+            // One fixed order crawls where many columns share a factor, so such runs take turns.
+            let shuffles =
+                extrapolates && self.plan.is_large_and_dense && sweep / ITERATES % 2 == 1;
+            let selector = if shuffles { Selector::Shuffle } else { self.sweeper.selector };
+            self.sweeper.sweep(selector, design, &mut model, &active).await?;
+            if extrapolates
+                && !shuffles
+                && let Some(goals) = self.inner.record(model.weights).await?
+            {
                 model.try_point(&goals).await;
             }
             if model.fall - before <= self.plan.negligible() * model.fall {

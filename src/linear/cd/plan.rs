@@ -34,7 +34,7 @@ pub struct Plan {
     /// How this iteration works out its matrices anew, if it does.
     pub renewal: Option<Precision>,
     next_renewal: u32,
-    is_large_and_dense: bool,
+    pub is_large_and_dense: bool,
     /// Rounded matrices take one row in this many.
     every: usize,
     /// When the present kind of rough matrix is given up.

@@ -20,18 +20,22 @@ pub struct Sweeper {
 
 impl Sweeper {
     pub fn new(options: &TrainOptions) -> Self {
+        let selector = options.selector();
+        // Nobody expects a seed to matter to `cyclic`.
+        let seed = options.seed.filter(|_| selector != Selector::Cyclic);
         Self {
-            selector: options.selector(),
+            selector,
             top_k: options.top_k.map(|most| most as usize),
             damping: options.learning_rate.unwrap_or(1.0),
-            random: Random::new(options.seed.unwrap_or(0), 0),
+            random: Random::new(seed.unwrap_or(0), 0),
             visited: Vec::new(),
         }
     }
 
-    /// Makes one sweep over the `active` columns.
+    /// Makes one sweep over the `active` columns, in the order of a `selector`.
     pub async fn sweep(
         &mut self,
+        selector: Selector,
         design: &Design<'_>,
         model: &mut Quadratic<'_>,
         active: &[u32],
@@ -39,7 +43,7 @@ impl Sweeper {
         let most = self.top_k.unwrap_or(usize::MAX).min(active.len());
         self.visited.clear();
         self.visited.extend_from_slice(active);
-        match self.selector {
+        match selector {
             Selector::Cyclic => {}
             Selector::Shuffle => self.random.shuffle(&mut self.visited),
             Selector::Random => self.visited.fill_with(|| active[self.random.below(active.len())]),

@@ -211,6 +211,17 @@ fn large_dense_data_takes_few_newton_steps_on_rough_matrices_to_the_exact_minimu
 }
 
 #[test]
+fn many_columns_that_share_a_factor_do_not_make_cyclic_sweeps_crawl() {
+    let mut case = Case::new(Squared, 3600, 300).penalised(1e-3, 1e-3).held_dense(true);
+    for (row, shared) in case.rows.iter_mut().zip(&case.weights) {
+        row.iter_mut().for_each(|value| *value += 2.0 * shared);
+    }
+    let model = case.train(&json!({ "algorithm": "cd" }));
+    assert_eq!(model.stop_reason(), StopReason::Converged);
+    assert!(model.history().len() <= 3, "{}", model.history().len());
+}
+
+#[test]
 fn a_sample_that_misses_what_matters_is_given_up() {
     let mut case = Case::new(Squared, 25_001, 101).penalised(0.0, 1e-9).held_dense(true);
     case.rows.iter_mut().for_each(|row| row[7] = 0.0);
