@@ -5,7 +5,7 @@ use super::header::{self, Evidence};
 use super::sample::{FEWEST_ROWS, Row, Sample};
 use super::titles;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::limits::MAX_CELL_BYTES;
+use crate::limits::{self, MAX_CELL_BYTES};
 use crate::read::draft::{Given, check_width};
 use crate::read::lines::{Batch, Extent, next_line};
 use crate::read::values::word::quote;
@@ -122,6 +122,10 @@ fn work_out(batch: &Batch, given: &Given) -> Result<Option<Found>> {
     let (width, mut least_width) = (first.cells.len(), first.reach().max(1));
     check_width(least_width)?;
     let names = if has_header {
+        if first.cells.iter().any(|name| name.len() > MAX_CELL_BYTES) {
+            let (what, remedy) = ("A column's name", "Is this a text file with one row a line?");
+            return Err(limits::exceeded(what, MAX_CELL_BYTES, "bytes", remedy).at_line(line));
+        }
         let (names, renamed) = header::distinct_names(first);
         warnings.extend(renamed);
         names

@@ -78,6 +78,7 @@ fn input_past_a_limit_is_refused_before_it_has_all_come() {
         megabytes_taken(&open_quote, b"1234567,1234567\n", BadQuote) <= 3 * (MAX_CELL_BYTES >> 20)
     );
     assert_refused(format!("a,b\n1,{}\n", "x".repeat(MAX_CELL_BYTES + 1)), Limit, None, "\"b\"");
+    assert_refused("x".repeat(MAX_CELL_BYTES + 1), Limit, Some(1), "name");
     assert_refused("1,".repeat(MAX_COLUMNS) + "1\n", Limit, None, "100000 columns");
 }
 
