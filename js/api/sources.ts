@@ -8,7 +8,6 @@ import type { Layout } from "../worker/reading.js";
 import { isMatrix, matrixParts } from "./matrix.js";
 
 const CHUNK_BYTES = 1 << 20;
-const CHUNK_ROWS = 3072;
 const CHUNK_CELLS = 10_000;
 
 export interface Feed {
@@ -24,9 +23,7 @@ export function feedOf(source: unknown, signal?: AbortSignal): Feed {
     layout: { kind: "matrix", cols, parts: parts.map(({ name, bytes }) => [name, bytes.length]) },
     *input(spare) {
       for (const { bytes, unit } of parts) {
-        // Columns are written fastest in long runs, so a chunk of wide rows may be larger.
-        const size = Math.min(Math.max(CHUNK_BYTES, CHUNK_ROWS * unit), 4 * CHUNK_BYTES);
-        yield* copies(bytes, spare, unit * Math.max(1, Math.floor(size / unit)));
+        yield* copies(bytes, spare, unit * Math.max(1, Math.floor(CHUNK_BYTES / unit)));
       }
     },
   };
