@@ -5,7 +5,6 @@ use crate::features::quoted_list;
 use crate::limits::{self, MAX_CLASSES};
 use crate::loss::{BuiltinLoss, Targets};
 use crate::model::{Label, Model, RawLabels};
-use crate::num::quantile;
 use crate::options::{LossName, TrainOptions};
 
 /// The loss that was asked for or that suits the labels, and the classes in order.
