@@ -9,8 +9,10 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-const fromHex = (text: string) =>
-  Uint8Array.from(text.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+function fromHex(text: string): Uint8Array<ArrayBuffer> {
+  const pair = (at: number) => Number.parseInt(text.slice(2 * at, 2 * at + 2), 16);
+  return new Uint8Array(text.length / 2).map((_, at) => pair(at));
+}
 
 /** Compiles an embedded build, which is LZMA in base64. */
 export async function compile(embedded: string): Promise<WebAssembly.Module> {

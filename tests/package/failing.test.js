@@ -106,7 +106,7 @@ for (const host of HOSTS) {
         const before = await model.predict(rows);
         const failures = [
           await t.outcome(t.readData(t.matrix(2_000_000, 10))),
-          await t.outcome(t.train(t.matrix(1_200_000, 2), { algorithm: "gbdt" })),
+          await t.outcome(t.train(t.matrix(1_800_000, 2), { algorithm: "gbdt" })),
           await t.outcome(t.readData(`a,b\n${"1.5,2.25\n".repeat(8_000_000)}`)),
           await t.outcome(t.loadModel(new Uint8Array(100_000_000))),
         ];
