@@ -31,6 +31,23 @@ export const TIMEOUT_MS = 5 * 60_000;
 /** For what is too slow to repeat, or is not timed. */
 export const ONCE = { repeat: { runs: 1, seconds: 0 } };
 
+/**
+ * The best of three turns for each of two measurements. A shared machine changes its pace from
+ * minute to minute, so tabfit is compared with itself only in turns.
+ * @param {(() => Result | Promise<Result>)[]} sides
+ */
+export async function inTurns(...sides) {
+  /** @type {Result[]} */
+  const best = [];
+  for (let turn = 0; turn < 3; turn++) {
+    for (const [at, measure] of sides.entries()) {
+      const result = await measure();
+      if (result.seconds < (best[at]?.seconds ?? Infinity)) best[at] = result;
+    }
+  }
+  return /** @type {[Result, Result]} */ (best);
+}
+
 /** Thrown when a row needs something that this machine lacks. */
 export class Skipped extends Error {}
 

@@ -4,12 +4,11 @@ import { join } from "node:path";
 import { run } from "../../scripts/run.mjs";
 import { inBrowser } from "../browser/launch.mjs";
 import { timeRatio } from "../report.mjs";
+import { inTurns } from "../runner.mjs";
 import { GBDT, GOSS } from "./trees.mjs";
 
 const SPARSE = /** @type {const} */ ({
   options: { algorithm: "cd", l1: 2e-5, l2: 0, standardize: false },
-  // Runs this short differ by a third on a shared machine, so the best of three is mostly luck.
-  repeat: { runs: 10, seconds: 6 },
 });
 
 const WORK = /** @type {const} */ ([
@@ -28,8 +27,10 @@ const overNode = (browser, bar) => async (runner) => {
   const figures = [];
   for (const { work, job, set, changes } of WORK) {
     const data = runner.synthetic(set);
-    const node = runner.tabfit(job, data, changes);
-    const ours = await inBrowser(browser, job, runner.request(data, changes));
+    const [node, ours] = await inTurns(
+      () => runner.tabfitAfresh(job, data, changes),
+      () => inBrowser(browser, job, runner.request(data, changes)),
+    );
     runner.log(`  ${browser} ${job}`, ours);
     const passed = ["loss", "objective", "rows"].every((key) => ours[key] === node[key]);
     const check = { passed, text: passed ? "the same result" : "another result" };

@@ -61,8 +61,8 @@ export const LINEAR = {
   },
 
   /** An iteration of `momentum` is a full gradient and little else. */
-  gradient(runner) {
-    const measured = speedUp(runner, "iteration", "text", {
+  async gradient(runner) {
+    const measured = await speedUp(runner, "iteration", "text", {
       options: { algorithm: "momentum", iterations: 80, l2: 1e-7, tolerance: 0 },
       ...ONCE,
     });

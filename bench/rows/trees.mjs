@@ -3,6 +3,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { lossCheck, rounded, timeRatio } from "../report.mjs";
+import { inTurns } from "../runner.mjs";
 
 /**
  * @typedef {import("../runner.mjs").Runner} Runner
@@ -43,12 +44,12 @@ function otherShape(shape, dataOf) {
  * @param {string} set
  * @param {Partial<import("../jobs.mjs").Request>} changes
  */
-export function speedUp(runner, job, set, changes) {
+export async function speedUp(runner, job, set, changes) {
   const data = runner.synthetic(set);
-  const [one, two] = [1, 2].map(
-    (threads) => runner.tabfit(job, data, { ...changes, threads }).seconds,
-  );
-  return { value: one / two, detail: `${rounded(one)} s on one, ${rounded(two)} s on two` };
+  const on = (/** @type {number} */ threads) => () =>
+    runner.tabfitAfresh(job, data, { ...changes, threads });
+  const [{ seconds: one }, { seconds: two }] = await inTurns(on(1), on(2));
+  return { value: one / two, detail: `${rounded(one)} s on one, ${rounded(two)} s on two`, one };
 }
 
 /** @type {Record<string, import("../report.mjs").Row>} */
@@ -100,21 +101,21 @@ export const TREES = {
     return [{ work: "`tabfit/predict`: one row, 100 trees", value, unit: "µs", atMost: 20 }];
   },
 
-  threads(runner) {
-    const large = [GBDT, GOSS].flatMap((changes) => {
+  async threads(runner) {
+    const large = [];
+    for (const changes of [GBDT, GOSS]) {
       const work = `\`${changes.options.algorithm}\`, 500,000 x 28`;
-      const measured = speedUp(runner, "trainAndTest", "dense", changes);
+      const { one, ...measured } = await speedUp(runner, "train", "dense", changes);
       const data = runner.synthetic("dense");
-      const whole = runner.tabfit("trainAndTest", data, { ...changes, threads: 1 }).seconds;
       const serial = runner.tabfit("serial", data, { ...changes, threads: 2 }).seconds;
-      const detail = `${rounded(serial)} s of ${rounded(whole)} s`;
-      const share = { value: (100 * serial) / whole, unit: "%", detail };
-      return [
+      const detail = `${rounded(serial)} s of ${rounded(one)} s`;
+      const share = { value: (100 * serial) / one, unit: "%", detail };
+      large.push(
         { work: `Two threads over one: ${work}`, ...measured, atLeast: 1.7 },
         { work: `Serial share: ${work}`, ...share, atMost: 5 },
-      ];
-    });
-    const small = speedUp(runner, "train", "dense-200k", GOSS);
+      );
+    }
+    const small = await speedUp(runner, "train", "dense-200k", GOSS);
     return [
       ...large,
       { work: "Two threads over one: `goss`, 200,000 x 28", ...small, atLeast: 1.5 },
