@@ -1,6 +1,6 @@
 // What scripts/bundle.mjs supplies.
 
-/** A wasm build as text, which js/unpack.ts reads; or the worker's source. */
+/** A wasm build as text, which js/compile.ts reads; or the worker's source. */
 declare module "embedded:*" {
   const text: string;
   export default text;

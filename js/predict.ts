@@ -4,7 +4,7 @@ import wasm from "embedded:predictor";
 import { isFailure, reasonOf, TabfitError } from "./errors.js";
 import { initSync, Scorer } from "./generated/predictor/bindings.js";
 import type { Label, Predictor, PredictorOptions, SavedModel, Warning } from "./types.js";
-import { compile, loadFailure } from "./unpack.js";
+import { compile, loadFailure } from "./compile.js";
 import { rowAt, savedBytes, toLabels } from "./values.js";
 
 export type {

@@ -3,7 +3,7 @@
 //   node scripts/build.mjs                    the package, as released
 //   node scripts/build.mjs --site             the page too, into site/
 //   node scripts/build.mjs --profile threads  only the named wasm builds, with their functions' names
-//   node scripts/build.mjs --quick threads    the same sooner, but larger and all compiled for speed
+//   node scripts/build.mjs --quick threads    the same sooner, but larger and a little slower
 //   node scripts/build.mjs --quick            only the JavaScript
 //
 // The last three reuse what js/generated/ holds of the other wasm builds.

@@ -4,6 +4,7 @@
 import { createHash } from "node:crypto";
 import { cp, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { build, transform } from "esbuild";
 import { cache, dist, generated, root } from "./paths.mjs";
 import { run } from "./run.mjs";
@@ -13,8 +14,14 @@ const COMMON = /** @type {const} */ ({ absWorkingDir: root, bundle: true, target
 /** The wasm builds that are files of their own, so that an app fetches only the one it uses. */
 const LAZY = ["threads", "single"];
 
-/** @param {string} name */
-const packedWasm = (name) => readFile(join(generated, name, "bindings_bg.lzma"), "base64");
+/**
+ * A wasm build as js/compile.ts reads it.
+ * @param {string} name
+ */
+async function packedWasm(name) {
+  const wasm = await readFile(join(generated, name, "bindings_bg.wasm"));
+  return gzipSync(wasm, { level: 9 }).toString("base64");
+}
 
 /**
  * Resolves the imports that js/embedded.d.ts declares.
@@ -36,15 +43,13 @@ const embedding = (texts) => ({
   },
 });
 
-/** @param {string} unpacker */
-async function bundleWorker(unpacker) {
+async function bundleWorker() {
   const { outputFiles } = await build({
     ...COMMON,
     entryPoints: ["js/worker/main.ts"],
     format: "iife",
     minify: true,
     write: false,
-    plugins: [embedding({ unpacker })],
   });
   const script = outputFiles[0]?.text ?? "";
   const buildId = JSON.stringify(createHash("sha256").update(script).digest("hex").slice(0, 16));
@@ -52,9 +57,7 @@ async function bundleWorker(unpacker) {
 }
 
 export async function bundle() {
-  // Gzip finds the repeats in hex, which base64 would hide.
-  const unpacker = await readFile(join(generated, "unpacker", "bindings_bg.wasm"), "hex");
-  const { worker, buildId } = await bundleWorker(unpacker);
+  const { worker, buildId } = await bundleWorker();
   const predictor = await packedWasm("predictor");
   await rm(dist, { recursive: true, force: true });
   await build({
@@ -65,7 +68,7 @@ export async function bundle() {
     outdir: dist,
     chunkNames: "shared",
     define: { BUILD_ID: buildId },
-    plugins: [embedding({ worker, predictor, unpacker })],
+    plugins: [embedding({ worker, predictor })],
   });
   await writeFile(join(dist, "worker.js"), worker);
   for (const name of LAZY) {

@@ -7,9 +7,9 @@ import { dist } from "./paths.mjs";
 
 /** Each use of the package: the files that it fetches, and the size that tests hold it to. */
 const USES = [
-  { name: "Training on threads", files: ["index.js", "wasm-threads.js"], budget: 450_000 },
-  { name: "Training on one thread", files: ["index.js", "wasm-single.js"], budget: 450_000 },
-  { name: "tabfit/predict", files: ["predict.js"], budget: 120_000 },
+  { name: "Training on threads", files: ["index.js", "wasm-threads.js"], budget: 1_100_000 },
+  { name: "Training on one thread", files: ["index.js", "wasm-single.js"], budget: 1_100_000 },
+  { name: "tabfit/predict", files: ["predict.js"], budget: 200_000 },
 ];
 
 export function measureSizes() {

@@ -41,7 +41,7 @@ const STEPS = {
   },
   async lint() {
     await run("biome", ["check", "--error-on-warnings"]);
-    for (const crate of [".", "fuzz", "tools/bindgen", "tools/link", "tools/unpack"]) {
+    for (const crate of [".", "fuzz", "tools/bindgen"]) {
       await cargo(`fmt --check --manifest-path ${crate}/Cargo.toml`);
     }
   },
@@ -50,7 +50,7 @@ const STEPS = {
   },
   async clippy() {
     const wasm = `--target ${TARGET}`;
-    for (const flags of ["--all-targets", `${wasm} --workspace`, `${wasm} --no-default-features`]) {
+    for (const flags of ["--all-targets", wasm, `${wasm} --no-default-features`]) {
       await cargo(`clippy -q --locked ${flags} -- -Dwarnings`);
     }
   },

@@ -17,42 +17,22 @@ const SHARED_MEMORY = [
   ),
 ];
 
-const FOR_SIZE = [
-  "--cfg=for_size",
-  // The link unrolls and vectorises the loops of marked functions only if this has rotated them.
-  "-Cllvm-args=-enable-loop-header-duplication",
-  // A panic keeps its message but not its place, which also keeps the builder's folders out.
-  "-Zlocation-detail=none",
-  // `{:?}` writes nothing, so it is for tests alone.
-  "-Zfmt-debug=none",
-];
-
-const OWN_STD = "-Zbuild-std=std,panic_abort";
-
-/** These give up panic messages and the standard library's larger algorithms. */
-const SMALLEST = [
-  '--config=profile.wasm.opt-level="s"',
-  OWN_STD,
-  '--config=profile.wasm.panic="immediate-abort"',
-  "-Zpanic-immediate-abort",
-  "-Zbuild-std-features=optimize_for_size",
-];
-
-/** The three builds of the one crate, and what unpacks them. Those in one folder share its work. */
+/** The three builds of the one crate. Shared memory needs a standard library built with atomics. */
 const BUILDS = {
   threads: {
     rustflags: [...COMMON, ...SHARED_MEMORY],
-    folder: "threads",
-    cargo: ["-plink", "--features=trainer,threads", OWN_STD],
+    profile: "release",
+    cargo: ["--features=trainer,threads", "-Zbuild-std=std,panic_abort"],
   },
-  single: { rustflags: COMMON, folder: "single", cargo: ["-plink", "--features=trainer"] },
-  predictor: { rustflags: COMMON, folder: "smallest", cargo: ["-plink", ...SMALLEST] },
-  unpacker: { rustflags: COMMON, folder: "smallest", cargo: ["-punpack", ...SMALLEST] },
+  single: { rustflags: COMMON, profile: "release", cargo: ["--features=trainer"] },
+  predictor: { rustflags: COMMON, profile: "small", cargo: [] },
 };
 
+/** A panic names its file and line, but not the folders of whoever built it. */
+const TRIM_PATHS = ["-Ztrim-paths", '--config=profile.release.trim-paths="all"'];
+
 /**
- * `release` is for size, but for marked functions. `profile` is the same with the names of
- * functions. `quick` has the names too, and is all for speed, which rebuilds far sooner.
+ * `profile` is `release` with the names of functions. `quick` has them too, and rebuilds far sooner.
  * @typedef {"release" | "profile" | "quick"} Mode
  */
 
@@ -95,18 +75,18 @@ async function buildBindgen(env) {
  */
 async function buildWasm(build, { env, bindgen, mode }) {
   const { rustflags, cargo } = BUILDS[build];
-  const quick = mode === "quick";
-  const profile = quick ? "quick" : "wasm";
-  const folder = join(cache, "wasm", BUILDS[build].folder);
+  const profile = mode === "quick" ? "quick" : BUILDS[build].profile;
+  // Cargo locks a folder, so each build has its own.
+  const folder = join(cache, "wasm", build);
+  const library = ["--lib", "--crate-type=cdylib", "--no-default-features", ...cargo];
   const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
-  const RUSTFLAGS = [...rustflags, ...(quick ? [] : FOR_SIZE)].join(" ");
   await run(
     "cargo",
-    ["build", "-q", "--locked", ...output, ...cargo],
-    // RUSTC_BOOTSTRAP lets the stable compiler rebuild the standard library, and mark functions.
-    { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS } },
+    ["rustc", "-q", "--locked", ...library, ...output, ...TRIM_PATHS],
+    // RUSTC_BOOTSTRAP lets the stable compiler take the -Z flags.
+    { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS: rustflags.join(" ") } },
   );
-  const wasm = join(folder, TARGET, profile, build === "unpacker" ? "unpack.wasm" : "link.wasm");
+  const wasm = join(folder, TARGET, profile, "tabfit.wasm");
   const names = mode === "release" ? [] : ["--keep-names"];
   await run(await bindgen, [wasm, join(generated, build), ...names]);
 }

@@ -19,8 +19,6 @@
 //! # Ok::<(), tabfit::Error>(())
 //! ```
 
-// The wasm builds are compiled for size, but for the functions marked `optimize(speed)`.
-#![cfg_attr(for_size, feature(optimize_attribute))]
 // Only the trainer's bindings reach all of the crate, so that is the build that finds dead code.
 #![cfg_attr(
     not(all(target_arch = "wasm32", feature = "trainer")),
@@ -30,7 +28,6 @@
 mod error;
 mod export;
 mod features;
-mod json;
 mod learner;
 mod limits;
 mod linear;

@@ -2,7 +2,7 @@
 
 import { type Failure, isFailure } from "../errors.js";
 import type { Command, FromWorker, Id, Ready, Step } from "../protocol.js";
-import { compile, loadFailure } from "../unpack.js";
+import { compile, loadFailure } from "../compile.js";
 import { crashFailure, instantiate, memory, rust } from "./bindings.js";
 import { CANCELLED, Call } from "./call.js";
 import { operations } from "./operations.js";

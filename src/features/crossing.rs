@@ -135,7 +135,6 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// Crosses a product of `depth` parts with the features of the next, from position `from` on.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn descend(&mut self, cross: &[u8], depth: usize, from: usize, hash: u32, value: f32) {
         let (initial, hash, mut position) = (cross[depth], hash.wrapping_mul(FNV_PRIME), 0);
         for space in self.rows.namespaces(self.row).filter(|space| space.initial == initial) {

@@ -41,7 +41,6 @@ pub(super) enum Reading {
 
 impl Reading {
     /// Turns what a column holds into the feature's values.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn apply(&self, values: &mut [f64]) {
         match self {
             Self::Plain => {}

@@ -149,7 +149,6 @@ impl SparseSource for (&Hashing, &HashedRows) {
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn mark_slots(rows: &HashedRows, chosen: &[u32], mask: u32, marks: &mut [u32]) {
     for &row in chosen {
         for &hash in rows.features(row as usize).0 {

@@ -35,7 +35,6 @@ impl Block {
     }
 
     /// Adds to features of the current row, by their masked ids, or counts them as unseen.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn push(&mut self, index: &FeatureIndex, mask: u32, ids: &[u32], values: &[f32]) {
         let room = self.len..self.len + ids.len();
         let (features, kept) = (&mut self.features[room.clone()], &mut self.values[room]);

@@ -32,7 +32,6 @@ impl<'a> Terms<'a> {
     }
 
     /// Takes the next terms in hand, unless there are none.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn advance(&mut self) -> bool {
         let absorb = |hash: u64, letter: char| (hash ^ u64::from(letter)).wrapping_mul(FNV_PRIME);
         self.count = 0;

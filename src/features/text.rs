@@ -60,7 +60,6 @@ impl TextEncoding {
     }
 
     /// Turns a cell's terms into features, and their counts into weights.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn weigh(&self, first_feature: u32, terms: &mut [u32], counts: &mut [f32]) {
         let mut squares = 0.0;
         for (term, count) in terms.iter_mut().zip(&mut *counts) {

@@ -173,7 +173,6 @@ impl Census {
     }
 
     /// Notes features that have no names but their ids.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn note_ids(&mut self, ids: &[u32]) -> Result<()> {
         for &id in ids {
             if self.index.get(id).is_none() {
@@ -184,7 +183,6 @@ impl Census {
     }
 
     /// Notes hashed features of a row. `name` takes a position among them, if that one is new.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn note(
         &mut self,
         row: u32,

@@ -121,7 +121,6 @@ pub fn lines(
     width: usize,
     work: impl Fn(usize, &mut [f64]) + Sync,
 ) -> impl Future<Output = ()> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn block(out: &mut [f64], first: usize, width: usize, work: &impl Fn(usize, &mut [f64])) {
         for (line, out) in (first..).zip(out.chunks_exact_mut(width)) {
             work(line, out);
@@ -144,7 +143,6 @@ pub fn update_lines(
     width: usize,
     value: impl Fn(usize, usize, f64) -> f64 + Sync,
 ) -> impl Future<Output = ()> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn block(out: &mut [f64], mut place: Place, value: &impl Fn(usize, usize, f64) -> f64) {
         for out in out {
             *out = value(place.line, place.index, *out);
@@ -169,7 +167,6 @@ pub fn total_of_lines<const N: usize>(
     width: usize,
     terms: impl Fn(usize, usize) -> [f64; N] + Sync,
 ) -> impl Future<Output = Sums> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn block<const N: usize>(
         mut place: Place,
         end: usize,
@@ -216,7 +213,6 @@ pub async fn written<T: Zeroable + Copy + Send>(
     size: usize,
     work: &(dyn Fn(usize, &mut [T]) + Sync),
 ) -> Result<Vec<T>> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn zeros<T: Zeroable + Copy>(out: &mut [MaybeUninit<T>]) -> &mut [T] {
         out.fill(MaybeUninit::new(T::zeroed()));
         // SAFETY: the line above has written every entry.

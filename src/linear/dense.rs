@@ -97,7 +97,6 @@ impl<'a> Dense<'a> {
     }
 
     /// At most [`SIDE`] columns, from a row on. The last fills the places that are left.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn strip(&self, columns: &[usize], row: usize) -> Strip<'_> {
         let column = |place: usize| columns[place.min(columns.len() - 1)];
         if self.in_place.is_empty() {
@@ -126,7 +125,6 @@ impl<'a> Dense<'a> {
         .await
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn write_rows(&self, first: usize, out: &mut [f64]) {
         let height = out.len() / self.columns;
         for column in 0..self.columns {
@@ -151,7 +149,6 @@ impl<'a> Dense<'a> {
         }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_block(
         &self,
         rows: Range<usize>,
@@ -172,7 +169,6 @@ impl<'a> Dense<'a> {
     }
 
     /// Adds to one score of the rows from `row` on, and passes over weights that are zero.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_score(
         &self,
         row: usize,
@@ -220,7 +216,6 @@ impl<'a> Dense<'a> {
     }
 
     /// `factors` has a line over the `rows` for each score.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn sum_block(
         &self,
         rows: Range<usize>,

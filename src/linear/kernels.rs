@@ -6,7 +6,6 @@ use crate::num::memory;
 use crate::num::vector::add_scaled_inline;
 
 /// Fills `out` with every `stride`th value.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn gather(out: &mut [f64], values: &[f64], stride: usize) {
     for (at, out) in out.iter_mut().enumerate() {
         *out = values[at * stride];
@@ -14,7 +13,6 @@ pub fn gather(out: &mut [f64], values: &[f64], stride: usize) {
 }
 
 /// Adds the values to every `stride`th entry of `out`.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn scatter_add(out: &mut [f64], stride: usize, values: &[f64]) {
     for (at, value) in values.iter().enumerate() {
         out[at * stride] += value;
@@ -54,7 +52,6 @@ pub fn sparse_add(out: &mut [f64], first: usize, factor: f64, indices: &[u32], v
 }
 
 /// Adds each value times the line of weights at its index to `out`.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn add_lines(out: &mut [f64], indices: &[u32], values: &[f32], weights: &[f64]) {
     for (&index, &value) in indices.iter().zip(values) {
         add_scaled_inline(out, value.into(), &weights[index as usize * out.len()..]);
@@ -76,7 +73,6 @@ pub fn fetch<T: bytemuck::NoUninit>(values: &[T]) {
 }
 
 /// Adds lines of `out.len()` values to `out`, one after another.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn sum_lines(values: &[f64], out: &mut [f64]) {
     match out {
         [] => {}
@@ -93,7 +89,6 @@ pub fn sum(values: &[f64]) -> f64 {
 }
 
 /// Shifts the values so that they sum to zero.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn centre(values: &mut [f64]) {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     values.iter_mut().for_each(|value| *value -= mean);

@@ -99,7 +99,6 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn write(&mut self, rows: Range<usize>, shares: &[f64], dense: &mut Dense<'_>) -> Result<()> {
         let Self { units, frame, slots, column_of, indicated, codes, matrix } = self;
         let SparseMatrix { starts, indices, values, .. } = matrix;
@@ -137,7 +136,6 @@ impl Writer<'_> {
 }
 
 /// Turns a number's values into its column's.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn encode(column: Column, fill: f64, shares: &[f64], values: &mut [f64]) {
     for (value, &share) in values.iter_mut().zip(shares) {
         let encoded = column.encode(if value.is_nan() { fill } else { *value });

@@ -57,7 +57,6 @@ impl Row<'_> {
     }
 
     /// Writes the row's scores, the intercept included.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn score(&self, weights: &[f64], scores: &mut [f64]) {
         let width = scores.len();
         let (of_dense, of_sparse) = weights.split_at(self.dense.len() * width);

@@ -149,7 +149,6 @@ impl Sgd {
     }
 
     /// Takes the steps of some visits, and returns the work done. `fit` is room for one row.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn visit(&mut self, objective: &Objective<'_>, times: Range<usize>, fit: &mut Fit) -> usize {
         let (evaluator, visits, step) = (&objective.evaluator, &self.visits, self.step);
         let (weights, mean) = (&mut self.weights[..], &mut self.mean[..]);

@@ -48,7 +48,6 @@ impl<'a> Tile<'a> {
 }
 
 /// How many of the rising indices are below a column.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn count_below(indices: &[u32], column: usize) -> usize {
     indices.partition_point(|&index| (index as usize) < column)
 }
@@ -84,7 +83,6 @@ pub async fn multiply(matrix: &SparseMatrix, weights: &[f64], scores: &mut [f64]
         .await;
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn score_rows(
     matrix: &SparseMatrix,
     rows: Range<usize>,
@@ -113,7 +111,6 @@ pub async fn transposed(matrix: &SparseMatrix, factors: &[f64], out: &mut [f64])
     accumulate(matrix, out, width, &|tile| add_rows(tile, factors, width)).await
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_rows(tile: &mut Tile, factors: &[f64], width: usize) {
     let (first, factors) =
         (tile.columns.start, &factors[tile.rows.start * width..tile.rows.end * width]);
@@ -140,7 +137,6 @@ pub async fn moments(matrix: &SparseMatrix, factors: &[f64], out: &mut [f64]) ->
     accumulate(matrix, out, width, &|tile| add_moments(tile, factors, width)).await
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_moments(tile: &mut Tile, factors: &[f64], width: usize) {
     let (first, factors) =
         (tile.columns.start, &factors[tile.rows.start * width..tile.rows.end * width]);
@@ -173,7 +169,6 @@ pub async fn presence(matrix: &SparseMatrix, factors: &[f64], out: &mut [f64]) -
     accumulate(matrix, out, 1, &|tile| add_presence(tile, factors)).await
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_presence(tile: &mut Tile, factors: &[f64]) {
     let (first, factors) = (tile.columns.start, &factors[tile.rows.clone()]);
     sum_lines(factors, tile.intercept);

@@ -38,7 +38,6 @@ impl Spread {
 
     /// Of the values that are present and have a weight, and the weight of those that are missing.
     /// Exact for a constant, and right at any scale.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn of(values: &[f64], weights: &[f64]) -> (Self, f64) {
         let rows = || values.iter().copied().zip(weights.iter().copied());
         let counts = |&(value, weight): &(f64, f64)| weight > 0.0 && !value.is_nan();
@@ -101,7 +100,6 @@ impl Summary {
         (self.spread, self.missing) = (self.spread.merged(spread), self.missing + missing);
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_codes(&mut self, codes: &[f64], shares: &[f64]) {
         for (&code, share) in codes.iter().zip(shares) {
             if code.is_nan() {

@@ -83,7 +83,6 @@ pub fn across<T>(of: impl Fn(usize) -> T) -> [T; SIDE] {
     [of(0), of(1), of(2), of(3)]
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn sums<T: Float, const SQUARES: bool>(
     strip: &Strip,
     columns: [&[T]; SIDE],
@@ -115,7 +114,6 @@ fn sums<T: Float, const SQUARES: bool>(
     sums
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_to<T: Float>(strip: &Strip, columns: [&[T]; SIDE], out: &mut [f64], weights: [f64; SIDE]) {
     let (out_pairs, last) = out.as_chunks_mut::<2>();
     let values = across(|place| &columns[place].as_chunks().0[..out_pairs.len()]);

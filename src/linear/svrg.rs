@@ -100,7 +100,6 @@ impl Svrg {
     }
 
     /// Takes the steps of some visits, and returns the work done. `fit` is room for one row.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn visit(
         &mut self,
         objective: &Objective<'_>,

@@ -79,7 +79,6 @@ fn sparse_column(slot: usize, [mean, square]: [f64; 2], standardize: bool) -> Co
 }
 
 /// Adds a column for each sparse feature but the `full` ones, given the first's slot.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_sparse_columns(
     columns: &mut Vec<Column>,
     (first_slot, moments): (usize, &[[f64; 2]]),
@@ -101,7 +100,6 @@ fn unit(spread: Spread, standardize: bool) -> f64 {
 
 /// The sparse features that are better held dense, where they can be centred and scaled: those that
 /// nearly every row has, if they are a large part of the data. A table saved as LibSVM is such.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn nearly_full(block: &SparseMatrix) -> Result<Vec<usize>> {
     let wanted =
         (BLOCK as u64 * block.rows() as u64 / block.indices.len().max(1) as u64).clamp(8, 256);
@@ -229,7 +227,6 @@ impl Units {
     }
 
     /// Writes the solvers' weights into a model in the file's units.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn export(&self, weights: &[f64], model: &mut Scorer) {
         let width = model.base.len();
         let (lines, intercept) = weights.split_at(self.columns.len() * width);

@@ -121,7 +121,6 @@ impl Visits {
     }
 
     /// Swaps the visit at each of these places with one at or before it.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn shuffle_in(&mut self, places: Range<usize>) {
         for place in places {
             self.order.swap(place, self.random.below(place + 1));

@@ -19,7 +19,6 @@ type Derivatives<'a> = Option<(&'a mut [f64], &'a mut [f64])>;
 const RUN: usize = 512;
 
 /// The plain way, for any loss.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn by_rows<L: Loss + ?Sized>(
     loss: &L,
     labels: &[f64],
@@ -89,7 +88,6 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn squared(self) -> f64 {
         let total = self.in_pairs(
             #[inline(always)]
@@ -109,7 +107,6 @@ impl Run<'_> {
         }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn logistic_rows<const WEIGHTED: bool>(self) -> f64 {
         // The logarithms of unweighted rows are taken once, of a product. Keeping the product less
         // one keeps the digits of small losses.
@@ -169,7 +166,6 @@ impl Run<'_> {
         even + odd
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn softmax(self, width: usize) -> f64 {
         let weight = |row: usize| self.weights.map_or(1.0, |weights| weights[row]);
         // The logarithms of unweighted rows are taken once, of a product.

@@ -38,18 +38,15 @@ impl Targets {
     }
 
     /// How many rows have a weight above zero.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn rows_with_weight(&self) -> usize {
         let count = |weights: &Vec<f64>| weights.iter().filter(|&&weight| weight > 0.0).count();
         self.weights.as_ref().map_or(self.rows(), count)
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn total_weight(&self) -> f64 {
         self.weights.as_ref().map_or(self.rows() as f64, |weights| weights.iter().sum())
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn subset(&self, rows: &[u32]) -> Result<Self> {
         let pick =
             |values: &Vec<f64>| memory::collect(rows.iter().map(|&row| values[row as usize]));
@@ -75,7 +72,6 @@ impl Targets {
         parallel::sum(self.rows(), 8192, &|rows| self.sum_over(rows, &term))
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn sum_over(&self, rows: Range<usize>, term: &impl Fn(usize) -> f64) -> f64 {
         rows.map(|row| self.weight(row) * term(row)).sum()
     }

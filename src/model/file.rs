@@ -12,7 +12,6 @@ use super::stored_tree::StoredTree;
 use super::{Forest, Label, Linear, Model, Record, Roles, Scorer, Slots};
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::Encoder;
-use crate::json;
 use crate::limits::{self, MAX_CLASSES, MAX_MODEL_BYTES};
 use crate::loss::{BuiltinLoss, Loss};
 
@@ -50,7 +49,7 @@ impl Model {
             trees: self.scorer.forest.trees().iter().map(StoredTree::new).collect(),
             record,
         };
-        let file = seal(json::write(&stored).as_bytes());
+        let file = seal(&serde_json::to_vec(&stored).expect("plain data"));
         check_size(&file)?;
         Ok(file)
     }
@@ -103,7 +102,6 @@ pub(super) fn unseal(file: &[u8]) -> Result<&[u8]> {
 }
 
 fn checksum(bytes: &[u8]) -> u32 {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add(digest: &mut Digest<u32>, block: &[u8]) {
         digest.update(block);
     }
@@ -120,7 +118,7 @@ fn number_after<'a>(prefix: &str, bytes: &'a [u8]) -> Option<(u32, &'a [u8])> {
 
 fn open<R: DeserializeOwned>(file: &[u8]) -> Result<(Model, R)> {
     let Stored { encoder, roles, loss, classes, base, linear, trees, record } =
-        json::read(unseal(file)?).map_err(|error| damaged(&error.to_string()))?;
+        serde_json::from_slice(unseal(file)?).map_err(|error| damaged(&error.to_string()))?;
     let (encoder, roles) = (encoder.into_owned(), roles.into_owned());
     require(encoder.is_sound(), "its columns do not fit together")?;
 

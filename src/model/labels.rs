@@ -240,7 +240,6 @@ impl Roles {
 }
 
 /// Replaces values by the rising list of `known` ones, from `start` up to the first that it lacks.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn translate(values: &mut [f64], start: usize, known: &[(f64, f64)]) -> Option<usize> {
     for (row, value) in (start..).zip(&mut values[start..]).filter(|(_, value)| !value.is_nan()) {
         match known.get(known.partition_point(|pair| pair.0 < *value)) {
@@ -251,7 +250,6 @@ fn translate(values: &mut [f64], start: usize, known: &[(f64, f64)]) -> Option<u
     None
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn rows_with_labels(labels: &[f64]) -> Result<Vec<u32>> {
     let mut rows = memory::with_capacity(labels.len())?;
     rows.extend((0..).zip(labels).filter(|(_, label)| !label.is_nan()).map(|(row, _)| row));

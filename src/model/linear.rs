@@ -82,7 +82,6 @@ impl Linear {
         parallel::paced(blocks, cost, add).await;
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_to_block(
         &self,
         (frame, slots): (&Frame, &Slots),

@@ -155,7 +155,6 @@ impl Board {
 }
 
 /// Whether the condition came true in time.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn spin_until(mut condition: impl FnMut() -> bool) -> bool {
     // A spin is far shorter in WebAssembly, which has no instruction that slows it.
     const SPINS: u32 = if cfg!(target_arch = "wasm32") { 8192 } else { 256 };

@@ -61,7 +61,6 @@ pub fn ln_1p_of_fraction(x: f64x2) -> f64x2 {
 }
 
 /// Replaces each value x by e^-|x|.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn exp_each_negative(values: &mut [f64]) {
     let (exp, sign, (fours, rest)) = (Exp::new(), constant(-0.0), values.as_chunks_mut::<4>());
     let of = |pair: [f64; 2]| exp.of_negative(f64x2::from_array(pair) | sign).to_array();

@@ -4,7 +4,6 @@ use super::ordered_bits;
 
 /// The least value with this share of the weight at or below it. Each value comes with its weight.
 /// The list must not be empty, and is overwritten.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn quantile(mut values: &mut [(f64, f64)], level: f64) -> f64 {
     const BITS: u32 = 6;
     let mut wanted = level * values.iter().map(|value| value.1).sum::<f64>();

@@ -37,7 +37,6 @@ impl Random {
     }
 
     /// Puts the items in a random order.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));

@@ -62,7 +62,6 @@ struct Hand<'a> {
 
 impl Hand<'_> {
     /// A thread that has finished its own items helps the others from the far end.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn next(&mut self) -> Option<usize> {
         while self.emptied < self.shares.len() {
             let (is_own, owner) =

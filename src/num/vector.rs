@@ -18,7 +18,6 @@ pub fn pair(values: &[f64], at: usize) -> f64x2 {
 }
 
 /// The sum of each of `left` times its like in `right`, added in the same order on every platform.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
     let (left_blocks, left_rest) = left.as_chunks::<8>();
     let (right_blocks, right_rest) = right[..left.len()].as_chunks::<8>();
@@ -33,7 +32,6 @@ pub fn dot(left: &[f64], right: &[f64]) -> f64 {
 }
 
 /// Adds `factor` times the first of `values` to `out`.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn add_scaled(out: &mut [f64], factor: f64, values: &[f64]) {
     add_scaled_inline(out, factor, values);
 }

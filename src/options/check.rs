@@ -6,14 +6,13 @@ use serde_json::{Map, Value};
 
 use super::define::{Choice, Kind, OptionSpec};
 use crate::error::{Error, ErrorCode, Result};
-use crate::json;
 
 pub fn parse<T: DeserializeOwned>(options: Value, specs: &[OptionSpec]) -> Result<T> {
     let Value::Object(map) = &options else {
         return Err(Error::new(ErrorCode::InvalidOption, "The options must be an object."));
     };
     each(map, specs)?;
-    json::read(json::write(&options).as_bytes())
+    serde_json::from_value(options)
         .map_err(|error| Error::new(ErrorCode::InvalidOption, format!("In the options, {error}.")))
 }
 
@@ -26,7 +25,7 @@ pub fn each(options: &Map<String, Value>, specs: &[OptionSpec]) -> Result<()> {
         };
         if !spec.kind.accepts(value) {
             // JSON turns NaN and the infinities into null.
-            let given = if value.is_null() { "NaN or infinite".into() } else { json::write(value) };
+            let given = if value.is_null() { "NaN or infinite".into() } else { value.to_string() };
             let message = format!("`{name}` must be {}, but is {given}.", spec.kind.describe());
             return Err(Error::new(ErrorCode::InvalidOption, message).settled_by(spec.name));
         }
@@ -55,14 +54,14 @@ pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Opt
 }
 
 pub fn to_map(options: &impl Serialize) -> Map<String, Value> {
-    match json::read_value(json::write(options).as_bytes()) {
+    match serde_json::to_value(options) {
         Ok(Value::Object(map)) => map,
         _ => unreachable!("options are structs of plain values"),
     }
 }
 
 pub fn from_literal<T: DeserializeOwned>(literal: &str) -> T {
-    json::read(literal.as_bytes()).expect("a default has its option's type")
+    serde_json::from_str(literal).expect("a default has its option's type")
 }
 
 impl Kind {

@@ -120,7 +120,6 @@ impl<T: Float> DenseBuilder<T> {
 }
 
 /// Appends the values of some `rows` to the columns from position `first` on.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn turn<T: Float>(rows: &[T], width: usize, first: usize, columns: &mut [DenseColumn<T>]) {
     let (start, count) = (columns[0].values.len(), rows.len() / width);
     columns.iter_mut().for_each(|column| column.values.resize(start + count, T::default()));
@@ -146,7 +145,6 @@ fn turn<T: Float>(rows: &[T], width: usize, first: usize, columns: &mut [DenseCo
 }
 
 /// Writes the four columns from `position` on, of as many of the `rows` as come in fours.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn turn_squares<T: Float>(rows: &[T], width: usize, position: usize, [a, b, c, d]: [&mut [T]; 4]) {
     let left = a.as_chunks_mut().0.iter_mut().zip(b.as_chunks_mut().0);
     let right = c.as_chunks_mut().0.iter_mut().zip(d.as_chunks_mut().0);
@@ -158,7 +156,6 @@ fn turn_squares<T: Float>(rows: &[T], width: usize, position: usize, [a, b, c, d
 
 impl<T: Float> DenseColumn<T> {
     /// Counts the values from row `start` on that are not finite, and makes them NaN.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn note_missing(&mut self, start: usize) {
         if self.values[start..].iter().fold(true, |all, value| all & value.is_finite()) {
             return;

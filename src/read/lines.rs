@@ -75,7 +75,6 @@ fn place(before: &[u8], mut line: u64) -> (u64, u64) {
 }
 
 /// Where the line around `at` ends, and where the next starts. LF, CRLF and CR all end a line.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn next_line(bytes: &[u8], at: usize) -> (usize, usize) {
     match memchr::memchr2(b'\n', b'\r', &bytes[at..]) {
         Some(length) => (at + length, after_line_end(bytes, at + length)),
@@ -187,7 +186,6 @@ impl Lines {
 
 /// The bytes as text, if all are ASCII and none is zero. Other threads wait for this check, and
 /// the standard library's takes five times as long in WebAssembly.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn as_plain_ascii(bytes: &[u8]) -> Option<&str> {
     let least = bytes.iter().fold(i8::MAX, |least, &byte| least.min(byte as i8));
     // SAFETY: no byte has its top bit set, and ASCII is UTF-8.

@@ -62,7 +62,6 @@ impl Values {
     }
 
     /// As [`Self::fill`], with the first of these rows.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn gather(&self, rows: &[u32], out: &mut [f64]) {
         for (out, &row) in out.iter_mut().zip(rows) {
             *out = match self {
@@ -106,7 +105,6 @@ impl Numbers {
     }
 
     /// Fills `out` with the rows from `start` on.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill(&self, start: usize, out: &mut [f64]) {
         match self {
             Self::Single(values) => {

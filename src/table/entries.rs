@@ -48,7 +48,6 @@ impl Sorter {
 
 /// Puts each entry after as many as have a smaller key. That takes the square of the row's length,
 /// but in vectors and with no branch to mispredict. Returns false if an index is too large.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn rank(keys: &mut [i32], unsorted: &[f32], indices: &mut [u32], values: &mut [f32]) -> bool {
     let mut all_bits = 0;
     for (position, (key, &index)) in keys.iter_mut().zip(&*indices).enumerate() {
@@ -76,7 +75,6 @@ fn rank(keys: &mut [i32], unsorted: &[f32], indices: &mut [u32], values: &mut [f
     true
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn merge(indices: &mut [u32], values: &mut [f32]) -> usize {
     let (mut kept, mut sum) = (0, 0.0);
     for at in 0..indices.len() {
@@ -89,18 +87,15 @@ fn merge(indices: &mut [u32], values: &mut [f32]) -> usize {
     kept
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn rises(indices: &[u32]) -> bool {
     let later = indices.get(1..).unwrap_or_default();
     indices.iter().zip(later).fold(true, |all, (index, next)| all & (index < next))
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn has_zero(values: &[f32]) -> bool {
     values.iter().fold(false, |any, &value| any | (value == 0.0))
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn all_finite(values: &[f32]) -> bool {
     values.iter().fold(true, |all, value| all & (value.abs() < f32::INFINITY))
 }

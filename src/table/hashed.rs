@@ -77,7 +77,6 @@ impl HashedRows {
     }
 
     /// The hashes and values of all of a row's namespaces.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn features(&self, row: usize) -> (&[u32], &[f32]) {
         let Place { piece, features: Range { start, end }, .. } = self.places[row];
         let (piece, row) = (&self.pieces[piece as usize], start as usize..end as usize);

@@ -51,7 +51,6 @@ impl Names {
     }
 
     /// How many of the first hashes are in the buckets.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn count_in_buckets(&self, hashes: &[u32]) -> usize {
         let is_absent = |&hash: &u32| {
             let bucket = u32x4::from_array(self.buckets[self.bucket_of(hash)]);

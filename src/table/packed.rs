@@ -71,7 +71,6 @@ impl Packed {
     }
 
     /// Fills `out` with the numbers from `start` on.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill(&self, start: usize, out: &mut [u64]) {
         by_width!(self, _ => out.fill(0), items => {
             out.iter_mut().zip(&items[start..]).for_each(|(out, &item)| *out = item.into());
@@ -79,7 +78,6 @@ impl Packed {
     }
 
     /// The same for numbers that fit in 32 bits, as doubles.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill_doubles(&self, start: usize, out: &mut [f64]) {
         by_width!(self, _ => out.fill(0.0), items => {
             for (out, &item) in out.iter_mut().zip(&items[start..]) {
@@ -89,7 +87,6 @@ impl Packed {
     }
 
     /// Appends numbers, moving to a wider type if one of them needs it.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn extend(&mut self, numbers: &[u64]) -> Result<()> {
         let all_bits = numbers.iter().fold(0, |bits, number| bits | number);
         if all_bits > self.ceiling() {

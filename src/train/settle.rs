@@ -3,7 +3,6 @@
 use serde_json::{Map, Value};
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::json;
 use crate::model::Model;
 use crate::options::{Algorithm, EarlyStopping, LossName, OptionSpec, TrainOptions};
 use crate::options::{ColumnType, to_map};
@@ -147,5 +146,5 @@ fn spec(name: &str) -> Option<&'static OptionSpec> {
 }
 
 fn default_of(spec: &OptionSpec) -> Option<Value> {
-    json::read_value(spec.default?.as_bytes()).ok()
+    serde_json::from_str(spec.default?).ok()
 }

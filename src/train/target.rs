@@ -53,7 +53,6 @@ pub fn loss_and_classes(
 }
 
 /// The distinct labels in rising order, until there are more than `enough`.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn distinct(raw: &RawLabels, enough: usize) -> Vec<f64> {
     let mut found: Vec<f64> = Vec::new();
     for &value in raw.values.iter().filter(|value| !value.is_nan()) {

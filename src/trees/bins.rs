@@ -82,7 +82,6 @@ impl Bins {
 }
 
 impl List {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn fill(&mut self, source: &Source, column: &Column) {
         match (&column.binning, source.entries(column.feature)) {
             (Binning::Cuts(cuts), Some((rows, values))) => {
@@ -97,7 +96,6 @@ impl List {
         }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_levels(&mut self, start: u32, codes: &[f64], levels: &[u32]) {
         for (row, &code) in (start..).zip(codes) {
             if let bin @ 1.. = level_bin(levels, code) {

@@ -99,7 +99,6 @@ impl BinBlock {
 
     /// Writes rows of another block to the panels, from row `at` on.
     pub fn copy_rows(&mut self, at: usize, source: &Self, rows: &[u16]) {
-        #[cfg_attr(for_size, optimize(speed), inline(never))]
         fn copy<const STRIDE: usize>(from: &[u8], rows: &[u16], to: &mut [u8]) {
             let (from, to) = (from.as_chunks::<STRIDE>().0, to.as_chunks_mut().0);
             memory::fetch(rows.iter().map(|&row| from[usize::from(row)][0].into()));
@@ -143,13 +142,11 @@ impl BinBlock {
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn find_levels(levels: &[u32], codes: &[f64], bins: &mut [u8]) {
     bins.iter_mut().zip(codes).for_each(|(bin, &code)| *bin = level_bin(levels, code) as u8);
 }
 
 /// Copies between a panel and its columns, sixteen rows at a time.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn transpose<const STRIDE: usize, const TO_PANEL: bool>(
     columns: &mut [[u8; 16]],
     panel: &mut [u8x16],

@@ -31,7 +31,6 @@ impl Members {
 
 impl Scan<'_> {
     /// The best set, if its gain reaches `floor`. `order` is scratch space.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn categories(
         &self,
         running: &[Sums],
@@ -59,7 +58,6 @@ impl Scan<'_> {
         self.leading(running, order, floor).or(from_low)
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn one_against_the_rest(&self, running: &[Sums], mut floor: f64) -> Option<Candidate> {
         let mut best = None;
         for bin in 0..running.len() {
@@ -73,7 +71,6 @@ impl Scan<'_> {
     }
 
     /// The best split of the first few categories in `order` from the others.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn leading(&self, running: &[Sums], order: &[u64], mut floor: f64) -> Option<Candidate> {
         let (grid, rules) = (&self.criterion.grid, &self.criterion.categories);
         let l2 = self.criterion.l2 + rules.l2;

@@ -32,7 +32,6 @@ pub struct Ceiling {
 
 impl Ceiling {
     /// For a leaf with this `total`, whose left sides are running sums less `base`.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn new(criterion: &Criterion, total: Sums, base: Sums) -> Self {
         let grid = &criterion.grid;
         let [gradient, plain_hessian, base_gradient, base_hessian, l2, least] = [

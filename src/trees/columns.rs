@@ -69,7 +69,6 @@ impl Columns {
 
 /// Rows with weight, spread evenly over the data. The seed has no say, so that going on from a
 /// model finds the same bins.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn sample_rows(targets: &Targets) -> Result<Vec<u32>> {
     let rows = targets.rows_with_weight() as u64;
     let size = (rows / 8).clamp(1 << 16, 1 << 18).min(rows);
@@ -145,7 +144,6 @@ impl Fitter<'_> {
         }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn cut(&self, cutter: &mut Cutter, feature: usize, bins: usize, cuts: &mut Vec<f64>) -> bool {
         let Some((rows, values)) = self.source.entries(feature) else {
             let mut rest = self.sample;
@@ -165,7 +163,6 @@ impl Fitter<'_> {
         cutter.cut(zeros, bins, cuts)
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn count_levels(&self, start: usize, codes: &[f64], counts: &mut [u32]) {
         for (row, &code) in (start..).zip(codes) {
             if !code.is_nan() && self.targets.weight(row) > 0.0 {

@@ -21,7 +21,6 @@ impl Cutter {
         Ok(Self { keys: room()?, totals: room()?, zeros: 0, some_missing: false })
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn add(&mut self, values: impl Iterator<Item = f64>) {
         for value in values {
             if value.is_nan() {
@@ -36,7 +35,6 @@ impl Cutter {
 
     /// Writes the rising cuts between at most `bins` bins, for the values and `zeros` more zeros,
     /// and forgets them. Returns whether some values, but not all, are missing.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn cut(&mut self, zeros: u32, bins: usize, cuts: &mut Vec<f64>) -> bool {
         let zeros = zeros + take(&mut self.zeros);
         if zeros > 0 {
@@ -91,7 +89,6 @@ impl Cutter {
     }
 
     /// Where a bin that starts at a run ends, unless it is the last.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn end(&self, start: usize, size: u64, zero: Option<usize>) -> Option<usize> {
         let runs = &self.totals[..];
         let before = |run: usize| if run == 0 { 0 } else { runs[run - 1] };
@@ -121,7 +118,6 @@ fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
 
 const DIGIT_BITS: u32 = 11;
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn sort_by_digit(keys: &[u64], shift: u32, out: &mut [u64]) {
     let digit = |key: u64| (key >> shift) as usize % (1 << DIGIT_BITS);
     let (mut next, mut start) = ([0u32; 1 << DIGIT_BITS], 0);
@@ -134,7 +130,6 @@ fn sort_by_digit(keys: &[u64], shift: u32, out: &mut [u64]) {
 }
 
 /// Finishes keys that are in order but for their `low` bits.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn sort_ties(keys: &mut [u64], low: u32) {
     for at in 1..keys.len() {
         if keys[at - 1] > keys[at] {

@@ -23,7 +23,6 @@ pub struct Finder {
 }
 
 impl Finder {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn new(cuts: &[f64]) -> Self {
         let cells = Cells::new(cuts);
         let mut ends = [f64::INFINITY; _];
@@ -42,7 +41,6 @@ impl Finder {
     }
 
     /// Both lists are padded to a multiple of eight.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn find(&self, values: &[f64], bins: &mut [u8]) {
         let cells = self.cells;
         for (values, out) in values.as_chunks::<LANES>().0.iter().zip(bins.as_chunks_mut().0) {

@@ -25,7 +25,6 @@ pub struct Units {
 }
 
 impl Units {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn new(loss: &BuiltinLoss, targets: &Targets) -> Self {
         let weight = targets.total_weight() / targets.rows_with_weight() as f64;
         let weighted = (0..targets.rows()).filter(|&row| targets.weight(row) > 0.0);
@@ -126,7 +125,6 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn block(
         &self,
         start: usize,
@@ -163,7 +161,6 @@ impl Pass<'_> {
 }
 
 /// Scales every `step`th first and second derivative, and writes them in single precision.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn narrow([first, second]: [&[f64]; 2], step: usize, scales: [f64; 2], out: &mut [Gradient]) {
     let mut done = 0;
     if step == 1 {
@@ -183,7 +180,6 @@ fn narrow([first, second]: [&[f64]; 2], step: usize, scales: [f64; 2], out: &mut
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn absolute_sums(gradients: &[Gradient]) -> [f64; 2] {
     let (eights, rest) = gradients.as_flattened().as_chunks::<16>();
     let mut last = [0.0; 16];

@@ -238,7 +238,6 @@ impl Plot<'_> {
 }
 
 /// The first of the leaves that gain most, and its split.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn take_best(nodes: &mut [Node]) -> Option<(usize, (Candidate, usize))> {
     let better = |best: usize, leaf: usize| {
         if gain(&nodes[leaf].best) > gain(&nodes[best].best) { leaf } else { best }
@@ -254,7 +253,6 @@ fn take_least_useful(nodes: &mut [Node]) -> Histogram {
 }
 
 /// Keeps a share of the drawn columns, and at least one.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn thin(drawn: &mut [bool], share: f64, mut random: Random) {
     let mut left = drawn.iter().filter(|&&drawn| drawn).count();
     let mut wanted = ((left as f64 * share).round() as usize).max(1);

@@ -140,7 +140,6 @@ impl Group {
 
 impl Entries {
     /// Adds entries of the column whose bins start at the place `first`.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn place(&mut self, rows: &[u32], bins: &[u16], first: u32) {
         for (&row, &bin) in rows.iter().zip(bins) {
             let next = &mut self.starts[row as usize + 1];
@@ -173,7 +172,6 @@ impl Picked<'_> {
     }
 
     /// Adds the picked rows of some blocks to the sums of a listed group.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn add_entries(&self, group: &Group, sums: &mut [Sums], blocks: Range<usize>) {
         let Some(entries) = &group.entries else { return };
         for at in blocks {

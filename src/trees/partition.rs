@@ -70,7 +70,6 @@ impl Leaves {
         u16::from_le_bytes([self.low[row], self.high.get(row).copied().unwrap_or(0)])
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn apply(&mut self, rule: &Rule, bins: &Bins, block: &BinBlock) {
         if let Some(list) = rule.column.checked_sub(bins.dense).map(|index| &bins.lists[index]) {
             for entry in entries_within(&list.rows, block.rows.clone()) {
@@ -137,7 +136,6 @@ impl Leaves {
     }
 
     /// Lists the rows of a leaf that are in the `sample`.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn pick(&mut self, leaf: u16, sample: &[u64]) {
         let [low, high] = leaf.to_le_bytes().map(u8x16::splat);
         let words = self.low.as_chunks().0.iter().zip(sample);
@@ -168,7 +166,6 @@ impl Leaves {
     }
 
     /// Adds each row's leaf value to one of its row-major scores.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn add_values(&self, values: &[f64], scores: &mut [f64], score: usize, width: usize) {
         match values.first_chunk::<256>() {
             Some(values) if self.high.is_empty() && width == 1 => {
@@ -203,7 +200,6 @@ fn matches(bytes: &[u8; WORD], wanted: u8x16) -> u64 {
 }
 
 /// Lists the set bits of a block's words, and returns their number. `out` has room for all bits.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn list_words(words: &[u64], out: &mut [u16]) -> usize {
     list_rows(words.iter().copied(), out)
 }

@@ -35,7 +35,6 @@ pub async fn to_quantiles(
 }
 
 /// Adds a block's rows to their leaves' residuals, with their weights.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn collect(
     residuals: &mut [Vec<(f64, f64)>],
     to_skip: &mut [u32],

@@ -65,7 +65,6 @@ impl RowBlock {
         &self.gradients[score * self.rows..][..self.rows]
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn sums(&self, score: usize, rows: &[u16], &grid: &Grid) -> Sums {
         let gradients = self.gradients(score);
         let add = |sums: Sums, &row: &u16| sums + grid.round(&gradients[usize::from(row)]);
@@ -75,7 +74,6 @@ impl RowBlock {
     }
 
     /// Writes the gradients of another block's rows, from row `at` on.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn copy_gradients(&mut self, at: usize, source: &Self, rows: &[u16]) {
         let scores = self.gradients.chunks_mut(self.rows).zip(source.gradients.chunks(source.rows));
         for (to, from) in scores {

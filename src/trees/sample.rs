@@ -200,7 +200,6 @@ impl Sampler {
 
 impl Keys {
     /// The sum over scores of |g h|, to the leading 15 bits of its single-precision form.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn of_importance(&mut self, block: &RowBlock) {
         const RUN: usize = 256;
         let keys: &mut [i16] = bytemuck::cast_slice_mut(&mut self.keys);
@@ -217,7 +216,6 @@ impl Keys {
     }
 
     /// Eleven bits leave few ties, and a last key that hardly moves from round to round.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn of_chance(&mut self, seed: u64) {
         let fours: &mut [u64] = bytemuck::cast_slice_mut(&mut self.keys);
         for (keys, index) in fours.iter_mut().zip(self.first_row as u64 / 4..) {
@@ -226,7 +224,6 @@ impl Keys {
     }
 
     /// Rules out rows without weight, and those that are in the sample already.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn keep_open_rows(&mut self, block: &RowBlock) {
         let lanes = i16x8::from_array(std::array::from_fn(|lane| 1 << lane));
         let open =
@@ -241,7 +238,6 @@ impl Keys {
     }
 
     /// A bit for each key above the `last`, and for `wanted` of all the `ties` with it.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn chosen(
         &self,
         last: i16,
@@ -262,7 +258,6 @@ impl Keys {
     }
 
     /// How many keys are at least this one, which is not negative.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn count_from(&self, key: i16) -> usize {
         let (limit, mut counts) = (i16x8::splat(key - 1), i16x8::ZERO);
         for keys in self.keys.as_chunks::<8>().0 {
@@ -282,7 +277,6 @@ fn bits(keys: &[i16x8; WORD / 8], test: impl Fn(i16x8) -> i16x8) -> u64 {
     sixteen(0) | sixteen(2) << 16 | sixteen(4) << 32 | sixteen(6) << 48
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn amplify(block: &mut RowBlock, words: &[u64], factor: f32) {
     let mut rows = [0; MOST_BLOCK_ROWS];
     let count = list_words(words, &mut rows);

@@ -92,7 +92,6 @@ impl Scanner {
     }
 
     /// Adds up what several threads have summed of a dense group, and scans it.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn merge(&mut self, job: &Job, task: Task, parts: &[&Sweeper]) {
         for (column, places) in task.0.drawn(job.picked.drawn) {
             let sums = &mut self.sweeper.sums_mut(column)[..places.len()];
@@ -105,7 +104,6 @@ impl Scanner {
     }
 
     /// A dense group's plain sums are in the sweeper, and a listed one's in `own`.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn scan(&mut self, job: &Job, (group, own, mut sibling): Task) {
         for (index, places) in group.drawn(job.picked.drawn) {
             let column = &job.columns.all[index];
@@ -164,7 +162,6 @@ impl Scanner {
     }
 
     /// Scores a leaf's hopefuls exactly. The likeliest goes first, and as a rule beats all others.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn settle(&mut self, job: &Job, group: &Group, side: usize, running: &[Sums]) {
         let (hopefuls, best) = (&mut self.hopefuls[side], &mut self.best[side]);
         let likelier = |a: usize, b: usize| if hopefuls[b].1 > hopefuls[a].1 { b } else { a };

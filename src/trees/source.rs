@@ -51,7 +51,6 @@ impl<'a> Source<'a> {
     }
 
     /// Puts a row's entries in the `next` places of their features.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn place(&mut self, row: u32, (columns, values): (&[u32], &[f32]), next: &mut [u32]) {
         for (&column, &value) in columns.iter().zip(values) {
             let slot = &mut next[column as usize];
@@ -70,7 +69,6 @@ impl<'a> Source<'a> {
     }
 
     /// Fills `out` with any feature's values in the rows from `start` on.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn fill(&self, feature: usize, start: usize, out: &mut [f64]) {
         let Some((rows, values)) = self.entries(feature) else {
             return self.frame.fill(feature, start, out);
@@ -93,7 +91,6 @@ impl<'a> Source<'a> {
 }
 
 /// Counts how often each index comes.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn tally(indices: &[u32], counts: &mut [u32]) {
     indices.iter().for_each(|&index| counts[index as usize] += 1);
 }

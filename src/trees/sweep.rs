@@ -37,7 +37,6 @@ impl Sweeper {
     }
 
     /// Starts afresh on the drawn ones of some columns of one panel.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn start(&mut self, range: Range<usize>, columns: &[Column], drawn: &[bool]) {
         self.passes.clear();
         for column in range.filter(|&column| drawn[column]) {
@@ -59,7 +58,6 @@ impl Sweeper {
     }
 
     /// Adds some of a block's rows.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn add(&mut self, block: &BinBlock, gradients: &[Gradient], rows: &[u16], grid: &Grid) {
         let Some(first) = self.passes.first() else { return };
         let (panel, stride) = block.panel(first.start / PANEL);
@@ -104,7 +102,6 @@ macro_rules! passes {
     ($($column:literal)*) => {
         const PASSES: [Pass; PANEL] = [$(pass::<{ $column + 1 }>),*];
 
-        #[cfg_attr(for_size, optimize(speed), inline(never))]
         fn pass<const COLUMNS: usize>(source: &Source, rows: &[u16], lanes: &mut [Lane]) {
             let (&Source { bins, stride, gradients, .. }, grid) = (source, *source.grid);
             let lanes = lanes[..COLUMNS].as_flattened_mut();

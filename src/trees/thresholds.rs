@@ -30,7 +30,6 @@ impl Scan<'_> {
         with_missing_left.max(self.most_allowed_gain(&ceiling, numbers, missing))
     }
 
-    #[cfg_attr(for_size, optimize(speed))]
     #[inline(never)]
     fn most_allowed_gain(&self, ceiling: &Ceiling, running: &[Sums], base: Sums) -> f64 {
         let allowed = self.allowed(running, base, |sums| self.criterion.has_rows(sums));
@@ -38,7 +37,6 @@ impl Scan<'_> {
     }
 
     /// The best threshold, if its gain reaches `floor`. With a `draw`, that picks the threshold.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn threshold(
         &self,
         running: &[Sums],

@@ -13,7 +13,6 @@ use serde::Serialize;
 use wasm_bindgen::JsValue;
 
 use crate::error::Error;
-use crate::json;
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
@@ -23,5 +22,5 @@ impl From<Error> for JsValue {
 
 /// For what is stored as JSON anyway, or has keys from the user, such as `__proto__`.
 fn through_json(value: &impl Serialize) -> JsValue {
-    js_sys::JSON::parse(&json::write(value)).unwrap_or_default()
+    js_sys::JSON::parse(&serde_json::to_string(value).expect("plain data")).unwrap_or_default()
 }

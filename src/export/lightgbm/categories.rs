@@ -5,7 +5,6 @@ use hashbrown::HashSet;
 use serde_json::Value;
 
 use crate::export::columns::other_spellings;
-use crate::json;
 use crate::read::{answer, parse_float};
 
 /// The values that a cell may hold, each with tabfit's code. LightGBM's code is the position.
@@ -56,7 +55,7 @@ fn as_numbers(levels: &[String]) -> Option<Vec<Value>> {
         let whole =
             level.parse::<i64>().ok().or((number as i64 as f64 == number).then_some(number as i64));
         let value = whole.map_or(Value::from(number), Value::from);
-        seen.insert(json::write(&value)).then_some(value)
+        seen.insert(value.to_string()).then_some(value)
     };
     levels.iter().map(number).collect()
 }

@@ -11,7 +11,6 @@ use self::categories::Categories;
 use super::columns::{Column, Kind};
 use super::{idle_tree, names, refusal};
 use crate::error::{Error, Result};
-use crate::json;
 use crate::loss::BuiltinLoss;
 use crate::model::Model;
 use crate::options::{Algorithm, ExportFormat::Lightgbm};
@@ -66,7 +65,7 @@ pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
     }
 
     let categories = features.iter().filter_map(|feature| feature.categories.as_ref());
-    let categories = json::write(&Value::Array(categories.map(Categories::listed).collect()));
+    let categories = Value::Array(categories.map(Categories::listed).collect());
     let name = objective.split(' ').next().unwrap_or_default();
     text.0 += &format!(
         "\nend of trees\n\nparameters:\n[objective: {name}]\n[num_class: {width}]\n{parameters}\
@@ -105,7 +104,7 @@ fn objective(model: &Model) -> Result<(String, String)> {
     };
     Ok((
         objective,
-        alpha.map_or_else(String::new, |alpha| format!("[alpha: {}]\n", json::write(&alpha))),
+        alpha.map_or_else(String::new, |alpha| format!("[alpha: {}]\n", Value::from(alpha))),
     ))
 }
 

@@ -6,7 +6,6 @@ use super::{Feature, Text};
 use crate::error::Result;
 use crate::export::columns::Kind;
 use crate::export::refusal;
-use crate::json;
 use crate::model::{Child, Split, Test, Tree};
 use crate::options::ExportFormat::Lightgbm;
 
@@ -23,7 +22,7 @@ struct Exact(f64);
 
 impl fmt::Display for Exact {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&json::write(&self.0.clamp(f64::MIN, f64::MAX)))
+        write!(formatter, "{}", serde_json::Value::from(self.0.clamp(f64::MIN, f64::MAX)))
     }
 }
 

@@ -12,7 +12,6 @@ use self::proto::{Attribute, Element, Entry, OperatorSet, Tensor};
 use super::columns::{Column, Kind, other_spellings};
 use super::{names, refusal};
 use crate::error::Result;
-use crate::json;
 use crate::limits::MAX_COLUMNS;
 use crate::loss::BuiltinLoss;
 use crate::model::{Label, Model};
@@ -62,8 +61,8 @@ pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
         graph: graph.finish(),
         opset_import: vec![operators("", 21), operators(ML, 5)],
         metadata_props: vec![
-            entry("inputs", json::write(&mapping)),
-            entry("classes", json::write(&model.classes)),
+            entry("inputs", serde_json::Value::from(mapping).to_string()),
+            entry("classes", serde_json::json!(model.classes).to_string()),
         ],
     };
     Ok(file.encode_to_vec())

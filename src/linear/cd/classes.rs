@@ -21,7 +21,6 @@ pub struct OneClass {
     rest: Vec<f64>,
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn log_add(left: f64, right: f64) -> f64 {
     left.max(right) + ln_1p(exp(-(left - right).abs()))
 }
@@ -78,7 +77,6 @@ pub async fn level(objective: &Objective<'_>, point: &mut Point) {
 }
 
 /// Walks downhill from zero, kink by kink, on the penalty of the weights less an offset.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn best_offset(term: Term, weights: &[f64]) -> f64 {
     let (count, total) = (weights.len() as f64, weights.iter().sum::<f64>());
     let mut offset = 0.0;

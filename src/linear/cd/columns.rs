@@ -66,7 +66,6 @@ impl Transposed {
 }
 
 impl Band<'_> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn take_in(&mut self, matrix: &SparseMatrix, rows: Range<usize>) {
         let (first, cursors, out) = (self.first, &mut self.cursors[..], &mut *self.entries);
         for row in rows {
@@ -129,7 +128,6 @@ impl<'a> Columns<'a> {
         [slope, sum, square]
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn sums_of_piece(self, column: usize, piece: Range<usize>, states: &[RowState]) -> [f64; 3] {
         if let Some(entries) = self.entries(column) {
             let entries = entries[piece].iter();
@@ -173,7 +171,6 @@ impl<'a> Columns<'a> {
         });
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn shift_piece(
         self,
         column: usize,

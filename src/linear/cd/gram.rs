@@ -79,7 +79,6 @@ impl Gram {
     }
 
     /// Finishes a line of the lower triangle.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn centre_and_mirror(&mut self, line: usize) {
         let count = self.columns;
         let (lines, sums) = self.products.split_at_mut(count * count);
@@ -112,7 +111,6 @@ impl Gram {
 }
 
 /// Adds a tile's rows to the lower triangle of its sparse columns' lines, and to their sums.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_rows(design: &Design<'_>, second: &[f64], tile: &mut Tile) {
     let (count, numbers) = (design.columns(), design.numbers());
     let mut dense = vec![0.0; numbers];

@@ -72,7 +72,6 @@ pub async fn sweep(
 }
 
 /// Gives each of the `active` columns its place among the pairs and the slopes.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn set_out(
     model: &Quadratic<'_>,
     active: &[u32],
@@ -94,7 +93,6 @@ fn set_out(
 }
 
 /// The place and the promise of the first best column, if that is above `least`.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn most_promising(pairs: &[Pair], slopes: &[f64], shift: f64, least: f64) -> Option<(usize, f64)> {
     let (mut best, mut bar) = (None, f64x2::splat(least));
     let [shift, half, sign] = [shift, 0.5, -0.0].map(constant);

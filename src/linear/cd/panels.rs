@@ -103,7 +103,6 @@ pub async fn products(
 }
 
 impl Panel {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn fill(&mut self, strip: &Strip, roots: &[f64]) {
         (self.used, self.units) = (roots.len().div_ceil(2), [1.0; SIDE]);
         self.vectors[self.used - 1] = [f64x2::ZERO; SIDE];
@@ -136,7 +135,6 @@ impl Panel {
         }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn round_column<T: Float>(
         &mut self,
         place: usize,
@@ -159,7 +157,6 @@ impl Panel {
 }
 
 /// Adds the last panel's products with all of them to its `lines`.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_products(panels: &[Panel], precision: Precision, lines: &mut [f64]) {
     let (left, stride) = (&panels[panels.len() - 1], lines.len() / SIDE);
     for first in (0..panels.len() * SIDE).step_by(2) {
@@ -176,13 +173,11 @@ fn add_products(panels: &[Panel], precision: Precision, lines: &mut [f64]) {
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn double_tile(left: &Panel, right: &Panel, half: usize) -> Tile {
     let sums = sum_tile(left, right, half, |sum: f64x2, left, right| sum + left * right);
     sums.map(|sums| sums.map(|sum| sum.to_array()[0] + sum.to_array()[1]))
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn rounded_tile(left: &Panel, right: &Panel, half: usize) -> Tile {
     let sums = sum_tile(left, right, half, |sum: i32x4, left, right| {
         sum + i16x8::dot(bytemuck::cast(left), bytemuck::cast(right))

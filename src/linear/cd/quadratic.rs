@@ -70,7 +70,6 @@ impl<'a> Quadratic<'a> {
         Self { basis, penalty, weights, inverse_total, shift, fall, read: 0 }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn parabola(&self, column: usize) -> Parabola {
         match &self.basis {
             Basis::Rows { columns, states } => {
@@ -95,14 +94,12 @@ impl<'a> Quadratic<'a> {
     }
 
     /// The largest fall that moving this weight alone can bring.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn promise(&self, column: usize, parabola: &Parabola) -> f64 {
         let (term, weight) = (self.penalty.of(column), self.weights[column]);
         parabola.fall(term, weight, term.minimiser(weight, parabola.slope, parabola.curvature))
     }
 
     /// Updates the first of some `columns`, as many as fit between two pauses, and cuts them off.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn update_some(&mut self, columns: &mut &[u32], damping: f64) {
         let mut work = 0;
         while work < SLICE / 4
@@ -114,7 +111,6 @@ impl<'a> Quadratic<'a> {
     }
 
     /// Moves a weight `damping` of the way to its best value, and returns the change.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn update(&mut self, column: usize, damping: f64) -> f64 {
         let parabola = &self.parabola(column);
         let weight = self.weights[column];
@@ -125,7 +121,6 @@ impl<'a> Quadratic<'a> {
         goal - weight
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn move_to(&mut self, column: usize, parabola: &Parabola, goal: f64) {
         let weight = std::mem::replace(&mut self.weights[column], goal);
         let change = goal - weight;
@@ -218,7 +213,6 @@ impl<'a> Quadratic<'a> {
 }
 
 /// Adds a row times `factor` at its columns' places, and returns the number of its entries.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_row(design: &Design<'_>, row: usize, factor: f64, places: &[u32], out: &mut [f64]) -> usize {
     let ((of_dense, of_sparse), (indices, values)) =
         (places.split_at(design.numbers()), design.sparse.row(row));

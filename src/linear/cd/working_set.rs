@@ -24,7 +24,6 @@ impl WorkingSet {
     }
 
     /// The columns to sweep for one of `width` scores, whose `weights` end with its intercept.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn active(
         &self,
         columns: Columns,
@@ -60,7 +59,6 @@ impl WorkingSet {
         Ok(())
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn look(&mut self, objective: &Objective<'_>, point: &Point, weights: Range<usize>) {
         let width = objective.width();
         for at in weights {

@@ -91,7 +91,6 @@ impl<L: Loss> GradientEvaluator<'_, L> {
     }
 
     /// Writes one row's scores and the unweighted derivatives of its loss into `fit`.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub(super) fn fit_row(&self, row: usize, weights: &[f64], fit: &mut Fit) {
         self.design.row(row).score(weights, &mut fit.scores);
         self.derive_row(row, fit);
@@ -105,7 +104,6 @@ impl<L: Loss> GradientEvaluator<'_, L> {
     }
 
     /// Brings rows that lie far apart into the cache all at once, rather than one after another.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub(super) fn fetch(&self, rows: &[u32]) {
         for &row in rows {
             let (row, entries) = (row as usize, self.design.row(row as usize));
@@ -129,7 +127,6 @@ impl<L: Loss> GradientEvaluator<'_, L> {
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn write_norms(design: &Design<'_>, first_row: usize, metric: &[f64], out: &mut [f64]) {
     for (row, out) in (first_row..).zip(out) {
         let mut sum = metric[design.columns()];

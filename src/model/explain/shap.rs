@@ -171,7 +171,6 @@ impl Sweep<'_> {
         }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_block(&self, start: usize, values: &mut [f64], scratch: &mut Scratch) {
         let Layout { columns, .. } = *self.layout;
         let rows = values.chunks_mut(self.layout.width());

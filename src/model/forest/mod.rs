@@ -101,7 +101,6 @@ struct Tile<'a> {
 }
 
 impl Tile<'_> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn fill(&mut self, frame: &Frame, start: usize, count: usize) {
         let dense = self.used.features.iter().take_while(|&&feature| feature < frame.kinds().len());
         for (&feature, values) in dense.zip(self.values.chunks_mut(self.rows)) {
@@ -111,7 +110,6 @@ impl Tile<'_> {
     }
 
     /// Writes at the rows' sparse entries alone, so that filling and clearing cost only those.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn set_sparse(&mut self, frame: &Frame, start: usize, count: usize, convert: fn(f32) -> f64) {
         let Some(sparse) = frame.sparse() else { return };
         for row in 0..count {
@@ -129,7 +127,6 @@ impl Tile<'_> {
         &self.values[self.used.columns[feature] as usize * self.rows..][..self.rows]
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_to_few(&self, trees: &[Tree], scores: &mut [f64], width: usize) {
         for (row, scores) in scores.chunks_mut(width).enumerate() {
             for trees in trees.chunks(TILE_ROWS) {
@@ -169,7 +166,6 @@ impl Tile<'_> {
         nodes
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add(&self, tree: &Tree, scores: &mut [f64], width: usize) {
         let rows = scores.len() / width;
         let scores = scores[tree.score as usize..].iter_mut().step_by(width);
@@ -231,7 +227,6 @@ fn compare(
 }
 
 /// Moves on the rows at a split on categories, one by one.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn look_up(places: &mut [u8], here: u8, values: &[f64], split: &Split, codes: &[u32]) {
     let small = codes.iter().take_while(|&&code| code < 64).fold(0u64, |set, code| set | 1 << code);
     let sides = [split.right, split.left].map(place);

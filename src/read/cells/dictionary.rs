@@ -34,7 +34,6 @@ impl Dictionary {
         self.shards.len() > 1
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn find(&self, text: &str) -> Option<usize> {
         let (shard, half) = self.locate(text);
         let is_text = |&(other, number): &(u32, u32)| {

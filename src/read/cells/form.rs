@@ -45,7 +45,6 @@ pub fn split<'a>(text: &'a str, pattern: &'a mut Pattern) -> (Outline<'a>, u64) 
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn split_digits<'a>(text: &'a str, pattern: &'a mut Pattern) -> (Outline<'a>, u64) {
     if let Some((form, digits)) = split_plain(text.as_bytes()) {
         return (Outline::Form(form), digits);

@@ -166,7 +166,6 @@ impl Cells {
 
 impl Page {
     /// Whether all its cells are empty or in the dictionary as they are.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn is_spelled_out(&self) -> bool {
         let is_listed = |row| !(form::EMPTY + 1..form::LISTED).contains(&self.forms.get(row));
         self.digits.ceiling() == 0 && (0..self.forms.len()).all(is_listed)

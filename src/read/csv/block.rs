@@ -106,7 +106,6 @@ impl Block {
         Ok(())
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn split_rows(&mut self, text: &str, end: usize, layout: &Layout) {
         let (mut rows, mut expected_line) = (0, u32::MAX);
         while self.range.end < end {
@@ -171,7 +170,6 @@ impl Block {
 }
 
 /// Splits every `width`th cell if it is a short number, and tells whether all are.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn split_numbers(
     text: &str,
     cells: &[Span],
@@ -191,7 +189,6 @@ fn split_numbers(
 }
 
 /// Splits every `width`th cell, and tells whether any is left [`UNFAMILIAR`].
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn split_column(
     text: &str,
     cells: &[Span],
@@ -231,7 +228,6 @@ fn take_in(text: &str, cell: Span, draft: &mut Draft) -> Result<(u64, u64)> {
     Ok((form, digits))
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn known_form(text: &str, cell: Span, draft: &Draft) -> Option<u64> {
     draft.spellings.form(&spelling_of(text, cell)?)
 }

@@ -93,7 +93,6 @@ impl BadQuote {
 
 /// Adds the cells of the row at `start` to `cells`. The text must end with a line end. Past the
 /// limit of columns, the rest of the line is one cell.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn split(
     text: &str,
     start: usize,
@@ -146,7 +145,6 @@ fn is_padding(byte: u8, delimiter: u8) -> bool {
 
 /// Adds the next cells, up to one that holds a quote or ends the line, and returns where that
 /// starts. It may stop sooner.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_plain_cells(bytes: &[u8], mut at: usize, delimiter: u8, cells: &mut Vec<Span>) -> usize {
     let (mut start, limit) = (at, bytes.len().min(at + MAX_COLUMNS));
     while let Some(window) = bytes[start..limit].first_chunk::<64>() {
@@ -171,7 +169,6 @@ fn add_plain_cells(bytes: &[u8], mut at: usize, delimiter: u8, cells: &mut Vec<S
 }
 
 /// The cell whose quote opens at `opens`, and where it ends.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn quoted_cell(bytes: &[u8], opens: usize, delimiter: u8) -> Result<(Quoted, usize), BadQuote> {
     let cell_end = |closes: usize| {
         let mut end = closes + 1;
@@ -250,7 +247,6 @@ fn unescaped(bytes: &[u8], opens: usize, delimiter: u8) -> Option<(Quoted, usize
 }
 
 /// The first `wanted` or line end from `at` on. Cells are too short for `memchr`'s set-up to pay.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn find(bytes: &[u8], mut at: usize, wanted: u8) -> usize {
     while let Some(&lanes) = bytes[at..].first_chunk::<16>() {
         let found = matches(lanes, wanted);

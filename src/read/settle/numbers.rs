@@ -122,12 +122,10 @@ pub async fn convert(
     Ok((Column { spec, values, missing, losses }, warnings))
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn has_longer_spelling(run: &Run) -> bool {
     run.cells().any(|(form, digits)| !form::is_shortest(form, digits))
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_steps(run: &Run, lines: &[(u32, u32)], steps: &mut Packed) -> Result<()> {
     let mut buffer = [0; RUN];
     for (step, (form, digits)) in buffer.iter_mut().zip(run.cells()) {
@@ -138,7 +136,6 @@ fn add_steps(run: &Run, lines: &[(u32, u32)], steps: &mut Packed) -> Result<()> 
 }
 
 /// Returns whether none of them is infinite.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_doubles(run: &Run, meanings: &[Meaning], values: &mut Vec<f64>) -> bool {
     let mut has_infinite = false;
     for (form, digits) in run.cells() {

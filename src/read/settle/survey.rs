@@ -296,7 +296,6 @@ async fn tally(cells: &Cells) -> Result<Vec<Tally>> {
     Ok(tallies)
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_to_tallies(run: &Run, tallies: &mut [Tally]) {
     for (form, digits) in run.cells() {
         let tally = &mut tallies[form as usize];

@@ -85,12 +85,10 @@ pub async fn convert(draft: Draft, habits: &Habits) -> Result<Settled> {
     Ok((Column { spec, values, missing, losses }, warning.into_iter().collect()))
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn count_forms(page: &Packed, counts: &mut [u32]) {
     (0..page.len()).for_each(|row| counts[page.get(row) as usize] += 1);
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn recode(forms: &mut [u64], codes: &[u32]) {
     forms.iter_mut().for_each(|form| *form = codes[*form as usize].into());
 }

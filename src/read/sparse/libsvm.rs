@@ -42,7 +42,6 @@ pub(super) fn read_line(mut line: Line, block: &mut Block) -> Result<(), Fault> 
     Ok(())
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn read_usual(line: &Line, run: &mut Run) -> usize {
     run.read(line, 1.0, |window, length, has_colon| {
         let index = Short::of(window.first_chunk()?, length)?;

@@ -160,7 +160,6 @@ fn read_namespace(mut line: Line, block: &mut Block, known: &Names) -> Result<us
     Ok(line.at)
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn read_usual(line: &Line, seed: u32, scale: f32, run: &mut Run) -> usize {
     run.read(line, scale, |window, length, _| Some(hash_usual(window, length, seed)))
 }

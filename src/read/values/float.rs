@@ -20,7 +20,6 @@ pub fn compose(digits: u64, exponent: i32) -> f64 {
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn compose_inexact(digits: u64, exponent: i32) -> f64 {
     let power = POWERS_OF_TEN.get(exponent.wrapping_neg() as usize);
     match power.and_then(|&power| divide(digits, power)) {
@@ -32,8 +31,7 @@ fn compose_inexact(digits: u64, exponent: i32) -> f64 {
 /// The same for any number of digits, which must not start with a needless zero.
 #[cold]
 pub fn compose_long(digits: &str, exponent: i32) -> f64 {
-    // Models already need this correctly rounding parser; std's would add a second one to the wasm.
-    serde_json::from_slice(format!("{digits}e{exponent}").as_bytes()).unwrap_or(f64::INFINITY)
+    format!("{digits}e{exponent}").parse().expect("digits and an exponent")
 }
 
 /// A correctly rounded quotient of more than 53 bits of digits, as programs print doubles. The
@@ -127,7 +125,6 @@ impl Short {
 }
 
 /// The number, as programs write them, that starts at `at`, and where it ends.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn scan(bytes: &[u8], at: usize) -> Option<(f64, usize)> {
     let sign = *bytes.get(at)?;
     let start = at + usize::from(matches!(sign, b'-' | b'+'));

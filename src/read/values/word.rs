@@ -81,7 +81,6 @@ pub fn category<'a>(spec: &'a ColumnSpec, text: &'a str) -> Option<&'a str> {
 }
 
 /// A cell without the white space around it, or the formula that shields a code from spreadsheets.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn trim(text: &str) -> &str {
     let plain = |byte: &u8| (b'#'..0x80).contains(byte);
     let text = text.trim_ascii();

@@ -69,7 +69,6 @@ pub async fn find(
 }
 
 /// Rows in random order, with as many of each class as there are, up to an equal share.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn sample(targets: &Targets, classes: Option<usize>) -> Vec<usize> {
     let sizes = classes.map_or_else(|| vec![targets.rows()], |count| class_sizes(targets, count));
     let quota = (SAMPLE / sizes.len()).max(8) as u64;

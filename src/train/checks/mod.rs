@@ -70,7 +70,6 @@ fn about_target(job: &Job<'_>, code: WarningCode, message: String) -> Warning {
     Warning { columns, ..Warning::new(code, message) }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn class_sizes(targets: &Targets, classes: usize) -> Vec<usize> {
     let mut sizes = vec![0; classes];
     targets.labels.iter().for_each(|&label| sizes[label as usize] += 1);

@@ -10,7 +10,6 @@ use super::job::Job;
 use super::{object, to_js};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::{Encoding, Inputs};
-use crate::json;
 use crate::limits::{self, MAX_MODEL_BYTES};
 use crate::model::{Label, Model, Predictions};
 use crate::options::ExportFormat;
@@ -39,7 +38,7 @@ impl Trained {
     }
 
     pub fn export(&self, format: &str) -> Result<Uint8Array> {
-        let format: ExportFormat = json::read(json::write(format).as_bytes()).map_err(|_| {
+        let format: ExportFormat = serde_json::from_value(format.into()).map_err(|_| {
             let message = format!(r#"The format must be "lightgbm" or "onnx", but is "{format}"."#);
             Error::new(ErrorCode::InvalidOption, message)
         })?;

@@ -1,22 +1,20 @@
 //! Options, from JavaScript's JSON to Rust and back as a schema.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::json;
 use crate::options::{OptionSpec, ReadOptions, TrainOptions, nearest};
 
 /// Every option's name, meaning, range and default, as JSON. The build makes the types from it.
 #[wasm_bindgen(js_name = optionSchema)]
 pub fn option_schema() -> String {
-    let [train, read] = [TrainOptions::SPECS, ReadOptions::SPECS].map(json::write);
-    format!(r#"{{"train":{train},"read":{read}}}"#)
+    json!({ "train": TrainOptions::SPECS, "read": ReadOptions::SPECS }).to_string()
 }
 
 /// Parses options. An unknown name may be a typo for one that JavaScript keeps, in `other_names`.
 pub fn parse(text: &str, specs: &[OptionSpec], other_names: &[String]) -> Result<Value> {
-    let options = json::read_value(text.as_bytes()).map_err(|_| {
+    let options: Value = serde_json::from_str(text).map_err(|_| {
         // JavaScript wrote the JSON, so nothing else can be wrong with it.
         let message = "A string in the options holds half a character (a lone surrogate).";
         Error::new(ErrorCode::InvalidOption, message)

@@ -14,7 +14,6 @@ const ZONES: [(&str, i16); 29] = [
 ];
 
 /// Seconds after midnight in Greenwich.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn time(cursor: &mut Cursor) -> Option<f64> {
     let (mut hours, minutes, seconds) = match cursor.number()? {
         (all, 6) => (all / 10_000, Some(all / 100 % 100), all % 100),

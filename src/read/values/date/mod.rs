@@ -43,7 +43,6 @@ pub struct Written {
 
 impl Written {
     /// Seconds since 1970, if there is such a day.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn seconds(&self, order: DateOrder) -> Option<f64> {
         let swap = self.open_order && order == DateOrder::Mdy;
         let (month, day) = if swap { (self.day, self.month) } else { (self.month, self.day) };
@@ -60,7 +59,6 @@ pub fn is_date(text: &str) -> bool {
 }
 
 /// A time of day alone is that time on the first day of 1970.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn parse(text: &str) -> Option<Written> {
     // Every spelling has a digit within its first three words.
     let has_digit = text.bytes().take(24).any(|byte| byte.is_ascii_digit());
@@ -123,7 +121,6 @@ enum Field {
     Quarter(u32),
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn field(cursor: &mut Cursor) -> Option<Field> {
     if let &[b'Q', quarter @ b'1'..=b'4', ref rest @ ..] = cursor.0 {
         cursor.0 = rest;
@@ -139,7 +136,6 @@ fn field(cursor: &mut Cursor) -> Option<Field> {
 }
 
 /// The first byte of what stands between two fields, or 0.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn separator(cursor: &mut Cursor) -> u8 {
     let is_ascii = cursor.0.first().is_none_or(u8::is_ascii);
     if !is_ascii && ["年", "月", "년 ", "월 "].iter().any(|mark| cursor.eat(mark)) {

@@ -1,6 +1,4 @@
-import unpacker from "embedded:unpacker";
 import { type Failure, reasonOf } from "./errors.js";
-import { unpack as fromLzma, initSync } from "./generated/unpacker/bindings.js";
 
 function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   const binary = atob(text);
@@ -9,16 +7,18 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-function fromHex(text: string): Uint8Array<ArrayBuffer> {
-  const pair = (at: number) => Number.parseInt(text.slice(2 * at, 2 * at + 2), 16);
-  return new Uint8Array(text.length / 2).map((_, at) => pair(at));
-}
-
-/** Compiles an embedded build, which is LZMA in base64. */
+/** Compiles an embedded build, which is gzip in base64. */
 export async function compile(embedded: string): Promise<WebAssembly.Module> {
-  // Here and elsewhere, not the asynchronous `init`: in Node it loads the whole HTTP client.
-  initSync({ module: await WebAssembly.compile(fromHex(unpacker)) });
-  return WebAssembly.compile(fromLzma(fromBase64(embedded)) as Uint8Array<ArrayBuffer>);
+  const unpacked = new Blob([fromBase64(embedded)])
+    .stream()
+    .pipeThrough(new DecompressionStream("gzip"))
+    .getReader();
+  // Not through a `Response`: in Node that loads the whole HTTP client.
+  const parts: Uint8Array<ArrayBuffer>[] = [];
+  for (let part = await unpacked.read(); !part.done; part = await unpacked.read()) {
+    parts.push(part.value);
+  }
+  return WebAssembly.compile(await new Blob(parts).arrayBuffer());
 }
 
 /** Why a wasm build could not be compiled or instantiated. */
