@@ -2,21 +2,21 @@
 //!
 //! A file goes through `lines` (batches of whole lines) and `sniff` (its format) to `csv` or
 //! `sparse`. CSV cells and row objects are held by `cells` in a form that loses nothing, until
-//! `settle` has seen each whole column and gives it a type. `values` says what one cell can mean.
+//! `infer` has seen each whole column and gives it a type. `values` says what one cell can mean.
 //!
-//! `known` reads cells whose types a model has fixed. `annotate` splits a file again, to write it
+//! `convert` reads cells whose types a model has fixed. `annotate` splits a file again, to write it
 //! back out with predictions.
 
 mod annotate;
 mod arrays;
 mod cells;
+mod convert;
 mod csv;
 mod draft;
-mod known;
+mod infer;
 mod lines;
 mod places;
 mod rows;
-mod settle;
 mod sniff;
 mod sparse;
 #[cfg(test)]
@@ -26,8 +26,8 @@ mod values;
 pub use annotate::{Added, AddedValues, Annotator};
 pub use arrays::{DenseBuilder, from_csr};
 #[cfg(any(test, not(feature = "trainer")))]
-pub use known::KnownRows;
-pub use known::conform;
+pub use convert::KnownRows;
+pub use convert::conform;
 pub use rows::{Cell, RowsBuilder};
 pub use values::float::parse as parse_float;
 pub use values::word::{NO_YES, answer, is_unspaced};

@@ -2,8 +2,8 @@
 
 use super::cells::form;
 use super::draft::{Draft, Given, NameMap, check_width};
+use super::infer::{Source, infer};
 use super::places::Places;
-use super::settle::{Source, settle};
 use crate::error::{Error, ErrorCode, Result};
 use crate::options::ReadOptions;
 use crate::table::{Body, Origin, Schema, Table};
@@ -87,7 +87,7 @@ impl RowsBuilder {
         let source =
             Source { options: &self.given.options, places: &Places::default(), delimiter: None };
         let mut warnings = Vec::new();
-        let columns = settle(self.drafts, &source, &mut warnings).await?;
+        let columns = infer(self.drafts, &source, &mut warnings).await?;
         Ok(Table { warnings, ..Table::new(self.rows, Body::Columns(columns), Origin::Rows) })
     }
 }

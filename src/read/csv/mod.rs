@@ -18,9 +18,9 @@ use layout::{Found, Layout};
 use record::BadQuote;
 
 use super::draft::{Draft, Given, Typing, check_width};
+use super::infer::{Source, infer, totals};
 use super::lines::{Batch, Extent};
 use super::places::Places;
-use super::settle::{Source, settle, totals};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::limits::MAX_CELL_BYTES;
 use crate::num::{memory, parallel};
@@ -248,7 +248,7 @@ impl CsvReader {
         let rows = drafts[0].cells.len();
         let source =
             Source { options: &options, places: &places, delimiter: Some(layout.delimiter) };
-        let columns = settle(drafts, &source, &mut warnings).await?;
+        let columns = infer(drafts, &source, &mut warnings).await?;
         if options.skip_footer.is_none() && totals.is_none() {
             totals = totals::find_unlabelled(&columns, rows, &places).await;
         }

@@ -1,6 +1,6 @@
 //! Converts a column of dates, in one order of day and month.
 
-use super::habits::Habits;
+use super::locale::Locale;
 use super::survey::Survey;
 use super::{Settled, Source};
 use crate::error::{Result, Warning, WarningCode};
@@ -113,7 +113,7 @@ fn read_cell(draft: &Draft, cell: (u64, u64), parse: Parser, buffer: &mut Vec<u8
 pub async fn convert(
     mut draft: Draft,
     survey: Survey,
-    habits: &Habits,
+    locale: &Locale,
     source: &Source<'_>,
 ) -> Result<Settled> {
     let mut dates = survey.dates.expect("a survey reads the dates of a date column");
@@ -121,10 +121,10 @@ pub async fn convert(
     let mut order = draft.spec.date_order.or(dates.shown_order());
     let mut unsure_row = None;
     if let (None, Some((row, dotted))) = (order, dates.open) {
-        let continental = source.delimiter == Some(b';') || habits.decimal == Some(Decimal::Comma);
+        let continental = source.delimiter == Some(b';') || locale.decimal == Some(Decimal::Comma);
         let usual = if dotted || continental { DateOrder::Dmy } else { DateOrder::Mdy };
-        (order, losses.guess) = (habits.date_order.or(Some(usual)), true);
-        unsure_row = (habits.date_order.is_none() && !dotted).then_some(row);
+        (order, losses.guess) = (locale.date_order.or(Some(usual)), true);
+        unsure_row = (locale.date_order.is_none() && !dotted).then_some(row);
     }
     if order.is_some_and(|order| order != dates.order) {
         dates.seconds = Vec::new();

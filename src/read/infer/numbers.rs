@@ -1,6 +1,6 @@
 //! Converts a column of numbers, under one decimal mark.
 
-use super::habits::Habits;
+use super::locale::Locale;
 use super::survey::{Marks, Survey};
 use super::{Settled, Source, pace};
 use crate::error::{Result, Warning, WarningCode};
@@ -32,7 +32,7 @@ enum Meaning {
 pub async fn convert(
     draft: Draft,
     survey: Survey,
-    habits: &Habits,
+    locale: &Locale,
     source: &Source<'_>,
 ) -> Result<Settled> {
     let Draft { mut spec, typing, cells, .. } = draft;
@@ -40,12 +40,12 @@ pub async fn convert(
     let mut losses = Losses::default();
     spec.decimal = source.options.decimal.or(survey.marks.shown()).or(spec.decimal);
     if spec.decimal.is_none() && survey.marks.open_point + survey.marks.open_comma > 0 {
-        let (mark, sure) = guess_mark(&survey, habits, source.delimiter);
+        let (mark, sure) = guess_mark(&survey, locale, source.delimiter);
         (spec.decimal, losses.guess) = (Some(mark), true);
         warnings.extend((!sure).then(|| open_mark_warning(&spec.name, &survey, &cells, mark)));
     }
     // Whole numbers among decimal commas will have commas too, should new data have fractions.
-    spec.decimal = spec.decimal.or(habits.decimal.filter(|&mark| mark == Decimal::Comma));
+    spec.decimal = spec.decimal.or(locale.decimal.filter(|&mark| mark == Decimal::Comma));
     if typing != Typing::Model {
         spec.unit.clone_from(&survey.unit);
     }
@@ -234,12 +234,12 @@ impl Store {
 }
 
 /// The mark of a column that has only the likes of 1.234 or 1,234, and whether it is safe to assume.
-fn guess_mark(survey: &Survey, habits: &Habits, delimiter: Option<u8>) -> (Decimal, bool) {
+fn guess_mark(survey: &Survey, locale: &Locale, delimiter: Option<u8>) -> (Decimal, bool) {
     let Marks { open_point, open_comma, bare, .. } = survey.marks;
     let (semicolons, commas) = (delimiter == Some(b';'), delimiter == Some(b','));
     let has_unit = |units: &[&str]| survey.unit.as_deref().is_some_and(|u| units.contains(&u));
-    match habits.decimal {
-        _ if open_point > 0 && open_comma > 0 => (habits.decimal.unwrap_or(Decimal::Point), false),
+    match locale.decimal {
+        _ if open_point > 0 && open_comma > 0 => (locale.decimal.unwrap_or(Decimal::Point), false),
         Some(Decimal::Point) => (Decimal::Point, true),
         // Between commas, a cell such as "3,4" is as likely a list as a number.
         Some(Decimal::Comma) if commas && open_point > 0 => (Decimal::Point, false),

@@ -4,7 +4,7 @@
 //! order open can follow the others.
 
 mod dates;
-mod habits;
+mod locale;
 mod lookalikes;
 mod numbers;
 mod survey;
@@ -14,7 +14,7 @@ mod words;
 use std::pin::Pin;
 use std::task::Poll;
 
-use habits::Habits;
+use locale::Locale;
 use survey::Survey;
 
 use super::draft::{Draft, Typing};
@@ -36,7 +36,7 @@ pub struct Source<'a> {
 type Settled = (Column, Vec<Warning>);
 
 /// Turns drafts of equal length into typed columns.
-pub async fn settle(
+pub async fn infer(
     drafts: Vec<Draft>,
     source: &Source<'_>,
     warnings: &mut Vec<Warning>,
@@ -48,13 +48,13 @@ pub async fn settle(
     });
     together(&mut tasks, rows).await?;
     let surveys: Vec<Survey> = surveys.into_iter().flatten().collect();
-    let habits = &Habits::of(&surveys);
+    let locale = &Locale::of(&surveys);
 
     let mut settled: Vec<Option<Settled>> = drafts.iter().map(|_| None).collect();
     let mut tasks =
         drafts.into_iter().zip(surveys).zip(&mut settled).map(|((draft, survey), slot)| -> Task {
             Box::pin(async move {
-                convert(draft, survey, habits, source).await.map(|done| *slot = Some(done))
+                convert(draft, survey, locale, source).await.map(|done| *slot = Some(done))
             })
         });
     together(&mut tasks, rows).await?;
@@ -67,7 +67,7 @@ pub async fn settle(
 async fn convert(
     mut draft: Draft,
     mut survey: Survey,
-    habits: &Habits,
+    locale: &Locale,
     source: &Source<'_>,
 ) -> Result<Settled> {
     draft.spec.kind = survey.kind;
@@ -76,9 +76,9 @@ async fn convert(
     }
     let (needed, doubt) = (draft.typing != Typing::Unneeded, survey.doubt.take());
     let (column, mut warnings) = match survey.kind {
-        ColumnType::Number => numbers::convert(draft, survey, habits, source).await?,
-        ColumnType::Date => dates::convert(draft, survey, habits, source).await?,
-        ColumnType::Category | ColumnType::Text => words::convert(draft, habits).await?,
+        ColumnType::Number => numbers::convert(draft, survey, locale, source).await?,
+        ColumnType::Date => dates::convert(draft, survey, locale, source).await?,
+        ColumnType::Category | ColumnType::Text => words::convert(draft, locale).await?,
     };
     warnings.extend(doubt);
     warnings.retain(|_| needed);

@@ -1,6 +1,6 @@
 //! Converts a column of categories or free text.
 
-use super::habits::Habits;
+use super::locale::Locale;
 use super::{Settled, lookalikes, pace};
 use crate::error::Result;
 use crate::num::memory;
@@ -14,7 +14,7 @@ use crate::task::pause;
 /// How many of a column's distinct values are looked at to tell text from categories.
 const SAMPLED_LEVELS: usize = 1000;
 
-pub async fn convert(draft: Draft, habits: &Habits) -> Result<Settled> {
+pub async fn convert(draft: Draft, locale: &Locale) -> Result<Settled> {
     let Draft { mut spec, typing, cells, .. } = draft;
     let rows = cells.len();
     let only_booleans = cells.dictionary.strings().len() == 0
@@ -36,7 +36,7 @@ pub async fn convert(draft: Draft, habits: &Habits) -> Result<Settled> {
             pace(index).await;
             profile.add(strings.get(index), count as usize, &spec);
         }
-        profile.settle(&mut spec, typing, habits, only_booleans);
+        profile.settle(&mut spec, typing, locale, only_booleans);
     }
 
     let mut levels = Strings::default();
@@ -129,7 +129,7 @@ impl<'a> Profile<'a> {
         }
     }
 
-    fn settle(self, spec: &mut ColumnSpec, typing: Typing, habits: &Habits, only_booleans: bool) {
+    fn settle(self, spec: &mut ColumnSpec, typing: Typing, locale: &Locale, only_booleans: bool) {
         let sampled = self.distinct.min(SAMPLED_LEVELS);
         if typing != Typing::Option && self.is_text() {
             spec.kind = ColumnType::Text;
@@ -144,7 +144,7 @@ impl<'a> Profile<'a> {
         }
         // Beside EU and APAC, NA is a region, even in a file that also has it among numbers.
         let beside_codes = self.abbreviations == sampled && self.letters < sampled;
-        let na_is_missing = habits.na_is_missing && !beside_codes;
+        let na_is_missing = locale.na_is_missing && !beside_codes;
         let kept = self.doubtful_markers.iter().filter(|&&text| !(text == "NA" && na_is_missing));
         spec.keeps = kept.map(|&text| text.to_owned()).collect();
     }

@@ -4,7 +4,7 @@ use super::survey::Survey;
 use crate::options::{ColumnType, DateOrder, Decimal};
 
 #[derive(Debug)]
-pub struct Habits {
+pub struct Locale {
     /// The decimal mark of all columns that prove one.
     pub decimal: Option<Decimal>,
     /// The date order of all columns that prove one.
@@ -13,7 +13,7 @@ pub struct Habits {
     pub na_is_missing: bool,
 }
 
-impl Habits {
+impl Locale {
     pub fn of(surveys: &[Survey]) -> Self {
         let of_kind = |kind| surveys.iter().filter(move |survey| survey.kind == kind);
         let (numbers, dates) = (of_kind(ColumnType::Number), of_kind(ColumnType::Date));
