@@ -78,7 +78,7 @@ impl<'a> Objective<'a> {
             shares: &shares,
             intercept: options.intercept(),
             standardize: options.standardize.unwrap_or(false),
-            init: problem.init.and_then(|init| init.linear.as_ref()),
+            init: problem.init.and_then(Scorer::linear),
         };
         let units = Units::new(problem.training.frame, recipe).await?;
         let mut design = units.design(problem.training.frame, recipe).await?;

@@ -11,7 +11,7 @@ use super::statistics::{Spread, Summary, hypot, summarise};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::loss::Targets;
-use crate::model::{Linear, Scorer, Slots};
+use crate::model::{Linear, Scorer, Slots, Term};
 use crate::num::vector::add_scaled;
 use crate::num::{SparseMatrix, memory};
 
@@ -209,7 +209,7 @@ impl Units {
         let width = model.base.len();
         let (lines, intercept) = weights.split_at_mut(self.columns.len() * width);
         intercept.copy_from_slice(&model.base);
-        let Some(linear) = &model.linear else { return };
+        let Some(linear) = model.linear() else { return };
         for (column, line) in self.columns.iter().zip(lines.chunks_mut(width)) {
             let given = &linear.weights[column.slot * width..][..width];
             add_scaled(intercept, column.centre, given);
@@ -222,21 +222,22 @@ impl Units {
     /// A model of zeros, for [`Self::export`] to fill.
     pub fn empty_model(&self, width: usize) -> Result<Scorer> {
         let weights = memory::filled(0.0, self.slots, width)?;
-        let linear = Some(Linear { means: self.fills.clone(), weights });
-        Ok(Scorer { linear, ..Scorer::constant(vec![0.0; width]) })
+        let linear = Linear { means: self.fills.clone(), weights };
+        Ok(Scorer::constant(vec![0.0; width]).with(Term::Linear(linear)))
     }
 
     /// Writes the solvers' weights into a model in the file's units.
     pub fn export(&self, weights: &[f64], model: &mut Scorer) {
         let width = model.base.len();
         let (lines, intercept) = weights.split_at(self.columns.len() * width);
-        model.base.copy_from_slice(intercept);
-        let Some(linear) = &mut model.linear else { return };
+        let Scorer { base, terms } = model;
+        base.copy_from_slice(intercept);
+        let [Term::Linear(linear)] = &mut terms[..] else { return };
         for (column, line) in self.columns.iter().zip(lines.chunks(width)) {
             let out = &mut linear.weights[column.slot * width..][..width];
             out.iter_mut().zip(line).for_each(|(out, weight)| *out = weight / column.scale + 0.0);
             if column.centre != 0.0 {
-                add_scaled(&mut model.base, -column.centre, out);
+                add_scaled(base, -column.centre, out);
             }
         }
     }

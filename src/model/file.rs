@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::stored_tree::StoredTree;
-use super::{Forest, Label, Linear, Model, Record, Roles, Scorer, Slots};
+use super::{Forest, Label, Linear, Model, Record, Roles, Scorer, Slots, Term};
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::Encoder;
 use crate::limits::{self, MAX_CLASSES, MAX_MODEL_BYTES};
@@ -39,14 +39,21 @@ impl Model {
     pub fn save(&self) -> Result<Vec<u8>> {
         let mut record = self.record.clone();
         record.history.iter_mut().for_each(|progress| progress.seconds = 0.0);
+        let (mut linear, mut trees) = (None, Vec::new());
+        for term in &self.scorer.terms {
+            match term {
+                Term::Linear(weights) => linear = Some(Cow::Borrowed(weights)),
+                Term::Forest(forest) => trees.extend(forest.trees().iter().map(StoredTree::new)),
+            }
+        }
         let stored = Stored {
             encoder: Cow::Borrowed(&self.encoder),
             roles: Cow::Borrowed(&self.roles),
             loss: self.loss,
             classes: self.classes.clone(),
             base: self.scorer.base.clone(),
-            linear: self.scorer.linear.as_ref().map(Cow::Borrowed),
-            trees: self.scorer.forest.trees().iter().map(StoredTree::new).collect(),
+            linear,
+            trees,
             record,
         };
         let file = seal(&serde_json::to_vec(&stored).expect("plain data"));
@@ -143,7 +150,8 @@ fn open<R: DeserializeOwned>(file: &[u8]) -> Result<(Model, R)> {
     let trees = trees.into_iter().map(|tree| tree.into_tree(&kinds, features, width));
     let trees =
         trees.collect::<Option<_>>().ok_or_else(|| damaged("one of its trees is broken"))?;
-    let scorer = Scorer { base, forest: Forest::new(trees), linear };
+    let terms = linear.map(Term::Linear).into_iter().chain([Term::Forest(Forest::new(trees))]);
+    let scorer = terms.fold(Scorer::constant(base), Scorer::with);
     Ok((Model { encoder, roles, loss, classes, scorer, record: Record::default() }, record))
 }
 

@@ -21,7 +21,7 @@ pub use labels::{Label, Labelled, RawLabels, Roles};
 pub use linear::{Linear, Slots};
 pub use predict::{Evaluation, Predictions};
 pub use record::{Member, Progress, Record, Report, StopReason};
-pub use scorer::Scorer;
+pub use scorer::{Scorer, Term};
 pub use tree::{Child, Leaf, Split, Test, Tree};
 pub use weights::{Coefficient, Coefficients, Importance, importance_by_column};
 

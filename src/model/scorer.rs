@@ -1,22 +1,100 @@
 //! The part of a model that solvers learn: features in, raw scores out.
+//!
+//! Whatever must decide about each kind of [`Term`] matches on it with no wildcard, so that the
+//! compiler lists those places when a kind is added.
 
-use super::{Forest, Linear};
+use super::{Forest, Linear, Tree};
 use crate::error::Result;
 use crate::features::Frame;
 use crate::num::memory;
+use crate::num::vector::add_scaled;
 
-/// A constant, plus trees, plus a linear model. Either of the last two may be absent.
+/// A base score and the terms that are added to it.
 #[derive(Clone, Debug)]
 pub struct Scorer {
     /// One value for each of a row's scores; the intercept of a linear model.
     pub base: Vec<f64>,
-    pub forest: Forest,
-    pub linear: Option<Linear>,
+    /// In the order in which they are added, which fixes the last bits of a score.
+    /// [`Self::with`] keeps it to one of each kind.
+    pub terms: Vec<Term>,
+}
+
+/// One addend of a model's scores.
+#[derive(Clone, Debug)]
+pub enum Term {
+    Linear(Linear),
+    Forest(Forest),
+}
+
+impl Term {
+    /// Multiplies what the term adds to every score.
+    pub fn scaled(self, factor: f64) -> Self {
+        match self {
+            Self::Linear(mut linear) => {
+                linear.weights.iter_mut().for_each(|weight| *weight *= factor);
+                Self::Linear(linear)
+            }
+            Self::Forest(forest) => {
+                let mut trees = forest.into_trees();
+                for tree in &mut trees {
+                    tree.leaves.iter_mut().for_each(|leaf| leaf.value *= factor);
+                    tree.splits.iter_mut().for_each(|split| split.gain *= factor);
+                }
+                Self::Forest(Forest::new(trees))
+            }
+        }
+    }
 }
 
 impl Scorer {
     pub fn constant(base: Vec<f64>) -> Self {
-        Self { base, forest: Forest::default(), linear: None }
+        Self { base, terms: Vec::new() }
+    }
+
+    /// The sum of this and a term, which joins any earlier one of its kind. A linear term comes
+    /// before the trees. Two linear terms must agree in their `means`.
+    pub fn with(mut self, term: Term) -> Self {
+        match term {
+            Term::Linear(linear) => match self.linear_mut() {
+                Some(sum) => add_scaled(&mut sum.weights, 1.0, &linear.weights),
+                None => self.terms.insert(0, Term::Linear(linear)),
+            },
+            Term::Forest(forest) => {
+                let earlier = self.terms.pop_if(|last| matches!(last, Term::Forest(_)));
+                let mut trees = match earlier {
+                    Some(Term::Forest(earlier)) => earlier.into_trees(),
+                    _ => Vec::new(),
+                };
+                trees.extend(forest.into_trees());
+                if !trees.is_empty() {
+                    self.terms.push(Term::Forest(Forest::new(trees)));
+                }
+            }
+        }
+        self
+    }
+
+    pub fn linear(&self) -> Option<&Linear> {
+        self.terms.iter().find_map(|term| match term {
+            Term::Linear(linear) => Some(linear),
+            Term::Forest(_) => None,
+        })
+    }
+
+    pub fn linear_mut(&mut self) -> Option<&mut Linear> {
+        self.terms.iter_mut().find_map(|term| match term {
+            Term::Linear(linear) => Some(linear),
+            Term::Forest(_) => None,
+        })
+    }
+
+    /// Empty when there is no forest.
+    pub fn trees(&self) -> &[Tree] {
+        let trees = self.terms.iter().find_map(|term| match term {
+            Term::Forest(forest) => Some(forest.trees()),
+            Term::Linear(_) => None,
+        });
+        trees.unwrap_or_default()
     }
 
     /// Row-major scores of the base plus the offsets.
@@ -29,13 +107,15 @@ impl Scorer {
         Ok(scores)
     }
 
-    /// Row-major scores: the base plus the offset, then the linear terms, then each tree in order.
+    /// Row-major scores: the base plus the offset, then each term in order.
     pub async fn scores(&self, frame: &Frame<'_>, offsets: Option<&[f64]>) -> Result<Vec<f64>> {
         let (mut scores, width) = (self.base_scores(frame.rows(), offsets)?, self.base.len());
-        if let Some(linear) = &self.linear {
-            linear.add_to(frame, &mut scores, width).await;
+        for term in &self.terms {
+            match term {
+                Term::Linear(linear) => linear.add_to(frame, &mut scores, width).await,
+                Term::Forest(forest) => forest.add_to(frame, &mut scores, width).await?,
+            }
         }
-        self.forest.add_to(frame, &mut scores, width).await?;
         Ok(scores)
     }
 }

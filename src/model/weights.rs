@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Forest, Linear, Model, Scorer, Slots};
+use super::{Forest, Linear, Model, Scorer, Slots, Term};
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::{Encoder, FeatureKind, FeatureName};
 use crate::num::sorted_by;
@@ -57,9 +57,7 @@ impl Model {
     /// The weights of a linear model. A missing number counts as the training mean, and adds the
     /// weight `=(missing)`, which is listed where it is not zero.
     pub fn coefficients(&self) -> Result<Coefficients> {
-        let Some(linear) =
-            self.scorer.linear.as_ref().filter(|_| self.scorer.forest.trees().is_empty())
-        else {
+        let [Term::Linear(linear)] = &self.scorer.terms[..] else {
             let message = "Only a linear model has coefficients, and this one has trees. Use \
                            `importance` or `explain`, or train with the algorithm `cd`.";
             return Err(Error::new(ErrorCode::Unsupported, message));
@@ -106,14 +104,14 @@ pub fn importance_by_column(
                 .for_each(|(&column, part)| shares[column] += share * part / total);
         }
     };
-    let linear_share = match (&scorer.linear, scorer.forest.trees()) {
-        (None, _) => 0.0,
-        (Some(_), []) => 1.0,
-        _ => linear_share,
-    };
-    add(gains(&scorer.forest, columns.len()), 1.0 - linear_share);
-    if let Some(linear) = &scorer.linear {
-        add(standardised_weights(linear, encoder, deviations), linear_share);
+    for term in &scorer.terms {
+        let (by_feature, share) = match term {
+            Term::Linear(linear) => {
+                (standardised_weights(linear, encoder, deviations), linear_share)
+            }
+            Term::Forest(forest) => (gains(forest, columns.len()), 1.0 - linear_share),
+        };
+        add(by_feature, if scorer.terms.len() == 1 { 1.0 } else { share });
     }
     let total: f64 = shares.iter().sum();
     shares.iter_mut().for_each(|share| *share /= total.max(f64::MIN_POSITIVE));

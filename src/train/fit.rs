@@ -39,7 +39,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let problem = Problem { training, validation, loss, options, init, earlier_iterations };
     warnings.extend(checks::examples(&job, &encoder, &problem).await?);
     let is_only_trees = matches!(options.algorithm(), Algorithm::Gbdt | Algorithm::Goss)
-        && init.is_none_or(|init| init.linear.is_none());
+        && init.is_none_or(|init| init.linear().is_none());
     let (run, Findings { report, mut held_out, linear_share }) = if is_only_trees {
         drop(job.labelled.rows);
         let binned = Binned::new(problem, Settings::new(&problem)?).await?;
@@ -91,7 +91,7 @@ async fn run_on_frames(
         Algorithm::Auto => auto::run(problem, splitter, control).await?,
         _ => (solve(problem, control).await?, Findings::default()),
     };
-    if let (None, Some(model)) = (&run.deviations, &run.scorer.linear) {
+    if let (None, Some(model)) = (&run.deviations, run.scorer.linear()) {
         let Examples { frame, targets } = problem.training;
         run.deviations = Some(linear::deviations(frame, targets, model).await?);
     }
@@ -133,10 +133,10 @@ fn against_init(before: f64, loss: f64) -> Option<Warning> {
 
 /// A model to go on from, with zero weights for the sparse features that it never saw.
 fn widened(scorer: &Scorer, frame: &Frame) -> Scorer {
-    let mut scorer = scorer.clone();
-    if let Some(linear) = &mut scorer.linear {
+    let (mut scorer, width) = (scorer.clone(), scorer.base.len());
+    if let Some(linear) = scorer.linear_mut() {
         let slots = Slots::new(frame.kinds()).first(frame.features());
-        linear.weights.resize(slots * scorer.base.len(), 0.0);
+        linear.weights.resize(slots * width, 0.0);
     }
     scorer
 }

@@ -28,7 +28,7 @@ const BY_FAMILY: [&str; 3] = ["l1", "l2", "learningRate"];
 pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
     let earlier = init.options();
     let (before, now) = (earlier.algorithm(), given.algorithm.unwrap_or(earlier.algorithm()));
-    if now.is_linear() && !init.scorer.forest.trees().is_empty() {
+    if now.is_linear() && !init.scorer.trees().is_empty() {
         let message = format!(
             "The model in `init` has trees, which `{now}` cannot go on from. Use `gbdt` or `goss`, \
              or train afresh."

@@ -15,7 +15,7 @@ use super::validation::Validation;
 use crate::error::{Result, Warning, WarningCode};
 use crate::learner::{Learner, Outlook, Step};
 use crate::loss::{BuiltinLoss, Loss, Targets};
-use crate::model::{Forest, Scorer, Tree};
+use crate::model::{Forest, Scorer, Term, Tree};
 use crate::num::{ln_1p, memory, mix, parallel};
 
 /// The most that a leaf's Newton step may move a log of odds. A rare class asks for thousands.
@@ -177,7 +177,7 @@ impl<'a> Booster<'a> {
             );
             warnings.push(Warning::new(WarningCode::Diverged, message).settled_by("learningRate"));
         }
-        let mut trees = self.start.forest.trees().iter().chain(&self.trees);
+        let mut trees = self.start.trees().iter().chain(&self.trees);
         if !self.trees.is_empty() && trees.all(|tree| tree.splits.is_empty()) {
             let message = format!(
                 "No tree found a split, so every row gets the same prediction. Either no column \
@@ -217,8 +217,7 @@ impl Learner for Booster<'_> {
 
     fn finish(self) -> (Scorer, Vec<Warning>) {
         let warnings = self.warnings();
-        let mut trees = self.start.forest.into_trees();
-        trees.extend(self.trees.into_iter().take(self.kept));
-        (Scorer { forest: Forest::new(trees), ..self.start }, warnings)
+        let trees = self.trees.into_iter().take(self.kept).collect();
+        (self.start.with(Term::Forest(Forest::new(trees))), warnings)
     }
 }

@@ -12,7 +12,7 @@ use super::columns::{Column, Kind};
 use super::{idle_tree, names, refusal};
 use crate::error::{Error, Result};
 use crate::loss::BuiltinLoss;
-use crate::model::Model;
+use crate::model::{Model, Term};
 use crate::options::{Algorithm, ExportFormat::Lightgbm};
 
 /// The file lists every feature index up to the highest, in use or not.
@@ -53,7 +53,14 @@ pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
 
     // LightGBM wants a tree for every score in every round, and has no separate starting score.
     let mut by_score = vec![Vec::new(); width];
-    model.scorer.forest.trees().iter().for_each(|tree| by_score[tree.score as usize].push(tree));
+    for term in &model.scorer.terms {
+        match term {
+            Term::Linear(_) => return Err(linear_refusal(model)),
+            Term::Forest(forest) => {
+                forest.trees().iter().for_each(|tree| by_score[tree.score as usize].push(tree))
+            }
+        }
+    }
     let idle = idle_tree();
     for round in 0..by_score.iter().map(Vec::len).fold(1, usize::max) {
         for (score, trees) in by_score.iter().enumerate() {
@@ -79,19 +86,20 @@ pub fn offset_refusal(column: &str) -> Error {
     refusal(Lightgbm, &format!("the offset column \"{column}\""), remedy).in_column(column)
 }
 
+fn linear_refusal(model: &Model) -> Error {
+    let remedy = "Export to ONNX, or train with `exportable: \"lightgbm\"`, under which `auto` \
+                  chooses trees alone.";
+    let what = match model.options().algorithm() {
+        Algorithm::Auto => "the linear model that `auto` chose as a member",
+        _ => "a linear model",
+    };
+    refusal(Lightgbm, what, remedy).settled_by("exportable")
+}
+
 /// The model's objective, and the parameters with which LightGBM goes on training it.
 fn objective(model: &Model) -> Result<(String, String)> {
     if let Some(offset) = &model.roles.offset {
         return Err(offset_refusal(&offset.name));
-    }
-    if model.scorer.linear.is_some() {
-        let remedy = "Export to ONNX, or train with `exportable: \"lightgbm\"`, under which `auto` \
-                      chooses trees alone.";
-        let what = match model.options().algorithm() {
-            Algorithm::Auto => "the linear model that `auto` chose as a member",
-            _ => "a linear model",
-        };
-        return Err(refusal(Lightgbm, what, remedy).settled_by("exportable"));
     }
     let (objective, alpha) = match model.loss {
         BuiltinLoss::Squared => ("regression".to_owned(), None),

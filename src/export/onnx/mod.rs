@@ -14,7 +14,7 @@ use super::{names, refusal};
 use crate::error::Result;
 use crate::limits::MAX_COLUMNS;
 use crate::loss::BuiltinLoss;
-use crate::model::{Label, Model};
+use crate::model::{Label, Model, Term};
 use crate::options::ExportFormat::Onnx;
 
 const LABEL: &str = "label";
@@ -113,12 +113,20 @@ fn code_of(graph: &mut Graph, input: &str, levels: &[String], yes_no: bool) -> S
 /// Rows x scores, without the offset.
 fn scores(graph: &mut Graph, model: &Model, columns: &[Column], features: &Features) -> String {
     let (scorer, width) = (&model.scorer, model.scorer.base.len());
-    let mut terms = match &scorer.linear {
-        Some(weights) => linear::terms(graph, features, weights, &model.encoder.kinds(), width),
-        None => Vec::new(),
-    };
-    if terms.is_empty() || !scorer.forest.trees().is_empty() {
-        terms.push(trees::scores(graph, &features.matrix, scorer.forest.trees(), columns, width));
+    let mut terms = Vec::new();
+    for term in &scorer.terms {
+        match term {
+            Term::Linear(weights) => {
+                terms.extend(linear::terms(graph, features, weights, &model.encoder.kinds(), width))
+            }
+            Term::Forest(forest) => {
+                terms.push(trees::scores(graph, &features.matrix, forest.trees(), columns, width))
+            }
+        }
+    }
+    // A constant still needs a value for each row.
+    if terms.is_empty() {
+        terms.push(trees::scores(graph, &features.matrix, &[], columns, width));
     }
     let base = graph.constant(Tensor::doubles(&scorer.base));
     terms.iter().fold(base, |sum, term| graph.apply("Add", &[&sum, term]))

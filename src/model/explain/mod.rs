@@ -6,7 +6,7 @@ mod shap;
 #[cfg(test)]
 mod tests;
 
-use super::{Model, Scorer};
+use super::{Model, Scorer, Term};
 use crate::error::{Result, Warning};
 use crate::features::Frame;
 use crate::limits::{self, MAX_EXPLAINED_VALUES};
@@ -86,9 +86,16 @@ async fn contributions(
         values.resize(length.min(values.len() + (1 << 20)), 0.0);
         pause().await;
     }
-    if let Some(weights) = scorer.linear.as_ref().filter(|_| layout.columns > 0) {
-        linear::add(weights, frame, layout, &mut base, &mut values).await;
+    for term in &scorer.terms {
+        match term {
+            Term::Linear(_) if layout.columns == 0 => {}
+            Term::Linear(weights) => {
+                linear::add(weights, frame, layout, &mut base, &mut values).await
+            }
+            Term::Forest(forest) => {
+                shap::add(forest.trees(), frame, layout, &mut base, &mut values).await
+            }
+        }
     }
-    shap::add(scorer.forest.trees(), frame, layout, &mut base, &mut values).await;
     Ok((base, values))
 }

@@ -2,7 +2,7 @@ use super::quadrature::gauss_legendre;
 use super::{Layout, check_size, contributions};
 use crate::error::ErrorCode;
 use crate::features::{FeatureKind, Frame};
-use crate::model::{Child, Forest, Leaf, Linear, Scorer, Split, Test, Tree};
+use crate::model::{Child, Forest, Leaf, Linear, Scorer, Split, Term, Test, Tree};
 use crate::num::{SparseMatrix, mix};
 use crate::table::Numbers;
 use crate::task::finish;
@@ -65,7 +65,7 @@ fn explained(scorer: &Scorer, frame: &Frame) -> (Vec<f64>, Vec<f64>) {
 }
 
 fn scorer_of(trees: Vec<Tree>) -> Scorer {
-    Scorer { base: vec![0.5], forest: Forest::new(trees), linear: None }
+    Scorer::constant(vec![0.5]).with(Term::Forest(Forest::new(trees)))
 }
 
 fn rows_under(tree: &Tree, node: Child) -> f64 {
@@ -158,8 +158,8 @@ fn linear_terms_count_from_the_mean() {
     ];
     // The number, its blank, the two levels and their blank; the second score is the first negated.
     let weights = [2.0, 0.25, 5.0, 7.0, 9.0].iter().flat_map(|&weight| [weight, -weight]).collect();
-    let linear = Some(Linear { means: vec![10.0, 0.0], weights });
-    let scorer = Scorer { linear, ..Scorer::constant(vec![1.0, 3.0]) };
+    let linear = Linear { means: vec![10.0, 0.0], weights };
+    let scorer = Scorer::constant(vec![1.0, 3.0]).with(Term::Linear(linear));
     let (base, values) = explained(&scorer, &Frame::of(&dense, None, 2));
     assert_eq!(base, [21.0, -17.0]);
     assert_eq!(values, [6.0, 7.0, -6.0, -7.0, 0.25, 9.0, -0.25, -9.0]);

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss, Targets};
-use crate::model::{Forest, Linear, Scorer};
+use crate::model::Scorer;
 use crate::num::memory;
 use crate::num::vector::add_scaled;
 use crate::task::pause;
@@ -136,23 +136,13 @@ impl Blend {
     pub fn merge(&self, members: Vec<Scorer>, constant: &[f64]) -> Scorer {
         let mut base: Vec<f64> = constant.iter().map(|score| (1.0 - self.scale) * score).collect();
         base[0] += self.shift;
-        let (mut trees, mut linear) = (Vec::new(), None::<Linear>);
+        let mut sum = Scorer::constant(base);
         let factors = self.weights.iter().map(|weight| weight * self.scale);
         for (scorer, factor) in members.into_iter().zip(factors).filter(|member| member.1 > 0.0) {
-            add_scaled(&mut base, factor, &scorer.base);
-            for mut tree in scorer.forest.into_trees() {
-                tree.leaves.iter_mut().for_each(|leaf| leaf.value *= factor);
-                tree.splits.iter_mut().for_each(|split| split.gain *= factor);
-                trees.push(tree);
-            }
-            let Some(mut own) = scorer.linear else { continue };
-            own.weights.iter_mut().for_each(|value| *value *= factor);
-            match &mut linear {
-                // Linear parts are all the one linear member's, so their `means` agree.
-                Some(sum) => add_scaled(&mut sum.weights, 1.0, &own.weights),
-                None => linear = Some(own),
-            }
+            add_scaled(&mut sum.base, factor, &scorer.base);
+            // Linear parts are all the one linear member's, so their `means` agree.
+            sum = scorer.terms.into_iter().fold(sum, |sum, term| sum.with(term.scaled(factor)));
         }
-        Scorer { base, forest: Forest::new(trees), linear }
+        sum
     }
 }

@@ -174,7 +174,7 @@ pub fn linear_algorithm(loss: BuiltinLoss, options: &TrainOptions) -> Algorithm 
 /// The options that go on from a model. Its trees are already tuned, so further ones step gently.
 pub fn going_on(problem: &Problem<'_>, init: &Scorer) -> TrainOptions {
     let mut options = problem.options.clone();
-    if init.linear.is_some() && init.forest.trees().is_empty() {
+    if init.linear().is_some() && init.trees().is_empty() {
         options.algorithm = Some(linear_algorithm(problem.loss, &options));
     } else {
         options.algorithm = Some(Algorithm::Gbdt);

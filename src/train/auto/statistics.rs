@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::learner::Examples;
 use crate::loss::{BuiltinLoss, Loss, Targets};
-use crate::model::{Forest, Linear, Scorer, Slots, Split, Test};
+use crate::model::{Forest, Linear, Scorer, Slots, Split, Term, Test};
 use crate::num::{Random, memory};
 use crate::task::pause;
 
@@ -122,15 +122,23 @@ impl Statistics {
     }
 
     /// A scorer of views, as one that gives the same scores on the frames themselves.
-    pub async fn restore(&self, Scorer { base, forest, linear }: Scorer) -> Result<Scorer> {
-        let mut trees = forest.into_trees();
-        for batch in trees.chunks_mut(16) {
-            let splits = batch.iter_mut().flat_map(|tree| &mut tree.splits);
-            splits.for_each(|split| self.restore_split(split));
-            pause().await;
+    pub async fn restore(&self, Scorer { base, terms }: Scorer) -> Result<Scorer> {
+        let mut restored = Vec::new();
+        for term in terms {
+            restored.push(match term {
+                Term::Linear(linear) => Term::Linear(self.restore_linear(&linear, base.len())?),
+                Term::Forest(forest) => {
+                    let mut trees = forest.into_trees();
+                    for batch in trees.chunks_mut(16) {
+                        let splits = batch.iter_mut().flat_map(|tree| &mut tree.splits);
+                        splits.for_each(|split| self.restore_split(split));
+                        pause().await;
+                    }
+                    Term::Forest(Forest::new(trees))
+                }
+            });
         }
-        let linear = linear.map(|linear| self.restore_linear(&linear, base.len())).transpose()?;
-        Ok(Scorer { base, forest: Forest::new(trees), linear })
+        Ok(Scorer { base, terms: restored })
     }
 
     fn restore_split(&self, split: &mut Split) {

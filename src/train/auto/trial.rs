@@ -41,17 +41,17 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn has_trees(&self) -> bool {
-        !self.scorer.forest.trees().is_empty()
+        !self.scorer.trees().is_empty()
     }
 
     pub fn is_constant(&self) -> bool {
-        let Scorer { forest, linear, .. } = &self.scorer;
-        linear.is_none() && forest.trees().iter().all(|tree| tree.splits.is_empty())
+        self.scorer.linear().is_none()
+            && self.scorer.trees().iter().all(|tree| tree.splits.is_empty())
     }
 
     /// How much of it counts as linear, when columns are given their importance.
     pub fn linear_share(&self) -> f64 {
-        match self.scorer.linear {
+        match self.scorer.linear() {
             None => 0.0,
             Some(_) if self.has_trees() => 0.5,
             Some(_) => 1.0,

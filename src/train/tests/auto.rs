@@ -143,7 +143,7 @@ fn stopping_at_any_point_gives_a_model_that_has_learned() {
 #[test]
 fn tree_settings_hold_for_every_member() {
     let model = auto(&shops(0..300), json!({"leaves": 3, "minLeafRows": 40, "iterations": 30}));
-    let trees = model.scorer.forest.trees();
+    let trees = model.scorer.trees();
     assert!(!trees.is_empty() && trees.iter().all(|tree| tree.leaves.len() <= 3));
     assert!(trees.iter().flat_map(|tree| &tree.leaves).all(|leaf| leaf.rows >= 40));
     assert!(model.report().unwrap().members.iter().all(|member| member.iterations <= 30));
@@ -214,7 +214,7 @@ fn large_categories_are_learned_and_stored_as_plain_categories() {
     let model = auto(&visits(0..2000), json!({"exportable": "lightgbm"}));
     // The labels' variance is 10/12, of which 1/12 is noise.
     assert!(2.0 * loss_on(&model, &visits(2000..3000)) < 0.2);
-    let mut splits = model.scorer.forest.trees().iter().flat_map(|tree| &tree.splits);
+    let mut splits = model.scorer.trees().iter().flat_map(|tree| &tree.splits);
     assert!(splits.all(|split| matches!(split.test, Test::OneOf(_))));
     assert_near(raw(&model, "user\nnew\n")[0], 2.0, 0.4);
 }
@@ -245,6 +245,6 @@ fn a_few_rows_are_enough() {
 fn it_goes_on_from_a_model() {
     let (more, options) = (table(&shops(600..1200)), options(json!({"iterations": 20})));
     let model = Training::new(&more, &options).init(&OF_SHOPS).run().unwrap();
-    assert_eq!(model.scorer.forest.trees().len(), OF_SHOPS.scorer.forest.trees().len() + 20);
+    assert_eq!(model.scorer.trees().len(), OF_SHOPS.scorer.trees().len() + 20);
     assert!(model.objective() < loss_on(&OF_SHOPS, &shops(600..1200)));
 }

@@ -136,7 +136,7 @@ impl Data {
 
 impl Outcome {
     fn trees(&self) -> &[Tree] {
-        self.scorer.forest.trees()
+        self.scorer.trees()
     }
 
     fn scores(&self, data: &Data) -> Vec<f64> {

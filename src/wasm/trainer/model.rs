@@ -48,7 +48,7 @@ impl Trained {
     /// The fields of the JavaScript `Model`.
     pub fn info(&self) -> JsValue {
         let Model { encoder, scorer, classes, record, .. } = &*self.0;
-        let kind = match (&scorer.linear, scorer.forest.trees()) {
+        let kind = match (scorer.linear(), scorer.trees()) {
             (None, _) => "trees",
             (Some(_), []) => "linear",
             _ => "blend",
