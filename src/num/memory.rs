@@ -27,20 +27,13 @@ pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
 pub fn filled<T: Clone>(value: T, rows: usize, width: usize) -> Result<Vec<T>> {
     let length = rows.checked_mul(width).ok_or_else(exhausted)?;
     let mut items = with_capacity(length)?;
-    extend_with(&mut items, length, value);
+    items.resize(length, value);
     Ok(items)
 }
 
-/// Lengthens a vector within its capacity. Copying runs is fast even where loops are built for size.
+/// Lengthens a vector within its capacity.
 pub fn extend_with<T: Clone>(items: &mut Vec<T>, length: usize, value: T) {
-    let start = items.len();
-    if start < length {
-        items.push(value);
-    }
-    while items.len() < length {
-        let run = (items.len() - start).min(length - items.len()).min(2048);
-        items.extend_from_within(start..start + run);
-    }
+    items.resize(length.max(items.len()), value);
 }
 
 /// Reads values and does nothing else, so that many cache misses are in flight at once.

@@ -1,20 +1,20 @@
 //! Arithmetic that gives the same bits on every platform and thread count.
 
-#[cfg(feature = "threads")]
-mod crew;
+mod bits;
 pub mod exponential;
 pub mod memory;
 mod order;
 pub mod parallel;
 mod quantile;
 mod random;
-#[cfg(feature = "threads")]
-mod shares;
 mod sparse;
+mod transpose;
 pub mod vector;
 
+pub use bits::{from_ordered_bits, ordered_bits};
 pub use libm::{exp, log as ln, log1p as ln_1p};
-pub use order::{from_ordered_bits, in_order, ordered_bits, sorted_by};
+pub use order::{argsort, ascending, in_order, sorted_by};
 pub use quantile::quantile;
 pub use random::{Random, mix};
 pub use sparse::SparseMatrix;
+pub use transpose::{Transposed, transpose};

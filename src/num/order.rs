@@ -1,16 +1,20 @@
-//! Sorting numbers through whole-number keys, so that the wasm holds few copies of the sort.
+//! The order of numbers that may be missing.
 
-/// Bits that sort as the numbers do.
+use std::cmp::Ordering;
+
+use super::ordered_bits;
+
+/// Compares for a sort: the two zeros tie, and NaN of either sign comes last.
 #[inline]
-pub fn ordered_bits(value: f64) -> u64 {
-    let bits = value.to_bits();
-    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+pub fn ascending(a: f64, b: f64) -> Ordering {
+    a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
 }
 
-/// The inverse of [`ordered_bits`].
-#[inline]
-pub fn from_ordered_bits(bits: u64) -> f64 {
-    f64::from_bits(bits ^ ((!bits as i64 >> 63) as u64 | 1 << 63))
+/// The positions of the values, in [`ascending`] order. Ties keep their order.
+pub fn argsort(values: &[f64]) -> Vec<u32> {
+    let mut pairs: Vec<(f64, u32)> = values.iter().copied().zip(0..).collect();
+    pairs.sort_by(|a, b| ascending(a.0, b.0));
+    pairs.into_iter().map(|(_, position)| position).collect()
 }
 
 /// A key for each value with its position, by rising value. Ties keep their order; NaN comes last.

@@ -1,6 +1,6 @@
 //! Compressed sparse rows.
 
-use super::memory;
+use super::{Transposed, memory, transpose};
 use crate::error::Result;
 
 /// Rows of `(column, value)` entries. Within a row, columns rise and values are finite, not zero.
@@ -33,6 +33,12 @@ impl SparseMatrix {
     pub fn row(&self, row: usize) -> (&[u32], &[f32]) {
         let entries = self.starts[row] as usize..self.starts[row + 1] as usize;
         (&self.indices[entries.clone()], &self.values[entries])
+    }
+
+    /// Each column's `(row, value)` entries. A column with fewer than `fewest` is given none.
+    pub async fn by_columns(&self, fewest: u32) -> Result<Transposed<(u32, f32)>> {
+        let entry = |row: usize, value| (row as u32, value);
+        transpose((self.rows(), self.columns), fewest, |row| self.row(row), entry).await
     }
 
     /// Appends a row whose entries are in order already.

@@ -34,8 +34,10 @@ impl Bins {
         let rows = source.frame.rows();
         let mut bins = Self::blank(rows, dense.len(), scores)?;
         let cost = 4 * bins.block_rows * dense.len();
-        parallel::paced_indexed(&mut bins.blocks, cost, &|_, block| block.fill(source, dense))
-            .await;
+        parallel::paced(bins.blocks.iter_mut().enumerate(), cost, |(_, block)| {
+            block.fill(source, dense)
+        })
+        .await;
 
         let mut lists = memory::with_capacity(listed.len())?;
         let mut entries = 0;
@@ -67,8 +69,10 @@ impl Bins {
     /// Fills the panels, once there is room for them.
     pub async fn fill_panels(&mut self) {
         let cost = self.block_rows * self.dense;
-        parallel::paced_indexed(&mut self.blocks, cost, &|_, block| block.panels_from_columns())
-            .await;
+        parallel::paced(self.blocks.iter_mut().enumerate(), cost, |(_, block)| {
+            block.panels_from_columns()
+        })
+        .await;
     }
 
     /// Whether a pass over scattered rows finds them without waiting for memory.

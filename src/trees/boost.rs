@@ -136,7 +136,7 @@ impl<'a> Booster<'a> {
     async fn route(&mut self, score: usize, rules: &[Rule]) {
         let Rows { bins, leaves, .. } = &mut self.rows;
         let cost = bins.block_rows * rules.len() / 8;
-        parallel::paced_indexed(&mut leaves[score], cost, &|at, leaves| {
+        parallel::paced(leaves[score].iter_mut().enumerate(), cost, |(at, leaves)| {
             leaves.route(rules, bins, &bins.blocks[at]);
         })
         .await;

@@ -18,9 +18,13 @@ impl Rows {
 
     /// Copies the bins and the gradients of the sample.
     pub async fn copy_sample(&mut self, Self { bins, blocks: rows, leaves }: &mut Self) {
-        parallel::paced_indexed(&mut leaves[0], bins.block_rows / 2, &|index, leaves| {
-            leaves.pick_all(&rows[index].sample);
-        })
+        parallel::paced(
+            leaves[0].iter_mut().enumerate(),
+            bins.block_rows / 2,
+            |(index, leaves)| {
+                leaves.pick_all(&rows[index].sample);
+            },
+        )
         .await;
         let mut end = 0;
         let ends = leaves[0].iter().map(|block| {

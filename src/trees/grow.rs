@@ -217,19 +217,23 @@ impl Plot<'_> {
     async fn start(&mut self) -> Sums {
         let Plot { rows, score, grid, .. } = *self;
         let total = Mutex::new(Sums::ZERO);
-        parallel::paced_indexed(self.leaves, 2 * self.bins.block_rows, &|at, leaves| {
-            leaves.reset();
-            leaves.pick_all(&rows[at].sample);
-            let sums = rows[at].sums(score, leaves.picked(), &grid);
-            total.lock().into_iter().for_each(|mut total| *total += sums);
-        })
+        parallel::paced(
+            self.leaves.iter_mut().enumerate(),
+            2 * self.bins.block_rows,
+            |(at, leaves)| {
+                leaves.reset();
+                leaves.pick_all(&rows[at].sample);
+                let sums = rows[at].sums(score, leaves.picked(), &grid);
+                total.lock().into_iter().for_each(|mut total| *total += sums);
+            },
+        )
         .await;
         total.into_inner().unwrap_or_default()
     }
 
     async fn partition(&mut self, rule: Option<&Rule>, pick: Option<usize>) {
         let Plot { bins, rows, .. } = *self;
-        parallel::paced_indexed(self.leaves, bins.block_rows / 4, &|at, leaves| {
+        parallel::paced(self.leaves.iter_mut().enumerate(), bins.block_rows / 4, |(at, leaves)| {
             rule.into_iter().for_each(|rule| leaves.apply(rule, bins, &bins.blocks[at]));
             pick.into_iter().for_each(|leaf| leaves.pick(leaf as u16, &rows[at].sample));
         })
