@@ -1,10 +1,10 @@
 // "tabfit/predict": scores rows on the caller's own thread, with no trainer and no worker.
 
 import wasm from "embedded:predictor";
+import { compile, loadFailure } from "./compile.js";
 import { isFailure, reasonOf, TabfitError } from "./errors.js";
 import { initSync, Scorer } from "./generated/predictor/bindings.js";
 import type { Label, Predictor, PredictorOptions, SavedModel, Warning } from "./types.js";
-import { compile, loadFailure } from "./compile.js";
 import { rowAt, savedBytes, toLabels } from "./values.js";
 
 export type {

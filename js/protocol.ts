@@ -17,7 +17,7 @@ export interface Shared {
 }
 
 /** The steps of starting. Each is answered by `ready`, or by `failed`. */
-export type Step =
+export type StartupStep =
   | { type: "greet"; buildId: string; lock?: string }
   | { type: "load"; build: Build; embedded: string }
   | { type: "help"; shared: Shared }
@@ -37,11 +37,11 @@ export interface Ready {
 }
 
 /** What a worker says about one call. */
-export type Report =
+export type Reply =
   | { type: "result"; id: Id; value: unknown }
   | { type: "refused"; id: Id; failure: Failure }
   | { type: "progress"; id: Id; events: unknown[] }
   /** A chunk has been used. Its buffer comes back to be filled again, so that none pile up. */
   | { type: "spent"; id: Id; buffer?: ArrayBuffer };
 
-export type FromWorker = Ready | Report | { type: "failed"; failure: Failure };
+export type FromWorker = Ready | Reply | { type: "failed"; failure: Failure };

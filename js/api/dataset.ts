@@ -2,10 +2,10 @@ import { TabfitError } from "../errors.js";
 import type { Dataset, ReadOptions, Source, TrainOptions } from "../types.js";
 import { checked } from "./options.js";
 import { currentEngine } from "./runtime.js";
-import { readOptions, Scope, TABLE, type Table } from "./tables.js";
+import { type RemoteTable, readOptions, Scope, TABLE } from "./tables.js";
 import { trainOptions } from "./train.js";
 
-const forgotten = /* @__PURE__ */ new FinalizationRegistry<Table>((table) => table.letGo());
+const forgotten = /* @__PURE__ */ new FinalizationRegistry<RemoteTable>((table) => table.letGo());
 
 /** Reads data once, for several calls to use. */
 export async function readData(source: Source, options?: ReadOptions): Promise<Dataset> {
@@ -18,7 +18,7 @@ export async function readData(source: Source, options?: ReadOptions): Promise<D
   });
 }
 
-function methods(table: Table) {
+function methods(table: RemoteTable) {
   const { engine, id } = table;
   // Only the methods refer to this, so it is collected when the user has dropped all of them.
   const state = { disposed: false };

@@ -1,10 +1,10 @@
-// Takes a dense or sparse matrix apart into runs of bytes. Rust checks that they fit together.
+// Takes a dense or sparse matrix apart into arrays of bytes. Rust checks that they fit together.
 
 import { invalidSource } from "../errors.js";
 import type { DenseMatrix, SparseMatrix } from "../types.js";
 import { classOf } from "../values.js";
 
-export interface Part {
+export interface MatrixArray {
   /** As src/wasm/trainer/matrix.rs knows it. */
   name: string;
   bytes: Uint8Array;
@@ -16,7 +16,7 @@ export function isMatrix(source: unknown): source is DenseMatrix | SparseMatrix 
   return "dense" in Object(source) || "csr" in Object(source);
 }
 
-function part(name: string, array: unknown, ...classes: string[]): Part {
+function checkedArray(name: string, array: unknown, ...classes: string[]): MatrixArray {
   if (!classes.includes(classOf(array))) {
     throw invalidSource(
       `\`${name}\` must be a ${classes.join(" or ")}, but is of type ${classOf(array)}.`,
@@ -47,25 +47,28 @@ function doubles(name: string, values: ArrayLike<unknown>): Float64Array {
   return numbers;
 }
 
-export function matrixParts(matrix: DenseMatrix | SparseMatrix): { cols: number; parts: Part[] } {
+export function matrixArrays(matrix: DenseMatrix | SparseMatrix): {
+  cols: number;
+  arrays: MatrixArray[];
+} {
   const { cols } = matrix;
   if (!Number.isInteger(cols) || cols < 1 || cols >= 2 ** 32) {
     throw invalidSource(
       `A matrix needs \`cols\`, its number of columns, but that is ${String(cols)}.`,
     );
   }
-  const parts = (["labels", "weights", "offsets"] as const).flatMap((name) =>
-    matrix[name] == null ? [] : part(name, doubles(name, matrix[name]), "Float64Array"),
+  const arrays = (["labels", "weights", "offsets"] as const).flatMap((name) =>
+    matrix[name] == null ? [] : checkedArray(name, doubles(name, matrix[name]), "Float64Array"),
   );
   if ("dense" in matrix) {
-    const { bytes, unit } = part("dense", matrix.dense, "Float32Array", "Float64Array");
-    parts.push({ name: unit === 4 ? "singles" : "doubles", bytes, unit: unit * cols });
+    const { bytes, unit } = checkedArray("dense", matrix.dense, "Float32Array", "Float64Array");
+    arrays.push({ name: unit === 4 ? "singles" : "doubles", bytes, unit: unit * cols });
   } else {
-    parts.push(
-      part("indptr", matrix.csr?.indptr, "Uint32Array"),
-      part("indices", matrix.csr?.indices, "Uint32Array"),
-      part("values", matrix.csr?.values, "Float32Array"),
+    arrays.push(
+      checkedArray("indptr", matrix.csr?.indptr, "Uint32Array"),
+      checkedArray("indices", matrix.csr?.indices, "Uint32Array"),
+      checkedArray("values", matrix.csr?.values, "Float32Array"),
     );
   }
-  return { cols, parts };
+  return { cols, arrays };
 }

@@ -68,12 +68,12 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
       const given = checked(options, SCORING);
       const { settings, signal } = readOptions(given.read, given.signal);
       const feed = repeatable(source, signal);
-      const { layout, input } = feed;
+      const { manifest, input } = feed;
       const annotate = (engine: Engine, ids: { model: Id; table: Id }) =>
         engine.call(
           "annotate",
-          { ...ids, layout, settings },
-          { signal, ...(layout.kind === "file" && { input }) },
+          { ...ids, manifest, settings },
+          { signal, ...(manifest.kind === "file" && { input }) },
         );
       return score(source, given, annotate, feed);
     },

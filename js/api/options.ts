@@ -2,7 +2,7 @@
 
 import { TabfitError } from "../errors.js";
 import { classOf } from "../values.js";
-import type { Settings } from "../worker/operations.js";
+import type { OptionsJson } from "../worker/operations.js";
 
 export function invalidOption(option: string, wanted: string, given: unknown): TabfitError {
   const shown = typeof given === "number" ? given : `of type ${classOf(given)}`;
@@ -60,7 +60,7 @@ export function checked<T extends object>(
 export function withSettings<T extends object>(
   options: T | undefined,
   own: readonly (keyof T & string)[],
-): Partial<T> & { settings: Settings } {
+): Partial<T> & { settings: OptionsJson } {
   const { ours, rest } = split(options, own);
   // JSON would drop a function or empty a Map. By its class's name, Rust refuses it instead.
   const plain = (value: unknown, depth: number): unknown => {

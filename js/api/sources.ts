@@ -4,25 +4,29 @@ import type { Input } from "../engine/engine.js";
 import { invalidSource, reasonOf } from "../errors.js";
 import type { Chunk } from "../protocol.js";
 import { asBytes, classOf, isBlob, rowAt } from "../values.js";
-import type { Layout } from "../worker/reading.js";
-import { isMatrix, matrixParts } from "./matrix.js";
+import type { Manifest } from "../worker/reading.js";
+import { isMatrix, matrixArrays } from "./matrix.js";
 
 const CHUNK_BYTES = 1 << 20;
 const CHUNK_CELLS = 10_000;
 
 export interface Feed {
-  layout: Layout;
+  manifest: Manifest;
   input: Input;
 }
 
 export function feedOf(source: unknown, signal?: AbortSignal): Feed {
-  if (Array.isArray(source)) return { layout: { kind: "rows" }, input: () => rowChunks(source) };
+  if (Array.isArray(source)) return { manifest: { kind: "rows" }, input: () => rowChunks(source) };
   if (!isMatrix(source)) return fileFeed(source, signal);
-  const { cols, parts } = matrixParts(source);
+  const { cols, arrays } = matrixArrays(source);
   return {
-    layout: { kind: "matrix", cols, parts: parts.map(({ name, bytes }) => [name, bytes.length]) },
+    manifest: {
+      kind: "matrix",
+      cols,
+      arrays: arrays.map(({ name, bytes }) => [name, bytes.length]),
+    },
     *input(spare) {
-      for (const { bytes, unit } of parts) {
+      for (const { bytes, unit } of arrays) {
         yield* copies(bytes, spare, unit * Math.max(1, Math.floor(CHUNK_BYTES / unit)));
       }
     },
@@ -34,7 +38,7 @@ const PATH_OR_URL =
 
 function fileFeed(source: unknown, signal?: AbortSignal): Feed {
   const file = (input: Input, total?: number, decoded = false): Feed => ({
-    layout: { kind: "file", total, decoded },
+    manifest: { kind: "file", total, decoded },
     input,
   });
   const oneLine = typeof source === "string" && source.length < 4096 && !/[\r\n|]/.test(source);
@@ -73,11 +77,11 @@ function fileFeed(source: unknown, signal?: AbortSignal): Feed {
 /** A feed that can be sent twice. What can be read only once is kept in memory the first time. */
 export function repeatable(source: unknown, signal?: AbortSignal): Feed {
   const feed = feedOf(source, signal);
-  if (feed.layout.kind !== "file" || feed.layout.total !== undefined || feed.layout.decoded)
+  if (feed.manifest.kind !== "file" || feed.manifest.total !== undefined || feed.manifest.decoded)
     return feed;
   let kept: Chunk[] | undefined;
   return {
-    layout: feed.layout,
+    manifest: feed.manifest,
     async *input(spare) {
       if (kept) return yield* kept;
       kept = [];

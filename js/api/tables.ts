@@ -18,7 +18,7 @@ export function fileOf(option: string, model: unknown): ModelFile {
 }
 
 /** A table in the worker, which is freed when its last holder lets go. */
-export class Table {
+export class RemoteTable {
   readonly id: Id = newId();
   /** What reading noticed. */
   warnings: Warning[] = [];
@@ -41,7 +41,7 @@ export class Table {
 }
 
 /** What a source is read like, unless its options say otherwise. */
-export type Like = ModelFile | Table | undefined;
+export type Like = ModelFile | RemoteTable | undefined;
 
 export function readOptions(options: ReadOptions | undefined, outer?: AbortSignal) {
   const { like, onProgress, signal, settings } = withSettings(options, [
@@ -59,7 +59,7 @@ export function readOptions(options: ReadOptions | undefined, outer?: AbortSigna
 
 /** The tables of one call, all in one engine. They are held until the call ends. */
 export class Scope {
-  readonly #held: Table[] = [];
+  readonly #held: RemoteTable[] = [];
 
   private constructor(
     readonly engine: Engine,
@@ -81,8 +81,8 @@ export class Scope {
   }
 
   /** The table behind a Dataset, or undefined for anything else. */
-  hold(data: unknown): Table | undefined {
-    const table = (data as { [TABLE]?: () => Table } | undefined)?.[TABLE]?.().hold();
+  hold(data: unknown): RemoteTable | undefined {
+    const table = (data as { [TABLE]?: () => RemoteTable } | undefined)?.[TABLE]?.().hold();
     if (table) this.#held.push(table);
     return table;
   }
@@ -92,22 +92,22 @@ export class Scope {
     options: ReadOptions | undefined,
     otherwiseLike?: Like,
     feed?: Feed,
-  ): Promise<Table> {
+  ): Promise<RemoteTable> {
     const {
       settings,
       onProgress,
       signal,
       like = otherwiseLike,
     } = readOptions(options, this.signal);
-    const { layout, input } = feed ?? feedOf(source, signal);
+    const { manifest, input } = feed ?? feedOf(source, signal);
     const { engine } = this;
-    const table = new Table(engine);
+    const table = new RemoteTable(engine);
     this.#held.push(table);
     const likeIds =
-      like instanceof Table ? { table: like.id } : like && { model: engine.lend(like) };
+      like instanceof RemoteTable ? { table: like.id } : like && { model: engine.lend(like) };
     table.warnings = await engine.call(
       "read",
-      { id: table.id, layout, settings, like: likeIds },
+      { id: table.id, manifest, settings, like: likeIds },
       { input, onProgress, signal },
     );
     return table;

@@ -1,5 +1,5 @@
 import { type Failure, TabfitError } from "../errors.js";
-import type { Chunk, Command, Id, Report } from "../protocol.js";
+import type { Chunk, Command, Id, Reply } from "../protocol.js";
 import type { Operations } from "../worker/operations.js";
 import { type Pool, type PoolSettings, startPool } from "./pool.js";
 
@@ -27,8 +27,8 @@ export interface CallOptions {
   stop?: AbortSignal | undefined;
 }
 
-interface Call {
-  hear(report: Report): void;
+interface PendingCall {
+  hear(reply: Reply): void;
   reject(reason: unknown): void;
 }
 
@@ -36,7 +36,7 @@ interface Call {
 export class Engine {
   failure?: Failure;
   pool?: Pool;
-  readonly #calls = new Map<Id, Call>();
+  readonly #calls = new Map<Id, PendingCall>();
   /** The least recently used first. */
   readonly #models = new Set<Id>();
   readonly #unsent: [Command, ArrayBuffer[]][] = [];
@@ -69,22 +69,22 @@ export class Engine {
         this.#keepAliveWhileBusy();
         flow.wake();
       };
-      const call: Call = {
+      const call: PendingCall = {
         reject: (reason) => {
           close();
           this.#post({ type: "cancel", id });
           reject(reason);
         },
-        hear: (report) => {
-          if (report.type === "result") {
+        hear: (reply) => {
+          if (reply.type === "result") {
             close();
-            resolve(report.value as never);
-          } else if (report.type === "refused") {
-            call.reject(new TabfitError(report.failure));
-          } else if (report.type === "progress") {
-            for (const event of report.events) if (isOpen()) onProgress?.(event as never);
+            resolve(reply.value as never);
+          } else if (reply.type === "refused") {
+            call.reject(new TabfitError(reply.failure));
+          } else if (reply.type === "progress") {
+            for (const event of reply.events) if (isOpen()) onProgress?.(event as never);
           } else {
-            if (report.buffer) flow.spare.push(report.buffer);
+            if (reply.buffer) flow.spare.push(reply.buffer);
             flow.room++;
             flow.wake();
           }
@@ -135,10 +135,10 @@ export class Engine {
     for (const thread of [pool.coordinator, ...pool.helpers]) {
       thread.onFailure = (failure) => this.#fail(failure);
     }
-    pool.coordinator.onReport = (report) => {
-      const call = this.#calls.get(report.id);
+    pool.coordinator.onReply = (reply) => {
+      const call = this.#calls.get(reply.id);
       try {
-        call?.hear(report);
+        call?.hear(reply);
       } catch (thrownByCallback) {
         call?.reject(thrownByCallback);
       }

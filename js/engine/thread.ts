@@ -1,5 +1,5 @@
 import type { Failure } from "../errors.js";
-import type { Ready, Report, Step } from "../protocol.js";
+import type { Ready, Reply, StartupStep } from "../protocol.js";
 import { type Host, type HostWorker, workerFailure } from "./host.js";
 
 /** How long a worker may take to give its first answer, and each later one while it starts. */
@@ -10,7 +10,7 @@ const STEP_SECONDS = 60;
 export class Thread {
   /** Hears of a failure that no step of starting was waiting for. */
   onFailure: (failure: Failure) => void = () => {};
-  onReport: (report: Report) => void = () => {};
+  onReply: (reply: Reply) => void = () => {};
   readonly worker: HostWorker;
   readonly #host: Host;
   #step?: { resolve(ready: Ready): void; reject(failure: Failure): void };
@@ -23,7 +23,7 @@ export class Thread {
       message: (message) => {
         if (message.type === "failed") this.#fail(message.failure);
         else if (message.type === "ready") this.#step?.resolve(message);
-        else this.onReport(message);
+        else this.onReply(message);
       },
     });
   }
@@ -37,7 +37,7 @@ export class Thread {
   }
 
   /** Takes the worker through a step of starting. Rejects with a `Failure`. */
-  async ask(step: Step): Promise<Ready> {
+  async ask(step: StartupStep): Promise<Ready> {
     if (this.#failure) throw this.#failure;
     const seconds = step.type === "greet" ? GREETING_SECONDS : STEP_SECONDS;
     // Counting ticks, not time, forgives a caller's thread that was blocked or asleep meanwhile.

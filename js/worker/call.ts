@@ -1,4 +1,4 @@
-import type { Chunk, Id, Report } from "../protocol.js";
+import type { Chunk, Id, Reply } from "../protocol.js";
 import type { Job } from "./bindings.js";
 import { turn } from "./turns.js";
 
@@ -7,7 +7,7 @@ const SLICE = 15;
 /** A call's first turns go before others', so that a short one hardly waits for a long one. */
 const URGENT_TURNS = 2;
 
-export type Post = (report: Report, transfer?: ArrayBuffer[]) => void;
+export type Post = (reply: Reply, transfer?: ArrayBuffer[]) => void;
 
 type Owned = { free(): void };
 

@@ -1,8 +1,8 @@
 // The script of every worker. The first loads the wasm and serves calls; the others join its pool.
 
-import { type Failure, isFailure } from "../errors.js";
-import type { Command, FromWorker, Id, Ready, Step } from "../protocol.js";
 import { compile, loadFailure } from "../compile.js";
+import { type Failure, isFailure } from "../errors.js";
+import type { Command, FromWorker, Id, Ready, StartupStep } from "../protocol.js";
 import { crashFailure, instantiate, memory, rust } from "./bindings.js";
 import { CANCELLED, Call } from "./call.js";
 import { operations } from "./operations.js";
@@ -54,7 +54,7 @@ async function serve(id: Id, name: string, args: unknown): Promise<void> {
   call.freeAll();
 }
 
-async function handle(message: Step | Command): Promise<void> {
+async function handle(message: StartupStep | Command): Promise<void> {
   switch (message.type) {
     case "greet":
       if (message.buildId !== BUILD_ID) {

@@ -16,11 +16,11 @@ import type {
 } from "../types.js";
 import { type CsvWriter, memory, rust, type Trained, type Training } from "./bindings.js";
 import type { Call } from "./call.js";
-import { eachPiece, type Layout, readTable } from "./reading.js";
+import { eachPiece, type Manifest, readTable } from "./reading.js";
 import { keep, modelAt, tableAt } from "./store.js";
 
 /** Options for Rust, and the names of those that JavaScript kept, which a typo may have meant. */
-export interface Settings {
+export interface OptionsJson {
   json: string;
   otherNames: string[];
 }
@@ -37,27 +37,27 @@ export interface Scored<T> {
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
-interface Pair {
+interface ModelAndTable {
   model: Id;
   table: Id;
 }
 
-interface Request {
+interface TrainArguments {
   table: Id;
   validation?: Id | undefined;
   init?: Id | undefined;
   /** Whether anyone hears of progress. Each message takes a core from training for a moment. */
   watched?: boolean;
-  settings: Settings;
+  settings: OptionsJson;
 }
 
-const trainingOf = ({ json, otherNames }: Settings, call: Call) =>
+const trainingOf = ({ json, otherNames }: OptionsJson, call: Call) =>
   call.own(new rust.Training(json, otherNames));
 
-const readingOf = ({ json, otherNames }: Settings, call: Call) =>
+const readingOf = ({ json, otherNames }: OptionsJson, call: Call) =>
   call.own(new rust.Reading(json, otherNames));
 
-function requested({ validation, init, settings, watched }: Request, call: Call): Training {
+function requested({ validation, init, settings, watched }: TrainArguments, call: Call): Training {
   const training = trainingOf(settings, call);
   if (validation) training.validateOn(tableAt(validation));
   if (init) training.goOnFrom(modelAt(init));
@@ -76,13 +76,18 @@ export const operations = {
   }),
 
   async read(
-    args: { id: Id; layout: Layout; settings: Settings; like?: Partial<Pair> | undefined },
+    args: {
+      id: Id;
+      manifest: Manifest;
+      settings: OptionsJson;
+      like?: Partial<ModelAndTable> | undefined;
+    },
     call: Call,
   ): Promise<Warning[]> {
     const reading = readingOf(args.settings, call);
     if (args.like?.model) reading.likeModel(modelAt(args.like.model));
     if (args.like?.table) reading.likeTable(tableAt(args.like.table));
-    const table = await readTable(call, args.layout, reading);
+    const table = await readTable(call, args.manifest, reading);
     keep(args.id, table);
     return table.warnings();
   },
@@ -96,13 +101,13 @@ export const operations = {
   summary: ({ table }: { table: Id }, call: Call) =>
     call.finish<ColumnSummary[]>(tableAt(table).summary()),
 
-  task: ({ table, settings }: Request, call: Call) =>
+  task: ({ table, settings }: TrainArguments, call: Call) =>
     call.finish<Task>(trainingOf(settings, call).task(tableAt(table))),
 
-  checkTraining: ({ settings }: { settings: Settings }, call: Call) =>
+  checkTraining: ({ settings }: { settings: OptionsJson }, call: Call) =>
     void trainingOf(settings, call),
 
-  async train(request: Request & { id: Id }, call: Call) {
+  async train(request: TrainArguments & { id: Id }, call: Call) {
     const model = await call.finish<Trained>(
       requested(request, call).train(tableAt(request.table)),
     );
@@ -110,24 +115,31 @@ export const operations = {
     return { bytes: model.save() as Bytes, info: model.info() as ModelInfo };
   },
 
-  crossValidate: (request: Request & { folds?: number | undefined }, call: Call) =>
+  crossValidate: (request: TrainArguments & { folds?: number | undefined }, call: Call) =>
     call.finish<CrossValidation>(
       requested(request, call).crossValidate(tableAt(request.table), request.folds),
     ),
 
   modelInfo: ({ model }: { model: Id }): ModelInfo => modelAt(model).info(),
 
-  predict: ({ model, table, output }: Pair & { output: string }, call: Call) =>
+  predict: ({ model, table, output }: ModelAndTable & { output: string }, call: Call) =>
     call.finish<Scored<Float64Array>>(modelAt(model).predict(tableAt(table), output)),
 
-  evaluate: ({ model, table, positive }: Pair & { positive?: Label | undefined }, call: Call) =>
-    call.finish<Scored<Metrics>>(modelAt(model).evaluate(tableAt(table), positive?.toString())),
+  evaluate: (
+    { model, table, positive }: ModelAndTable & { positive?: Label | undefined },
+    call: Call,
+  ) => call.finish<Scored<Metrics>>(modelAt(model).evaluate(tableAt(table), positive?.toString())),
 
-  explain: ({ model, table }: Pair, call: Call) =>
+  explain: ({ model, table }: ModelAndTable, call: Call) =>
     call.finish<Scored<Explanation>>(modelAt(model).explain(tableAt(table))),
 
   async annotate(
-    { model, table, layout, settings }: Pair & { layout: Layout; settings: Settings },
+    {
+      model,
+      table,
+      manifest,
+      settings,
+    }: ModelAndTable & { manifest: Manifest; settings: OptionsJson },
     call: Call,
   ): Promise<Scored<Blob>> {
     const { value, warnings } = await call.finish<Scored<CsvWriter>>(
@@ -135,9 +147,9 @@ export const operations = {
     );
     const writer = call.own(value);
     const parts: Blob[] = [];
-    if (layout.kind === "file") {
+    if (manifest.kind === "file") {
       const write = (text: Uint8Array) => void parts.push(new Blob([writer.push(text) as Bytes]));
-      await eachPiece(call, layout, readingOf(settings, call), write);
+      await eachPiece(call, manifest, readingOf(settings, call), write);
     }
     return {
       value: new Blob([...parts, call.disown(writer).finish() as Bytes], { type: "text/csv" }),

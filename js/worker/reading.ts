@@ -5,11 +5,11 @@ import { type Data, type Reading, rust } from "./bindings.js";
 import type { Call } from "./call.js";
 import { utf8 } from "./text.js";
 
-type FileLayout = { kind: "file"; total?: number | undefined; decoded: boolean };
-type MatrixLayout = { kind: "matrix"; cols: number; parts: [name: string, bytes: number][] };
+type FileManifest = { kind: "file"; total?: number | undefined; decoded: boolean };
+type MatrixManifest = { kind: "matrix"; cols: number; arrays: [name: string, bytes: number][] };
 
 /** What a call's chunks are. `decoded` marks a string, to which `encoding` does not apply. */
-export type Layout = FileLayout | MatrixLayout | { kind: "rows" };
+export type Manifest = FileManifest | MatrixManifest | { kind: "rows" };
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -21,7 +21,7 @@ const SAMPLE = 64 << 20;
 /** Hands a file to `take` as UTF-8, with the number of the file's own bytes so far. */
 export async function eachPiece(
   call: Call,
-  { decoded }: FileLayout,
+  { decoded }: FileManifest,
   reading: Reading,
   take: (text: Bytes, bytes: number) => void,
 ): Promise<void> {
@@ -40,22 +40,22 @@ export async function eachPiece(
   }
 }
 
-async function readFile(call: Call, layout: FileLayout, reading: Reading): Promise<Data> {
+async function readFile(call: Call, manifest: FileManifest, reading: Reading): Promise<Data> {
   const reader = call.own(new rust.FileReader(reading));
   const progress: ReadProgress = {
     bytes: 0,
     rows: 0,
-    ...(layout.total && { total: layout.total }),
+    ...(manifest.total && { total: manifest.total }),
   };
-  await eachPiece(call, layout, reading, (text, bytes) => {
+  await eachPiece(call, manifest, reading, (text, bytes) => {
     call.report({ ...progress, bytes, rows: reader.push(text) });
-    if (layout.total && progress.bytes < SAMPLE && bytes >= SAMPLE) {
-      reader.checkFit(bytes / layout.total);
+    if (manifest.total && progress.bytes < SAMPLE && bytes >= SAMPLE) {
+      reader.checkFit(bytes / manifest.total);
     }
     progress.bytes = bytes;
   });
   const table = await call.finish<Data>(call.disown(reader).finish());
-  call.report({ ...progress, bytes: layout.total ?? progress.bytes, rows: table.rows() });
+  call.report({ ...progress, bytes: manifest.total ?? progress.bytes, rows: table.rows() });
   return table;
 }
 
@@ -80,12 +80,12 @@ async function readRows(call: Call, reading: Reading): Promise<Data> {
 
 async function readMatrix(
   call: Call,
-  { cols, parts }: MatrixLayout,
+  { cols, arrays }: MatrixManifest,
   reading: Reading,
 ): Promise<Data> {
   reading.refuseForMatrix();
   const reader = call.own(new rust.MatrixReader(cols));
-  for (const [name, bytes] of parts) reader.expect(name, bytes);
+  for (const [name, bytes] of arrays) reader.expect(name, bytes);
   for await (const chunk of call.chunks<Bytes>()) {
     await call.pause();
     reader.push(chunk);
@@ -93,7 +93,7 @@ async function readMatrix(
   return call.finish(call.disown(reader).finish());
 }
 
-export function readTable(call: Call, layout: Layout, reading: Reading): Promise<Data> {
-  if (layout.kind === "file") return readFile(call, layout, reading);
-  return layout.kind === "rows" ? readRows(call, reading) : readMatrix(call, layout, reading);
+export function readTable(call: Call, manifest: Manifest, reading: Reading): Promise<Data> {
+  if (manifest.kind === "file") return readFile(call, manifest, reading);
+  return manifest.kind === "rows" ? readRows(call, reading) : readMatrix(call, manifest, reading);
 }

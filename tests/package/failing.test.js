@@ -54,7 +54,7 @@ async function breakDuringRun(t, { fault, worker }) {
   // Rust panics when its pool is started twice, and when it is sent an array that it did not expect.
   if (fault === "helperPanic") Atomics.store(new Int32Array(memory.buffer, 12, 1), 0, 1);
   if (fault === "panic") {
-    t.tamperWithMessages((message) => message.args?.layout?.parts?.splice(0));
+    t.tamperWithMessages((message) => message.args?.manifest?.arrays?.splice(0));
     t.outcome(t.readData(t.matrix(10, 2)));
   }
   return {
