@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use crate::wording::list_some;
+
 /// The result of anything in tabfit that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -234,13 +236,5 @@ impl Warning {
     pub(crate) fn settled_by(mut self, option: &str) -> Self {
         self.option = Some(option.to_owned());
         self
-    }
-}
-
-/// The first few of `all` items, and how many more there are.
-pub(crate) fn list_some(first: &[String], all: usize) -> String {
-    match all - first.len() {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
     }
 }

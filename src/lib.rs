@@ -45,6 +45,7 @@ mod train;
 mod trees;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
+mod wording;
 
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode};
 pub use linear::GradientEvaluator;

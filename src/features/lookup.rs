@@ -3,9 +3,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::error::{Error, ErrorCode, Result, Warning, list_some};
+use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::read;
 use crate::table::{Column, ColumnSpec, Table};
+pub use crate::wording::quoted_list;
 
 /// A table or a part of one: borrowed, or owned with others, as a conversion of a column is.
 #[derive(Clone, Debug)]
@@ -44,13 +45,4 @@ pub fn column_like<'a>(
 ) -> Result<Held<'a>> {
     let converted = read::conform(column, spec, warnings)?;
     Ok(converted.map_or(Held::Borrowed(column), |column| Held::Shared(Arc::new(column))))
-}
-
-/// The first few items in quotes, and how many more there are.
-pub fn quoted_list<'a>(mut items: impl Iterator<Item = &'a str>) -> String {
-    fn list(items: &mut dyn Iterator<Item = &str>) -> String {
-        let shown: Vec<String> = items.take(8).map(|item| format!("\"{item}\"")).collect();
-        list_some(&shown, shown.len() + items.count())
-    }
-    list(&mut items)
 }

@@ -68,7 +68,10 @@ impl<'a> Solver<'a> {
                     (algorithm == Algorithm::Adagrad, (rate, options.tolerance()));
                 Method::Sgd(Sgd::new(&objective, &point, visits, adaptive, settings)?.into())
             }
-            _ => Method::Cd(CoordinateDescent::new(&objective, options)?.into()),
+            Algorithm::Cd => Method::Cd(CoordinateDescent::new(&objective, options)?.into()),
+            Algorithm::Auto | Algorithm::Gbdt | Algorithm::Goss => {
+                unreachable!("only the linear family comes here")
+            }
         };
         let delay = match &method {
             Method::Svrg(_) if rate.is_none() => Some(4),

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::define::{Choice, Kind, OptionSpec};
 use crate::error::{Error, ErrorCode, Result};
+use crate::wording::nearest;
 
 pub fn parse<T: DeserializeOwned>(options: Value, specs: &[OptionSpec]) -> Result<T> {
     let Value::Object(map) = &options else {
@@ -19,9 +20,7 @@ pub fn parse<T: DeserializeOwned>(options: Value, specs: &[OptionSpec]) -> Resul
 pub fn each(options: &Map<String, Value>, specs: &[OptionSpec]) -> Result<()> {
     for (name, value) in options {
         let Some(spec) = specs.iter().find(|spec| spec.name == name) else {
-            let hint = nearest(name, specs.iter().map(|spec| spec.name)).unwrap_or_default();
-            let message = format!("There is no option `{name}`. Did you mean `{hint}`?");
-            return Err(Error::new(ErrorCode::UnknownOption, message));
+            return Err(unknown_option(name, specs.iter().map(|spec| spec.name)));
         };
         if !spec.kind.accepts(value) {
             // JSON turns NaN and the infinities into null.
@@ -33,24 +32,11 @@ pub fn each(options: &Map<String, Value>, specs: &[OptionSpec]) -> Result<()> {
     Ok(())
 }
 
-/// The candidate that is most like `name`.
-pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |text: &str| -> String {
-        text.chars()
-            .filter(|letter| *letter != '_')
-            .take(64)
-            .map(|c| c.to_ascii_lowercase())
-            .collect()
-    };
-    let name = plain(name);
-    let distance = |candidate: &str| {
-        let candidate = plain(candidate);
-        let overlaps = name.contains(&candidate) || candidate.contains(&name);
-        let edits =
-            strsim::osa_distance(&name, &candidate) * 100 / name.len().max(candidate.len()).max(1);
-        if overlaps { edits / 2 } else { edits }
-    };
-    candidates.min_by_key(|candidate| distance(candidate))
+/// The error for a name that is none of the `known` options.
+pub fn unknown_option<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
+    let hint = nearest(name, known).map(|near| format!(" Did you mean `{near}`?"));
+    let message = format!("There is no option `{name}`.{}", hint.unwrap_or_default());
+    Error::new(ErrorCode::UnknownOption, message)
 }
 
 pub fn to_map(options: &impl Serialize) -> Map<String, Value> {

@@ -11,7 +11,7 @@ mod train;
 pub use define::OptionSpec;
 pub use read::{ColumnType, DateOrder, Decimal, Format, ReadOptions};
 pub use train::{
-    Algorithm, ColumnRef, EarlyStopping, ExportFormat, LossName, Selector, TrainOptions,
+    Algorithm, ColumnRef, EarlyStopping, ExportFormat, Family, LossName, Selector, TrainOptions,
 };
 
-pub(crate) use check::{nearest, to_map};
+pub(crate) use check::{to_map, unknown_option};

@@ -197,12 +197,21 @@ options! {
     }
 }
 
-impl Algorithm {
-    pub(crate) fn grows_trees(self) -> bool {
-        matches!(self, Gbdt | Goss)
-    }
+/// The kind of model that an algorithm trains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// A blend of the others.
+    Auto,
+    Trees,
+    Linear,
+}
 
-    pub(crate) fn is_linear(self) -> bool {
-        self != Auto && !self.grows_trees()
+impl Algorithm {
+    pub(crate) fn family(self) -> Family {
+        match self {
+            Auto => Family::Auto,
+            Gbdt | Goss => Family::Trees,
+            Cd | Cg | Svrg | Momentum | Sgd | Adagrad => Family::Linear,
+        }
     }
 }

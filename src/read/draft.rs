@@ -7,8 +7,9 @@ use super::cells::{Cells, Spellings};
 use super::values::word;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CELL_BYTES, MAX_COLUMNS};
-use crate::options::{ColumnType, Format, ReadOptions, nearest};
+use crate::options::{ColumnType, Format, ReadOptions};
 use crate::table::{ColumnSpec, Schema};
+use crate::wording::did_you_mean;
 
 pub type NameMap = HashMap<String, usize, foldhash::fast::FixedState>;
 
@@ -138,9 +139,9 @@ impl Given {
             return Ok(());
         };
         let message = format!(
-            "`types` names the column {}, which is not in the data. Did you mean {}?",
+            "`types` names the column {}, which is not in the data.{}",
             word::quote(absent),
-            word::quote(nearest(absent, names()).unwrap_or_default()),
+            did_you_mean(absent, names()),
         );
         Err(Error::new(ErrorCode::MissingColumn, message).in_column(absent).settled_by("types"))
     }

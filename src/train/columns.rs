@@ -2,15 +2,16 @@
 
 use super::split::Splitter;
 use crate::error::{Error, ErrorCode, Result};
-use crate::features::{find_column, quoted_list};
+use crate::features::find_column;
 use crate::model::{Model, Roles};
 use crate::num::sorted_by;
-use crate::options::{ColumnRef, TrainOptions, nearest};
+use crate::options::{ColumnRef, TrainOptions};
 use crate::table::{Body, ColumnSpec, Origin, Table, Values};
+use crate::wording::{did_you_mean, quote, quoted_list};
 
 /// Positions in the table.
 #[derive(Clone, Debug, Default)]
-pub struct Parts {
+pub struct ColumnIndices {
     pub target: Option<usize>,
     pub weight: Option<usize>,
     pub offset: Option<usize>,
@@ -20,12 +21,12 @@ pub struct Parts {
     pub features: Vec<usize>,
 }
 
-impl Parts {
+impl ColumnIndices {
     pub fn new(table: &Table, options: &TrainOptions) -> Result<Self> {
         let find = |option, column: &Option<ColumnRef>| {
             column.as_ref().map(|column| position(table, option, column)).transpose()
         };
-        let mut parts = Self {
+        let mut indices = Self {
             target: find("target", &options.target)?,
             weight: find("weight", &options.weight)?,
             offset: find("offset", &options.offset)?,
@@ -35,9 +36,9 @@ impl Parts {
         };
         let carried = &table.carried;
         let alternatives = [
-            ("target", parts.target, "labels", &carried.labels),
-            ("weight", parts.weight, "weights", &carried.weights),
-            ("offset", parts.offset, "offsets", &carried.offsets),
+            ("target", indices.target, "labels", &carried.labels),
+            ("weight", indices.weight, "weights", &carried.weights),
+            ("offset", indices.offset, "offsets", &carried.offsets),
         ];
         let mut taken = vec![false; table.columns().len()];
         for (option, column, array, values) in alternatives {
@@ -52,7 +53,7 @@ impl Parts {
             };
             return Err(Error::new(ErrorCode::InvalidOption, message).settled_by(option));
         }
-        if parts.target.is_none() && carried.labels.is_none() {
+        if indices.target.is_none() && carried.labels.is_none() {
             let message = match &table.body {
                 Body::Columns(_) => {
                     format!("Say which column to predict with `target`: {}.", names(table))
@@ -64,13 +65,13 @@ impl Parts {
         for column in options.ignore.iter().flatten() {
             taken[position(table, "ignore", column)?] = true;
         }
-        parts.features =
-            (0..taken.len()).filter(|&at| !taken[at] && parts.group != Some(at)).collect();
-        if parts.features.is_empty() && matches!(table.body, Body::Columns(_)) {
+        indices.features =
+            (0..taken.len()).filter(|&at| !taken[at] && indices.group != Some(at)).collect();
+        if indices.features.is_empty() && matches!(table.body, Body::Columns(_)) {
             let message = "No column is left to learn from, besides the target and those left out.";
             return Err(Error::new(ErrorCode::EmptyData, message).settled_by("ignore"));
         }
-        Ok(parts)
+        Ok(indices)
     }
 
     pub fn roles(&self, table: &Table) -> Roles {
@@ -151,11 +152,10 @@ fn position(table: &Table, option: &'static str, column: &ColumnRef) -> Result<u
             if let Ok(found) = find_column(table, name, 0) {
                 return Ok(found);
             }
-            let near = nearest(name, columns.iter().map(|column| column.spec.name.as_str()));
             let message = format!(
-                "`{option}` names the column \"{name}\", which the data does not have. The nearest is \
-                 \"{}\". The columns are {}.",
-                near.unwrap_or_default(),
+                "`{option}` names the column {}, which the data does not have.{} The columns are {}.",
+                quote(name),
+                did_you_mean(name, columns.iter().map(|column| column.spec.name.as_str())),
                 names(table)
             );
             Error::new(ErrorCode::MissingColumn, message).in_column(name)

@@ -6,7 +6,7 @@ use crate::learner::{Learner, Outlook, Problem};
 use crate::linear;
 use crate::loss::{BuiltinLoss, Targets};
 use crate::model::{Progress, Scorer, StopReason};
-use crate::options::{EarlyStopping, TrainOptions};
+use crate::options::{EarlyStopping, Family, TrainOptions};
 use crate::task::pause;
 use crate::trees::{Binned, Booster, Settings};
 
@@ -25,14 +25,14 @@ pub struct Fit {
 
 /// What the driver needs of a problem. It has no frames, so it can outlive the table.
 #[derive(Clone, Copy)]
-pub struct Course<'a> {
+pub struct RunSettings<'a> {
     pub options: &'a TrainOptions,
     pub loss: BuiltinLoss,
     pub validation: Option<&'a Targets>,
     pub earlier_iterations: u32,
 }
 
-impl<'a> From<Problem<'a>> for Course<'a> {
+impl<'a> From<Problem<'a>> for RunSettings<'a> {
     fn from(Problem { options, loss, validation, earlier_iterations, .. }: Problem<'a>) -> Self {
         Self { options, loss, validation: validation.map(|rows| rows.targets), earlier_iterations }
     }
@@ -40,24 +40,30 @@ impl<'a> From<Problem<'a>> for Course<'a> {
 
 /// Runs the one solver that the problem's options name.
 pub async fn solve(problem: Problem<'_>, control: &Control<'_>) -> Result<Fit> {
-    if problem.options.algorithm().is_linear() {
-        let solver = linear::Solver::new(problem).await?;
-        let deviations = Some(solver.deviations()?);
-        return Ok(Fit { deviations, ..drive(solver, problem.into(), control).await? });
+    match problem.options.algorithm().family() {
+        Family::Linear => {
+            let solver = linear::Solver::new(problem).await?;
+            let deviations = Some(solver.deviations()?);
+            Ok(Fit { deviations, ..drive(solver, problem.into(), control).await? })
+        }
+        Family::Trees => {
+            let binned = Binned::new(problem, Settings::new(&problem)?).await?;
+            let booster = Booster::new(binned, problem.training.targets).await?;
+            drive(booster, problem.into(), control).await
+        }
+        Family::Auto => unreachable!("`auto` gives each of its members an algorithm"),
     }
-    let binned = Binned::new(problem, Settings::new(&problem)?).await?;
-    drive(Booster::new(binned, problem.training.targets).await?, problem.into(), control).await
 }
 
 /// Steps a learner at least once, and on until one of the options or the caller ends it.
 pub async fn drive(
     mut learner: impl Learner,
-    course: Course<'_>,
+    settings: RunSettings<'_>,
     control: &Control<'_>,
 ) -> Result<Fit> {
-    let options = course.options;
+    let options = settings.options;
     let patience = match options.early_stopping() {
-        EarlyStopping::After(iterations) if course.validation.is_some() => Some(iterations),
+        EarlyStopping::After(iterations) if settings.validation.is_some() => Some(iterations),
         _ => None,
     };
     let (mut history, mut kept) = (Vec::new(), None::<Progress>);
@@ -70,12 +76,12 @@ pub async fn drive(
             break;
         }
         let mut validation = None;
-        if let Some(targets) = course.validation {
-            let loss = targets.mean_loss(&course.loss, learner.validation_scores().await?);
+        if let Some(targets) = settings.validation {
+            let loss = targets.mean_loss(&settings.loss, learner.validation_scores().await?);
             validation = Some(if loss.is_finite() { loss } else { f64::MAX });
         }
         let progress = Progress {
-            iteration: course.earlier_iterations.saturating_add(count),
+            iteration: settings.earlier_iterations.saturating_add(count),
             passes: step.passes,
             seconds: control.seconds(),
             objective: step.objective,

@@ -1,7 +1,7 @@
 //! From a job to a model: hold rows out, fit the encoder on the rest, and run the algorithm.
 
 use super::auto::{self, Findings};
-use super::driver::{Course, Fit, drive, solve};
+use super::driver::{Fit, RunSettings, drive, solve};
 use super::job::Job;
 use super::split::Splitter;
 use super::{Control, checks, settle};
@@ -10,7 +10,7 @@ use crate::features::{Encoder, Frame, Held};
 use crate::learner::{Examples, Problem};
 use crate::loss::BuiltinLoss;
 use crate::model::{Labelled, Model, Record, Report, Scorer, Slots, importance_by_column};
-use crate::options::{Algorithm, TrainOptions};
+use crate::options::{Algorithm, Family, TrainOptions};
 use crate::table::Table;
 use crate::task::pause;
 use crate::trees::{Binned, Booster, Settings};
@@ -32,13 +32,13 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let init = job.init.map(|init| widened(&init.scorer, &frame));
 
     let mut options = job.options.clone();
-    options.standardize.get_or_insert(settle::standardizes(&job.table, &job.parts.features));
+    options.standardize.get_or_insert(settle::standardizes(&job.table, &job.indices.features));
     let (options, init) = (&options, init.as_ref());
     let earlier_iterations = job.init.map_or(0, |init| init.record.iterations);
     let training = Examples { frame: &frame, targets };
     let problem = Problem { training, validation, loss, options, init, earlier_iterations };
     warnings.extend(checks::examples(&job, &encoder, &problem).await?);
-    let is_only_trees = matches!(options.algorithm(), Algorithm::Gbdt | Algorithm::Goss)
+    let is_only_trees = options.algorithm().family() == Family::Trees
         && init.is_none_or(|init| init.linear().is_none());
     let (run, Findings { report, mut held_out, linear_share }) = if is_only_trees {
         drop(job.labelled.rows);
@@ -47,8 +47,8 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         drop(frame);
         drop(job.table);
         let validation = validation.map(|rows| rows.targets);
-        let course = Course { options, loss, validation, earlier_iterations };
-        (drive(Booster::new(binned, targets).await?, course, control).await?, Findings::default())
+        let settings = RunSettings { options, loss, validation, earlier_iterations };
+        (drive(Booster::new(binned, targets).await?, settings, control).await?, Findings::default())
     } else {
         run_on_frames(problem, &job.splitter, control).await?
     };
@@ -87,9 +87,9 @@ async fn run_on_frames(
     splitter: &Splitter,
     control: &Control<'_>,
 ) -> Result<(Fit, Findings)> {
-    let (mut run, findings) = match problem.options.algorithm() {
-        Algorithm::Auto => auto::run(problem, splitter, control).await?,
-        _ => (solve(problem, control).await?, Findings::default()),
+    let (mut run, findings) = match problem.options.algorithm().family() {
+        Family::Auto => auto::run(problem, splitter, control).await?,
+        Family::Trees | Family::Linear => (solve(problem, control).await?, Findings::default()),
     };
     if let (None, Some(model)) = (&run.deviations, run.scorer.linear()) {
         let Examples { frame, targets } = problem.training;
@@ -102,8 +102,8 @@ async fn encoder_for(job: &Job<'_>, warnings: &mut Vec<Warning>) -> Result<Encod
     let rows = &job.labelled.rows;
     let Some(init) = job.init else {
         let mut encoder =
-            Encoder::fit(&job.table, rows, &job.parts.features, &job.options, warnings).await?;
-        encoder.schema.target = job.parts.target;
+            Encoder::fit(&job.table, rows, &job.indices.features, &job.options, warnings).await?;
+        encoder.schema.target = job.indices.target;
         return Ok(encoder);
     };
     let mut encoder = init.encoder.clone();

@@ -1,6 +1,6 @@
 //! A request to train, checked and resolved against its data, before anything is fitted.
 
-use super::columns::{self, Parts};
+use super::columns::{self, ColumnIndices};
 use super::settle::{self, Splits};
 use super::split::Splitter;
 use super::target;
@@ -25,7 +25,7 @@ pub struct Job<'a> {
     pub table: Held<'a, Table>,
     /// With `algorithm`, `loss` and `seed` filled in.
     pub options: TrainOptions,
-    pub parts: Parts,
+    pub indices: ColumnIndices,
     pub roles: Roles,
     pub loss_name: LossName,
     pub classes: Vec<Label>,
@@ -52,10 +52,10 @@ impl<'a> Job<'a> {
         if table.rows() == 0 {
             return Err(Error::new(ErrorCode::EmptyData, "The data has no rows."));
         }
-        let mut parts = Parts::new(table, &options)?;
-        let mut roles = parts.roles(table);
+        let mut indices = ColumnIndices::new(table, &options)?;
+        let mut roles = indices.roles(table);
         if let Some(init) = init {
-            parts.keep_features_of(init, table)?;
+            indices.keep_features_of(init, table)?;
             roles.matrix_offsets |= init.roles.matrix_offsets;
             // The labels are read as the model's were, even under another name.
             if let (Some(target), Some(earlier)) = (&mut roles.target, &init.roles.target) {
@@ -63,7 +63,7 @@ impl<'a> Job<'a> {
                 target.name = name;
             }
         }
-        settle::refuse_unused(&options, table, &parts.features, splits, init.is_some())?;
+        settle::refuse_unused(&options, table, &indices.features, splits, init.is_some())?;
 
         let mut warnings = table.warnings().to_vec();
         let raw = roles.raw_labels(table, &mut warnings)?;
@@ -91,11 +91,11 @@ impl<'a> Job<'a> {
             || options.algorithm() == Algorithm::Auto;
         let strata =
             Some(&labelled.targets.labels[..]).filter(|_| splits_rows && !classes.is_empty());
-        let splitter = parts.splitter(table, &labelled.rows, strata)?;
+        let splitter = indices.splitter(table, &labelled.rows, strata)?;
         Ok(Self {
             table: held,
             options,
-            parts,
+            indices,
             roles,
             loss_name,
             classes,

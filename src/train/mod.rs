@@ -91,11 +91,11 @@ pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
 
 /// The loss and the classes that training would find.
 pub fn task(table: &Table, options: &TrainOptions) -> Result<(crate::LossName, Vec<crate::Label>)> {
-    let roles = columns::Parts::new(table, options)?.roles(table);
+    let roles = columns::ColumnIndices::new(table, options)?.roles(table);
     target::loss_and_classes(&roles.raw_labels(table, &mut Vec::new())?, options.loss)
 }
 
 /// The names of the columns that `auto` would leave out as identifiers.
 pub fn identifiers(table: &Table, options: &TrainOptions) -> Result<Vec<String>> {
-    Ok(checks::identifiers(table, &columns::Parts::new(table, options)?))
+    Ok(checks::identifiers(table, &columns::ColumnIndices::new(table, options)?))
 }

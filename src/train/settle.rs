@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Model;
 use crate::options::{Algorithm, EarlyStopping, LossName, OptionSpec, TrainOptions};
-use crate::options::{ColumnType, to_map};
+use crate::options::{ColumnType, Family, to_map};
 use crate::table::{Body, Table};
 
 /// These say how one run goes or where its columns are, so `init` does not pass them on.
@@ -28,7 +28,7 @@ const BY_FAMILY: [&str; 3] = ["l1", "l2", "learningRate"];
 pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
     let earlier = init.options();
     let (before, now) = (earlier.algorithm(), given.algorithm.unwrap_or(earlier.algorithm()));
-    if now.is_linear() && !init.scorer.trees().is_empty() {
+    if now.family() == Family::Linear && !init.scorer.trees().is_empty() {
         let message = format!(
             "The model in `init` has trees, which `{now}` cannot go on from. Use `gbdt` or `goss`, \
              or train afresh."
@@ -36,12 +36,13 @@ pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
         return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("algorithm"));
     }
     let loss_changes = given.loss.is_some_and(|loss| Some(loss) != earlier.loss);
+    let grows_trees = |algorithm: Algorithm| algorithm.family() == Family::Trees;
     let mut options = to_map(given);
     for (name, value) in to_map(earlier) {
         let passes_on = match name.as_str() {
             name if NOT_INHERITED.contains(&name) => false,
-            "learningRate" if !now.grows_trees() => now == before,
-            name if BY_FAMILY.contains(&name) => now.grows_trees() == before.grows_trees(),
+            "learningRate" if !grows_trees(now) => now == before,
+            name if BY_FAMILY.contains(&name) => grows_trees(now) == grows_trees(before),
             "huberDelta" | "quantile" => !loss_changes,
             "topK" => now == before && given.selector.is_none(),
             name => spec(name).is_some_and(|spec| spec.applies_to(now)),

@@ -1,11 +1,11 @@
 //! What the labels ask for: the loss, and the classes.
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::features::quoted_list;
 use crate::limits::{self, MAX_CLASSES};
 use crate::loss::{BuiltinLoss, Targets};
 use crate::model::{Label, Model, RawLabels};
 use crate::options::{LossName, TrainOptions};
+use crate::wording::quoted_list;
 
 /// The loss that was asked for or that suits the labels, and the classes in order.
 pub fn loss_and_classes(

@@ -15,7 +15,7 @@ const TINY_STEP: f64 = 0.5e6;
 
 /// What is left of the learners after a run.
 #[derive(Default)]
-pub struct Remains {
+pub struct FoldResults {
     /// Each learner's model.
     pub scorers: Vec<Scorer>,
     /// The kept models' validation scores, one learner's after another's.
@@ -30,7 +30,7 @@ pub struct Lockstep<'a, L> {
     scores: Vec<f64>,
     iterations: u32,
     best_iteration: u32,
-    remains: &'a mut Remains,
+    results: &'a mut FoldResults,
 }
 
 #[derive(Clone, Copy)]
@@ -65,9 +65,9 @@ impl<L: Learner> Runner<L> {
 }
 
 impl<'a, L> Lockstep<'a, L> {
-    pub fn new(learners: Vec<L>, stepping: Stepping, remains: &'a mut Remains) -> Self {
+    pub fn new(learners: Vec<L>, stepping: Stepping, results: &'a mut FoldResults) -> Self {
         let runners = learners.into_iter().map(|learner| Runner { learner, last: None }).collect();
-        Self { runners, stepping, scores: Vec::new(), iterations: 0, best_iteration: 0, remains }
+        Self { runners, stepping, scores: Vec::new(), iterations: 0, best_iteration: 0, results }
     }
 }
 
@@ -93,7 +93,7 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
         self.iterations += 1;
         if f64::from(self.iterations) <= f64::from(self.best_iteration) * self.stepping.stretch {
             self.runners[0].learner.keep();
-            self.remains.iterations = self.iterations;
+            self.results.iterations = self.iterations;
         }
         let steps = self.runners.iter().filter_map(|runner| runner.last);
         let together = |first: Step, other: Step| Step {
@@ -120,16 +120,16 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
 
     fn keep(&mut self) {
         self.runners.iter_mut().for_each(|runner| runner.learner.keep());
-        (self.best_iteration, self.remains.iterations) = (self.iterations, self.iterations);
-        std::mem::swap(&mut self.scores, &mut self.remains.scores);
+        (self.best_iteration, self.results.iterations) = (self.iterations, self.iterations);
+        std::mem::swap(&mut self.scores, &mut self.results.scores);
     }
 
-    /// The scorer is a placeholder, since the models go to the remains. The warnings are the
+    /// The scorer is a placeholder, since the models go to the results. The warnings are the
     /// first learner's.
     fn finish(self) -> (Scorer, Vec<Warning>) {
         let finished = self.runners.into_iter().map(|runner| runner.learner.finish());
         let warnings: Vec<_>;
-        (self.remains.scorers, warnings) = finished.unzip();
+        (self.results.scorers, warnings) = finished.unzip();
         (Scorer::constant(Vec::new()), warnings.into_iter().next().unwrap_or_default())
     }
 }

@@ -21,7 +21,7 @@ use blend::{Blend, Blender};
 use folds::{Design, Folds};
 use journal::Journal;
 use plan::Plan;
-use report::Story;
+use report::Summary;
 use trial::{Candidate, LINEAR_NAME, Trial};
 
 use super::driver::{Fit, solve};
@@ -91,14 +91,14 @@ pub async fn run(
         iterations,
     };
     let members: Vec<Member> = weighted().map(member).collect();
-    let story = Story {
+    let summary = Summary {
         rows: splitter.rows,
         design: folds.design,
         why_no_trees: plan.why_no_trees(),
         members: &members,
         was_cut_short: interruption.is_some(),
     };
-    let report = Some(Report { summary: story.summary(), members, left_out: Vec::new() });
+    let report = Some(Report { summary: summary.text(), members, left_out: Vec::new() });
 
     let scorer = blend.merge(tried.into_iter().map(|member| member.scorer).collect(), &constant);
     let validation = match problem.validation {

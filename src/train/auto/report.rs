@@ -3,7 +3,7 @@
 use super::folds::Design;
 use crate::model::Member;
 
-pub struct Story<'a> {
+pub struct Summary<'a> {
     pub rows: usize,
     pub design: Design,
     pub why_no_trees: Option<&'a str>,
@@ -11,8 +11,8 @@ pub struct Story<'a> {
     pub was_cut_short: bool,
 }
 
-impl Story<'_> {
-    pub fn summary(&self) -> String {
+impl Summary<'_> {
+    pub fn text(&self) -> String {
         let ending = self.was_cut_short.then_some("Training ended before the plan was done.");
         let (judging, choice) = (self.judging(), self.choice());
         let sentences = [self.why_no_trees, Some(&judging), Some(&choice), ending];

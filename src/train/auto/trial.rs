@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::folds::{Folds, Rows};
-use super::lockstep::{Lockstep, Remains, Stepping};
+use super::lockstep::{FoldResults, Lockstep, Stepping};
 use super::plan::linear_algorithm;
 use super::recipe::Recipe;
 use super::shape::Shape;
@@ -76,8 +76,8 @@ struct View<'a> {
     unseen: Option<Frame<'a>>,
 }
 
-struct Run {
-    remains: Remains,
+struct MemberRun {
+    results: FoldResults,
     loss: f64,
     stop_reason: StopReason,
     warnings: Vec<Warning>,
@@ -135,19 +135,23 @@ impl<'a> Trial<'a> {
         let twins = usize::from(self.views.len() > 1)..self.views.len();
         let mut best = self.search_penalty(twins.clone(), &mut options).await?;
         if twins.start > 0 {
-            let last = &best.remains.scorers[twins.len() - 1..];
-            let Run { remains, warnings, .. } = self.linear_run(0..1, &options, last).await?;
-            best.remains.scorers.splice(..0, remains.scorers);
+            let last = &best.results.scorers[twins.len() - 1..];
+            let MemberRun { results, warnings, .. } = self.linear_run(0..1, &options, last).await?;
+            best.results.scorers.splice(..0, results.scorers);
             best.warnings = warnings;
         }
         if trees_follow {
-            self.starts = best.remains.scorers.clone();
+            self.starts = best.results.scorers.clone();
         }
         self.candidate(LINEAR_NAME, best).await
     }
 
     /// Returns the best run, and leaves its penalty in the options.
-    async fn search_penalty(&self, parts: Range<usize>, options: &mut TrainOptions) -> Result<Run> {
+    async fn search_penalty(
+        &self,
+        parts: Range<usize>,
+        options: &mut TrainOptions,
+    ) -> Result<MemberRun> {
         let searches = options.l2.is_none() && self.folds.unseen.is_some();
         let usual = if self.shape.is_sparse() { 1.0 } else { PENALTY_FACTOR };
         let mut l2 = *options.l2.get_or_insert(usual / self.shape.rows as f64);
@@ -158,7 +162,7 @@ impl<'a> Trial<'a> {
                 break;
             }
             options.l2 = Some(l2 * factor);
-            let next = self.linear_run(parts.clone(), options, &best.remains.scorers).await?;
+            let next = self.linear_run(parts.clone(), options, &best.results.scorers).await?;
             let gain = (best.loss - next.loss) / best.loss.abs();
             if gain > 0.0 {
                 (best, l2) = (next, l2 * factor);
@@ -178,7 +182,7 @@ impl<'a> Trial<'a> {
         parts: Range<usize>,
         options: &TrainOptions,
         starts: &[Scorer],
-    ) -> Result<Run> {
+    ) -> Result<MemberRun> {
         let mut solvers = Vec::new();
         for (index, part) in parts.clone().enumerate() {
             solvers.push(Solver::new(self.problem_of(part, options, starts.get(index))).await?);
@@ -211,19 +215,19 @@ impl<'a> Trial<'a> {
         stepping: Stepping,
         options: &TrainOptions,
         is_judged: bool,
-    ) -> Result<Run> {
+    ) -> Result<MemberRun> {
         let validation = self.folds.unseen.as_ref().filter(|_| is_judged).map(Rows::examples);
         let problem = Problem { validation, options, ..self.problem };
-        let mut remains = Remains::default();
-        let together = Lockstep::new(learners, stepping, &mut remains);
+        let mut results = FoldResults::default();
+        let together = Lockstep::new(learners, stepping, &mut results);
         let fit = drive(together, problem.into(), &self.control).await?;
         let loss = fit.kept.validation.unwrap_or(fit.kept.objective);
-        Ok(Run { remains, loss, stop_reason: fit.stop_reason, warnings: fit.warnings })
+        Ok(MemberRun { results, loss, stop_reason: fit.stop_reason, warnings: fit.warnings })
     }
 
-    async fn candidate(&self, name: &'static str, run: Run) -> Result<Candidate> {
-        let Run { remains, loss, stop_reason, warnings } = run;
-        let Remains { mut scorers, scores, iterations } = remains;
+    async fn candidate(&self, name: &'static str, run: MemberRun) -> Result<Candidate> {
+        let MemberRun { results, loss, stop_reason, warnings } = run;
+        let FoldResults { mut scorers, scores, iterations } = results;
         let scorer = self.views[0].statistics.restore(scorers.swap_remove(0)).await?;
         Ok(Candidate { name, scorer, scores, loss, iterations, stop_reason, warnings })
     }

@@ -3,10 +3,10 @@
 use super::columns::screen;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::export;
-use crate::features::quoted_list;
 use crate::num::sorted_by;
 use crate::options::Algorithm;
 use crate::train::job::Job;
+use crate::wording::quoted_list;
 
 /// Warns of useless columns. Under `auto`, it also takes them and any that rule out the wanted
 /// export from the job's features, and returns their names.
@@ -16,7 +16,7 @@ pub async fn choose_columns(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> R
     let spec = |column: &usize| &table.columns()[*column].spec;
     let mut left_out = Vec::new();
     if let Some(format) = job.options.exportable.filter(|_| chooses) {
-        let features = &mut job.parts.features;
+        let features = &mut job.indices.features;
         left_out.extend(features.extract_if(.., |column| !export::can_express(spec(column).kind)));
         export::check_job(format, table, job.roles.offset.as_ref().map(|spec| &*spec.name))?;
         let columns: Vec<String> = left_out.iter().map(|at| spec(at).name.clone()).collect();
@@ -35,8 +35,8 @@ pub async fn choose_columns(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> R
             warnings.push(Warning { columns, ..warning.settled_by("exportable") });
         }
     }
-    let screening = screen(table, &job.parts, chooses).await;
-    job.parts.features.retain(|column| screening.left_out.binary_search(column).is_err());
+    let screening = screen(table, &job.indices, chooses).await;
+    job.indices.features.retain(|column| screening.left_out.binary_search(column).is_err());
     warnings.extend(screening.warnings);
     left_out.extend(screening.left_out);
     let left_out = sorted_by(left_out, |&column| column as f64);

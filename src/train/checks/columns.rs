@@ -7,7 +7,7 @@ use crate::error::{Warning, WarningCode};
 use crate::options::ColumnType;
 use crate::table::{Numbers, Table, Values, Words};
 use crate::task::pause;
-use crate::train::columns::Parts;
+use crate::train::columns::ColumnIndices;
 
 /// With fewer rows, values that all differ are no surprise.
 const FEWEST_DISTINCT: usize = 20;
@@ -37,11 +37,11 @@ pub struct Screening {
 
 /// Checks the features. With `leave_out`, identifiers and constants are to be left out, unless
 /// nothing else would remain.
-pub async fn screen(table: &Table, parts: &Parts, leave_out: bool) -> Screening {
-    let columns = &parts.features;
+pub async fn screen(table: &Table, indices: &ColumnIndices, leave_out: bool) -> Screening {
+    let columns = &indices.features;
     let mut flawed = Vec::new();
     for (index, &column) in columns.iter().enumerate() {
-        let found = flaw_of(table, parts, column);
+        let found = flaw_of(table, indices, column);
         flawed.extend(found.map(|flaw| (column, flaw)));
         if found.is_some() || index % 16 == 15 {
             pause().await;
@@ -78,13 +78,14 @@ pub async fn screen(table: &Table, parts: &Parts, leave_out: bool) -> Screening 
 }
 
 /// The names of the features that are identifiers.
-pub fn identifiers(table: &Table, parts: &Parts) -> Vec<String> {
-    let is_identifier = |&&column: &&usize| flaw_of(table, parts, column) == Some(Flaw::Identifier);
+pub fn identifiers(table: &Table, indices: &ColumnIndices) -> Vec<String> {
+    let is_identifier =
+        |&&column: &&usize| flaw_of(table, indices, column) == Some(Flaw::Identifier);
     let name = |&column: &usize| table.columns()[column].spec.name.clone();
-    parts.features.iter().filter(is_identifier).map(name).collect()
+    indices.features.iter().filter(is_identifier).map(name).collect()
 }
 
-fn flaw_of(table: &Table, parts: &Parts, position: usize) -> Option<Flaw> {
+fn flaw_of(table: &Table, indices: &ColumnIndices, position: usize) -> Option<Flaw> {
     let (column, rows) = (&table.columns()[position], table.rows());
     let constant = match &column.values {
         Values::Words(words) => (1..rows).all(|row| words.code(row) == words.code(0)),
@@ -96,7 +97,7 @@ fn flaw_of(table: &Table, parts: &Parts, position: usize) -> Option<Flaw> {
     if constant {
         return Some(Flaw::Constant);
     }
-    if parts.time == Some(position) {
+    if indices.time == Some(position) {
         return None;
     }
     let words = words_of(&column.spec.name);

@@ -16,10 +16,10 @@ use crate::features::Encoder;
 use crate::learner::Problem;
 use crate::loss::Targets;
 use crate::metrics::Metrics;
+use crate::wording::{list, quoted_list};
 
 /// A class is rare with fewer rows than this, when another has this many times as many.
 const RARE: usize = 10;
-const MOST_LISTED: usize = 5;
 
 /// Looks for leaks, a constant target, rare classes, and identical rows on both sides of the split.
 pub async fn examples(
@@ -93,7 +93,7 @@ fn rare_classes(job: &Job<'_>) -> Option<Warning> {
         "Some classes{} have very few training rows: {}. The model can hardly learn them, and their \
          scores mean little. Merge them into other classes, or correct them if they are misspelt.",
         target.map(|name| format!(" of \"{name}\"")).unwrap_or_default(),
-        listed(&rare),
+        list(&rare),
     );
     Some(about_target(job, WarningCode::RareClass, message))
 }
@@ -104,18 +104,6 @@ fn about(
     columns: Vec<String>,
     message: &dyn Fn(&str) -> String,
 ) -> Option<Warning> {
-    let quoted: Vec<String> = columns.iter().map(|name| format!("\"{name}\"")).collect();
-    let warning = Warning::new(code, message(&listed(&quoted))).settled_by("ignore");
+    let warning = Warning::new(code, message(&quoted_list(&columns))).settled_by("ignore");
     (!columns.is_empty()).then_some(Warning { columns, ..warning })
-}
-
-/// "a, b and c", or the first few of a long list.
-fn listed(items: &[String]) -> String {
-    match items {
-        _ if items.len() > MOST_LISTED + 1 => {
-            format!("{} and {} more", items[..MOST_LISTED].join(", "), items.len() - MOST_LISTED)
-        }
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => items.concat(),
-    }
 }

@@ -74,7 +74,7 @@ fn evaluating_names_the_labels_that_training_never_saw() {
     let model = trained("x,y\n1,low\n2,high\n", json!({ "target": "y", "algorithm": "gbdt" }));
     let error = model.evaluate(&table_like(&model, "x,y\n1,low!\n2,high!\n"), None).unwrap_err();
     assert_eq!(error.code(), ErrorCode::UnseenLabel);
-    assert!(error.to_string().contains("\"low!\", \"high!\""), "{error}");
+    assert!(error.to_string().contains("\"low!\" and \"high!\""), "{error}");
 }
 
 #[test]

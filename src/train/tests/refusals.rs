@@ -21,7 +21,7 @@ fn a_bad_option_is_refused_with_its_cause() {
         (json!({ "leaves": 2.5 }), InvalidOption, "whole number"),
         (json!({ "l2": null }), InvalidOption, "NaN"),
         (json!({ "algorithm": "xgb" }), InvalidOption, "\"gbdt\""),
-        (json!({ "target": "Price" }), MissingColumn, "nearest is \"price\""),
+        (json!({ "target": "Price" }), MissingColumn, "Did you mean \"price\""),
         (json!({ "target": 3 }), MissingColumn, "from 0 to 2"),
         (json!({ "weight": "price" }), InvalidOption, "only one of"),
         (json!({ "ignore": [0, "town"] }), EmptyData, "No column is left"),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::options::{OptionSpec, ReadOptions, TrainOptions, nearest};
+use crate::options::{OptionSpec, ReadOptions, TrainOptions, unknown_option};
 
 /// Every option's name, meaning, range and default, as JSON. The build makes the types from it.
 #[wasm_bindgen(js_name = optionSchema)]
@@ -24,11 +24,9 @@ pub fn parse(text: &str, specs: &[OptionSpec], other_names: &[String]) -> Result
     let Some(name) = given.find(|given| names().all(|name| name != *given)) else {
         return Ok(options);
     };
-    let message = if ReadOptions::SPECS.iter().any(|spec| spec.name == name) {
-        format!("`{name}` is an option of reading. Pass it as `read: {{ {name} }}`.")
-    } else {
-        let hint = nearest(name, names()).unwrap_or_default();
-        format!("There is no option `{name}`. Did you mean `{hint}`?")
-    };
-    Err(Error::new(ErrorCode::UnknownOption, message))
+    if ReadOptions::SPECS.iter().any(|spec| spec.name == name) {
+        let message = format!("`{name}` is an option of reading. Pass it as `read: {{ {name} }}`.");
+        return Err(Error::new(ErrorCode::UnknownOption, message));
+    }
+    Err(unknown_option(name, names()))
 }
