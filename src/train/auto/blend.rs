@@ -1,4 +1,7 @@
 //! The weights of the members, and the one scorer that their weighted sum is.
+//!
+//! The weights come from greedy selection with replacement (Caruana et al. 2004, "Ensemble selection
+//! from libraries of models").
 
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss, Targets};
@@ -11,7 +14,7 @@ use crate::task::pause;
 const SHARES: usize = 16;
 /// The most scores that weights are chosen on.
 const MOST_SCORES: usize = 100_000;
-/// For the honest score, each of this many parts of the rows gets weights chosen on the others.
+/// For the held-out score, each of this many parts of the rows gets weights chosen on the others.
 const PARTS: usize = 4;
 /// The scale moves from 1 by this step, at most this many times.
 const SCALE_STEP: f64 = 0.02;
@@ -23,13 +26,13 @@ const SCALE_STEPS: usize = 15;
 pub struct Blend {
     /// They add up to 1.
     pub weights: Vec<f64>,
-    /// Members that stop early are timid, and their mean more so; this is then above 1.
+    /// Members that stop early stay too near the constant, and their mean more so; this is then above 1.
     pub scale: f64,
     /// Trees fit a quantile too closely to cover its share of new rows, and this makes up for it.
     pub shift: f64,
 }
 
-/// The members' scores of unseen rows.
+/// The members' scores of held-out rows.
 #[derive(Clone, Copy)]
 pub struct Blender<'a> {
     pub loss: BuiltinLoss,
@@ -40,15 +43,15 @@ pub struct Blender<'a> {
 
 impl Blender<'_> {
     pub async fn blend(self) -> Result<Blend> {
-        self.blend_on(&|_| true).await
+        self.blend_on(|_| true).await
     }
 
     /// The blend's scores, each from a blend that its own row had no say in.
-    pub async fn honest_scores(self) -> Result<Vec<f64>> {
+    pub async fn cross_fitted_scores(self) -> Result<Vec<f64>> {
         let width = self.loss.scores();
         let mut scores = memory::filled(0.0, self.targets.rows(), width)?;
         for part in 0..PARTS {
-            let Blend { weights, scale, shift } = self.blend_on(&|row| row % PARTS != part).await?;
+            let Blend { weights, scale, shift } = self.blend_on(|row| row % PARTS != part).await?;
             for (row, scores) in scores.chunks_mut(width).enumerate().skip(part).step_by(PARTS) {
                 for (member, weight) in self.members.iter().zip(&weights) {
                     add_scaled(scores, *weight, &member[row * width..]);
@@ -61,7 +64,7 @@ impl Blender<'_> {
     }
 
     /// Gives each share in turn to the member that then makes the lowest loss.
-    async fn blend_on(self, counts: &dyn Fn(usize) -> bool) -> Result<Blend> {
+    async fn blend_on(self, counts: impl Fn(usize) -> bool) -> Result<Blend> {
         let (width, count) = (self.loss.scores(), self.members.len());
         let mut rows = memory::collect(0..self.targets.rows() as u32)?;
         rows.retain(|&row| counts(row as usize) && self.targets.weight(row as usize) > 0.0);
@@ -97,7 +100,7 @@ impl Blender<'_> {
             pause().await;
         }
         weights.iter_mut().for_each(|shares| *shares /= SHARES as f64);
-        let (scale, mut shift) = (self.best_scale(&mean, &targets).await, 0.0);
+        let (scale, mut shift) = (self.best_scale(&mean, &targets), 0.0);
         if let BuiltinLoss::Quantile { .. } = self.loss {
             for (row, score) in mean.chunks_mut(1).enumerate() {
                 self.rescale(score, targets.offset(row), scale);
@@ -107,7 +110,7 @@ impl Blender<'_> {
         Ok(Blend { weights, scale, shift })
     }
 
-    async fn best_scale(self, mean: &[f64], targets: &Targets) -> f64 {
+    fn best_scale(self, mean: &[f64], targets: &Targets) -> f64 {
         let (mut best, mut lowest) = (1.0, targets.mean_loss(&self.loss, mean));
         let mut scores = mean.to_vec();
         for step in [SCALE_STEP, -SCALE_STEP] {
@@ -117,7 +120,6 @@ impl Blender<'_> {
                     self.rescale(scores, targets.offset(row), scale);
                 }
                 let loss = targets.mean_loss(&self.loss, &scores);
-                pause().await;
                 if loss < lowest { (best, lowest) = (scale, loss) } else { break }
             }
         }

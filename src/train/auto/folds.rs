@@ -14,15 +14,15 @@ const ENOUGH_TO_CHOOSE: usize = 1000;
 const HOLDOUT_ROWS: f64 = 50_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Design {
-    /// The model learns from all rows, beside a twin for each of this many folds.
+pub enum Resampling {
+    /// The model learns from all rows, beside this many fold models.
     Folds(usize),
     /// The model learns from most rows, and the rest judge it.
     Holdout,
     /// The user's validation rows judge it.
     Validation,
     /// No rows can be held out.
-    Blind,
+    None,
 }
 
 pub struct Rows<'a> {
@@ -33,24 +33,26 @@ pub struct Rows<'a> {
 /// What one learner gets.
 pub struct Part<'a> {
     pub training: Rows<'a>,
-    pub unseen: Option<Rows<'a>>,
+    pub held_out: Option<Rows<'a>>,
 }
 
 pub struct Folds<'a> {
-    pub design: Design,
+    pub resampling: Resampling,
     /// The first part's learner becomes the model.
     pub parts: Vec<Part<'a>>,
-    /// The unseen rows of all the parts, in their order.
-    pub unseen: Option<Rows<'a>>,
+    /// The held-out rows of all the parts, in their order.
+    pub held_out: Option<Rows<'a>>,
+}
+
+impl<'a> From<Examples<'a>> for Rows<'a> {
+    fn from(Examples { frame, targets }: Examples<'a>) -> Self {
+        Self { frame: frame.clone(), targets: targets.clone() }
+    }
 }
 
 impl<'a> Rows<'a> {
-    async fn of(examples: Examples<'a>, positions: Option<&[u32]>) -> Result<Self> {
-        let Examples { frame, targets } = examples;
-        Ok(match positions {
-            Some(at) => Self { frame: frame.subset(at).await?, targets: targets.subset(at)? },
-            None => Self { frame: frame.clone(), targets: targets.clone() },
-        })
+    async fn at(Examples { frame, targets }: Examples<'a>, positions: &[u32]) -> Result<Self> {
+        Ok(Self { frame: frame.subset(positions).await?, targets: targets.subset(positions)? })
     }
 
     pub fn examples(&self) -> Examples<'_> {
@@ -62,12 +64,12 @@ impl<'a> Folds<'a> {
     pub async fn new(problem: &Problem<'a>, splitter: &Splitter) -> Result<Self> {
         let (all, rows) = (problem.training, splitter.rows);
         if let Some(given) = problem.validation.filter(|v| v.frame.rows() >= ENOUGH_TO_CHOOSE) {
-            return Self::whole(all, Some(given)).await;
+            return Ok(Self::whole(all, Some(given)));
         }
         let seed = problem.options.seed.unwrap_or_default();
-        let twins = Shape::of(all.frame, problem).twins();
+        let fold_models = Shape::of(all.frame, problem).fold_models();
         // The first folds in time have too little past to be like the model.
-        let twins = if splitter.times.is_some() { twins.min(3) } else { twins };
+        let fold_models = if splitter.times.is_some() { fold_models.min(3) } else { fold_models };
         let holds_out = rows >= LARGE;
         let mut splits = if holds_out {
             let share = (HOLDOUT_ROWS / rows as f64).min(0.1);
@@ -79,46 +81,42 @@ impl<'a> Folds<'a> {
             // Few groups or times may still be enough for two folds.
             splits = usable(splitter.folds(2, seed), all.targets)?;
         }
-        splits.drain(..splits.len().saturating_sub(twins));
+        splits.drain(..splits.len().saturating_sub(fold_models));
         if splits.is_empty() {
-            return Self::whole(all, problem.validation).await;
+            return Ok(Self::whole(all, problem.validation));
         }
 
         // The latest rows are too telling to be left out of the model.
         let refits = !holds_out || splits.len() > 1 || splitter.times.is_some();
         let mut parts = Vec::new();
         if refits {
-            parts.push(Part { training: Rows::of(all, None).await?, unseen: None });
+            parts.push(Part { training: Rows::from(all), held_out: None });
         }
         let mut pooled = Vec::new();
         for Split { training, held_out } in &splits {
-            let unseen = Some(Rows::of(all, Some(held_out)).await?);
-            parts.push(Part { training: Rows::of(all, Some(training)).await?, unseen });
             pooled.extend(held_out);
+            let held_out = Some(Rows::at(all, held_out).await?);
+            parts.push(Part { training: Rows::at(all, training).await?, held_out });
         }
-        let design = if refits { Design::Folds(splits.len()) } else { Design::Holdout };
-        Ok(Self { design, parts, unseen: Some(Rows::of(all, Some(&pooled)).await?) })
+        let resampling = if refits { Resampling::Folds(splits.len()) } else { Resampling::Holdout };
+        Ok(Self { resampling, parts, held_out: Some(Rows::at(all, &pooled).await?) })
     }
 
-    async fn whole(all: Examples<'a>, validation: Option<Examples<'a>>) -> Result<Self> {
-        let unseen = async || match validation {
-            Some(rows) => Rows::of(rows, None).await.map(Some),
-            None => Ok(None),
-        };
-        Ok(Self {
-            design: if validation.is_some() { Design::Validation } else { Design::Blind },
-            parts: vec![Part { training: Rows::of(all, None).await?, unseen: unseen().await? }],
-            unseen: unseen().await?,
-        })
+    fn whole(all: Examples<'a>, validation: Option<Examples<'a>>) -> Self {
+        Self {
+            resampling: validation.map_or(Resampling::None, |_| Resampling::Validation),
+            parts: vec![Part { training: all.into(), held_out: validation.map(Rows::from) }],
+            held_out: validation.map(Rows::from),
+        }
     }
 
-    /// The last part's training rows and unseen rows.
+    /// The last part's training rows and held-out rows.
     pub fn last_split(&self) -> Option<(Examples<'_>, Examples<'_>)> {
-        let Part { training, unseen } = self.parts.last()?;
-        Some((training.examples(), unseen.as_ref()?.examples()))
+        let Part { training, held_out } = self.parts.last()?;
+        Some((training.examples(), held_out.as_ref()?.examples()))
     }
 
-    /// How many times more rows the model learns from than its last twin.
+    /// How many times more rows the model learns from than its last fold model.
     pub fn advantage(&self) -> f64 {
         let rows = |part: &Part| part.training.frame.rows() as f64;
         rows(&self.parts[0]) / rows(&self.parts[self.parts.len() - 1])

@@ -13,7 +13,7 @@ use crate::task::finish;
 const LONGEST_STEP: f64 = 8e6;
 const TINY_STEP: f64 = 0.5e6;
 
-/// What is left of the learners after a run.
+/// What the learners came to.
 #[derive(Default)]
 pub struct FoldResults {
     /// Each learner's model.
@@ -25,7 +25,7 @@ pub struct FoldResults {
 }
 
 pub struct Lockstep<'a, L> {
-    runners: Vec<Runner<L>>,
+    entries: Vec<Entry<L>>,
     stepping: Stepping,
     scores: Vec<f64>,
     iterations: u32,
@@ -50,12 +50,12 @@ impl Stepping {
     }
 }
 
-struct Runner<L> {
+struct Entry<L> {
     learner: L,
     last: Option<Step>,
 }
 
-impl<L: Learner> Runner<L> {
+impl<L: Learner> Entry<L> {
     async fn step(&mut self) -> Result<()> {
         if self.last.is_none_or(|step| step.outlook == Outlook::Improving) {
             self.last = Some(self.learner.step().await?);
@@ -66,36 +66,36 @@ impl<L: Learner> Runner<L> {
 
 impl<'a, L> Lockstep<'a, L> {
     pub fn new(learners: Vec<L>, stepping: Stepping, results: &'a mut FoldResults) -> Self {
-        let runners = learners.into_iter().map(|learner| Runner { learner, last: None }).collect();
-        Self { runners, stepping, scores: Vec::new(), iterations: 0, best_iteration: 0, results }
+        let entries = learners.into_iter().map(|learner| Entry { learner, last: None }).collect();
+        Self { entries, stepping, scores: Vec::new(), iterations: 0, best_iteration: 0, results }
     }
 }
 
 impl<L: Learner + Send> Learner for Lockstep<'_, L> {
     fn default_iterations(&self) -> u32 {
-        self.runners[0].learner.default_iterations()
+        self.entries[0].learner.default_iterations()
     }
 
     async fn step(&mut self) -> Result<Step> {
         if self.stepping.side_by_side {
             let failure = Mutex::new(Ok(()));
-            parallel::for_each(self.runners.iter_mut(), |runner| {
-                if let Err(error) = finish(runner.step()) {
+            parallel::for_each(self.entries.iter_mut(), |entry| {
+                if let Err(error) = finish(entry.step()) {
                     failure.lock().into_iter().for_each(|mut slot| *slot = Err(error.clone()));
                 }
             });
             failure.into_inner().unwrap_or(Ok(()))?;
         } else {
-            for runner in &mut self.runners {
-                runner.step().await?;
+            for entry in &mut self.entries {
+                entry.step().await?;
             }
         }
         self.iterations += 1;
         if f64::from(self.iterations) <= f64::from(self.best_iteration) * self.stepping.stretch {
-            self.runners[0].learner.keep();
+            self.entries[0].learner.keep();
             self.results.iterations = self.iterations;
         }
-        let steps = self.runners.iter().filter_map(|runner| runner.last);
+        let steps = self.entries.iter().filter_map(|entry| entry.last);
         let together = |first: Step, other: Step| Step {
             passes: first.passes + other.passes,
             outlook: if other.outlook == Outlook::Improving {
@@ -110,8 +110,8 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
 
     async fn validation_scores(&mut self) -> Result<&[f64]> {
         self.scores.clear();
-        for runner in &mut self.runners {
-            let own = runner.learner.validation_scores().await?;
+        for entry in &mut self.entries {
+            let own = entry.learner.validation_scores().await?;
             memory::reserve(&mut self.scores, own.len())?;
             self.scores.extend(own);
         }
@@ -119,7 +119,7 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
     }
 
     fn keep(&mut self) {
-        self.runners.iter_mut().for_each(|runner| runner.learner.keep());
+        self.entries.iter_mut().for_each(|entry| entry.learner.keep());
         (self.best_iteration, self.results.iterations) = (self.iterations, self.iterations);
         std::mem::swap(&mut self.scores, &mut self.results.scores);
     }
@@ -127,7 +127,7 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
     /// The scorer is a placeholder, since the models go to the results. The warnings are the
     /// first learner's.
     fn finish(self) -> (Scorer, Vec<Warning>) {
-        let finished = self.runners.into_iter().map(|runner| runner.learner.finish());
+        let finished = self.entries.into_iter().map(|entry| entry.learner.finish());
         let warnings: Vec<_>;
         (self.results.scorers, warnings) = finished.unzip();
         (Scorer::constant(Vec::new()), warnings.into_iter().next().unwrap_or_default())

@@ -1,15 +1,16 @@
 //! `auto`: a portfolio of trees and linear models, blended by their loss on unseen rows.
 //!
-//! The `plan` picks each member's `recipe`. A `trial` trains the member on all rows, in `lockstep`
-//! with a twin for each of the `folds`. The twins say when to stop, and their scores of the rows
-//! that they have not seen choose the `blend`. docs/auto.md gives the reasons.
+//! The `plan` picks among the `members`. A `trial` trains one on all rows, in `lockstep` with a model
+//! for each of the `folds`. These fold models say when to stop, and their scores of the held-out
+//! rows choose the `blend`. docs/auto.md gives the reasons.
 
 mod blend;
+mod candidate;
 mod folds;
-mod journal;
 mod lockstep;
+mod members;
 mod plan;
-mod recipe;
+mod progress;
 mod report;
 mod shape;
 mod statistics;
@@ -18,11 +19,13 @@ mod tests;
 mod trial;
 
 use blend::{Blend, Blender};
-use folds::{Design, Folds};
-use journal::Journal;
+use candidate::Candidate;
+use folds::{Folds, Resampling};
+use members::Method;
 use plan::Plan;
+use progress::ProgressLog;
 use report::Summary;
-use trial::{Candidate, LINEAR_NAME, Trial};
+use trial::{Trial, linear_algorithm};
 
 use super::driver::{Fit, solve};
 use super::split::Splitter;
@@ -32,12 +35,12 @@ use crate::learner::Problem;
 use crate::metrics::{self, Metrics};
 use crate::model::{Member, Progress, Report, Scorer, StopReason};
 use crate::num::mix;
-use crate::options::TrainOptions;
+use crate::options::Algorithm;
 
 /// What `auto` knows beyond a plain run.
 pub struct Findings {
     pub report: Option<Report>,
-    /// The scores on its own unseen rows, unless the user gave validation rows.
+    /// The scores on its own held-out rows, unless the user gave validation rows.
     pub held_out: Option<Metrics>,
     /// How much of a model with both trees and a linear part is owed to the latter.
     pub linear_share: f64,
@@ -58,8 +61,8 @@ pub async fn run(
         return go_on(problem, init, control).await;
     }
     let folds = Folds::new(&problem, splitter).await?;
-    let (mut plan, journal) = (Plan::new(problem, &folds), Journal::new(control.on_progress));
-    let (tried, interruption) = try_all(&mut plan, problem, &folds, &journal, control).await?;
+    let (mut plan, log) = (Plan::new(problem, &folds), ProgressLog::new(control.on_progress));
+    let (tried, interruption) = try_all(&mut plan, problem, &folds, &log, control).await?;
 
     let baseline = problem.training.targets.best_constant(&problem.loss).await?;
     let constant =
@@ -75,10 +78,12 @@ pub async fn run(
         WarningCode::NoSplits => is_constant,
         code => code == WarningCode::Diverged,
     });
-    if let Some((training, unseen)) = folds.last_split().filter(|_| held_out.is_some()) {
-        warnings.extend(checks::duplicates(training, unseen).await?);
+    if let Some((training, rows)) = folds.last_split().filter(|_| held_out.is_some()) {
+        warnings.extend(checks::duplicates(training, rows).await?);
     }
-    if folds.design == Design::Blind && (splitter.groups.is_some() || splitter.times.is_some()) {
+    if folds.resampling == Resampling::None
+        && (splitter.groups.is_some() || splitter.times.is_some())
+    {
         let message = "There are too few groups or distinct times to hold any out, so the model \
                        was not tuned and has no score on unseen rows. Check `group` and `time`.";
         warnings.push(Warning::new(WarningCode::NothingHeldOut, message));
@@ -93,7 +98,7 @@ pub async fn run(
     let members: Vec<Member> = weighted().map(member).collect();
     let summary = Summary {
         rows: splitter.rows,
-        design: folds.design,
+        resampling: folds.resampling,
         why_no_trees: plan.why_no_trees(),
         members: &members,
         was_cut_short: interruption.is_some(),
@@ -107,7 +112,7 @@ pub async fn run(
     };
     let objective = problem.training.mean_loss(&scorer, &problem.loss).await?;
     let seconds = control.seconds();
-    let history = journal.close(Progress { seconds, objective, validation, ..Progress::default() });
+    let history = log.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
     let fit = Fit { scorer, history, kept, stop_reason, warnings, deviations: None };
     Ok((fit, Findings { report, held_out, linear_share }))
@@ -119,7 +124,14 @@ async fn go_on(
     init: &Scorer,
     control: &Control<'_>,
 ) -> Result<(Fit, Findings)> {
-    let options = plan::going_on(&problem, init);
+    let mut options = problem.options.clone();
+    if init.linear().is_some() && init.trees().is_empty() {
+        options.algorithm = Some(linear_algorithm(problem.loss, &options));
+    } else {
+        // Its trees are already tuned, so further ones step gently.
+        options.algorithm = Some(Algorithm::Gbdt);
+        options.learning_rate.get_or_insert(0.03);
+    }
     let fit = solve(Problem { options: &options, ..problem }, control).await?;
     let summary =
         format!("Training went on from the model in `init`, with `{}`.", options.algorithm());
@@ -132,36 +144,34 @@ async fn try_all(
     plan: &mut Plan<'_>,
     problem: Problem<'_>,
     folds: &Folds<'_>,
-    journal: &Journal<'_>,
+    log: &ProgressLog<'_>,
     control: &Control<'_>,
 ) -> Result<(Vec<Candidate>, Option<StopReason>)> {
-    let note = |progress: &Progress| journal.note(progress);
-    let control = control.reporting_to(&note);
-    let interruption = || control.interruption(problem.options.time_limit);
-    let mut tried = Vec::new();
-    while let Some(stage) = plan.next(&tried) {
-        let seed = problem.options.seed.map(|seed| mix(seed, tried.len() as u64));
-        let options = TrainOptions { seed, ..problem.options.clone() };
-        let problem = Problem { options: &options, ..problem };
-        let mut trial = Trial::new(problem, folds, stage.categories, control).await?;
+    let record = |progress: &Progress| log.record(progress);
+    let control = control.reporting_to(&record);
+    let (mut tried, mut of_linear) = (Vec::new(), None);
+    while let Some(recipe) = plan.next(&tried) {
+        let seed = mix(problem.options.seed.unwrap_or_default(), tried.len() as u64);
+        let mut trial = match of_linear.take() {
+            Some(trial) => trial,
+            None => Trial::new(problem, folds, recipe.categories, seed, control).await?,
+        };
         let share = 1.0 / (plan.remaining() + 1) as f64;
-        if stage.linear {
-            journal.begin(
-                LINEAR_NAME,
-                100,
-                if stage.trees.is_some() { share / 4.0 } else { share },
-            );
-            tried.push(trial.linear(stage.trees.is_some()).await?);
-            if let Some(reason) = interruption() {
-                return Ok((tried, Some(reason)));
+        tried.push(match recipe.method {
+            Method::Linear => {
+                let trees_follow = plan.remaining() > 0;
+                log.begin(recipe.name, 100, if trees_follow { share / 4.0 } else { share });
+                let candidate = trial.linear(recipe.name, trees_follow).await?;
+                of_linear = Some(trial);
+                candidate
             }
-        }
-        if let Some(recipe) = &stage.trees {
-            journal.begin(recipe.name, recipe.rounds.div_ceil(2), share);
-            tried.push(trial.trees(recipe).await?);
-            if let Some(reason) = interruption() {
-                return Ok((tried, Some(reason)));
+            Method::Trees(trees) => {
+                log.begin(recipe.name, trees.rounds.div_ceil(2), share);
+                trial.trees(recipe.name, &trees).await?
             }
+        });
+        if let Some(reason) = control.interruption(problem.options.time_limit) {
+            return Ok((tried, Some(reason)));
         }
     }
     Ok((tried, None))
@@ -174,15 +184,15 @@ async fn choose(
     problem: &Problem<'_>,
     folds: &Folds<'_>,
 ) -> Result<(Blend, Option<Metrics>)> {
-    let Some(unseen) = &folds.unseen else {
+    let Some(rows) = &folds.held_out else {
         return Ok((Blend { weights: vec![1.0], scale: 1.0, shift: 0.0 }, None));
     };
     let members: Vec<&[f64]> = tried.iter().map(|member| &member.scores[..]).collect();
-    let (loss, targets) = (problem.loss, &unseen.targets);
+    let (loss, targets) = (problem.loss, &rows.targets);
     let blender = Blender { loss, constant, targets, members: &members };
     let mut held_out = None;
     if problem.validation.is_none() {
-        let scores = blender.honest_scores().await?;
+        let scores = blender.cross_fitted_scores().await?;
         held_out = Some(metrics::evaluate(&loss, targets, &scores, baseline, None).await?);
     }
     Ok((blender.blend().await?, held_out))

@@ -1,11 +1,11 @@
 //! The plan and its outcome, in plain words.
 
-use super::folds::Design;
+use super::folds::Resampling;
 use crate::model::Member;
 
 pub struct Summary<'a> {
     pub rows: usize,
-    pub design: Design,
+    pub resampling: Resampling,
     pub why_no_trees: Option<&'a str>,
     pub members: &'a [Member],
     pub was_cut_short: bool,
@@ -21,22 +21,24 @@ impl Summary<'_> {
 
     fn judging(&self) -> String {
         let rows = self.rows;
-        match self.design {
-            Design::Folds(1) => format!(
+        match self.resampling {
+            Resampling::Folds(1) => format!(
                 "Each setting was judged on one held-out part of the {rows} rows, and trained on \
                  all of them."
             ),
-            Design::Folds(count) => format!(
+            Resampling::Folds(count) => format!(
                 "Each setting was judged on {count} held-out folds of the {rows} rows, and trained \
                  on all of them."
             ),
-            Design::Holdout => {
+            Resampling::Holdout => {
                 format!(
                     "With as many as {rows} rows, one holdout was enough to judge each setting."
                 )
             }
-            Design::Validation => "Each setting was judged on the validation rows.".to_owned(),
-            Design::Blind => "No rows could be held out, so no settings were compared.".to_owned(),
+            Resampling::Validation => "Each setting was judged on the validation rows.".to_owned(),
+            Resampling::None => {
+                "No rows could be held out, so no settings were compared.".to_owned()
+            }
         }
     }
 

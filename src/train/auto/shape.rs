@@ -13,7 +13,7 @@ pub const LARGE: usize = 100_000;
 pub const SMALL: usize = 1200;
 /// With more sparse features than this and no others, the data is wide.
 const WIDE: usize = 500;
-/// With passes that cost more than this, a linear model gets one twin only.
+/// With passes that cost more than this, a linear model gets one fold model only.
 const LONG_PASS: f64 = 8e6;
 
 #[derive(Clone, Copy, Debug)]
@@ -59,9 +59,9 @@ impl Shape {
         4.0 * (self.cells + self.sparse as f64) * self.scores as f64
     }
 
-    /// How many folds get a twin. With the model itself, an odd number shares out evenly among
+    /// How many folds get a model. With the model itself, an odd number shares out evenly among
     /// two threads.
-    pub fn twins(&self) -> usize {
+    pub fn fold_models(&self) -> usize {
         let is_heavy = self.is_sparse() && self.pass() > LONG_PASS && self.rows >= 5000;
         if is_heavy || self.rows >= 25_000 {
             1

@@ -1,5 +1,8 @@
 //! Target statistics: each level of a large category as a number, its rows' mean residual.
 //!
+//! A level's statistic is `sum(w * residual) / (sum(w) + PRIOR_ROWS)`. In training it is ordered, as
+//! in Prokhorenkova et al. 2018, "CatBoost: unbiased boosting with categorical features".
+//!
 //! Solvers see the numbers, and what they learn is then rewritten in terms of the levels. So the
 //! model holds no statistics, and it explains and exports like any other.
 
@@ -189,11 +192,11 @@ impl Statistics {
 /// The direction in which each of the constant model's scores should move, scaled to at most 1.
 async fn residuals(targets: &Targets, loss: &BuiltinLoss) -> Result<Vec<f64>> {
     let constant = targets.best_constant(loss).await?;
-    let (mut scores, mut second) = (constant.clone(), constant.clone());
+    let (mut scores, mut hessian) = (constant.clone(), constant.clone());
     let mut residuals = memory::filled(0.0, targets.rows(), constant.len())?;
-    for (row, first) in residuals.chunks_mut(constant.len()).enumerate() {
+    for (row, gradient) in residuals.chunks_mut(constant.len()).enumerate() {
         scores[0] = constant[0] + targets.offset(row);
-        loss.derivatives(targets.labels[row], &scores, first, &mut second);
+        loss.derivatives(targets.labels[row], &scores, gradient, &mut hessian);
     }
     let largest = residuals.iter().fold(f64::MIN_POSITIVE, |top, value| top.max(value.abs()));
     residuals.iter_mut().for_each(|value| *value /= -largest);

@@ -66,7 +66,7 @@ fn what_is_learned_on_statistics_scores_the_same_on_levels() {
 }
 
 #[test]
-fn the_blend_cancels_opposite_errors_and_makes_timid_members_bolder() {
+fn the_blend_cancels_opposite_errors_and_scales_up_members_that_stopped_early() {
     let targets = Targets { labels: vec![15.0, 5.0, 15.0, 5.0], ..Targets::default() };
     let members: [&[f64]; 3] = [&[15.0, 7.0, 13.0, 5.0], &[50.0; 4], &[11.0, 3.0, 17.0, 9.0]];
     let blender = Blender {

@@ -1,14 +1,14 @@
-//! The progress of many runs, told as that of one.
+//! The progress of many runs, reported as that of one.
 
 use std::cell::RefCell;
 
 use crate::model::Progress;
 use crate::num::exp;
 
-/// Of a member's iterations, the first and then one in this many are told.
+/// Of a member's iterations, the first and then one in this many are reported.
 const STRIDE: u32 = 10;
 
-pub struct Journal<'a> {
+pub struct ProgressLog<'a> {
     listener: &'a dyn Fn(&Progress),
     state: RefCell<State>,
 }
@@ -28,7 +28,7 @@ struct State {
     span: [f64; 2],
 }
 
-impl<'a> Journal<'a> {
+impl<'a> ProgressLog<'a> {
     pub fn new(listener: &'a dyn Fn(&Progress)) -> Self {
         Self { listener, state: RefCell::default() }
     }
@@ -42,8 +42,8 @@ impl<'a> Journal<'a> {
         state.iterations_before = state.iterations;
     }
 
-    /// Takes the driver's word on an iteration.
-    pub fn note(&self, of_run: &Progress) {
+    /// Records one of the driver's iterations.
+    pub fn record(&self, of_run: &Progress) {
         let state = &mut *self.state.borrow_mut();
         if of_run.iteration == 1 {
             state.passes_before_run = state.passes;
@@ -56,19 +56,19 @@ impl<'a> Journal<'a> {
             let share = 1.0 - exp(-2.0 * f64::from(own) / state.expected);
             let [start, end] = state.span;
             let done = Some((start + share * (end - start)).min(0.99));
-            self.tell(state, Progress { trying: Some(state.name.clone()), done, ..*of_run });
+            self.report(state, Progress { trying: Some(state.name.clone()), done, ..*of_run });
         }
     }
 
-    /// Tells of the finished model, and returns all that was told.
+    /// Reports the finished model, and returns all that was reported.
     pub fn close(self, last: Progress) -> Vec<Progress> {
         let state = &mut *self.state.borrow_mut();
         state.iterations += 1;
-        self.tell(state, Progress { trying: Some("the blend".into()), done: Some(1.0), ..last });
+        self.report(state, Progress { trying: Some("the blend".into()), done: Some(1.0), ..last });
         std::mem::take(&mut state.history)
     }
 
-    fn tell(&self, state: &mut State, progress: Progress) {
+    fn report(&self, state: &mut State, progress: Progress) {
         let progress = Progress { iteration: state.iterations, passes: state.passes, ..progress };
         (self.listener)(&progress);
         state.history.push(progress);
