@@ -8,11 +8,11 @@ import type { Build, Shared } from "../protocol.js";
 
 export type {
   CsvWriter,
-  Data,
-  Job,
-  Reading,
-  Trained,
-  Training,
+  TableHandle,
+  Coroutine,
+  ReadSetup,
+  ModelHandle,
+  TrainSetup,
 } from "../generated/threads/bindings.js";
 
 /** The two builds export the same things. */

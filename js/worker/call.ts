@@ -1,5 +1,5 @@
 import type { Chunk, Id, Reply } from "../protocol.js";
-import type { Job } from "./bindings.js";
+import type { Coroutine } from "./bindings.js";
 import { turn } from "./turns.js";
 
 /** How long Rust works before other calls and messages get their turn, in milliseconds. */
@@ -95,12 +95,12 @@ export class Call {
     if (this.#cancelled) throw CANCELLED;
   }
 
-  /** Runs a job to its end, a slice at a time. */
-  async finish<T>(job: Job): Promise<T> {
-    this.own(job);
+  /** Runs a coroutine to its end, a slice at a time. */
+  async finish<T>(coroutine: Coroutine): Promise<T> {
+    this.own(coroutine);
     for (;;) {
       await this.pause();
-      const result = job.resume(SLICE);
+      const result = coroutine.resume(SLICE);
       if (result !== undefined) return result;
     }
   }

@@ -14,7 +14,7 @@ import type {
   Task,
   Warning,
 } from "../types.js";
-import { type CsvWriter, memory, rust, type Trained, type Training } from "./bindings.js";
+import { type CsvWriter, memory, rust, type ModelHandle, type TrainSetup } from "./bindings.js";
 import type { Call } from "./call.js";
 import { eachPiece, type Manifest, readTable } from "./reading.js";
 import { keep, modelAt, tableAt } from "./store.js";
@@ -51,21 +51,21 @@ interface TrainArguments {
   settings: OptionsJson;
 }
 
-const trainingOf = ({ json, otherNames }: OptionsJson, call: Call) =>
-  call.own(new rust.Training(json, otherNames));
+const trainSetup = ({ json, otherNames }: OptionsJson, call: Call) =>
+  call.own(new rust.TrainSetup(json, otherNames));
 
-const readingOf = ({ json, otherNames }: OptionsJson, call: Call) =>
-  call.own(new rust.Reading(json, otherNames));
+const readSetup = ({ json, otherNames }: OptionsJson, call: Call) =>
+  call.own(new rust.ReadSetup(json, otherNames));
 
-function requested({ validation, init, settings, watched }: TrainArguments, call: Call): Training {
-  const training = trainingOf(settings, call);
-  if (validation) training.validateOn(tableAt(validation));
-  if (init) training.goOnFrom(modelAt(init));
-  training.watch(
+function requested({ validation, init, settings, watched }: TrainArguments, call: Call): TrainSetup {
+  const setup = trainSetup(settings, call);
+  if (validation) setup.validateOn(tableAt(validation));
+  if (init) setup.goOnFrom(modelAt(init));
+  setup.watch(
     () => call.stopRequested,
     watched ? (progress: unknown) => call.report(progress) : undefined,
   );
-  return training;
+  return setup;
 }
 
 export const operations = {
@@ -84,10 +84,10 @@ export const operations = {
     },
     call: Call,
   ): Promise<Warning[]> {
-    const reading = readingOf(args.settings, call);
-    if (args.like?.model) reading.likeModel(modelAt(args.like.model));
-    if (args.like?.table) reading.likeTable(tableAt(args.like.table));
-    const table = await readTable(call, args.manifest, reading);
+    const setup = readSetup(args.settings, call);
+    if (args.like?.model) setup.likeModel(modelAt(args.like.model));
+    if (args.like?.table) setup.likeTable(tableAt(args.like.table));
+    const table = await readTable(call, args.manifest, setup);
     keep(args.id, table);
     return table.warnings();
   },
@@ -102,13 +102,13 @@ export const operations = {
     call.finish<ColumnSummary[]>(tableAt(table).summary()),
 
   task: ({ table, settings }: TrainArguments, call: Call) =>
-    call.finish<Task>(trainingOf(settings, call).task(tableAt(table))),
+    call.finish<Task>(trainSetup(settings, call).task(tableAt(table))),
 
   checkTraining: ({ settings }: { settings: OptionsJson }, call: Call) =>
-    void trainingOf(settings, call),
+    void trainSetup(settings, call),
 
   async train(request: TrainArguments & { id: Id }, call: Call) {
-    const model = await call.finish<Trained>(
+    const model = await call.finish<ModelHandle>(
       requested(request, call).train(tableAt(request.table)),
     );
     keep(request.id, model);
@@ -149,7 +149,7 @@ export const operations = {
     const parts: Blob[] = [];
     if (manifest.kind === "file") {
       const write = (text: Uint8Array) => void parts.push(new Blob([writer.push(text) as Bytes]));
-      await eachPiece(call, manifest, readingOf(settings, call), write);
+      await eachPiece(call, manifest, readSetup(settings, call), write);
     }
     return {
       value: new Blob([...parts, call.disown(writer).finish() as Bytes], { type: "text/csv" }),

@@ -1,7 +1,7 @@
 // Feeds each kind of input to its Rust builder.
 
 import type { ReadProgress } from "../types.js";
-import { type Data, type Reading, rust } from "./bindings.js";
+import { type TableHandle, type ReadSetup, rust } from "./bindings.js";
 import type { Call } from "./call.js";
 import { utf8 } from "./text.js";
 
@@ -22,7 +22,7 @@ const SAMPLE = 64 << 20;
 export async function eachPiece(
   call: Call,
   { decoded }: FileManifest,
-  reading: Reading,
+  setup: ReadSetup,
   take: (text: Bytes, bytes: number) => void,
 ): Promise<void> {
   let bytes = 0;
@@ -32,7 +32,7 @@ export async function eachPiece(
       yield chunk;
     }
   }
-  for await (const text of utf8(counted(), decoded ? undefined : reading.encoding())) {
+  for await (const text of utf8(counted(), decoded ? undefined : setup.encoding())) {
     for (let start = 0; start < text.length; start += PIECE) {
       await call.pause();
       take(text.subarray(start, start + PIECE), bytes);
@@ -40,27 +40,27 @@ export async function eachPiece(
   }
 }
 
-async function readFile(call: Call, manifest: FileManifest, reading: Reading): Promise<Data> {
-  const reader = call.own(new rust.FileReader(reading));
+async function readFile(call: Call, manifest: FileManifest, setup: ReadSetup): Promise<TableHandle> {
+  const reader = call.own(new rust.FileReader(setup));
   const progress: ReadProgress = {
     bytes: 0,
     rows: 0,
     ...(manifest.total && { total: manifest.total }),
   };
-  await eachPiece(call, manifest, reading, (text, bytes) => {
+  await eachPiece(call, manifest, setup, (text, bytes) => {
     call.report({ ...progress, bytes, rows: reader.push(text) });
     if (manifest.total && progress.bytes < SAMPLE && bytes >= SAMPLE) {
       reader.checkFit(bytes / manifest.total);
     }
     progress.bytes = bytes;
   });
-  const table = await call.finish<Data>(call.disown(reader).finish());
+  const table = await call.finish<TableHandle>(call.disown(reader).finish());
   call.report({ ...progress, bytes: manifest.total ?? progress.bytes, rows: table.rows() });
   return table;
 }
 
-async function readRows(call: Call, reading: Reading): Promise<Data> {
-  const reader = call.own(new rust.RowReader(reading));
+async function readRows(call: Call, setup: ReadSetup): Promise<TableHandle> {
+  const reader = call.own(new rust.RowReader(setup));
   const columns = new Map<string, number>();
   let rows = 0;
   for await (const chunk of call.chunks<Record<string, unknown>[]>()) {
@@ -81,9 +81,9 @@ async function readRows(call: Call, reading: Reading): Promise<Data> {
 async function readMatrix(
   call: Call,
   { cols, arrays }: MatrixManifest,
-  reading: Reading,
-): Promise<Data> {
-  reading.refuseForMatrix();
+  setup: ReadSetup,
+): Promise<TableHandle> {
+  setup.refuseForMatrix();
   const reader = call.own(new rust.MatrixReader(cols));
   for (const [name, bytes] of arrays) reader.expect(name, bytes);
   for await (const chunk of call.chunks<Bytes>()) {
@@ -93,7 +93,7 @@ async function readMatrix(
   return call.finish(call.disown(reader).finish());
 }
 
-export function readTable(call: Call, manifest: Manifest, reading: Reading): Promise<Data> {
-  if (manifest.kind === "file") return readFile(call, manifest, reading);
-  return manifest.kind === "rows" ? readRows(call, reading) : readMatrix(call, manifest, reading);
+export function readTable(call: Call, manifest: Manifest, setup: ReadSetup): Promise<TableHandle> {
+  if (manifest.kind === "file") return readFile(call, manifest, setup);
+  return manifest.kind === "rows" ? readRows(call, setup) : readMatrix(call, manifest, setup);
 }

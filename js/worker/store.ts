@@ -1,12 +1,12 @@
 // The tables and models that the caller's thread refers to by id.
 
 import type { Id } from "../protocol.js";
-import { type Data, rust, type Trained } from "./bindings.js";
+import { type TableHandle, rust, type ModelHandle } from "./bindings.js";
 
 /** A model is parsed when a call first needs it, so that the call can report what goes wrong. */
-const kept = new Map<Id, Data | Trained | Uint8Array>();
+const kept = new Map<Id, TableHandle | ModelHandle | Uint8Array>();
 
-export function keep(id: Id, value: Data | Trained | Uint8Array): void {
+export function keep(id: Id, value: TableHandle | ModelHandle | Uint8Array): void {
   kept.set(id, value);
 }
 
@@ -16,12 +16,12 @@ export function release(id: Id): void {
   kept.delete(id);
 }
 
-export function tableAt(id: Id): Data {
-  return kept.get(id) as Data;
+export function tableAt(id: Id): TableHandle {
+  return kept.get(id) as TableHandle;
 }
 
-export function modelAt(id: Id): Trained {
+export function modelAt(id: Id): ModelHandle {
   const value = kept.get(id);
-  if (value instanceof Uint8Array) kept.set(id, new rust.Trained(value));
-  return kept.get(id) as Trained;
+  if (value instanceof Uint8Array) kept.set(id, new rust.ModelHandle(value));
+  return kept.get(id) as ModelHandle;
 }

@@ -6,8 +6,8 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
-use super::data::Data;
-use super::job::Job;
+use super::table::TableHandle;
+use super::coroutine::Coroutine;
 use crate::error::Result;
 use crate::num::memory;
 use crate::read::{self, DenseBuilder};
@@ -71,9 +71,9 @@ impl MatrixReader {
         Ok(())
     }
 
-    pub fn finish(self) -> Job {
+    pub fn finish(self) -> Coroutine {
         let Self { columns, carried, singles, doubles, indptr, indices, values, .. } = self;
-        Data::job(async move {
+        TableHandle::coroutine(async move {
             match (singles, doubles) {
                 (Some(builder), _) => builder.finish(carried),
                 (_, Some(builder)) => builder.finish(carried),

@@ -1,8 +1,8 @@
 //! The bindings of the trainer's worker.
 
 mod allocator;
-mod data;
-mod job;
+mod table;
+mod coroutine;
 mod matrix;
 mod model;
 mod options;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use js_sys::{Array, Float64Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::data::Data;
-use super::job::Job;
+use super::table::TableHandle;
+use super::coroutine::Coroutine;
 use super::{object, to_js};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::{Encoding, Inputs};
@@ -17,12 +17,12 @@ use crate::read::Annotator;
 use crate::table::{ColumnSpec, Table};
 use crate::wasm::through_json;
 
-/// Jobs share the model, so it can be freed while they run.
+/// Coroutines share the model, so it can be freed while they run.
 #[wasm_bindgen]
-pub struct Trained(#[wasm_bindgen(skip)] pub Rc<Model>);
+pub struct ModelHandle(#[wasm_bindgen(skip)] pub Rc<Model>);
 
 #[wasm_bindgen]
-impl Trained {
+impl ModelHandle {
     #[wasm_bindgen(constructor)]
     pub fn new(file: &Uint8Array) -> Result<Self> {
         // Before the bytes are copied in.
@@ -90,8 +90,8 @@ impl Trained {
     }
 
     /// `output` is "predictions", "probabilities" or "raw".
-    pub fn predict(&self, table: &Data, output: String) -> Job {
-        self.job(table, async move |model, table| {
+    pub fn predict(&self, table: &TableHandle, output: String) -> Coroutine {
+        self.coroutine(table, async move |model, table| {
             let Predictions { values, warnings } = match output.as_str() {
                 "predictions" => model.predictions(table).await,
                 "probabilities" => model.probabilities(table).await,
@@ -101,15 +101,15 @@ impl Trained {
         })
     }
 
-    pub fn evaluate(&self, table: &Data, positive: Option<String>) -> Job {
-        self.job(table, async |model, table| {
+    pub fn evaluate(&self, table: &TableHandle, positive: Option<String>) -> Coroutine {
+        self.coroutine(table, async |model, table| {
             let evaluation = model.evaluation(table, positive.map(Label::Text).as_ref()).await?;
             Ok((to_js(&evaluation.metrics), evaluation.warnings))
         })
     }
 
-    pub fn explain(&self, table: &Data) -> Job {
-        self.job(table, async |model, table| {
+    pub fn explain(&self, table: &TableHandle) -> Coroutine {
+        self.coroutine(table, async |model, table| {
             let explanation = model.explanation(table).await?;
             let fields = [
                 ("columns", through_json(&explanation.columns)),
@@ -120,22 +120,22 @@ impl Trained {
         })
     }
 
-    /// A job that ends in a [`CsvWriter`] of the table's predictions.
-    pub fn annotate(&self, table: &Data) -> Job {
-        self.job(table, async |model, table| {
+    /// A coroutine that ends in a [`CsvWriter`] of the table's predictions.
+    pub fn annotate(&self, table: &TableHandle) -> Coroutine {
+        self.coroutine(table, async |model, table| {
             let (annotator, warnings) = model.annotator(table).await?;
             Ok((CsvWriter(annotator).into(), warnings))
         })
     }
 
-    /// A job that ends in `{ value, warnings }`.
-    fn job(
+    /// A coroutine that ends in `{ value, warnings }`.
+    fn coroutine(
         &self,
-        table: &Data,
+        table: &TableHandle,
         work: impl AsyncFnOnce(&Model, &Table) -> Result<(JsValue, Vec<Warning>)> + 'static,
-    ) -> Job {
+    ) -> Coroutine {
         let (model, table) = (self.0.clone(), table.0.clone());
-        Job::new(async move {
+        Coroutine::new(async move {
             let (value, warnings) = work(&model, &table).await?;
             Ok(object(&[("value", value), ("warnings", through_json(&warnings))]))
         })

@@ -2,9 +2,9 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::data::Data;
-use super::job::Job;
-use super::model::Trained;
+use super::table::TableHandle;
+use super::coroutine::Coroutine;
+use super::model::ModelHandle;
 use super::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, GZIP_FREE_BYTES, MAX_GZIP_EXPANSION};
@@ -31,13 +31,13 @@ pub fn check_expansion(packed: f64, unpacked: f64) -> Result<()> {
 
 /// How to read.
 #[wasm_bindgen]
-pub struct Reading {
+pub struct ReadSetup {
     options: ReadOptions,
     like: Option<Schema>,
 }
 
 #[wasm_bindgen]
-impl Reading {
+impl ReadSetup {
     #[wasm_bindgen(constructor)]
     pub fn new(json: &str, other_names: Vec<String>) -> Result<Self> {
         let options = options::parse(json, ReadOptions::SPECS, &other_names)?;
@@ -45,12 +45,12 @@ impl Reading {
     }
 
     #[wasm_bindgen(js_name = likeModel)]
-    pub fn like_model(&mut self, model: &Trained) {
+    pub fn like_model(&mut self, model: &ModelHandle) {
         self.like = Some(model.0.encoder.schema.clone());
     }
 
     #[wasm_bindgen(js_name = likeTable)]
-    pub fn like_table(&mut self, table: &Data) {
+    pub fn like_table(&mut self, table: &TableHandle) {
         self.like = Some(table.0.schema());
     }
 
@@ -76,8 +76,8 @@ pub struct FileReader(Reader);
 #[wasm_bindgen]
 impl FileReader {
     #[wasm_bindgen(constructor)]
-    pub fn new(reading: &Reading) -> Result<Self> {
-        Reader::new(&reading.options, reading.like.as_ref()).map(Self)
+    pub fn new(setup: &ReadSetup) -> Result<Self> {
+        Reader::new(&setup.options, setup.like.as_ref()).map(Self)
     }
 
     /// Takes UTF-8, and gives the rows so far.
@@ -90,8 +90,8 @@ impl FileReader {
         self.0.check_fit(share)
     }
 
-    pub fn finish(self) -> Job {
-        Data::job(self.0.finish())
+    pub fn finish(self) -> Coroutine {
+        TableHandle::coroutine(self.0.finish())
     }
 }
 
@@ -106,9 +106,9 @@ pub struct RowReader {
 #[wasm_bindgen]
 impl RowReader {
     #[wasm_bindgen(constructor)]
-    pub fn new(reading: &Reading) -> Result<Self> {
-        let builder = RowsBuilder::new(&reading.options, reading.like.as_ref())?;
-        Ok(Self { builder, names: Vec::new(), like: reading.like.clone() })
+    pub fn new(setup: &ReadSetup) -> Result<Self> {
+        let builder = RowsBuilder::new(&setup.options, setup.like.as_ref())?;
+        Ok(Self { builder, names: Vec::new(), like: setup.like.clone() })
     }
 
     /// Gives a column a number, so that its name crosses only once.
@@ -138,7 +138,7 @@ impl RowReader {
         self.builder.end_row();
     }
 
-    pub fn finish(self) -> Job {
-        Data::job(self.builder.finish())
+    pub fn finish(self) -> Coroutine {
+        TableHandle::coroutine(self.builder.finish())
     }
 }

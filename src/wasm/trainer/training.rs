@@ -6,9 +6,9 @@ use std::sync::Arc;
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
-use super::data::Data;
-use super::job::Job;
-use super::model::Trained;
+use super::table::TableHandle;
+use super::coroutine::Coroutine;
+use super::model::ModelHandle;
 use super::{object, options, to_js};
 use crate::error::Result;
 use crate::features::Held;
@@ -21,7 +21,7 @@ use crate::wasm::through_json;
 /// How to train.
 #[wasm_bindgen]
 #[derive(Clone, Default)]
-pub struct Training {
+pub struct TrainSetup {
     options: TrainOptions,
     validation: Option<Arc<Table>>,
     init: Option<Rc<Model>>,
@@ -30,7 +30,7 @@ pub struct Training {
 }
 
 #[wasm_bindgen]
-impl Training {
+impl TrainSetup {
     #[wasm_bindgen(constructor)]
     pub fn new(json: &str, other_names: Vec<String>) -> Result<Self> {
         let options = options::parse(json, TrainOptions::SPECS, &other_names)?;
@@ -38,12 +38,12 @@ impl Training {
     }
 
     #[wasm_bindgen(js_name = validateOn)]
-    pub fn validate_on(&mut self, table: &Data) {
+    pub fn validate_on(&mut self, table: &TableHandle) {
         self.validation = Some(table.0.clone());
     }
 
     #[wasm_bindgen(js_name = goOnFrom)]
-    pub fn go_on_from(&mut self, model: &Trained) {
+    pub fn go_on_from(&mut self, model: &ModelHandle) {
         self.init = Some(model.0.clone());
     }
 
@@ -51,24 +51,24 @@ impl Training {
         (self.stop_requested, self.on_progress) = (Some(stop_requested), on_progress);
     }
 
-    /// A job that ends in a [`Trained`].
-    pub fn train(&self, table: &Data) -> Job {
-        self.job(table, async |request, control| {
-            Ok(Trained(Rc::new(train::run(request, control).await?)).into())
+    /// A coroutine that ends in a [`ModelHandle`].
+    pub fn train(&self, table: &TableHandle) -> Coroutine {
+        self.coroutine(table, async |request, control| {
+            Ok(ModelHandle(Rc::new(train::run(request, control).await?)).into())
         })
     }
 
     #[wasm_bindgen(js_name = crossValidate)]
-    pub fn cross_validate(&self, table: &Data, folds: Option<f64>) -> Job {
-        self.job(table, async move |request, control| {
+    pub fn cross_validate(&self, table: &TableHandle, folds: Option<f64>) -> Coroutine {
+        self.coroutine(table, async move |request, control| {
             let folds = folds.map(|folds| folds as usize);
             Ok(to_js(&train::cross_validate(request, folds, control).await?))
         })
     }
 
-    /// A job that ends in what training would make of the table.
-    pub fn task(&self, table: &Data) -> Job {
-        self.job(table, async |Request { table, options, .. }, _| {
+    /// A coroutine that ends in what training would make of the table.
+    pub fn task(&self, table: &TableHandle) -> Coroutine {
+        self.coroutine(table, async |Request { table, options, .. }, _| {
             let (loss, classes) = train::task(&table, options)?;
             Ok(object(&[
                 ("loss", loss.to_string().into()),
@@ -78,14 +78,14 @@ impl Training {
         })
     }
 
-    fn job(
+    fn coroutine(
         &self,
-        table: &Data,
+        table: &TableHandle,
         work: impl AsyncFnOnce(Request, &Control) -> Result<JsValue> + 'static,
-    ) -> Job {
-        let (training, table) = (self.clone(), table.0.clone());
-        Job::new(async move {
-            let Self { options, validation, init, stop_requested, on_progress } = &training;
+    ) -> Coroutine {
+        let (setup, table) = (self.clone(), table.0.clone());
+        Coroutine::new(async move {
+            let Self { options, validation, init, stop_requested, on_progress } = &setup;
             let (validation, init) = (validation.as_deref(), init.as_deref());
             let stop_requested = || call(stop_requested, &|| JsValue::NULL).is_truthy();
             let on_progress = |progress: &Progress| _ = call(on_progress, &|| to_js(progress));

@@ -44,7 +44,7 @@ export function workerWithExports(change) {
     const { Instance } = WebAssembly;
     WebAssembly.Instance = function (module, imports) {
       const { exports } = new Instance(module, imports);
-      if (!exports.reading_new) return { exports };
+      if (!exports.readsetup_new) return { exports };
       const memory = Object.values(imports).find((some) => some.memory)?.memory ?? exports.memory;
       return { exports: { ...exports, ...(${change})(exports, memory) } };
     };

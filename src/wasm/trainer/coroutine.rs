@@ -17,16 +17,16 @@ extern "C" {
 }
 
 #[wasm_bindgen]
-pub struct Job(Pin<Box<dyn Future<Output = Result<JsValue>>>>);
+pub struct Coroutine(Pin<Box<dyn Future<Output = Result<JsValue>>>>);
 
-impl Job {
+impl Coroutine {
     pub fn new(work: impl Future<Output = Result<JsValue>> + 'static) -> Self {
         Self(Box::pin(work))
     }
 }
 
 #[wasm_bindgen]
-impl Job {
+impl Coroutine {
     /// Works for about this long. Gives the result, or `undefined` if there is more to do.
     pub fn resume(&mut self, milliseconds: u32) -> Result<JsValue> {
         allocator::forget_refusal();

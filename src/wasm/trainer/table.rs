@@ -4,25 +4,25 @@ use std::sync::Arc;
 
 use wasm_bindgen::prelude::*;
 
-use super::job::Job;
+use super::coroutine::Coroutine;
 use super::{object, to_js};
 use crate::error::Result;
 use crate::table::Table;
 use crate::wasm::through_json;
 
-/// Jobs share the table, so it can be freed while they run.
+/// Coroutines share the table, so it can be freed while they run.
 #[wasm_bindgen]
-pub struct Data(#[wasm_bindgen(skip)] pub Arc<Table>);
+pub struct TableHandle(#[wasm_bindgen(skip)] pub Arc<Table>);
 
-impl Data {
-    /// A job that ends in a [`Data`].
-    pub fn job(table: impl Future<Output = Result<Table>> + 'static) -> Job {
-        Job::new(async { Ok(Self(Arc::new(table.await?)).into()) })
+impl TableHandle {
+    /// A coroutine that ends in a [`TableHandle`].
+    pub fn coroutine(table: impl Future<Output = Result<Table>> + 'static) -> Coroutine {
+        Coroutine::new(async { Ok(Self(Arc::new(table.await?)).into()) })
     }
 }
 
 #[wasm_bindgen]
-impl Data {
+impl TableHandle {
     pub fn rows(&self) -> usize {
         self.0.rows()
     }
@@ -44,8 +44,8 @@ impl Data {
         to_js(&self.0.preview(rows as usize))
     }
 
-    pub fn summary(&self) -> Job {
+    pub fn summary(&self) -> Coroutine {
         let table = self.0.clone();
-        Job::new(async move { Ok(to_js(&table.summary().await)) })
+        Coroutine::new(async move { Ok(to_js(&table.summary().await)) })
     }
 }
