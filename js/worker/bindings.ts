@@ -7,11 +7,11 @@ import * as threads from "../generated/threads/bindings.js";
 import type { Build, Shared } from "../protocol.js";
 
 export type {
-  CsvWriter,
-  TableHandle,
   Coroutine,
-  ReadSetup,
+  CsvWriter,
   ModelHandle,
+  ReadSetup,
+  TableHandle,
   TrainSetup,
 } from "../generated/threads/bindings.js";
 

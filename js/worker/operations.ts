@@ -14,7 +14,7 @@ import type {
   Task,
   Warning,
 } from "../types.js";
-import { type CsvWriter, memory, rust, type ModelHandle, type TrainSetup } from "./bindings.js";
+import { type CsvWriter, type ModelHandle, memory, rust, type TrainSetup } from "./bindings.js";
 import type { Call } from "./call.js";
 import { eachPiece, type Manifest, readTable } from "./reading.js";
 import { keep, modelAt, tableAt } from "./store.js";
@@ -57,7 +57,10 @@ const trainSetup = ({ json, otherNames }: OptionsJson, call: Call) =>
 const readSetup = ({ json, otherNames }: OptionsJson, call: Call) =>
   call.own(new rust.ReadSetup(json, otherNames));
 
-function requested({ validation, init, settings, watched }: TrainArguments, call: Call): TrainSetup {
+function requested(
+  { validation, init, settings, watched }: TrainArguments,
+  call: Call,
+): TrainSetup {
   const setup = trainSetup(settings, call);
   if (validation) setup.validateOn(tableAt(validation));
   if (init) setup.goOnFrom(modelAt(init));

@@ -1,7 +1,7 @@
 // Feeds each kind of input to its Rust builder.
 
 import type { ReadProgress } from "../types.js";
-import { type TableHandle, type ReadSetup, rust } from "./bindings.js";
+import { type ReadSetup, rust, type TableHandle } from "./bindings.js";
 import type { Call } from "./call.js";
 import { utf8 } from "./text.js";
 
@@ -32,7 +32,7 @@ export async function eachPiece(
       yield chunk;
     }
   }
-  for await (const text of utf8(counted(), decoded ? undefined : setup.encoding())) {
+  for await (const text of utf8(call, counted(), decoded ? undefined : setup.encoding())) {
     for (let start = 0; start < text.length; start += PIECE) {
       await call.pause();
       take(text.subarray(start, start + PIECE), bytes);
@@ -40,7 +40,11 @@ export async function eachPiece(
   }
 }
 
-async function readFile(call: Call, manifest: FileManifest, setup: ReadSetup): Promise<TableHandle> {
+async function readFile(
+  call: Call,
+  manifest: FileManifest,
+  setup: ReadSetup,
+): Promise<TableHandle> {
   const reader = call.own(new rust.FileReader(setup));
   const progress: ReadProgress = {
     bytes: 0,

@@ -1,7 +1,7 @@
 // The tables and models that the caller's thread refers to by id.
 
 import type { Id } from "../protocol.js";
-import { type TableHandle, rust, type ModelHandle } from "./bindings.js";
+import { type ModelHandle, rust, type TableHandle } from "./bindings.js";
 
 /** A model is parsed when a call first needs it, so that the call can report what goes wrong. */
 const kept = new Map<Id, TableHandle | ModelHandle | Uint8Array>();

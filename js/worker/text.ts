@@ -1,8 +1,8 @@
-// From a file's bytes to UTF-8: gzip and other encodings are undone by the platform.
+// From a file's bytes to UTF-8: gzip and other encodings are undone.
 
-import { type Failure, isFailure, reasonOf } from "../errors.js";
+import type { Failure } from "../errors.js";
 import { rust } from "./bindings.js";
-import { CANCELLED } from "./call.js";
+import type { Call } from "./call.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 type Chunks = AsyncGenerator<Bytes>;
@@ -10,7 +10,7 @@ type Chunks = AsyncGenerator<Bytes>;
 /** Enough for gzip's signature and any byte-order mark. */
 const HEAD = 3;
 /** Each piece is unpacked whole, to at most a thousand times its size. */
-const PACKED_PIECE = 1 << 14;
+const PACKED_PIECE = 1 << 15;
 
 /** Passes chunks on through the step that their first bytes call for. */
 async function* byHead(chunks: Chunks, step: (head: Bytes, all: Chunks) => Chunks): Chunks {
@@ -30,43 +30,14 @@ async function* byHead(chunks: Chunks, step: (head: Bytes, all: Chunks) => Chunk
   yield* step(head.subarray(0, HEAD), all());
 }
 
-async function* gunzip(chunks: Chunks): Chunks {
-  const { readable, writable } = new DecompressionStream("gzip");
-  const [reader, writer] = [readable.getReader(), writable.getWriter()];
-  let [packed, unpacked] = [0, 0];
-  let fromSource: unknown;
-  const write = async () => {
-    for await (const chunk of chunks) {
-      for (let start = 0; start < chunk.length; start += PACKED_PIECE) {
-        const piece = chunk.slice(start, start + PACKED_PIECE);
-        packed += piece.length;
-        await writer.write(piece);
-      }
+async function* gunzip(chunks: Chunks, call: Call): Chunks {
+  const decoder = call.own(new rust.Gunzip());
+  for await (const chunk of chunks) {
+    for (let start = 0; start < chunk.length; start += PACKED_PIECE) {
+      yield decoder.push(chunk.subarray(start, start + PACKED_PIECE)) as Bytes;
     }
-    await writer.close();
-  };
-  write().catch((thrown) => {
-    if (thrown === CANCELLED) fromSource = thrown;
-    reader.cancel().catch(() => {});
-    fromSource ??= damaged(thrown);
-  });
-  try {
-    for (let part = await reader.read(); !part.done; part = await reader.read()) {
-      unpacked += part.value.length;
-      rust.checkExpansion(packed, unpacked);
-      yield part.value;
-    }
-  } catch (thrown) {
-    throw isFailure(thrown) ? thrown : damaged(thrown);
-  } finally {
-    reader.cancel().catch(() => {});
   }
-  if (fromSource) throw fromSource;
-}
-
-function damaged(thrown: unknown): Failure {
-  const message = `The gzip file is cut short, damaged or made of several parts (${reasonOf(thrown) || "it cannot be unpacked"}). Get it again, or unpack it first.`;
-  return { code: "invalidSource", message };
+  yield call.disown(decoder).finish() as Bytes;
 }
 
 function decoderFor(label: string): TextDecoder {
@@ -94,10 +65,10 @@ async function* transcode(chunks: Chunks, decoder: TextDecoder): Chunks {
 }
 
 /** A file as UTF-8, which Rust checks. As on the web, a byte-order mark overrules `encoding`. */
-export function utf8(file: Chunks, encoding = "utf-8"): Chunks {
+export function utf8(call: Call, file: Chunks, encoding = "utf-8"): Chunks {
   const chosen = decoderFor(encoding);
   const plain = byHead(file, ([first, second], all) =>
-    first === 0x1f && second === 0x8b ? gunzip(all) : all,
+    first === 0x1f && second === 0x8b ? gunzip(all, call) : all,
   );
   return byHead(plain, (head, all) => {
     const marked = rust.markedEncoding(head);

@@ -106,6 +106,14 @@ test("gzip that is cut short or changed gives no partial table", async () => {
   await refused(readData(packed), "invalidSource", /gzip/);
 });
 
+test("joined gzip files are read as one, and other bytes after them are refused", async () => {
+  const joined = Buffer.concat([CLEAN.slice(0, 50), CLEAN.slice(50), ""].map((s) => gzipSync(s)));
+  for (const source of [joined, byteByByte(joined)]) {
+    assert.deepEqual(await (await readData(source)).preview(), TABLE);
+  }
+  await refused(readData(Buffer.concat([joined, Buffer.from(CLEAN)])), "invalidSource", /gzip/);
+});
+
 test("gzip that swells past its limit is refused", async () => {
   const swelling = gzipSync(Buffer.alloc(80 << 20, `${"x".repeat(99_999)}\n`));
   await refused(readData(swelling), "limit", /gzip/);

@@ -6,8 +6,8 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
-use super::table::TableHandle;
 use super::coroutine::Coroutine;
+use super::table::TableHandle;
 use crate::error::Result;
 use crate::num::memory;
 use crate::read::{self, DenseBuilder};

@@ -1,14 +1,15 @@
 //! The bindings of the trainer's worker.
 
 mod allocator;
-mod table;
 mod coroutine;
+mod gzip;
 mod matrix;
 mod model;
 mod options;
 #[cfg(feature = "threads")]
 mod pool;
 mod reading;
+mod table;
 mod training;
 
 use js_sys::{Object, Reflect};

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use js_sys::{Array, Float64Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::table::TableHandle;
 use super::coroutine::Coroutine;
+use super::table::TableHandle;
 use super::{object, to_js};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::{Encoding, Inputs};

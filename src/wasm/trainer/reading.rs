@@ -2,12 +2,11 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::table::TableHandle;
 use super::coroutine::Coroutine;
 use super::model::ModelHandle;
 use super::options;
+use super::table::TableHandle;
 use crate::error::{Error, ErrorCode, Result};
-use crate::limits::{self, GZIP_FREE_BYTES, MAX_GZIP_EXPANSION};
 use crate::options::ReadOptions;
 use crate::read::{Reader, RowsBuilder};
 use crate::table::Schema;
@@ -17,16 +16,6 @@ use crate::wasm::cell::with_cell;
 #[wasm_bindgen(js_name = markedEncoding)]
 pub fn marked_encoding(head: &[u8]) -> Option<String> {
     encoding_rs::Encoding::for_bom(head).map(|(encoding, _)| encoding.name().to_owned())
-}
-
-/// Refuses a gzip file that unpacks to far more than its own size.
-#[wasm_bindgen(js_name = checkExpansion)]
-pub fn check_expansion(packed: f64, unpacked: f64) -> Result<()> {
-    if unpacked <= (packed * MAX_GZIP_EXPANSION as f64).max(GZIP_FREE_BYTES as f64) {
-        return Ok(());
-    }
-    let (unit, remedy) = ("bytes for each packed one", "If the file is sound, unpack it first.");
-    Err(limits::exceeded("The gzip file", MAX_GZIP_EXPANSION, unit, remedy))
 }
 
 /// How to read.

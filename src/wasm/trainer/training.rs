@@ -6,9 +6,9 @@ use std::sync::Arc;
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
-use super::table::TableHandle;
 use super::coroutine::Coroutine;
 use super::model::ModelHandle;
+use super::table::TableHandle;
 use super::{object, options, to_js};
 use crate::error::Result;
 use crate::features::Held;
