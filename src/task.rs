@@ -1,8 +1,9 @@
 //! Long work as coroutines.
 //!
-//! Anything that can run for more than a few milliseconds is an `async fn` that awaits [`pause`]
-//! between bounded pieces of work. Nothing ever waits for an event: the pauses only let the caller
-//! report progress, serve other calls, or cancel by dropping the future. They change no result.
+//! A pass over the data, a tree or a chunk of input is an `async fn` that awaits [`pause`] between
+//! its pieces, which are ordinary functions. Nothing ever waits for an event: the pauses only let
+//! the caller report progress, serve other calls, or cancel by dropping the future. They change no
+//! result.
 
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
@@ -33,6 +34,17 @@ impl<const SLICE: usize> Pace<SLICE> {
     }
 }
 
+/// The task's result, unless `is_due` says at one of its pauses that it must be dropped.
+pub async fn unless<F: Future>(is_due: impl Fn() -> bool, task: F) -> Option<F::Output> {
+    let mut task = pin!(task);
+    poll_fn(|context| match task.as_mut().poll(context) {
+        Poll::Ready(output) => Poll::Ready(Some(output)),
+        Poll::Pending if is_due() => Poll::Ready(None),
+        Poll::Pending => Poll::Pending,
+    })
+    .await
+}
+
 /// Runs a task up to its next pause.
 pub fn resume<F: Future + ?Sized>(task: Pin<&mut F>) -> Poll<F::Output> {
     task.poll(&mut Context::from_waker(Waker::noop()))
@@ -44,6 +56,27 @@ pub fn finish<F: Future>(task: F) -> F::Output {
     loop {
         if let Poll::Ready(output) = resume(task.as_mut()) {
             return output;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_task_is_dropped_at_the_first_pause_after_it_is_due() {
+        for (due, expected) in [(3, (None, 3)), (9, (Some(()), 5))] {
+            let steps = Cell::new(0);
+            let count = async {
+                for step in 1..=5 {
+                    steps.set(step);
+                    pause().await;
+                }
+            };
+            assert_eq!((finish(unless(|| steps.get() >= due, count)), steps.get()), expected);
         }
     }
 }

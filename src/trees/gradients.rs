@@ -2,9 +2,10 @@
 
 use wide::{f32x4, f64x2};
 
-use super::bins::Bins;
+use super::binning::BinMatrix;
 use super::rows::{RowBlock, Rows};
-use super::sums::Gradient;
+use super::sums::GradientPair;
+use super::units::Units;
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::num::vector::narrow_and_interleave;
@@ -13,53 +14,12 @@ use crate::num::{memory, parallel};
 /// About how many scores are worked on at a time.
 const RUN: usize = 512;
 
-/// What derivatives are measured in, so that single precision holds labels and weights of any size.
-#[derive(Clone, Copy, Debug)]
-pub struct Units {
-    /// The mean weight of the rows that have any. It divides both derivatives.
-    pub weight: f64,
-    /// A power of two that divides the gradient.
-    pub label: f64,
-    /// What counts as one row's Hessian where a limit is given in rows.
-    pub row_hessian: f64,
-}
-
-impl Units {
-    fn new(loss: &BuiltinLoss, targets: &Targets) -> Self {
-        let weight = targets.total_weight() / targets.rows_with_weight() as f64;
-        let weighted = (0..targets.rows()).filter(|&row| targets.weight(row) > 0.0);
-        let largest = || {
-            let sizes = weighted.map(|row| (targets.labels[row] - targets.offset(row)).abs());
-            let size = sizes.fold(1e-300, |top, size| if size > top { size } else { top });
-            libm::scalbn(1.0, libm::ilogb(size))
-        };
-        match *loss {
-            BuiltinLoss::Squared => Self { weight, label: largest(), row_hessian: 1.0 },
-            BuiltinLoss::Huber { delta } => {
-                let label = largest().min(libm::scalbn(1.0, libm::ilogb(delta)));
-                Self { weight, label, row_hessian: 1.0 }
-            }
-            // Both derivatives grow with the counts, just as they do with the weights.
-            BuiltinLoss::Poisson => {
-                let count = |row: usize| targets.weight(row) * targets.labels[row];
-                let mean = (0..targets.rows()).map(count).sum::<f64>() / targets.total_weight();
-                let mean = if mean > 0.0 { mean } else { 1.0 };
-                Self { weight: weight * mean, label: 1.0, row_hessian: mean.recip().min(1.0) }
-            }
-            BuiltinLoss::Logistic
-            | BuiltinLoss::Softmax { .. }
-            | BuiltinLoss::Quantile { .. }
-            | BuiltinLoss::Hinge => Self { weight, label: 1.0, row_hessian: 1.0 },
-        }
-    }
-}
-
 pub struct Gradients<'a> {
     loss: BuiltinLoss,
     targets: &'a Targets,
     total_weight: f64,
     pub units: Units,
-    /// Each thread's room for first and second derivatives.
+    /// Each thread's room for gradients and Hessians.
     scratch: Vec<[Vec<f64>; 2]>,
     by_block: Vec<Totals>,
 }
@@ -72,7 +32,7 @@ pub struct Totals {
 }
 
 impl<'a> Gradients<'a> {
-    pub fn new(loss: BuiltinLoss, targets: &'a Targets, bins: &Bins) -> Result<Self> {
+    pub fn new(loss: BuiltinLoss, targets: &'a Targets, bins: &BinMatrix) -> Result<Self> {
         let room = || memory::filled(0.0, RUN.max(loss.scores()), 1);
         let scratch = (0..parallel::threads()).map(|_| Ok([room()?, room()?]));
         Ok(Self {
@@ -130,7 +90,7 @@ impl Pass<'_> {
         start: usize,
         scores: &[f64],
         block: &mut RowBlock,
-        [first, second]: &mut [Vec<f64>; 2],
+        [gradients, hessians]: &mut [Vec<f64>; 2],
     ) -> Totals {
         let width = self.loss.scores();
         // With a tree for each class, all classes move at once.
@@ -142,45 +102,54 @@ impl Pass<'_> {
             let (labels, weights) =
                 (&self.targets.labels[rows.clone()], self.targets.weights_of(rows.clone()));
             let scores = &scores[offset * width..][..rows.len() * width];
-            let (first, second) = (&mut first[..scores.len()], &mut second[..scores.len()]);
-            loss += self.loss.total_with_derivatives(labels, weights, scores, first, second);
+            let (gradients, hessians) =
+                (&mut gradients[..scores.len()], &mut hessians[..scores.len()]);
+            loss += self.loss.total_with_derivatives(labels, weights, scores, gradients, hessians);
             if let BuiltinLoss::Huber { .. } | BuiltinLoss::Quantile { .. } = self.loss {
                 for row in 0..labels.len() {
-                    second[row] = weights.map_or(1.0, |weights| weights[row]);
+                    hessians[row] = weights.map_or(1.0, |weights| weights[row]);
                     // A quantile often is a common label. Rows on it must not count as above it.
-                    first[row] = if scores[row] == labels[row] { 0.0 } else { first[row] };
+                    gradients[row] = if scores[row] == labels[row] { 0.0 } else { gradients[row] };
                 }
             }
-            for (score, gradients) in block.gradients.chunks_mut(block.rows).enumerate() {
-                let out = &mut gradients[offset..][..labels.len()];
-                narrow([&first[score..], &second[score..]], width, scales, out);
+            for (score, pairs) in block.gradients.chunks_mut(block.rows).enumerate() {
+                let out = &mut pairs[offset..][..labels.len()];
+                narrow([&gradients[score..], &hessians[score..]], width, scales, out);
             }
         }
         Totals { loss, derivatives: absolute_sums(&block.gradients) }
     }
 }
 
-/// Scales every `step`th first and second derivative, and writes them in single precision.
-fn narrow([first, second]: [&[f64]; 2], step: usize, scales: [f64; 2], out: &mut [Gradient]) {
+/// Scales every `step`th gradient and Hessian, and writes them in single precision.
+fn narrow(
+    [gradients, hessians]: [&[f64]; 2],
+    step: usize,
+    scales: [f64; 2],
+    out: &mut [GradientPair],
+) {
     let mut done = 0;
     if step == 1 {
-        let [first_scale, second_scale] = scales.map(f64x2::splat);
-        let pairs = first.as_chunks().0.iter().zip(second.as_chunks().0);
-        for (out, (&first, &second)) in
+        let [gradient_scale, hessian_scale] = scales.map(f64x2::splat);
+        let pairs = gradients.as_chunks().0.iter().zip(hessians.as_chunks().0);
+        for (out, (&gradients, &hessians)) in
             out.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(pairs)
         {
-            let (first, second) =
-                (f64x2::from_array(first) * first_scale, f64x2::from_array(second) * second_scale);
-            *out = narrow_and_interleave(first, second).to_array();
+            let (gradients, hessians) = (
+                f64x2::from_array(gradients) * gradient_scale,
+                f64x2::from_array(hessians) * hessian_scale,
+            );
+            *out = narrow_and_interleave(gradients, hessians).to_array();
         }
         done = out.len() / 2 * 2;
     }
     for (row, out) in out.iter_mut().enumerate().skip(done) {
-        *out = [(first[row * step] * scales[0]) as f32, (second[row * step] * scales[1]) as f32];
+        *out =
+            [(gradients[row * step] * scales[0]) as f32, (hessians[row * step] * scales[1]) as f32];
     }
 }
 
-fn absolute_sums(gradients: &[Gradient]) -> [f64; 2] {
+fn absolute_sums(gradients: &[GradientPair]) -> [f64; 2] {
     let (eights, rest) = gradients.as_flattened().as_chunks::<16>();
     let mut last = [0.0; 16];
     last[..rest.len()].copy_from_slice(rest);

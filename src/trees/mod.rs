@@ -1,46 +1,45 @@
-//! Boosted trees, grown leaf by leaf on histograms.
+//! Gradient-boosted trees, grown leaf by leaf on histograms: Friedman (2001), "Greedy function
+//! approximation", in the form of Ke et al. (2017), "LightGBM".
 //!
-//! Once: `columns` chooses each feature's `cuts`, and `bins` sorts the rows into them. The problem is
-//! then `binned`, and needs its table no more. Each round: `gradients` of the loss, a `sample` of
-//! the rows, which is made `compact` if it is small, and a tree for each score, which `growers`
-//! `grow`. For each split, `partition` moves rows to the new leaf, and `search` gives every thread a
-//! `scanner`. That adds up the smaller child's `histogram` (see `sweep`) and looks through both
-//! children's `thresholds` and `categories` for the next `split`.
+//! Each module imports only from those above it.
 //!
-//! Rows are held in blocks, which threads take whole. All sums over rows are exact (see `sums`), so
-//! no result depends on who added what.
+//! | Module | Job |
+//! | --- | --- |
+//! | `settings`, `units`, `sums` | The options, and exact sums of gradients and Hessians |
+//! | `binning` | Once: each feature's bins, and each row's bin |
+//! | `partition`, `rows` | Each row's leaf, and its gradients |
+//! | `gradients` | Each round: the loss and its derivatives |
+//! | `sampling` | The rows and columns that a tree learns from |
+//! | `histogram` | A leaf's sums in each bin |
+//! | `split` | The best split of a leaf, from its histogram |
+//! | `grower`, `schedule` | One tree, and a round's trees on the threads |
+//! | `leaf_values` | What each leaf adds to the score |
+//! | `validation`, `dataset` | What boosting keeps of a problem's frames |
+//! | `booster` | The rounds |
+//!
+//! Rows are held in blocks, which threads take whole. All sums over rows are exact, so no result
+//! depends on who added what. Work pauses within a pass over all of the data, and between two
+//! splits of a tree.
 
-mod binned;
-mod bins;
-mod block;
-mod boost;
-mod categories;
-mod ceiling;
-mod columns;
-mod compact;
-mod cuts;
-mod division;
-mod finder;
+mod binning;
+mod booster;
+mod dataset;
 mod gradients;
-mod grow;
-mod growers;
+mod grower;
 mod histogram;
+mod leaf_values;
 mod partition;
-mod refit;
 mod rows;
-mod sample;
-mod scanner;
-mod search;
+mod sampling;
+mod schedule;
 mod settings;
-mod source;
 mod split;
 mod sums;
-mod sweep;
 #[cfg(test)]
 mod tests;
-mod thresholds;
+mod units;
 mod validation;
 
-pub use binned::Binned;
-pub use boost::Booster;
+pub use booster::Booster;
+pub use dataset::Binned;
 pub use settings::Settings;

@@ -8,18 +8,16 @@ use std::ops::RangeInclusive;
 
 use wide::{u8x16, u16x8};
 
-use super::bins::Bins;
-use super::block::{BinBlock, WORD};
-use super::source::entries_within;
+use super::binning::{BinBlock, BinMatrix, WORD};
 use crate::error::Result;
 use crate::model::Tree;
 use crate::num::memory;
 
 /// A split, as the bins whose rows leave one leaf for a new one.
 #[derive(Clone, Debug)]
-pub struct Rule {
+pub struct BinRule {
     pub column: usize,
-    /// Never holds a listed column's usual bin.
+    /// Never holds a sparse column's default bin.
     pub moving: BinSet,
     pub from: u16,
     pub to: u16,
@@ -42,7 +40,7 @@ impl BinSet {
 }
 
 /// The leaf of each row of a block, and a list of some of its rows.
-pub struct Leaves {
+pub struct Partition {
     low: Vec<u8>,
     /// The numbers' high bytes, unless no tree can have more than 256 leaves.
     high: Vec<u8>,
@@ -50,7 +48,7 @@ pub struct Leaves {
     picked_count: usize,
 }
 
-impl Leaves {
+impl Partition {
     pub fn new(block: &BinBlock, most: usize) -> Result<Self> {
         Ok(Self {
             low: memory::filled(0, block.padded_rows(), 1)?,
@@ -70,11 +68,11 @@ impl Leaves {
         u16::from_le_bytes([self.low[row], self.high.get(row).copied().unwrap_or(0)])
     }
 
-    pub fn apply(&mut self, rule: &Rule, bins: &Bins, block: &BinBlock) {
-        if let Some(list) = rule.column.checked_sub(bins.dense).map(|index| &bins.lists[index]) {
-            for entry in entries_within(&list.rows, block.rows.clone()) {
-                let row = list.rows[entry] as usize - block.rows.start;
-                let moves = rule.moving.contains(list.bins[entry].into());
+    pub fn apply(&mut self, rule: &BinRule, bins: &BinMatrix, block: &BinBlock) {
+        if let Some(column) = rule.column.checked_sub(bins.dense).map(|index| &bins.sparse[index]) {
+            for entry in column.entries_within(block.rows.clone()) {
+                let row = column.rows[entry] as usize - block.rows.start;
+                let moves = rule.moving.contains(column.bins[entry].into());
                 let leaf = self.of(row);
                 let leaf = if moves & (leaf == rule.from) { rule.to } else { leaf };
                 self.low[row] = leaf as u8;
@@ -111,7 +109,7 @@ impl Leaves {
     }
 
     #[inline(always)]
-    fn move_where(&mut self, rule: &Rule, column: &[u8], moves: impl Fn(u8x16) -> u8x16) {
+    fn move_where(&mut self, rule: &BinRule, column: &[u8], moves: impl Fn(u8x16) -> u8x16) {
         let [from, from_high] = rule.from.to_le_bytes().map(u8x16::splat);
         let [change, change_high] = (rule.from ^ rule.to).to_le_bytes().map(u8x16::splat);
         if self.high.is_empty() {
@@ -160,7 +158,7 @@ impl Leaves {
     }
 
     /// Sends every row down a tree.
-    pub fn route(&mut self, rules: &[Rule], bins: &Bins, block: &BinBlock) {
+    pub fn route(&mut self, rules: &[BinRule], bins: &BinMatrix, block: &BinBlock) {
         self.reset();
         rules.iter().for_each(|rule| self.apply(rule, bins, block));
     }
@@ -185,7 +183,7 @@ impl Leaves {
 }
 
 /// A tree's leaf values, in a list long enough for any byte to index.
-pub fn leaf_values(tree: &Tree) -> Vec<f64> {
+pub fn padded_values(tree: &Tree) -> Vec<f64> {
     let mut values: Vec<f64> = tree.leaves.iter().map(|leaf| leaf.value).collect();
     values.resize(values.len().max(256), 0.0);
     values

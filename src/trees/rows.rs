@@ -1,25 +1,24 @@
 //! What training keeps for each row, block by block.
 
-use super::bins::Bins;
-use super::block::{BinBlock, WORD};
-use super::partition::Leaves;
-use super::sums::{Gradient, Grid, Sums};
+use super::binning::{BinBlock, BinMatrix, WORD};
+use super::partition::Partition;
+use super::sums::{GradientPair, Grid, Sums};
 use crate::error::Result;
 use crate::num::memory;
 use crate::task::pause;
 
 /// Rows that trees can be grown on.
 pub struct Rows {
-    pub bins: Bins,
+    pub bins: BinMatrix,
     pub blocks: Vec<RowBlock>,
     /// For each score and each block, the rows' leaves in the latest tree.
-    pub leaves: Vec<Vec<Leaves>>,
+    pub leaves: Vec<Vec<Partition>>,
 }
 
 pub struct RowBlock {
     pub rows: usize,
     /// Score by score.
-    pub gradients: Vec<Gradient>,
+    pub gradients: Vec<GradientPair>,
     /// A bit for each row whose weight is not zero.
     pub weighted: Vec<u64>,
     /// A bit for each row that this round learns from.
@@ -29,7 +28,7 @@ pub struct RowBlock {
 impl Rows {
     /// It makes room for the bins' panels, and leaves them to be filled.
     pub async fn new(
-        mut bins: Bins,
+        mut bins: BinMatrix,
         weights: Option<&[f64]>,
         scores: usize,
         most_leaves: usize,
@@ -40,7 +39,7 @@ impl Rows {
             block.reserve_panels()?;
             blocks.push(RowBlock::new(block, weights, scores)?);
             for leaves in &mut leaves {
-                leaves.push(Leaves::new(block, most_leaves)?);
+                leaves.push(Partition::new(block, most_leaves)?);
             }
             pause().await;
         }
@@ -61,7 +60,7 @@ impl RowBlock {
     }
 
     #[inline]
-    pub fn gradients(&self, score: usize) -> &[Gradient] {
+    pub fn gradients(&self, score: usize) -> &[GradientPair] {
         &self.gradients[score * self.rows..][..self.rows]
     }
 
@@ -84,7 +83,7 @@ impl RowBlock {
 
 /// The positions of a word's set bits.
 #[inline]
-pub fn members(word: u64) -> impl Iterator<Item = usize> {
+pub fn set_bits(word: u64) -> impl Iterator<Item = usize> {
     let rest = |word: u64| Some(word).filter(|&word| word != 0);
     let words = std::iter::successors(rest(word), move |word| rest(word & (word - 1)));
     words.map(|word| word.trailing_zeros() as usize)

@@ -11,7 +11,7 @@ use wide::{f32x4, f64x2, i32x4, u64x2};
 use crate::num::vector::{ROUNDER, even_lanes, odd_lanes, widen};
 
 /// A row's gradient and Hessian, times its weight.
-pub type Gradient = [f32; 2];
+pub type GradientPair = [f32; 2];
 
 /// The high bits of one lane hold the gradient, and those of the other the Hessian, with the number
 /// of rows below it. So one vector addition counts all three.
@@ -109,7 +109,7 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn round(&self, gradient: &Gradient) -> Sums {
+    pub fn round(&self, gradient: &GradientPair) -> Sums {
         let rounded = widen(gradient) * self.scales + self.rounders;
         Sums(rounded.to_bits() << SHIFT & self.mask | self.one_row)
     }

@@ -1,18 +1,16 @@
 //! The scores of the validation rows, kept up on their bins.
 
-use super::bins::Bins;
-use super::columns::Columns;
-use super::grow::Grown;
-use super::partition::Leaves;
-use super::source::Source;
+use super::binning::{BinMatrix, Columns, FeatureValues};
+use super::grower::Grown;
+use super::partition::Partition;
 use crate::error::Result;
 use crate::learner::Examples;
 use crate::model::Scorer;
 use crate::num::parallel;
 
 pub struct Validation {
-    bins: Bins,
-    leaves: Vec<Leaves>,
+    bins: BinMatrix,
+    leaves: Vec<Partition>,
     /// Row-major, offsets included.
     pub scores: Vec<f64>,
     width: usize,
@@ -26,8 +24,8 @@ impl Validation {
         most_leaves: usize,
     ) -> Result<Self> {
         let width = start.base.len();
-        let bins = Bins::new(&Source::new(frame, 0).await?, columns, width).await?;
-        let leaves = bins.blocks.iter().map(|block| Leaves::new(block, most_leaves));
+        let bins = BinMatrix::new(&FeatureValues::new(frame, 0).await?, columns, width).await?;
+        let leaves = bins.blocks.iter().map(|block| Partition::new(block, most_leaves));
         let leaves = leaves.collect::<Result<_>>()?;
         let scores = start.scores(frame, targets.offsets.as_deref()).await?;
         Ok(Self { bins, leaves, scores, width })

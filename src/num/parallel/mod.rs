@@ -66,6 +66,14 @@ where
     for_each_with(&mut vec![(); threads()], items, |(), item| work(item));
 }
 
+/// [`for_each`] for a loop that may be too short to share. It takes about `nanoseconds` in all.
+pub fn for_each_if_worth<I>(nanoseconds: usize, items: I, work: impl Fn(I::Item) + Sync)
+where
+    I: Iterator<Item: Send>,
+{
+    for_each_with(&mut vec![(); useful_threads(nanoseconds)], items, |(), item| work(item));
+}
+
 /// Like [`for_each`], and lends each thread one of `scratch`. No more threads than that take part.
 pub fn for_each_with<S: Send, I>(scratch: &mut [S], items: I, work: impl Fn(&mut S, I::Item) + Sync)
 where

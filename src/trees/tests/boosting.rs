@@ -7,7 +7,7 @@ fn every_loss_learns_and_reports_the_scores_that_its_model_gives() {
     for loss in LOSSES {
         let (mut data, mut held_out) = (Data::mixed(5000, loss, 1), Data::mixed(1500, loss, 2));
         if let BuiltinLoss::Softmax { .. } | BuiltinLoss::Quantile { .. } = loss {
-            (data, held_out) = (data.without_lists(), held_out.without_lists());
+            (data, held_out) = (data.without_sparse(), held_out.without_sparse());
         }
         data.targets.weights = Some(draws(5000, 3).iter().map(|u| (u * 8.0).floor()).collect());
         for options in [
@@ -32,7 +32,7 @@ fn every_loss_learns_and_reports_the_scores_that_its_model_gives() {
 fn any_number_of_threads_gives_the_same_bits() {
     for (loss, algorithm) in [(LOSSES[1], "gbdt"), (LOSSES[2], "goss"), (LOSSES[5], "goss")] {
         let data = Data::mixed(20_000, loss, 4);
-        let data = if loss == LOSSES[2] { data.without_lists() } else { data };
+        let data = if loss == LOSSES[2] { data.without_sparse() } else { data };
         let options = json!({ "iterations": 4, "learningRate": 0.5, "algorithm": algorithm });
         let run = |threads: usize| {
             let outcome =

@@ -2,17 +2,13 @@
 
 use super::*;
 use crate::num::mix;
-use crate::trees::bins::Bins;
-use crate::trees::columns::{Binning, Columns, level_bin};
-use crate::trees::finder::find_bin;
-use crate::trees::gradients::Units;
-use crate::trees::histogram::{Group, Picked};
-use crate::trees::partition::{BinSet, Rule};
+use crate::trees::binning::{BinMatrix, Binning, Columns, FeatureValues, find_bin, level_bin};
+use crate::trees::histogram::{DenseBuilder, Group, LeafRows};
+use crate::trees::partition::{BinRule, BinSet};
 use crate::trees::rows::Rows;
-use crate::trees::source::Source;
 use crate::trees::split::{Criterion, Scan};
 use crate::trees::sums::{Grid, Sums};
-use crate::trees::sweep::Sweeper;
+use crate::trees::units::Units;
 
 /// A booster's view of some data.
 pub struct Binned {
@@ -35,9 +31,9 @@ impl Binned {
             earlier_iterations: 0,
         })
         .unwrap();
-        let source = task::finish(Source::new(frame, 1)).unwrap();
+        let source = task::finish(FeatureValues::new(frame, 1)).unwrap();
         let columns = task::finish(Columns::fit(&source, targets, &settings)).unwrap();
-        let bins = task::finish(Bins::new(&source, &columns, 1)).unwrap();
+        let bins = task::finish(BinMatrix::new(&source, &columns, 1)).unwrap();
         let mut rows =
             task::finish(Rows::new(bins, targets.weights.as_deref(), 1, settings.leaves)).unwrap();
         task::finish(rows.bins.fill_panels());
@@ -94,13 +90,13 @@ fn partitions_equal_a_plain_loop() {
                 }
                 BinSet::Bits(bits)
             } else {
-                let first = shape.usual.unwrap_or(0) as u8 + 1 + random.below(3) as u8;
+                let first = shape.default_bin.unwrap_or(0) as u8 + 1 + random.below(3) as u8;
                 BinSet::Range(first..=first.saturating_add(random.below(256) as u8))
             };
             let rows = expected.iter_mut().zip(&binned.plain[column]);
             rows.filter(|(leaf, bin)| **leaf == from && moving.contains(**bin))
                 .for_each(|(leaf, _)| *leaf = to);
-            let rule = Rule { column, moving, from, to };
+            let rule = BinRule { column, moving, from, to };
             for (leaves, block) in binned.rows.leaves[0].iter_mut().zip(&binned.rows.bins.blocks) {
                 leaves.apply(&rule, &binned.rows.bins, block);
             }
@@ -117,7 +113,7 @@ fn histograms_equal_a_plain_loop() {
     let (mut binned, noise) = (example(2), draws(ROWS, 3));
     let gradient = |row: usize| [noise[row] as f32 - 0.5, noise[ROWS - 1 - row] as f32];
     binned.set_gradients(gradient);
-    let mut sweeper = Sweeper::new(&binned.rows.bins).unwrap();
+    let mut builder = DenseBuilder::new(&binned.rows.bins).unwrap();
     let grid = Grid::new(ROWS, [ROWS as f64; 2]);
     for step in 1..=5 {
         // Ever fewer rows.
@@ -125,7 +121,7 @@ fn histograms_equal_a_plain_loop() {
         let words = binned.rows.blocks.iter_mut().flat_map(|block| &mut block.sample);
         words.zip(0..).for_each(|(word, index)| *word &= mix(step as u64, index));
         let drawn: Vec<bool> = (0..binned.plain.len()).map(|column| column % step == 0).collect();
-        let picked = Picked {
+        let picked = LeafRows {
             bins: &binned.rows.bins,
             rows: &binned.rows.blocks,
             leaves: &binned.rows.leaves[0],
@@ -136,20 +132,20 @@ fn histograms_equal_a_plain_loop() {
         for group in task::finish(Group::all(&binned.columns, &binned.rows.bins, step)).unwrap() {
             let mut sums = vec![Sums::ZERO; group.bins()];
             if group.panel().is_some() {
-                sweeper.start(group.columns.clone(), &binned.columns.all, &drawn);
-                picked.sweep(&mut sweeper, 0..binned.rows.blocks.len());
+                builder.start(group.columns.clone(), &binned.columns.all, &drawn);
+                picked.add_dense(&mut builder, 0..binned.rows.blocks.len());
             }
-            picked.add_entries(&group, &mut sums, 0..binned.rows.blocks.len());
+            picked.add_sparse(&group, &mut sums, 0..binned.rows.blocks.len());
             for (column, places) in group.drawn(&drawn) {
                 let mut expected = vec![Sums::ZERO; places.len()];
                 for &row in &rows {
                     expected[binned.plain[column][row]] += grid.round(&gradient(row));
                 }
-                let mut found = &sweeper.sums(column)[..places.len().min(256)];
-                if let Some(usual) = binned.columns.all[column].usual.map(usize::from) {
+                let mut found = &builder.sums(column)[..places.len().min(256)];
+                if let Some(default) = binned.columns.all[column].default_bin.map(usize::from) {
                     found = &sums[places];
-                    // The scan fills in the usual bin.
-                    expected[usual] = found[usual];
+                    // The scan fills in the default bin.
+                    expected[default] = found[default];
                 }
                 assert_eq!(found, expected);
             }
@@ -168,7 +164,7 @@ fn a_compact_copy_holds_the_sampled_rows_in_both_layouts() {
         binned.set_gradients(|row| [row as f32, 1.0]);
         let sample = binned.pick(0);
         let mut copy = task::finish(binned.rows.compact(sample.len(), 2)).unwrap().unwrap();
-        task::finish(copy.copy_sample(&mut binned.rows));
+        copy.copy_sample(&mut binned.rows);
         for (block, rows) in copy.bins.blocks.iter().zip(&copy.blocks) {
             for (at, &row) in sample[block.rows.clone()].iter().enumerate() {
                 assert_eq!(rows.gradients[at], [row as f32, 1.0]);
@@ -183,7 +179,7 @@ fn a_compact_copy_holds_the_sampled_rows_in_both_layouts() {
 }
 
 #[test]
-fn ceilings_never_rule_out_the_best_threshold() {
+fn gain_bounds_never_rule_out_the_best_threshold() {
     let (mut settings, mut random) = (example(2).settings, Random::new(6, 0));
     for _ in 0..4000 {
         let mut one_of = |values: &[f64]| values[random.below(values.len())];

@@ -50,7 +50,7 @@ fn codes(levels: usize, codes: impl IntoIterator<Item = f64>) -> (FeatureKind, N
     (FeatureKind::Category { levels }, numbers(codes).1)
 }
 
-fn draws(count: usize, seed: u64) -> Vec<f64> {
+pub fn draws(count: usize, seed: u64) -> Vec<f64> {
     let mut random = Random::new(seed, 0);
     (0..count).map(|_| random.uniform()).collect()
 }
@@ -94,7 +94,7 @@ impl Data {
     }
 
     /// Of [`Self::mixed`] data, the columns with which a small sample is copied.
-    fn without_lists(mut self) -> Self {
+    fn without_sparse(mut self) -> Self {
         self.dense.remove(5);
         Self { sparse: None, ..self }
     }

@@ -2,7 +2,7 @@
 
 use super::kernels::Binned;
 use super::*;
-use crate::trees::sample::Sampler;
+use crate::trees::sampling::Sampler;
 
 const ROWS: usize = 3001;
 
@@ -13,7 +13,7 @@ fn sampler(gradients: &[f32], options: Value) -> impl FnMut(u64) -> Vec<f32> {
     let mut sampler = Sampler::new(&binned.settings, &binned.rows.bins, ROWS).unwrap();
     move |seed| {
         binned.set_gradients(|row| [gradients[row], 1.0]);
-        let sample = task::finish(sampler.draw(&mut binned.rows.blocks, 1000, seed));
+        let sample = sampler.draw(&mut binned.rows.blocks, 1000, seed);
         let mut factors = Vec::new();
         for block in &binned.rows.blocks {
             for (row, &[gradient, factor]) in block.gradients.iter().enumerate() {

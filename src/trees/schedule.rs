@@ -3,13 +3,12 @@
 //! Threads lose time at every split of a small tree that they share. So where there are classes
 //! enough, each thread grows whole trees by itself.
 
-use super::bins::Bins;
-use super::columns::Columns;
-use super::grow::{Grower, Grown, Plot};
+use super::binning::{BinMatrix, Columns};
+use super::grower::{Grower, Grown, TreeContext};
 use super::settings::Settings;
 use crate::error::Result;
 use crate::num::parallel;
-use crate::task::finish;
+use crate::task::{finish, pause};
 
 /// The cost, in nanoseconds, of the largest tree that may grow without a pause.
 const LARGEST_TREE: f64 = 8e6;
@@ -23,7 +22,7 @@ pub struct Growers(Vec<Grower>);
 impl Growers {
     pub async fn new(
         columns: &Columns,
-        bins: &Bins,
+        bins: &BinMatrix,
         settings: &Settings,
         scores: usize,
     ) -> Result<Self> {
@@ -40,27 +39,29 @@ impl Growers {
         Ok(Self(growers))
     }
 
-    pub async fn grow(&mut self, plots: Vec<Plot<'_>>) -> Vec<Grown> {
+    pub async fn grow(&mut self, contexts: Vec<TreeContext<'_>>) -> Vec<Grown> {
         if let [shared] = &mut self.0[..] {
             let mut grown = Vec::new();
-            for plot in plots {
-                grown.push(shared.grow(plot).await);
+            for context in contexts {
+                grown.push(shared.grow(context).await);
+                pause().await;
             }
             return grown;
         }
         let mut grown = Vec::new();
-        grown.resize_with(plots.len(), || None);
-        let (trees, cost) = (plots.into_iter().zip(&mut grown), parallel::SLICE / TREES_A_WAVE);
-        let grow =
-            |grower: &mut Grower, (plot, out): (_, &mut _)| *out = Some(finish(grower.grow(plot)));
+        grown.resize_with(contexts.len(), || None);
+        let (trees, cost) = (contexts.into_iter().zip(&mut grown), parallel::SLICE / TREES_A_WAVE);
+        let grow = |grower: &mut Grower, (context, out): (_, &mut _)| {
+            *out = Some(finish(grower.grow(context)))
+        };
         parallel::paced_with(&mut self.0, trees, cost, grow).await;
         grown.into_iter().flatten().collect()
     }
 }
 
 /// About the nanoseconds that one thread takes for a tree, in which it adds each row three times.
-fn tree_cost(columns: &Columns, bins: &Bins, leaves: usize) -> f64 {
-    let entries: usize = bins.lists.iter().map(|list| list.rows.len()).sum();
+fn tree_cost(columns: &Columns, bins: &BinMatrix, leaves: usize) -> f64 {
+    let entries: usize = bins.sparse.iter().map(|column| column.rows.len()).sum();
     let all_bins: usize = columns.all.iter().map(|column| column.bins).sum();
     let additions = bins.rows() as f64 * (bins.dense + 4) as f64 + 3.0 * entries as f64;
     // Each split scans the bins, partitions all rows, and looks through the leaves.

@@ -6,8 +6,8 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use wide::{u8x16, u8x32};
 
 use super::columns::{Binning, Column, level_bin};
-use super::finder::Finder;
-use super::source::Source;
+use super::lookup::BinLookup;
+use super::values::FeatureValues;
 use crate::error::Result;
 use crate::num::memory;
 
@@ -51,8 +51,8 @@ impl BinBlock {
     /// Takes up the room for both layouts.
     fn occupy(&mut self) {
         let (columns, panels) = (self.padded_rows() * self.width, self.panels_length());
-        memory::extend_with(&mut self.columns, columns, 0);
-        memory::extend_with(&mut self.panels, panels, u8x32::ZERO);
+        self.columns.resize(columns, 0);
+        self.panels.resize(panels, u8x32::ZERO);
     }
 
     pub fn padded_rows(&self) -> usize {
@@ -72,9 +72,9 @@ impl BinBlock {
         (self.width - panel * PANEL).clamp(8, PANEL).next_power_of_two()
     }
 
-    pub fn fill(&mut self, source: &Source, columns: &[Column]) {
+    pub fn fill(&mut self, source: &FeatureValues, columns: &[Column]) {
         let (rows, padded) = (self.rows.len(), self.padded_rows());
-        memory::extend_with(&mut self.columns, padded * self.width, 0);
+        self.columns.resize(padded * self.width, 0);
         let mut values = [0.0; RUN];
         for (column, bins) in columns.iter().zip(self.columns.chunks_mut(padded)) {
             let mut each_run = |find: &dyn Fn(&[f64], &mut [u8])| {
@@ -87,8 +87,8 @@ impl BinBlock {
             };
             match &column.binning {
                 Binning::Cuts(cuts) => {
-                    let finder = Finder::new(cuts);
-                    each_run(&|values, bins| finder.find(values, bins));
+                    let lookup = BinLookup::new(cuts);
+                    each_run(&|values, bins| lookup.find(values, bins));
                 }
                 Binning::Levels(levels) => {
                     each_run(&|codes, bins| find_levels(levels, codes, bins))

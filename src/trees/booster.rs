@@ -1,14 +1,15 @@
-//! The rounds of boosting.
+//! The rounds of boosting. Each adds a tree for each of a row's scores, which is fitted to the
+//! loss's gradients and Hessians at the scores so far and multiplied by the learning rate.
 
-use super::binned::Binned;
-use super::columns::Columns;
+use super::binning::Columns;
+use super::dataset::Binned;
 use super::gradients::{Gradients, Totals};
-use super::grow::Plot;
-use super::growers::Growers;
-use super::partition::{Rule, leaf_values};
-use super::refit;
+use super::grower::TreeContext;
+use super::leaf_values;
+use super::partition::{BinRule, padded_values};
 use super::rows::Rows;
-use super::sample::Sampler;
+use super::sampling::Sampler;
+use super::schedule::Growers;
 use super::settings::Settings;
 use super::sums::Grid;
 use super::validation::Validation;
@@ -17,6 +18,7 @@ use crate::learner::{Learner, Outlook, Step};
 use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::model::{Forest, Scorer, Term, Tree};
 use crate::num::{ln_1p, memory, mix, parallel};
+use crate::task::pause;
 
 /// The most that a leaf's Newton step may move a log of odds. A rare class asks for thousands.
 const LARGEST_STEP: f64 = 30.0;
@@ -86,17 +88,17 @@ impl<'a> Booster<'a> {
     /// Runs a round, and returns how many rows it used. One that overflows adds no trees.
     async fn run_round(&mut self) -> Result<usize> {
         let seed = mix(self.settings.seed, self.round.into());
-        let sample = self.sampler.draw(&mut self.rows.blocks, self.round, seed).await;
+        let sample = self.sampler.draw(&mut self.rows.blocks, self.round, seed);
         let bounds = self.totals.derivatives.map(|sum| sum * f64::from(sample.amplification));
         let mut compact = self.compact.as_mut().filter(|copy| copy.bins.rows() == sample.rows);
         let is_compact = compact.is_some();
         if let Some(compact) = &mut compact {
-            compact.copy_sample(&mut self.rows).await;
+            compact.copy_sample(&mut self.rows);
         }
         let Rows { bins, blocks, leaves } = compact.unwrap_or(&mut self.rows);
-        let mut plots = Vec::new();
+        let mut contexts = Vec::new();
         for (score, leaves) in leaves.iter_mut().enumerate() {
-            plots.push(Plot {
+            contexts.push(TreeContext {
                 settings: &self.settings,
                 columns: &self.columns,
                 bins,
@@ -108,13 +110,14 @@ impl<'a> Booster<'a> {
                 seed: mix(!seed, score as u64),
             });
         }
-        let (mut grown, mut values) = (self.growers.grow(plots).await, Vec::new());
+        let (mut grown, mut values) = (self.growers.grow(contexts).await, Vec::new());
         for (tree, rules) in &mut grown {
             if is_compact {
-                self.route(tree.score as usize, rules).await;
+                self.route(tree.score as usize, rules);
             }
-            self.settle_leaves(tree).await?;
-            values.push(leaf_values(tree));
+            self.set_leaf_values(tree).await?;
+            values.push(padded_values(tree));
+            pause().await;
         }
 
         let totals = self.gradients.update(&values, &mut self.scores, &mut self.rows).await;
@@ -133,20 +136,19 @@ impl<'a> Booster<'a> {
     }
 
     /// Puts every row in its leaf of a tree that was grown on a copy of some.
-    async fn route(&mut self, score: usize, rules: &[Rule]) {
+    fn route(&mut self, score: usize, rules: &[BinRule]) {
         let Rows { bins, leaves, .. } = &mut self.rows;
-        let cost = bins.block_rows * rules.len() / 8;
-        parallel::paced(leaves[score].iter_mut().enumerate(), cost, |(at, leaves)| {
+        let cost = (bins.rows() / 8).saturating_mul(rules.len());
+        parallel::for_each_if_worth(cost, leaves[score].iter_mut().enumerate(), |(at, leaves)| {
             leaves.route(rules, bins, &bins.blocks[at]);
-        })
-        .await;
+        });
     }
 
     /// Turns Newton steps into the values that the leaves add.
-    async fn settle_leaves(&self, tree: &mut Tree) -> Result<()> {
+    async fn set_leaf_values(&self, tree: &mut Tree) -> Result<()> {
         if let BuiltinLoss::Quantile { level } = self.loss {
             let residual = |row: usize| self.targets.labels[row] - self.scores[row];
-            refit::to_quantiles(&mut tree.leaves, level, &self.rows, residual).await?;
+            leaf_values::to_quantiles(&mut tree.leaves, level, &self.rows, residual).await?;
         }
         for leaf in &mut tree.leaves {
             let step = leaf.value * self.gradients.units.label;

@@ -5,12 +5,10 @@
 
 use std::ops::Range;
 
-use super::bins::Bins;
-use super::block::{BinBlock, PANEL};
-use super::columns::{Column, DENSE_BINS};
-use super::sums::{Gradient, Grid, Sums};
 use crate::error::Result;
 use crate::num::memory;
+use crate::trees::binning::{BinBlock, BinMatrix, Column, DENSE_BINS, PANEL};
+use crate::trees::sums::{GradientPair, Grid, Sums};
 
 /// How many scattered rows are fetched at a time. So many keep the memory busy.
 const BATCH: usize = 512;
@@ -20,15 +18,15 @@ type Lane = [Sums; LANE];
 const LANE: usize = DENSE_BINS + 4;
 
 /// One thread's sums of a panel's columns.
-pub struct Sweeper {
+pub struct DenseBuilder {
     lanes: Vec<Lane>,
     /// The neighbouring columns that each pass adds to.
     passes: Vec<Range<usize>>,
     fits_cache: bool,
 }
 
-impl Sweeper {
-    pub fn new(bins: &Bins) -> Result<Self> {
+impl DenseBuilder {
+    pub fn new(bins: &BinMatrix) -> Result<Self> {
         Ok(Self {
             lanes: memory::filled([Sums::ZERO; _], bins.dense.min(PANEL), 1)?,
             passes: memory::with_capacity(PANEL)?,
@@ -58,7 +56,7 @@ impl Sweeper {
     }
 
     /// Adds some of a block's rows.
-    pub fn add(&mut self, block: &BinBlock, gradients: &[Gradient], rows: &[u16], grid: &Grid) {
+    pub fn add(&mut self, block: &BinBlock, gradients: &[GradientPair], rows: &[u16], grid: &Grid) {
         let Some(first) = self.passes.first() else { return };
         let (panel, stride) = block.panel(first.start / PANEL);
         // The processor fetches ahead by itself only where hardly a row is left out.
@@ -71,23 +69,23 @@ impl Sweeper {
             }
             for pass in &self.passes {
                 let first = pass.start % PANEL;
-                let source = Source { bins: &panel[first..], stride, gradients, grid };
-                PASSES[pass.len() - 1](&source, rows, &mut self.lanes[first..]);
+                let input = PassInput { bins: &panel[first..], stride, gradients, grid };
+                PASSES[pass.len() - 1](&input, rows, &mut self.lanes[first..]);
             }
         }
     }
 }
 
 /// A block's rows, as one pass sees them.
-struct Source<'a> {
+struct PassInput<'a> {
     /// From the first row's bin of the pass's first column on.
     bins: &'a [u8],
     stride: usize,
-    gradients: &'a [Gradient],
+    gradients: &'a [GradientPair],
     grid: &'a Grid,
 }
 
-type Pass = fn(&Source, &[u16], &mut [Lane]);
+type Pass = fn(&PassInput, &[u16], &mut [Lane]);
 
 #[inline(always)]
 fn add(lanes: &mut [Sums], bins: &[u8], column: usize, sums: Sums) {
@@ -102,8 +100,8 @@ macro_rules! passes {
     ($($column:literal)*) => {
         const PASSES: [Pass; PANEL] = [$(pass::<{ $column + 1 }>),*];
 
-        fn pass<const COLUMNS: usize>(source: &Source, rows: &[u16], lanes: &mut [Lane]) {
-            let (&Source { bins, stride, gradients, .. }, grid) = (source, *source.grid);
+        fn pass<const COLUMNS: usize>(input: &PassInput, rows: &[u16], lanes: &mut [Lane]) {
+            let (&PassInput { bins, stride, gradients, .. }, grid) = (input, *input.grid);
             let lanes = lanes[..COLUMNS].as_flattened_mut();
             for row in rows.iter().map(|&row| usize::from(row)) {
                 let sums = grid.round(&gradients[row]);

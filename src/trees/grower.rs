@@ -2,27 +2,27 @@
 
 use std::sync::Mutex;
 
-use super::bins::Bins;
-use super::columns::Columns;
-use super::division::Division;
-use super::gradients::Units;
-use super::histogram::{Histogram, Picked};
-use super::partition::{Leaves, Rule};
+use super::binning::{BinMatrix, Columns};
+use super::histogram::{Histogram, LeafRows};
+use super::partition::{BinRule, Partition};
 use super::rows::RowBlock;
-use super::scanner::{Best, Job, Request, gain};
-use super::search::Searcher;
+use super::sampling::draw_columns;
 use super::settings::Settings;
-use super::split::{Candidate, Criterion, Scan};
+use super::split::{
+    Best, Criterion, Decision, LeafSearch, Scan, Search, SplitInfo, Splitter, gain,
+};
 use super::sums::{Grid, Sums};
+use super::units::Units;
 use crate::error::Result;
 use crate::model::{Child, Leaf, Split, Tree};
 use crate::num::{Random, memory, mix, parallel};
+use crate::task::pause;
 
 /// The memory for histograms. Past it, a leaf without one has both its children's built.
 const HISTOGRAM_BYTES: usize = 160 << 20;
 
 pub struct Grower {
-    searcher: Searcher,
+    splitter: Splitter,
     spare: Vec<Histogram>,
     /// A smaller leaf does not keep its histogram.
     fewest_rows: usize,
@@ -32,12 +32,12 @@ pub struct Grower {
 }
 
 /// What one tree is grown from.
-pub struct Plot<'a> {
+pub struct TreeContext<'a> {
     pub settings: &'a Settings,
     pub columns: &'a Columns,
-    pub bins: &'a Bins,
+    pub bins: &'a BinMatrix,
     pub rows: &'a [RowBlock],
-    pub leaves: &'a mut [Leaves],
+    pub leaves: &'a mut [Partition],
     pub units: &'a Units,
     pub grid: Grid,
     pub score: usize,
@@ -45,7 +45,7 @@ pub struct Plot<'a> {
 }
 
 /// A tree whose leaves hold Newton steps, and its splits as rules on bins.
-pub type Grown = (Tree, Vec<Rule>);
+pub type Grown = (Tree, Vec<BinRule>);
 
 /// A leaf of the growing tree. Its place in the list is its number in the partition.
 #[derive(Default)]
@@ -62,64 +62,67 @@ struct Node {
 impl Grower {
     pub async fn new(
         columns: &Columns,
-        bins: &Bins,
+        bins: &BinMatrix,
         leaves: usize,
         threads: usize,
     ) -> Result<Self> {
-        let searcher = Searcher::new(columns, bins, threads).await?;
-        let fewest_rows = searcher.fewest_rows_to_keep();
+        let splitter = Splitter::new(columns, bins, threads).await?;
+        let fewest_rows = splitter.fewest_rows_to_keep();
         // At most half the leaves can yet be split, and those with the least gain lose theirs.
         let useful = (leaves / 2).min(bins.rows() / fewest_rows) + 2;
-        let count = (HISTOGRAM_BYTES / searcher.histogram_bytes().max(1)).clamp(2, useful);
+        let count = (HISTOGRAM_BYTES / splitter.histogram_bytes().max(1)).clamp(2, useful);
         let mut spare = Vec::new();
         for _ in 0..count {
-            spare.push(searcher.new_histogram().await?);
+            spare.push(splitter.new_histogram()?);
+            pause().await;
         }
         let all = || memory::filled(true, columns.all.len(), 1);
-        Ok(Self { searcher, spare, fewest_rows, drawn: all()?, drawn_by_leaf: [all()?, all()?] })
+        Ok(Self { splitter, spare, fewest_rows, drawn: all()?, drawn_by_leaf: [all()?, all()?] })
     }
 
     /// The rows are left in their leaves.
-    pub async fn grow(&mut self, mut plot: Plot<'_>) -> Grown {
-        let settings = plot.settings;
-        let criterion = Criterion::new(settings, plot.grid, plot.units);
+    pub async fn grow(&mut self, mut context: TreeContext<'_>) -> Grown {
+        let settings = context.settings;
+        let criterion = Criterion::new(settings, context.grid, context.units);
         if settings.column_sample < 1.0 {
             self.drawn.fill(true);
-            thin(&mut self.drawn, settings.column_sample, Random::new(plot.seed, 0));
+            draw_columns(&mut self.drawn, settings.column_sample, Random::new(context.seed, 0));
         }
-        let sums = plot.start().await;
+        let sums = context.start();
         let mut nodes = vec![Node { sums, l2: criterion.l2, ..Node::default() }];
         let (mut splits, mut rules) = (Vec::<Split>::new(), Vec::new());
         if criterion.can_split(&sums) {
-            self.search(&plot, &criterion, &mut nodes, 0, None).await;
+            self.search(&context, &criterion, &mut nodes, 0, None);
         }
 
-        while let Some((from, (candidate, column))) = take_best(&mut nodes) {
-            let division = Division::new(&plot.columns.all[column], &candidate, nodes[from].sums);
+        while let Some((from, (info, column))) = take_best(&mut nodes) {
+            pause().await;
+            let decision = Decision::new(&context.columns.all[column], &info, nodes[from].sums);
             let (index, to, depth) = (splits.len(), nodes.len(), nodes[from].depth + 1);
-            let (left, right) = if division.moves_left { (to, from) } else { (from, to) };
+            let (left, right) = if decision.moves_left { (to, from) } else { (from, to) };
             if let Some((parent, is_left)) = nodes[from].parent {
                 let Split { left, right, .. } = &mut splits[parent];
                 *(if is_left { left } else { right }) = Child::Split(index as u32);
             }
             splits.push(Split {
-                feature: plot.columns.all[column].feature as u32,
-                test: division.test,
-                missing_left: division.missing_left,
+                feature: context.columns.all[column].feature as u32,
+                test: decision.test,
+                missing_left: decision.missing_left,
                 left: Child::Leaf(left as u32),
                 right: Child::Leaf(right as u32),
-                gain: criterion.plain_gain(candidate.gain, plot.units).min(f32::MAX.into()),
+                gain: criterion.plain_gain(info.gain, context.units).min(f32::MAX.into()),
             });
             let child = |sums: Sums, is_left: bool| {
                 let parent = Some((index, is_left));
-                Node { sums, l2: candidate.l2, depth, parent, ..Node::default() }
+                Node { sums, l2: info.l2, depth, parent, ..Node::default() }
             };
-            let kept = child(nodes[from].sums - division.moved, !division.moves_left);
+            let kept = child(nodes[from].sums - decision.moved, !decision.moves_left);
             let histogram = std::mem::replace(&mut nodes[from], kept).histogram;
-            nodes.push(child(division.moved, division.moves_left));
+            nodes.push(child(decision.moved, decision.moves_left));
 
-            let rule = Rule { column, moving: division.moving, from: from as u16, to: to as u16 };
-            self.divide(&mut plot, &criterion, &mut nodes, &rule, histogram).await;
+            let rule =
+                BinRule { column, moving: decision.moving, from: from as u16, to: to as u16 };
+            self.divide(&mut context, &criterion, &mut nodes, &rule, histogram);
             rules.push(rule);
             if nodes.len() == settings.leaves {
                 break;
@@ -129,47 +132,50 @@ impl Grower {
         self.spare.extend(nodes.iter_mut().filter_map(|node| node.histogram.take()));
         let leaf = |node: &Node| Leaf {
             value: criterion.step(&node.sums, node.l2),
-            rows: plot.grid.rows(&node.sums),
+            rows: context.grid.rows(&node.sums),
         };
-        (Tree { score: plot.score as u32, splits, leaves: nodes.iter().map(leaf).collect() }, rules)
+        (
+            Tree { score: context.score as u32, splits, leaves: nodes.iter().map(leaf).collect() },
+            rules,
+        )
     }
 
     /// Moves the rows of a split that has just been made, and searches the two new leaves.
-    async fn divide(
+    fn divide(
         &mut self,
-        plot: &mut Plot<'_>,
+        context: &mut TreeContext<'_>,
         criterion: &Criterion,
         nodes: &mut [Node],
-        rule: &Rule,
+        rule: &BinRule,
         parent: Option<Histogram>,
     ) {
         let (from, to) = (usize::from(rule.from), usize::from(rule.to));
-        let rows = |leaf: usize| plot.grid.rows(&nodes[leaf].sums);
+        let rows = |leaf: usize| context.grid.rows(&nodes[leaf].sums);
         let (smaller, larger) = if rows(from) < rows(to) { (from, to) } else { (to, from) };
         let goes_on =
-            nodes.len() < plot.settings.leaves && nodes[to].depth < plot.settings.max_depth;
+            nodes.len() < context.settings.leaves && nodes[to].depth < context.settings.max_depth;
         let open = [smaller, larger]
             .map(|leaf| (goes_on && criterion.can_split(&nodes[leaf].sums)).then_some(leaf));
         match parent {
             Some(parent) if open != [None; 2] => {
-                plot.partition(Some(rule), Some(smaller)).await;
-                self.search(plot, criterion, nodes, smaller, Some((larger, parent))).await;
+                context.partition(Some(rule), Some(smaller));
+                self.search(context, criterion, nodes, smaller, Some((larger, parent)));
             }
             _ => {
                 self.spare.extend(parent);
-                plot.partition(Some(rule), None).await;
+                context.partition(Some(rule), None);
                 for leaf in open.into_iter().flatten() {
-                    plot.partition(None, Some(leaf)).await;
-                    self.search(plot, criterion, nodes, leaf, None).await;
+                    context.partition(None, Some(leaf));
+                    self.search(context, criterion, nodes, leaf, None);
                 }
             }
         }
     }
 
     /// Searches the leaf whose rows are picked, and a sibling that comes with the parent's sums.
-    async fn search(
+    fn search(
         &mut self,
-        plot: &Plot<'_>,
+        context: &TreeContext<'_>,
         criterion: &Criterion,
         nodes: &mut [Node],
         leaf: usize,
@@ -177,31 +183,32 @@ impl Grower {
     ) {
         let mut own = self.spare.pop().unwrap_or_else(|| take_least_useful(nodes));
         let leaves = [leaf, sibling.as_ref().map_or(leaf, |sibling| sibling.0)];
-        let seeds = leaves.map(|leaf| mix(plot.seed, (nodes.len() << 16 | leaf) as u64));
-        let share = plot.settings.node_column_sample;
+        let seeds = leaves.map(|leaf| mix(context.seed, (nodes.len() << 16 | leaf) as u64));
+        let share = context.settings.node_column_sample;
         if share < 1.0 {
             for (drawn, seed) in self.drawn_by_leaf.iter_mut().zip(seeds) {
                 drawn.copy_from_slice(&self.drawn);
-                thin(drawn, share, Random::new(seed, 0));
+                draw_columns(drawn, share, Random::new(seed, 0));
             }
         }
-        let requests = [0, 1].map(|side| {
+        let searches = [0, 1].map(|side| {
             let total = nodes[leaves[side]].sums;
-            Request {
+            LeafSearch {
                 scan: Scan::new(criterion, total),
                 drawn: if criterion.can_split(&total) { &self.drawn_by_leaf[side] } else { &[] },
-                seed: plot.settings.random_thresholds.then_some(seeds[side]),
+                seed: context.settings.random_thresholds.then_some(seeds[side]),
                 keep: criterion.can_split(&total)
-                    && plot.grid.rows(&total) as usize >= self.fewest_rows,
+                    && context.grid.rows(&total) as usize >= self.fewest_rows,
             }
         });
-        let Plot { bins, rows, score, grid, .. } = *plot;
-        let picked = Picked { bins, rows, leaves: plot.leaves, score, grid, drawn: &self.drawn };
+        let TreeContext { bins, rows, score, grid, .. } = *context;
+        let picked =
+            LeafRows { bins, rows, leaves: context.leaves, score, grid, drawn: &self.drawn };
         let parent = sibling.as_mut().map(|sibling| &mut sibling.1);
-        let job = Job { columns: plot.columns, picked, requests };
-        let found = self.searcher.search(&job, &mut own, parent).await;
+        let search = Search { columns: context.columns, picked, leaves: searches };
+        let found = self.splitter.best_splits(&search, &mut own, parent);
         let histograms = [(leaf, own)].into_iter().chain(sibling);
-        for (((leaf, histogram), best), request) in histograms.zip(found).zip(requests) {
+        for (((leaf, histogram), best), request) in histograms.zip(found).zip(searches) {
             nodes[leaf].best = best;
             if best.is_some() && request.keep {
                 nodes[leaf].histogram = Some(histogram);
@@ -212,37 +219,36 @@ impl Grower {
     }
 }
 
-impl Plot<'_> {
+impl TreeContext<'_> {
     /// Puts all rows in the root and picks those of the sample. Returns their sums.
-    async fn start(&mut self) -> Sums {
-        let Plot { rows, score, grid, .. } = *self;
+    fn start(&mut self) -> Sums {
+        let TreeContext { rows, score, grid, .. } = *self;
         let total = Mutex::new(Sums::ZERO);
-        parallel::paced(
-            self.leaves.iter_mut().enumerate(),
-            2 * self.bins.block_rows,
-            |(at, leaves)| {
-                leaves.reset();
-                leaves.pick_all(&rows[at].sample);
-                let sums = rows[at].sums(score, leaves.picked(), &grid);
-                total.lock().into_iter().for_each(|mut total| *total += sums);
-            },
-        )
-        .await;
+        let start = |(leaves, rows): (&mut Partition, &RowBlock)| {
+            leaves.reset();
+            leaves.pick_all(&rows.sample);
+            let sums = rows.sums(score, leaves.picked(), &grid);
+            total.lock().into_iter().for_each(|mut total| *total += sums);
+        };
+        parallel::for_each_if_worth(2 * self.bins.rows(), self.leaves.iter_mut().zip(rows), start);
         total.into_inner().unwrap_or_default()
     }
 
-    async fn partition(&mut self, rule: Option<&Rule>, pick: Option<usize>) {
-        let Plot { bins, rows, .. } = *self;
-        parallel::paced(self.leaves.iter_mut().enumerate(), bins.block_rows / 4, |(at, leaves)| {
-            rule.into_iter().for_each(|rule| leaves.apply(rule, bins, &bins.blocks[at]));
-            pick.into_iter().for_each(|leaf| leaves.pick(leaf as u16, &rows[at].sample));
-        })
-        .await;
+    fn partition(&mut self, rule: Option<&BinRule>, pick: Option<usize>) {
+        let TreeContext { bins, rows, .. } = *self;
+        parallel::for_each_if_worth(
+            bins.rows() / 4,
+            self.leaves.iter_mut().enumerate(),
+            |(at, leaves)| {
+                rule.into_iter().for_each(|rule| leaves.apply(rule, bins, &bins.blocks[at]));
+                pick.into_iter().for_each(|leaf| leaves.pick(leaf as u16, &rows[at].sample));
+            },
+        );
     }
 }
 
 /// The first of the leaves that gain most, and its split.
-fn take_best(nodes: &mut [Node]) -> Option<(usize, (Candidate, usize))> {
+fn take_best(nodes: &mut [Node]) -> Option<(usize, (SplitInfo, usize))> {
     let better = |best: usize, leaf: usize| {
         if gain(&nodes[leaf].best) > gain(&nodes[best].best) { leaf } else { best }
     };
@@ -254,14 +260,4 @@ fn take_least_useful(nodes: &mut [Node]) -> Histogram {
     let holders = nodes.iter_mut().filter(|node| node.histogram.is_some());
     let least = holders.min_by(|a, b| gain(&a.best).total_cmp(&gain(&b.best)));
     least.and_then(|node| node.histogram.take()).expect("leaves hold all but one of the histograms")
-}
-
-/// Keeps a share of the drawn columns, and at least one.
-fn thin(drawn: &mut [bool], share: f64, mut random: Random) {
-    let mut left = drawn.iter().filter(|&&drawn| drawn).count();
-    let mut wanted = ((left as f64 * share).round() as usize).max(1);
-    for drawn in drawn.iter_mut().filter(|drawn| **drawn) {
-        *drawn = random.below(left) < wanted;
-        (left, wanted) = (left - 1, wanted - usize::from(*drawn));
-    }
 }

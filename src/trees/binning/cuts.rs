@@ -1,4 +1,6 @@
-//! Where a number's bins end.
+//! Where a number's bins end: at the quantiles of a sample, midway between two of its values.
+//!
+//! Sorting the sample is most of the work, so it is sorted digit by digit, as [`ordered_bits`].
 
 use std::mem::{replace, swap, take};
 
@@ -6,7 +8,7 @@ use crate::error::Result;
 use crate::num::{from_ordered_bits, memory, ordered_bits};
 
 /// Collects a sample of one feature's values, and cuts it into bins of about equal count.
-pub struct Cutter {
+pub struct CutFinder {
     /// The values that are neither zero nor missing; later, the distinct ones in rising order.
     keys: Vec<u64>,
     /// For each distinct value, the number of values up to and including it.
@@ -15,7 +17,7 @@ pub struct Cutter {
     some_missing: bool,
 }
 
-impl Cutter {
+impl CutFinder {
     pub fn new(capacity: usize) -> Result<Self> {
         let room = || memory::with_capacity(capacity + 1);
         Ok(Self { keys: room()?, totals: room()?, zeros: 0, some_missing: false })

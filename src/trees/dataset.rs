@@ -1,9 +1,7 @@
 //! All that boosting takes from a problem's frames.
 
-use super::bins::Bins;
-use super::columns::Columns;
+use super::binning::{BinMatrix, Columns, FeatureValues};
 use super::settings::Settings;
-use super::source::Source;
 use super::validation::Validation;
 use crate::error::Result;
 use crate::learner::{Examples, Problem};
@@ -15,7 +13,7 @@ pub struct Binned {
     pub(super) loss: BuiltinLoss,
     pub(super) settings: Settings,
     pub(super) columns: Columns,
-    pub(super) bins: Bins,
+    pub(super) bins: BinMatrix,
     /// The model that boosting starts from, and how many rounds went into it.
     pub(super) start: Scorer,
     pub(super) rounds: u32,
@@ -27,9 +25,9 @@ pub struct Binned {
 impl Binned {
     pub async fn new(problem: Problem<'_>, settings: Settings) -> Result<Self> {
         let Problem { training: Examples { frame, targets }, loss, .. } = problem;
-        let source = Source::new(frame, settings.min_leaf_rows).await?;
+        let source = FeatureValues::new(frame, settings.min_leaf_rows).await?;
         let columns = Columns::fit(&source, targets, &settings).await?;
-        let bins = Bins::new(&source, &columns, loss.scores()).await?;
+        let bins = BinMatrix::new(&source, &columns, loss.scores()).await?;
         drop(source);
         let (start, scores) = match problem.init {
             Some(init) => {

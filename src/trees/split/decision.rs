@@ -1,12 +1,12 @@
 //! A chosen split, in the model's terms and in the partition's.
 
-use super::columns::{Binning, Column, DENSE_BINS};
-use super::partition::BinSet;
-use super::split::{Candidate, Cut};
-use super::sums::Sums;
+use super::info::{Cut, SplitInfo};
 use crate::model::Test;
+use crate::trees::binning::{Binning, Column, DENSE_BINS};
+use crate::trees::partition::BinSet;
+use crate::trees::sums::Sums;
 
-pub struct Division {
+pub struct Decision {
     pub test: Test,
     pub missing_left: bool,
     /// The bins whose rows move to a new leaf, their sums, and their side.
@@ -15,14 +15,15 @@ pub struct Division {
     pub moves_left: bool,
 }
 
-impl Division {
-    pub fn new(column: &Column, candidate: &Candidate, total: Sums) -> Self {
-        let (named, others) = (candidate.left, total - candidate.left);
-        match (&column.binning, &candidate.cut) {
+impl Decision {
+    pub fn new(column: &Column, info: &SplitInfo, total: Sums) -> Self {
+        let (named, others) = (info.left, total - info.left);
+        match (&column.binning, &info.cut) {
             (Binning::Cuts(cuts), &Cut::Threshold { last, missing_left }) => {
                 let threshold = cuts.get(usize::from(last) - 1).copied().unwrap_or(f64::MAX);
-                // The side with the usual bin stays, or else the side with the missing one.
-                let moves_left = column.usual.map_or(!missing_left, |usual| usual > last.into());
+                // The side with the default bin stays, or else the side with the missing one.
+                let moves_left =
+                    column.default_bin.map_or(!missing_left, |default| default > last.into());
                 Self {
                     test: Test::AtMost(threshold),
                     missing_left,
@@ -31,13 +32,13 @@ impl Division {
                     moves_left,
                 }
             }
-            (Binning::Levels(levels), Cut::Categories(members)) => {
+            (Binning::Levels(levels), Cut::Categories(set)) => {
                 // Levels without a bin must go where missing values do, so the test lists the
                 // other side's.
-                let lists_others = members.bins().contains(&0);
+                let lists_others = set.bins().contains(&0);
                 let mut bits = vec![0; column.bins.max(DENSE_BINS).div_ceil(8)];
                 let all = 0..if lists_others { column.bins } else { 0 };
-                for bin in all.chain(members.bins().iter().map(|&bin| bin.into())) {
+                for bin in all.chain(set.bins().iter().map(|&bin| bin.into())) {
                     bits[bin / 8] ^= 1 << (bin % 8);
                 }
                 let moving = BinSet::Bits(bits);

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use wide::f32x4;
 
-use super::ceiling::Ceiling;
-use super::columns::DENSE_BINS;
-use super::split::{Candidate, Cut, Scan};
-use super::sums::Sums;
+use super::gain_bound::GainBound;
+use super::info::{Cut, SplitInfo};
+use super::scan::Scan;
+use crate::trees::binning::DENSE_BINS;
+use crate::trees::sums::Sums;
 
 /// With at most this many bins, bounding them all is quicker than finding which are allowed.
 const SHORT: usize = 24;
@@ -18,22 +19,20 @@ impl Scan<'_> {
     pub fn most_gain(&self, running: &[Sums]) -> f64 {
         let (grid, missing, numbers) = (&self.criterion.grid, running[0], &running[1..]);
         if numbers.len() <= SHORT && grid.rows(&missing) == 0 {
-            return self
-                .ceiling
-                .gain(self.ceiling.ratios(&numbers[..numbers.len() - 1], |_, _| {}));
+            return self.bound.gain(self.bound.ratios(&numbers[..numbers.len() - 1], |_, _| {}));
         }
-        let with_missing_left = self.most_allowed_gain(&self.ceiling, numbers, Sums::ZERO);
+        let with_missing_left = self.most_allowed_gain(&self.bound, numbers, Sums::ZERO);
         if grid.rows(&missing) == 0 {
             return with_missing_left;
         }
-        let ceiling = Ceiling::new(self.criterion, self.total, missing);
-        with_missing_left.max(self.most_allowed_gain(&ceiling, numbers, missing))
+        let bound = GainBound::new(self.criterion, self.total, missing);
+        with_missing_left.max(self.most_allowed_gain(&bound, numbers, missing))
     }
 
     #[inline(never)]
-    fn most_allowed_gain(&self, ceiling: &Ceiling, running: &[Sums], base: Sums) -> f64 {
+    fn most_allowed_gain(&self, bound: &GainBound, running: &[Sums], base: Sums) -> f64 {
         let allowed = self.allowed(running, base, |sums| self.criterion.has_rows(sums));
-        ceiling.gain(ceiling.ratios(&running[allowed], |_, _| {}))
+        bound.gain(bound.ratios(&running[allowed], |_, _| {}))
     }
 
     /// The best threshold, if its gain reaches `floor`. With a `draw`, that picks the threshold.
@@ -42,7 +41,7 @@ impl Scan<'_> {
         running: &[Sums],
         mut floor: f64,
         draw: Option<u64>,
-    ) -> Option<Candidate> {
+    ) -> Option<SplitInfo> {
         let (missing, numbers) = (running[0], &running[1..]);
         let has_missing = self.criterion.grid.rows(&missing) > 0;
         let mut best = None;
@@ -78,7 +77,7 @@ impl Scan<'_> {
                 1 + first + if first + gap == numbers.len() { gap - 1 } else { (gap - 1) / 2 };
             let missing_left = if has_missing { missing_left } else { self.is_larger(left) };
             let cut = Cut::Threshold { last: last as u8, missing_left };
-            best = Some(Candidate { gain, cut, left, l2: self.criterion.l2 });
+            best = Some(SplitInfo { gain, cut, left, l2: self.criterion.l2 });
             floor = gain.next_up();
         }
         best
@@ -100,12 +99,12 @@ impl Scan<'_> {
     /// The first of the thresholds that gain most, and its gain, if that reaches `floor`.
     #[inline]
     fn first_best(&self, running: &[Sums], base: Sums, mut floor: f64) -> Option<(usize, f64)> {
-        let ceiling = match self.criterion.grid.rows(&base) {
-            0 => self.ceiling,
-            _ => Ceiling::new(self.criterion, self.total, base),
+        let bound = match self.criterion.grid.rows(&base) {
+            0 => self.bound,
+            _ => GainBound::new(self.criterion, self.total, base),
         };
         let mut ratios = [f32x4::ZERO; DENSE_BINS / 4];
-        let top = ceiling.ratios(running, |index, four| ratios[index % ratios.len()] = four);
+        let top = bound.ratios(running, |index, four| ratios[index % ratios.len()] = four);
         let reaching = |least: f32| {
             let fours = ratios[..running.len().div_ceil(4)].iter().enumerate();
             let fours = fours.filter(move |(_, four)| four.simd_ge(f32x4::splat(least)).any());
@@ -115,7 +114,7 @@ impl Scan<'_> {
         // The likeliest thresholds set a floor that rules out most others.
         floor = reaching(top).take(4).fold(floor, |floor, at| gain(at, floor).unwrap_or(floor));
         let mut best = None;
-        for at in reaching(ceiling.ratio(floor)) {
+        for at in reaching(bound.ratio(floor)) {
             if let Some(gain) = gain(at, floor) {
                 (best, floor) = (Some((at, gain)), gain.next_up());
             }

@@ -14,7 +14,7 @@ pub fn find_bin(cuts: &[f64], value: f64) -> u8 {
 
 /// [`find_bin`] for many numbers. It looks up the first bin of a number's cell, which as a rule
 /// leaves one or two comparisons.
-pub struct Finder {
+pub struct BinLookup {
     cells: Cells,
     first_bins: [u8; CELLS],
     /// Each bin's cut, and infinity for as far as a search can look beyond them.
@@ -22,7 +22,7 @@ pub struct Finder {
     first_step: usize,
 }
 
-impl Finder {
+impl BinLookup {
     pub fn new(cuts: &[f64]) -> Self {
         let cells = Cells::new(cuts);
         let mut ends = [f64::INFINITY; _];

@@ -1,31 +1,25 @@
 //! A small sample's rows, copied side by side, so that growing a tree touches no others.
 
-use super::bins::Bins;
-use super::block::BinBlock;
-use super::rows::{RowBlock, Rows};
 use crate::error::Result;
 use crate::num::parallel;
+use crate::trees::binning::{BinBlock, BinMatrix};
+use crate::trees::partition::Partition;
+use crate::trees::rows::{RowBlock, Rows};
 
 impl Rows {
-    /// Room for samples of `size` rows, if copying them pays. Listed columns cannot be copied.
+    /// Room for samples of `size` rows, if copying them pays. Sparse columns cannot be copied.
     pub async fn compact(&self, size: usize, most_leaves: usize) -> Result<Option<Self>> {
-        if size > self.bins.rows() / 2 || !self.bins.lists.is_empty() {
+        if size > self.bins.rows() / 2 || !self.bins.sparse.is_empty() {
             return Ok(None);
         }
-        let bins = Bins::blank(size, self.bins.dense, self.leaves.len())?;
+        let bins = BinMatrix::blank(size, self.bins.dense, self.leaves.len())?;
         Self::new(bins, None, self.leaves.len(), most_leaves).await.map(Some)
     }
 
     /// Copies the bins and the gradients of the sample.
-    pub async fn copy_sample(&mut self, Self { bins, blocks: rows, leaves }: &mut Self) {
-        parallel::paced(
-            leaves[0].iter_mut().enumerate(),
-            bins.block_rows / 2,
-            |(index, leaves)| {
-                leaves.pick_all(&rows[index].sample);
-            },
-        )
-        .await;
+    pub fn copy_sample(&mut self, Self { bins, blocks: rows, leaves }: &mut Self) {
+        let pick = |(leaves, rows): (&mut Partition, &RowBlock)| leaves.pick_all(&rows.sample);
+        parallel::for_each_if_worth(bins.rows() / 2, leaves[0].iter_mut().zip(&*rows), pick);
         let mut end = 0;
         let ends = leaves[0].iter().map(|block| {
             end += block.picked().len();
@@ -48,7 +42,7 @@ impl Rows {
             }
             block.columns_from_panels();
         };
-        let cost = self.bins.block_rows * (8 + self.bins.dense / 2);
-        parallel::paced(self.bins.blocks.iter_mut().zip(&mut self.blocks), cost, copy).await;
+        let cost = self.bins.rows() * (8 + self.bins.dense / 2);
+        parallel::for_each_if_worth(cost, self.bins.blocks.iter_mut().zip(&mut self.blocks), copy);
     }
 }

@@ -1,13 +1,20 @@
 //! Quick upper bounds on what thresholds gain, which spare nearly all of them an exact score.
 //!
-//! Two leaves with penalised Hessians a and b score at most G^2 / H + H d^2 / (a b), where H is
-//! a + b, and d is the left one's gradient less a G / H. The *ratio* d^2 / (a b) is worked out in
-//! single precision, four thresholds at a time, with every error allowed for on the high side.
+//! Two leaves have the gradients L and R and the penalised Hessians a and b. With G = L + R,
+//! H = a + b and d = L - a G / H, the analysis of variance gives
+//!
+//! ```text
+//! L^2 / a + R^2 / b = G^2 / H + H d^2 / (a b)
+//! ```
+//!
+//! and `l1` can only lower the left side. The last term is the criterion of Friedman (2001),
+//! "Greedy function approximation", equation 35. Its *ratio* d^2 / (a b) is worked out in single
+//! precision, four thresholds at a time, with every error allowed for on the high side.
 
 use wide::{f32x4, u32x4};
 
-use super::split::{Criterion, NOISE};
-use super::sums::Sums;
+use super::criterion::{Criterion, NOISE};
+use crate::trees::sums::Sums;
 
 /// More than the relative error of a few steps in single precision.
 const ROUNDING: f64 = 1.0 / (1 << 21) as f64;
@@ -16,7 +23,7 @@ const ROUNDING: f64 = 1.0 / (1 << 21) as f64;
 const SLACK: f64 = 1.0 / 1024.0;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Ceiling {
+pub struct GainBound {
     /// d is the running gradient, less `mean` times the running Hessian, less `start`.
     mean: f32x4,
     start: f32x4,
@@ -30,7 +37,7 @@ pub struct Ceiling {
     slope: f64,
 }
 
-impl Ceiling {
+impl GainBound {
     /// For a leaf with this `total`, whose left sides are running sums less `base`.
     pub fn new(criterion: &Criterion, total: Sums, base: Sums) -> Self {
         let grid = &criterion.grid;
@@ -51,7 +58,7 @@ impl Ceiling {
         let (whole, unsplit) =
             (mean * gradient * Sums::ROUGH_UNIT, criterion.score(&total, criterion.l2));
         let splat = |value: f64| f32x4::splat(value as f32);
-        let ceiling = Self {
+        let bound = Self {
             mean: splat(mean),
             start: splat(start),
             before: splat(l2 - base_hessian - hessian_error),
@@ -62,7 +69,7 @@ impl Ceiling {
             slope: hessian * Sums::ROUGH_UNIT * (1.0 + 2.0 * SLACK),
         };
         // Where single precision cannot tell, every ratio is infinite.
-        if (4.0..1e15).contains(&hessian) { ceiling } else { Self::INFINITE }
+        if (4.0..1e15).contains(&hessian) { bound } else { Self::INFINITE }
     }
 
     const INFINITE: Self = Self {

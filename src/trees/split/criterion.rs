@@ -1,38 +1,21 @@
-//! What a split gains.
+//! What a leaf is worth, to second order (Chen and Guestrin 2016, "XGBoost").
+//!
+//! With G and H the sums of its rows' gradients and Hessians, and S(G) = sign(G) max(|G| - l1, 0):
+//!
+//! ```text
+//! value = -S(G) / (H + l2)        score = S(G)^2 / (H + l2)
+//! gain of a split = score(left) + score(right) - score(parent)
+//! ```
 
-use super::categories::Members;
-use super::ceiling::Ceiling;
-use super::gradients::Units;
-use super::settings::{CategoryRules, Settings};
-use super::sums::{Grid, Sums};
+use crate::trees::settings::{CategoryRules, Settings};
+use crate::trees::sums::{Grid, Sums};
+use crate::trees::units::Units;
 
 /// The least Hessian of a leaf, in rows of mean weight.
 const MIN_HESSIAN: f64 = 1e-3;
 
 /// A gain below this share of the leaf's own score is rounding error.
 pub const NOISE: f64 = 1e-12;
-
-/// A way to split a leaf.
-#[derive(Clone, Copy, Debug)]
-pub struct Candidate {
-    /// In steps of the grid.
-    pub gain: f64,
-    pub cut: Cut,
-    /// The sums of the rows that the cut names.
-    pub left: Sums,
-    /// The penalty on the two new leaves.
-    pub l2: f64,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Cut {
-    /// The bins of numbers up to `last` go left.
-    Threshold {
-        last: u8,
-        missing_left: bool,
-    },
-    Categories(Members),
-}
 
 /// One tree's penalties and limits, in steps of its grid.
 #[derive(Clone, Copy, Debug)]
@@ -107,36 +90,5 @@ impl Criterion {
         let [gradient_steps, hessian_steps] = self.grid.steps();
         let gain = gain * hessian_steps / gradient_steps / gradient_steps;
         gain * units.weight * units.label * units.label
-    }
-}
-
-/// The search of one leaf, column by column. Every histogram that it reads holds running sums.
-#[derive(Clone, Copy, Debug)]
-pub struct Scan<'a> {
-    pub criterion: &'a Criterion,
-    pub total: Sums,
-    /// The score of the leaf as it is.
-    unsplit: f64,
-    /// For left sides that are running sums as they stand.
-    pub ceiling: Ceiling,
-}
-
-impl<'a> Scan<'a> {
-    pub fn new(criterion: &'a Criterion, total: Sums) -> Self {
-        let unsplit = criterion.score(&total, criterion.l2);
-        Self { criterion, total, unsplit, ceiling: Ceiling::new(criterion, total, Sums::ZERO) }
-    }
-
-    /// The gain of splitting off these rows, if it is real and reaches `floor`.
-    #[inline]
-    pub fn gain(&self, left: Sums, l2: f64, floor: f64) -> Option<f64> {
-        let score =
-            self.criterion.score(&left, l2) + self.criterion.score(&(self.total - left), l2);
-        Some(score - self.unsplit).filter(|&gain| gain >= floor && gain > NOISE * self.unsplit)
-    }
-
-    /// Whether a side has at least half the rows.
-    pub fn is_larger(&self, side: Sums) -> bool {
-        self.criterion.grid.rows(&side) >= self.criterion.grid.rows(&(self.total - side))
     }
 }

@@ -1,8 +1,8 @@
 //! Leaf values for the quantile loss, whose gradients give a direction but no distance.
 
-use super::block::WORD;
-use super::partition::Leaves;
-use super::rows::{RowBlock, Rows, members};
+use super::binning::WORD;
+use super::partition::Partition;
+use super::rows::{RowBlock, Rows, set_bits};
 use crate::error::Result;
 use crate::model::Leaf;
 use crate::num::{memory, parallel, quantile};
@@ -39,11 +39,11 @@ fn collect(
     residuals: &mut [Vec<(f64, f64)>],
     to_skip: &mut [u32],
     leaves: &[Leaf],
-    (rows, places): (&RowBlock, &Leaves),
+    (rows, places): (&RowBlock, &Partition),
     residual: impl Fn(usize) -> f64,
 ) {
     for (index, &word) in rows.sample.iter().enumerate() {
-        for row in members(word).map(|bit| index * WORD + bit) {
+        for row in set_bits(word).map(|bit| index * WORD + bit) {
             let leaf = usize::from(places.of(row));
             if to_skip[leaf] == 0 {
                 // This loss's Hessian is the row's weight in the sample.

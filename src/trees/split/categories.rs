@@ -1,33 +1,14 @@
 //! The best set of categories to split off. Being missing counts as one more category.
+//!
+//! The best of all sets is a prefix of the categories in order of G / H (Fisher 1958, "On grouping
+//! for maximum homogeneity"). Against noise, the order is by G / (H + smoothing), and rare
+//! categories stay out of it.
 
-use super::histogram::of_bin;
-use super::split::{Candidate, Cut, Scan};
-use super::sums::Sums;
+use super::info::{CategorySet, Cut, SplitInfo};
+use super::scan::Scan;
 use crate::num::ordered_bits;
-
-/// The bins that a split names.
-#[derive(Clone, Copy, Debug)]
-pub struct Members {
-    bins: [u16; Self::MOST + 1],
-    count: usize,
-}
-
-impl Members {
-    const MOST: usize = 64;
-
-    fn new(bins: impl Iterator<Item = usize>) -> Self {
-        let mut members = Self { bins: [0; _], count: 0 };
-        for bin in bins {
-            members.bins[members.count] = bin as u16;
-            members.count += 1;
-        }
-        members
-    }
-
-    pub fn bins(&self) -> &[u16] {
-        &self.bins[..self.count]
-    }
-}
+use crate::trees::histogram::of_bin;
+use crate::trees::sums::Sums;
 
 impl Scan<'_> {
     /// The best set, if its gain reaches `floor`. `order` is scratch space.
@@ -36,7 +17,7 @@ impl Scan<'_> {
         running: &[Sums],
         floor: f64,
         order: &mut Vec<u64>,
-    ) -> Option<Candidate> {
+    ) -> Option<SplitInfo> {
         let (grid, rules) = (&self.criterion.grid, &self.criterion.categories);
         let has_missing = grid.rows(&running[0]) > 0;
         if running.len() - usize::from(!has_missing) <= rules.few {
@@ -58,23 +39,23 @@ impl Scan<'_> {
         self.leading(running, order, floor).or(from_low)
     }
 
-    fn one_against_the_rest(&self, running: &[Sums], mut floor: f64) -> Option<Candidate> {
+    fn one_against_the_rest(&self, running: &[Sums], mut floor: f64) -> Option<SplitInfo> {
         let mut best = None;
         for bin in 0..running.len() {
             let (left, l2) = (of_bin(running, bin), self.criterion.l2);
             if let Some(gain) = self.gain_of(left, l2, floor) {
                 let cut = self.cut(running, left, [bin].into_iter());
-                (best, floor) = (Some(Candidate { gain, cut, left, l2 }), gain.next_up());
+                (best, floor) = (Some(SplitInfo { gain, cut, left, l2 }), gain.next_up());
             }
         }
         best
     }
 
     /// The best split of the first few categories in `order` from the others.
-    fn leading(&self, running: &[Sums], order: &[u64], mut floor: f64) -> Option<Candidate> {
+    fn leading(&self, running: &[Sums], order: &[u64], mut floor: f64) -> Option<SplitInfo> {
         let (grid, rules) = (&self.criterion.grid, &self.criterion.categories);
         let l2 = self.criterion.l2 + rules.l2;
-        let most = rules.most.min(Members::MOST).min(order.len().div_ceil(2));
+        let most = rules.most.min(CategorySet::MOST).min(order.len().div_ceil(2));
         let bins = order[..most].iter().map(|&key| usize::from(key as u16));
         let (mut left, mut rows_at_last_try, mut best) = (Sums::ZERO, 0, None);
         for (index, bin) in bins.clone().enumerate() {
@@ -93,13 +74,13 @@ impl Scan<'_> {
             }
         }
         let (gain, count, left) = best?;
-        Some(Candidate { gain, cut: self.cut(running, left, bins.take(count)), left, l2 })
+        Some(SplitInfo { gain, cut: self.cut(running, left, bins.take(count)), left, l2 })
     }
 
     /// Where the leaf has no missing values, they follow the larger side.
     fn cut(&self, running: &[Sums], left: Sums, bins: impl Iterator<Item = usize>) -> Cut {
         let takes_missing = self.criterion.grid.rows(&running[0]) == 0 && self.is_larger(left);
-        Cut::Categories(Members::new(bins.chain(takes_missing.then_some(0))))
+        Cut::Categories(CategorySet::new(bins.chain(takes_missing.then_some(0))))
     }
 
     fn gain_of(&self, left: Sums, l2: f64, floor: f64) -> Option<f64> {
