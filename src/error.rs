@@ -93,6 +93,12 @@ pub enum WarningCode {
     UnseenCategories,
     /// Features that training never saw were passed over.
     UnseenFeatures,
+    /// A number is far outside the range that training saw.
+    OutOfRange,
+    /// No row object has a property that the model uses, so it counts as missing.
+    AbsentColumn,
+    /// Cells such as <5 are read as their bound.
+    BoundedValues,
     /// The model was trained on a matrix with offsets, and this data has none.
     MissingOffsets,
     /// GOSS's warm-up is as long as the run, so nothing was sampled.

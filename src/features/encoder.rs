@@ -12,8 +12,8 @@ use crate::table::{ColumnSpec, Schema};
 
 /// Turns tables into frames. It is fitted on the training rows alone.
 ///
-/// The features are, in order: one for each number or category column and four for each date
-/// column, which are dense; then each text column's terms, or the sparse input's features.
+/// The features are, in order: the [dense ones](Self::dense_features) of the number, category and
+/// date columns; then each text column's terms, or the sparse input's features.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Encoder {
     pub schema: Schema,
@@ -36,6 +36,63 @@ pub struct Input {
     /// Its position in the schema.
     pub column: usize,
     pub encoding: Encoding,
+    /// The least and the greatest of a number's values in training.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 2]>,
+    /// The rising values of a number that also serves as a category, such as a postcode.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub codes: Vec<f64>,
+    /// The features that a date gives, if they are more than [`DatePart::BASIC`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub more_parts: Vec<DatePart>,
+}
+
+/// What a dense feature takes from its column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DenseFeature {
+    Number,
+    /// The position of a number among [`Input::codes`].
+    Code,
+    Category,
+    Date(DatePart),
+}
+
+impl Input {
+    pub fn new(column: usize, encoding: Encoding) -> Self {
+        Self { column, encoding, range: None, codes: Vec::new(), more_parts: Vec::new() }
+    }
+
+    /// Its dense features, in order.
+    pub fn dense_features(&self) -> impl Iterator<Item = DenseFeature> {
+        let (own, basic): (&[_], &[_]) = match self.encoding {
+            Encoding::Number if self.codes.is_empty() => (&[DenseFeature::Number], &[]),
+            Encoding::Number => (&[DenseFeature::Number, DenseFeature::Code], &[]),
+            Encoding::Category(_) => (&[DenseFeature::Category], &[]),
+            Encoding::Date => (&[], &DatePart::BASIC),
+            Encoding::Text(_) => (&[], &[]),
+        };
+        let parts = basic.iter().chain(&self.more_parts).map(|&part| DenseFeature::Date(part));
+        own.iter().copied().chain(parts)
+    }
+
+    /// A category's levels. Other columns have none.
+    pub fn levels(&self) -> &[String] {
+        if let Encoding::Category(levels) = &self.encoding { levels } else { &[] }
+    }
+
+    fn is_sound(&self, kind: ColumnType) -> bool {
+        let fits = match &self.encoding {
+            Encoding::Number => kind == ColumnType::Number,
+            Encoding::Date => kind == ColumnType::Date,
+            Encoding::Category(levels) => {
+                kind == ColumnType::Category && levels.is_sorted_by(|a, b| a < b)
+            }
+            Encoding::Text(text) => kind == ColumnType::Text && text.is_sound(),
+        };
+        fits && self.range.is_none_or(|[least, most]| least <= most)
+            && self.codes.is_sorted_by(|a, b| a < b)
+            && (self.more_parts.is_empty() || kind == ColumnType::Date)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,20 +126,30 @@ impl Encoder {
         &self.schema.columns[input.column]
     }
 
+    /// Each dense feature, with the position of its input among [`Self::columns`].
+    pub fn dense_features(&self) -> impl Iterator<Item = (usize, DenseFeature)> {
+        let inputs = self.columns().iter().enumerate();
+        inputs.flat_map(|(at, input)| input.dense_features().map(move |feature| (at, feature)))
+    }
+
     /// The kind of each dense feature.
     pub fn kinds(&self) -> Vec<FeatureKind> {
-        let mut kinds = Vec::with_capacity(self.columns().len());
-        for input in self.columns() {
-            match &input.encoding {
-                Encoding::Number => kinds.push(FeatureKind::Number),
-                Encoding::Category(levels) => {
-                    kinds.push(FeatureKind::Category { levels: levels.len() });
-                }
-                Encoding::Date => kinds.extend(DatePart::ALL.map(DatePart::kind)),
-                Encoding::Text(_) => {}
-            }
-        }
+        let inputs = self.columns();
+        let mut kinds = Vec::with_capacity(inputs.len());
+        kinds.extend(self.dense_features().map(|(at, feature)| match feature {
+            DenseFeature::Number => FeatureKind::Number,
+            DenseFeature::Code => FeatureKind::Category { levels: inputs[at].codes.len() },
+            DenseFeature::Category => FeatureKind::Category { levels: inputs[at].levels().len() },
+            DenseFeature::Date(part) => part.kind(),
+        }));
         kinds
+    }
+
+    /// Lets a number column also give a category, of these rising values.
+    pub fn add_codes(&mut self, input: usize, values: Vec<f64>) {
+        if let Inputs::Columns(inputs) = &mut self.inputs {
+            inputs[input].codes = values;
+        }
     }
 
     /// The number of features, dense and sparse.
@@ -106,15 +173,7 @@ impl Encoder {
 
     /// For every feature, its position among [`Self::column_names`].
     pub fn feature_columns(&self) -> Vec<usize> {
-        let mut columns = Vec::new();
-        for (column, input) in self.columns().iter().enumerate() {
-            let dense = match input.encoding {
-                Encoding::Number | Encoding::Category(_) => 1,
-                Encoding::Date => DatePart::ALL.len(),
-                Encoding::Text(_) => 0,
-            };
-            columns.extend(std::iter::repeat_n(column, dense));
-        }
+        let mut columns: Vec<usize> = self.dense_features().map(|(input, _)| input).collect();
         for (column, vocabulary) in self.vocabularies() {
             columns.extend((0..vocabulary.len()).map(|feature| column.unwrap_or(feature)));
         }
@@ -125,15 +184,18 @@ impl Encoder {
     pub fn feature_names(&self) -> Vec<FeatureName> {
         let mut names = Vec::new();
         let mut add = |name, levels| names.push(FeatureName { name, levels });
-        for input in self.columns() {
+        for (input, feature) in self.dense_features() {
+            let input = &self.columns()[input];
             let name = &self.spec(input).name;
-            match &input.encoding {
-                Encoding::Number => add(name.clone(), Vec::new()),
-                Encoding::Category(levels) => add(name.clone(), levels.clone()),
-                Encoding::Date => DatePart::ALL.iter().for_each(|part| {
+            match feature {
+                DenseFeature::Number => add(name.clone(), Vec::new()),
+                DenseFeature::Code => {
+                    add(format!("{name}:code"), input.codes.iter().map(f64::to_string).collect());
+                }
+                DenseFeature::Category => add(name.clone(), input.levels().to_vec()),
+                DenseFeature::Date(part) => {
                     add(format!("{name}:{}", part.name()), part.level_names());
-                }),
-                Encoding::Text(_) => {}
+                }
             }
         }
         for (column, vocabulary) in self.vocabularies() {
@@ -162,15 +224,7 @@ impl Encoder {
     /// Whether an encoder from a file holds together.
     pub fn is_sound(&self) -> bool {
         let sound = |input: &Input| {
-            let kind = self.schema.columns.get(input.column).map(|spec| spec.kind);
-            match &input.encoding {
-                Encoding::Number => kind == Some(ColumnType::Number),
-                Encoding::Date => kind == Some(ColumnType::Date),
-                Encoding::Category(levels) => {
-                    kind == Some(ColumnType::Category) && levels.is_sorted_by(|a, b| a < b)
-                }
-                Encoding::Text(text) => kind == Some(ColumnType::Text) && text.is_sound(),
-            }
+            self.schema.columns.get(input.column).is_some_and(|spec| input.is_sound(spec.kind))
         };
         match &self.inputs {
             Inputs::Columns(inputs) => {

@@ -5,8 +5,9 @@ use super::sparse_rows::Pace;
 use super::text::TextEncoding;
 use super::view::wrong_input;
 use super::vocabulary::{Census, Vocabulary};
-use super::{Encoder, Encoding, Input, Inputs};
+use super::{Encoder, Encoding, Input, Inputs, column_like, find_column, ranges};
 use crate::error::{Result, Warning};
+use crate::num::parallel;
 use crate::options::{ColumnType, TrainOptions};
 use crate::table::{Body, Column, Table, Values, Words};
 use crate::task::pause;
@@ -25,8 +26,14 @@ impl Encoder {
                 let mut inputs = Vec::with_capacity(columns.len());
                 for &column in columns {
                     let encoding = encoding_of(&all[column], rows, options.bits()).await?;
-                    inputs.push(Input { column, encoding });
+                    inputs.push(Input::new(column, encoding));
                 }
+                let measure = |input: &mut Input| {
+                    if let Encoding::Number = input.encoding {
+                        input.range = ranges::widened(None, &all[input.column].values, rows);
+                    }
+                };
+                parallel::paced(inputs.iter_mut(), 2 * rows.len(), measure).await;
                 Inputs::Columns(inputs)
             }
             Body::Sparse(_) => Inputs::Sparse(Vocabulary::default()),
@@ -36,14 +43,26 @@ impl Encoder {
             }
         };
         let mut encoder = Self { schema: table.schema(), inputs };
-        encoder.learn_sparse_features(table, rows).await?;
+        if encoder.columns().is_empty() {
+            encoder.learn_more(table, rows).await?;
+        }
         Ok(encoder)
     }
 
-    /// Adds the sparse or hashed features that these rows bring, after those already known.
-    pub async fn learn_sparse_features(&mut self, table: &Table, rows: &[u32]) -> Result<()> {
+    /// Adds the sparse or hashed features that these rows bring, after those already known, and
+    /// widens the numbers' ranges to hold them.
+    pub async fn learn_more(&mut self, table: &Table, rows: &[u32]) -> Result<()> {
         match (&mut self.inputs, &table.body) {
-            (Inputs::Columns(_), Body::Columns(_)) => {}
+            (Inputs::Columns(inputs), Body::Columns(all)) => {
+                let mut position = 0;
+                for input in inputs.iter_mut().filter(|input| input.range.is_some()) {
+                    let spec = &self.schema.columns[input.column];
+                    position = find_column(table, &spec.name, position)?;
+                    let column = column_like(&all[position], spec, &mut Vec::new())?;
+                    input.range = ranges::widened(input.range, &column.values, rows);
+                    pause().await;
+                }
+            }
             (Inputs::Hashed(hashing), Body::Hashed(hashed)) => hashing.learn(hashed, rows).await?,
             (Inputs::Sparse(vocabulary), Body::Sparse(matrix)) => {
                 let (mut census, mut pace) = (Census::default(), Pace::default());

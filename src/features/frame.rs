@@ -37,6 +37,8 @@ pub(super) enum Reading {
     Date(DatePart),
     /// The encoder's code for each of the column's levels.
     Codes(Arc<[f64]>),
+    /// A number's position among these rising values.
+    Position(Arc<[f64]>),
 }
 
 impl Reading {
@@ -45,6 +47,12 @@ impl Reading {
         match self {
             Self::Plain => {}
             Self::Date(part) => values.iter_mut().for_each(|value| *value = part.of(*value)),
+            Self::Position(known) => {
+                for value in values {
+                    let at = known.partition_point(|known| known < value);
+                    *value = if known.get(at) == Some(value) { at as f64 } else { f64::NAN };
+                }
+            }
             Self::Codes(codes) => {
                 for value in values {
                     *value = *codes.get((*value as usize).wrapping_sub(1)).unwrap_or(&f64::NAN);

@@ -7,6 +7,7 @@ mod fit;
 mod frame;
 mod hashed;
 mod lookup;
+mod ranges;
 mod sparse_rows;
 mod terms;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod text;
 mod view;
 mod vocabulary;
 
-pub use encoder::{Encoder, Encoding, FeatureName, Input, Inputs};
+pub use dates::DatePart;
+pub use encoder::{DenseFeature, Encoder, Encoding, FeatureName, Input, Inputs};
 pub use frame::{FeatureKind, Frame};
 pub use lookup::{Held, column_like, find_column, quoted_list};

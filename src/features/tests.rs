@@ -178,3 +178,33 @@ fn a_matrix_wider_than_the_one_of_training_is_refused() {
     let error = finish(encoder.frame(&matrix(3), None, &mut Vec::new())).unwrap_err();
     assert!(error.to_string().contains("has 3 columns, but the model was trained on 2"), "{error}");
 }
+
+#[test]
+fn a_number_can_also_give_a_category() {
+    let (mut encoder, _) = fit(&table("zip,n\n30,1\n10,2\n"), json!({})).unwrap();
+    encoder.add_codes(0, vec![10.0, 30.0]);
+    assert_eq!(encoder.feature_columns(), [0, 0, 1]);
+    assert_eq!(encoder.ranges(), [Some([10.0, 30.0]), None, Some([1.0, 2.0])]);
+    let new = table("zip,n\n30,1\n20,1\n");
+    let frame = finish(encoder.frame(&new, None, &mut Vec::new())).unwrap();
+    assert_eq!([frame.value(0, 0), frame.value(1, 0)], [30.0, 1.0]);
+    assert!(frame.value(1, 1).is_nan());
+}
+
+#[test]
+fn a_value_far_outside_the_training_range_is_pointed_out() {
+    let (mut encoder, _) = fit(&table("age,n\n20,1\n,1\n80,2\n"), json!({})).unwrap();
+    let warnings_for = |encoder: &Encoder, text: &str| {
+        let mut warnings = Vec::new();
+        finish(encoder.frame_to_score(&table(text), &mut warnings)).unwrap();
+        warnings
+    };
+    assert_eq!(warnings_for(&encoder, "age,n\n0,1\n130,3\n,1\n"), []);
+    let wild = "age,n\n30,1\n9999,1\n-999,1\n";
+    let warnings = warnings_for(&encoder, wild);
+    let warning = message(&warnings, WarningCode::OutOfRange);
+    assert!(warning.starts_with("In 2 rows, \"age\" has a value such as 9999"), "{warning}");
+
+    finish(encoder.learn_more(&table(wild), &[1])).unwrap();
+    assert_eq!(encoder.ranges()[0], Some([20.0, 9999.0]));
+}

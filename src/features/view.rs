@@ -2,16 +2,29 @@
 
 use std::sync::Arc;
 
-use super::dates::DatePart;
 use super::frame::{Reading, Source};
 use super::sparse_rows::{self, Pace, Renumbered};
 use super::text::TextColumns;
-use super::{Encoder, Encoding, Frame, Held, Input, Inputs, column_like, find_column, quoted_list};
+use super::{
+    DenseFeature, Encoder, Encoding, Frame, Held, Input, Inputs, column_like, find_column,
+    quoted_list,
+};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::{SparseMatrix, memory};
 use crate::table::{Body, Origin, Table, Values, Words};
 
 impl Encoder {
+    /// The features of all rows of new data. It also warns of values unlike those of training.
+    pub async fn frame_to_score<'a>(
+        &self,
+        table: &'a Table,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Frame<'a>> {
+        let frame = self.frame(table, None, warnings).await?;
+        warnings.extend(self.far_values(&frame).await);
+        Ok(frame)
+    }
+
     /// The features of some of a table's rows, in rising order, or of all of them.
     pub async fn frame<'a>(
         &self,
@@ -78,8 +91,13 @@ impl Encoder {
                     add(Reading::Codes(codes));
                 }
                 (Encoding::Text(text), _) => texts.push((text, column)),
-                (Encoding::Date, _) => DatePart::ALL.into_iter().map(Reading::Date).for_each(add),
-                _ => add(Reading::Plain),
+                _ => input.dense_features().for_each(|feature| {
+                    add(match feature {
+                        DenseFeature::Date(part) => Reading::Date(part),
+                        DenseFeature::Code => Reading::Position(input.codes.as_slice().into()),
+                        DenseFeature::Number | DenseFeature::Category => Reading::Plain,
+                    })
+                }),
             }
         }
         if texts.is_empty() {

@@ -58,7 +58,7 @@ impl Model {
 
     pub(crate) async fn raw_scores(&self, table: &Table) -> Result<Predictions> {
         let mut warnings = Vec::new();
-        let frame = self.encoder.frame(table, None, &mut warnings).await?;
+        let frame = self.encoder.frame_to_score(table, &mut warnings).await?;
         let rows = memory::collect(0..table.rows() as u32)?;
         let offsets = self.roles.offsets(table, &rows, &self.loss, &mut warnings)?;
         let values = self.scorer.scores(&frame, offsets.as_deref()).await?;

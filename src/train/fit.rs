@@ -107,7 +107,7 @@ async fn encoder_for(job: &Job<'_>, warnings: &mut Vec<Warning>) -> Result<Encod
         return Ok(encoder);
     };
     let mut encoder = init.encoder.clone();
-    encoder.learn_sparse_features(&job.table, rows).await?;
+    encoder.learn_more(&job.table, rows).await?;
     Ok(encoder)
 }
 

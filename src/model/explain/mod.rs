@@ -55,7 +55,7 @@ impl Model {
         };
         check_size(table.rows(), &layout)?;
         let mut warnings = Vec::new();
-        let frame = self.encoder.frame(table, None, &mut warnings).await?;
+        let frame = self.encoder.frame_to_score(table, &mut warnings).await?;
         let (base, values) = contributions(&self.scorer, &frame, &layout).await?;
         Ok(Explanation { columns: self.encoder.column_names(), base, values, warnings })
     }

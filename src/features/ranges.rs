@@ -1,0 +1,97 @@
+//! The range that each number had in training, and the values that lie far outside it.
+
+use super::{DenseFeature, Encoder, Frame};
+use crate::error::{Warning, WarningCode};
+use crate::num::parallel;
+use crate::table::Values;
+
+/// A value is far outside a range once it is this many times the range's width beyond it. New
+/// draws from a heavy tail seldom are; a slip of units or a code such as 9999 is.
+const FAR: f64 = 3.0;
+const BLOCK: usize = 512;
+
+/// The least and the greatest value.
+pub type Range = [f64; 2];
+
+const EMPTY: Range = [f64::INFINITY, f64::NEG_INFINITY];
+
+/// `range`, widened to hold the values in these rows. Missing values alone have no range.
+pub fn widened(range: Option<Range>, values: &Values, rows: &[u32]) -> Option<Range> {
+    let (mut range, mut buffer) = (range.unwrap_or(EMPTY), [0.0; BLOCK]);
+    for (index, block) in rows.chunks(BLOCK).enumerate() {
+        let out = &mut buffer[..block.len()];
+        if rows.len() == values.len() {
+            values.fill(index * BLOCK, out);
+        } else {
+            values.gather(block, out);
+        }
+        range = cover(range, out);
+    }
+    (range != EMPTY).then_some(range)
+}
+
+fn cover([mut least, mut most]: Range, values: &[f64]) -> Range {
+    for &value in values {
+        if value < least {
+            least = value;
+        }
+        if value > most {
+            most = value;
+        }
+    }
+    [least, most]
+}
+
+impl Encoder {
+    /// For each dense feature that is a column's own number, its range in training.
+    pub fn ranges(&self) -> Vec<Option<Range>> {
+        let range = |(input, feature): (usize, DenseFeature)| {
+            self.columns()[input].range.filter(|_| feature == DenseFeature::Number)
+        };
+        self.dense_features().map(range).collect()
+    }
+
+    /// A warning for each column that has values far outside its range.
+    pub(super) async fn far_values(&self, frame: &Frame<'_>) -> Vec<Warning> {
+        let features: Vec<_> = self.dense_features().enumerate().collect();
+        let check = |(feature, (input, kind)): (usize, (usize, DenseFeature))| {
+            let input = &self.columns()[input];
+            let range = input.range.filter(|range| range[0] < range[1])?;
+            if kind != DenseFeature::Number {
+                return None;
+            }
+            let (count, row) = far_rows(frame, feature, range)?;
+            Some(far_warning(&self.spec(input).name, range, count, frame.value(feature, row)))
+        };
+        let found = parallel::paced_map(features.into_iter(), 2 * frame.rows(), check).await;
+        found.into_iter().flatten().collect()
+    }
+}
+
+/// How many rows are far outside the range, and the first of them.
+fn far_rows(frame: &Frame, feature: usize, [least, most]: Range) -> Option<(usize, usize)> {
+    let margin = FAR * (most - least);
+    let is_far = |value: &f64| (*value < least - margin) | (*value > most + margin);
+    if frame.rows() == 1 {
+        return is_far(&frame.value(feature, 0)).then_some((1, 0));
+    }
+    let (mut count, mut first, mut buffer) = (0, None, [0.0; BLOCK]);
+    for rows in parallel::ranges(0..frame.rows(), BLOCK) {
+        let values = &mut buffer[..rows.len()];
+        frame.fill(feature, rows.start, values);
+        if let Some(at) = values.iter().position(is_far) {
+            first = first.or(Some(rows.start + at));
+            count += values.iter().filter(|value| is_far(value)).count();
+        }
+    }
+    first.map(|first| (count, first))
+}
+
+fn far_warning(name: &str, [least, most]: Range, count: usize, example: f64) -> Warning {
+    let rows = if count == 1 { "row" } else { "rows" };
+    let message = format!(
+        "In {count} {rows}, \"{name}\" has a value such as {example}, far outside the {least} to \
+         {most} that training saw. The prediction there is unreliable: check the value and its unit."
+    );
+    Warning::new(WarningCode::OutOfRange, message).in_column(name)
+}
