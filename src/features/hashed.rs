@@ -15,8 +15,8 @@ const MOST_MARKED_SLOTS: u32 = 1 << 24;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hashing {
-    mask: u32,
-    crosses: Vec<Cross>,
+    pub mask: u32,
+    pub crosses: Vec<Cross>,
     pub vocabulary: Vocabulary,
 }
 

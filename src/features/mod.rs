@@ -19,4 +19,7 @@ mod vocabulary;
 pub use dates::DatePart;
 pub use encoder::{DenseFeature, Encoder, Encoding, FeatureName, Input, Inputs};
 pub use frame::{FeatureKind, Frame};
+pub use hashed::Hashing;
 pub use lookup::{Held, column_like, find_column, quoted_list};
+pub use text::TextEncoding;
+pub use vocabulary::Vocabulary;

@@ -15,10 +15,10 @@ const CELL_LENGTH: f64 = 3.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TextEncoding {
-    mask: u32,
+    pub mask: u32,
     pub vocabulary: Vocabulary,
     /// Each term's inverse document frequency.
-    rarity: Vec<f32>,
+    pub rarity: Vec<f32>,
 }
 
 impl TextEncoding {

@@ -23,6 +23,16 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
+    pub fn new(ids: Vec<u32>, names: Vec<String>) -> Self {
+        Self { ids, names, index: OnceLock::new() }
+    }
+
+    /// Sets the ids, and returns those that it had.
+    pub fn replace_ids(&mut self, ids: Vec<u32>) -> Vec<u32> {
+        self.index = OnceLock::new();
+        std::mem::replace(&mut self.ids, ids)
+    }
+
     pub fn len(&self) -> usize {
         self.ids.len()
     }
