@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::{BuiltinLoss, Loss};
+use super::Loss;
 use crate::error::Result;
-use crate::num::{exp, from_ordered_bits, ln, memory, ordered_bits, parallel, quantile};
-use crate::task::pause;
+use crate::num::{ln, memory, parallel, quantile};
 
 /// One finite label a row, with weights that are not negative and not all zero.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +34,12 @@ impl Targets {
     #[inline]
     pub fn offset(&self, row: usize) -> f64 {
         self.offsets.as_ref().map_or(0.0, |offsets| offsets[row])
+    }
+
+    /// The label less the offset.
+    #[inline]
+    pub fn residual(&self, row: usize) -> f64 {
+        self.labels[row] - self.offset(row)
     }
 
     /// How many rows have a weight above zero.
@@ -68,75 +73,39 @@ impl Targets {
     }
 
     /// The weighted sum of a term of each row.
-    fn sum(&self, term: impl Fn(usize) -> f64 + Sync) -> f64 {
-        parallel::sum(self.rows(), 8192, &|rows| self.sum_over(rows, &term))
-    }
-
-    fn sum_over(&self, rows: Range<usize>, term: &impl Fn(usize) -> f64) -> f64 {
-        rows.map(|row| self.weight(row) * term(row)).sum()
+    pub fn sum(&self, term: impl Fn(usize) -> f64 + Sync) -> f64 {
+        let weighted = |row: usize| self.weight(row) * term(row);
+        parallel::sum(self.rows(), 8192, |rows| rows.map(weighted).sum::<f64>())
     }
 
     /// The least value that has this share of the weight at or below it.
-    pub async fn quantile(&self, value: &(dyn Fn(usize) -> f64 + Sync), level: f64) -> Result<f64> {
+    pub fn quantile_of(&self, value: impl Fn(usize) -> f64, level: f64) -> Result<f64> {
         let mut rows = memory::collect((0..self.rows()).map(|row| (value(row), self.weight(row))))?;
-        pause().await;
-        let found = quantile(&mut rows, level);
-        pause().await;
-        Ok(found + 0.0)
+        Ok(quantile(&mut rows, level) + 0.0)
     }
 
-    /// The scores of the best model that uses no feature, offsets apart.
-    pub async fn best_constant(&self, loss: &BuiltinLoss) -> Result<Vec<f64>> {
-        let total = self.total_weight();
-        let residual = |row: usize| self.labels[row] - self.offset(row);
-        // A class or a count that never occurs would otherwise have an infinite score.
-        let log_share = |weight: f64| ln((weight / total).max(1e-15));
-        Ok(match *loss {
-            BuiltinLoss::Squared => vec![self.sum(residual) / total],
-            BuiltinLoss::Quantile { level } => vec![self.quantile(&residual, level).await?],
-            BuiltinLoss::Poisson => {
-                let exposure = self.sum(|row| exp(self.offset(row)));
-                vec![log_share(self.sum(|row| self.labels[row])) - ln(exposure / total)]
-            }
-            BuiltinLoss::Softmax { classes } => {
-                let mut weights = vec![0.0; classes];
-                (0..self.rows())
-                    .for_each(|row| weights[self.labels[row] as usize] += self.weight(row));
-                weights.into_iter().map(log_share).collect()
-            }
-            BuiltinLoss::Logistic if self.offsets.is_none() => {
-                let positive = self.sum(|row| self.labels[row]);
-                vec![log_share(positive) - log_share(total - positive)]
-            }
-            _ => {
-                let slope = |constant: f64| {
-                    self.sum(|row| {
-                        let (mut first, mut second) = ([0.0], [0.0]);
-                        let score = [constant + self.offset(row)];
-                        loss.derivatives(self.labels[row], &score, &mut first, &mut second);
-                        first[0]
-                    })
-                };
-                let reach =
-                    (0..self.rows()).map(|row| residual(row).abs()).fold(0.0, f64::max) + 40.0;
-                vec![first_not_negative(slope, -reach, reach).await]
-            }
-        })
+    pub async fn quantile(&self, value: &(dyn Fn(usize) -> f64 + Sync), level: f64) -> Result<f64> {
+        self.quantile_of(value, level)
+    }
+
+    pub fn median(&self, value: impl Fn(usize) -> f64) -> Result<f64> {
+        let lower = self.quantile_of(&value, 0.5)?;
+        Ok(lower.midpoint(-self.quantile_of(|row| -value(row), 0.5)?))
+    }
+
+    /// The standard deviation that normal residuals with this median absolute deviation have. Where
+    /// most are equal that is zero, and the mean absolute deviation stands in.
+    pub fn robust_deviation(&self) -> Result<f64> {
+        let centre = self.median(|row| self.residual(row))?;
+        let distance = |row: usize| (self.residual(row) - centre).abs();
+        let mean = (0..self.rows()).map(|row| self.weight(row) * distance(row)).sum::<f64>()
+            / self.total_weight();
+        let deviations = [1.4826 * self.median(distance)?, 1.2533 * mean];
+        Ok(deviations.into_iter().find(|&deviation| deviation > 0.0).unwrap_or(1.0))
     }
 }
 
-/// The first number at which a rising function is not negative. Bisecting the bits finds it
-/// exactly, whatever its size.
-async fn first_not_negative(function: impl Fn(f64) -> f64, low: f64, high: f64) -> f64 {
-    let (mut low, mut high) = (ordered_bits(low), ordered_bits(high));
-    while high - low > 1 {
-        let middle = low.midpoint(high);
-        if function(from_ordered_bits(middle)) < 0.0 {
-            low = middle
-        } else {
-            high = middle
-        }
-        pause().await;
-    }
-    from_ordered_bits(high) + 0.0
+/// The logarithm of a share, kept finite for a class or a count that never occurs.
+pub fn log_share(part: f64, total: f64) -> f64 {
+    ln((part / total).max(1e-15))
 }

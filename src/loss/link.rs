@@ -1,0 +1,80 @@
+//! What scores mean: the way from a row's raw scores to its prediction.
+
+use serde::Serialize;
+
+use crate::num::{exp, ln};
+
+/// How a prediction follows from the raw scores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Link {
+    /// The score is the prediction.
+    Identity,
+    /// The score is the logarithm of the prediction.
+    Log,
+    /// The score is the log odds of the second of two classes.
+    Logit,
+    /// A score above zero means the second of two classes, and gives no probability.
+    Margin,
+    /// Each class has a score: the logarithm of its probability, up to a constant.
+    Softmax,
+}
+
+impl Link {
+    /// A row's prediction: a number, or the index of a class.
+    pub(crate) fn prediction(self, scores: &[f64]) -> f64 {
+        match self {
+            Self::Identity => scores[0],
+            Self::Log => exp(scores[0]),
+            Self::Logit | Self::Margin => f64::from(scores[0] > 0.0),
+            Self::Softmax => {
+                let top = largest(scores);
+                scores.iter().position(|&score| score == top).unwrap_or(0) as f64
+            }
+        }
+    }
+
+    /// The score that predicts exactly this label, if a finite one does.
+    pub(crate) fn score(self, label: f64) -> Option<f64> {
+        match self {
+            Self::Identity => Some(label),
+            Self::Log => (label > 0.0).then(|| ln(label)),
+            Self::Logit | Self::Margin | Self::Softmax => None,
+        }
+    }
+
+    pub(crate) fn has_probabilities(self) -> bool {
+        match self {
+            Self::Logit | Self::Softmax => true,
+            Self::Identity | Self::Log | Self::Margin => false,
+        }
+    }
+
+    /// Writes a row's probability of each class, under a link that has them.
+    pub(crate) fn probabilities(self, scores: &[f64], out: &mut [f64]) {
+        match self {
+            Self::Logit => (out[0], out[1]) = (sigmoid(-scores[0]), sigmoid(scores[0])),
+            Self::Softmax => {
+                let top = largest(scores);
+                out.iter_mut().zip(scores).for_each(|(out, score)| *out = exp(score - top));
+                let total: f64 = out.iter().sum();
+                out.iter_mut().for_each(|out| *out /= total);
+            }
+            Self::Identity | Self::Log | Self::Margin => unreachable!("it has no probabilities"),
+        }
+    }
+}
+
+/// 1 for the second of two classes, and -1 for the first.
+pub fn sign(label: f64) -> f64 {
+    if label > 0.0 { 1.0 } else { -1.0 }
+}
+
+pub fn sigmoid(score: f64) -> f64 {
+    1.0 / (1.0 + exp(-score))
+}
+
+pub fn largest(scores: &[f64]) -> f64 {
+    // `f64::max` is several instructions in wasm.
+    scores.iter().fold(f64::NEG_INFINITY, |top, &score| if score > top { score } else { top })
+}
