@@ -3,9 +3,9 @@
 import wasm from "embedded:predictor";
 import { compile, loadFailure } from "./compile.js";
 import { isFailure, reasonOf, TabfitError } from "./errors.js";
-import { initSync, Scorer } from "./generated/predictor/bindings.js";
+import type { Scorer } from "./generated/predictor/bindings.js";
 import type { Label, Predictor, PredictorOptions, SavedModel, Warning } from "./types.js";
-import { rowAt, savedBytes, toLabels } from "./values.js";
+import { cellAt, rowAt, savedBytes, toLabels } from "./values.js";
 
 export type {
   Label,
@@ -17,7 +17,14 @@ export type {
 } from "./types.js";
 export { TabfitError };
 
-let loading: Promise<unknown> | undefined;
+let loading: ReturnType<typeof instantiate> | undefined;
+
+/** The glue is imported late, because it uses TextDecoder at once, which jsdom lacks. */
+async function instantiate() {
+  const rust = await import("./generated/predictor/bindings.js");
+  rust.initSync({ module: await compile(wasm) });
+  return rust;
+}
 
 function asError(thrown: unknown): unknown {
   if (isFailure(thrown)) return new TabfitError(thrown);
@@ -29,15 +36,13 @@ function asError(thrown: unknown): unknown {
 /** Opens a model from the bytes that `save` gave. Once it is open, every call is synchronous. */
 export async function loadPredictor(saved: SavedModel): Promise<Predictor> {
   const bytes = await savedBytes(saved);
-  loading ??= compile(wasm)
-    .then((module) => initSync({ module }))
-    .catch((thrown) => {
-      loading = undefined;
-      throw new TabfitError(loadFailure(thrown));
-    });
-  await loading;
+  loading ??= instantiate().catch((thrown) => {
+    loading = undefined;
+    throw new TabfitError(loadFailure(thrown));
+  });
+  const rust = await loading;
   try {
-    return predictorOf(new Scorer(bytes));
+    return predictorOf(new rust.Scorer(bytes));
   } catch (thrown) {
     throw asError(thrown);
   }
@@ -60,7 +65,7 @@ function predictorOf(scorer: Scorer): Predictor {
     for (let index = 0, at = 0; index < rows.length; index++) {
       const row = rowAt(rows, index);
       for (const name of names) {
-        const value = Object.hasOwn(row, name) ? (row[name] ?? null) : undefined;
+        const value = cellAt(row, name);
         const isNumber = typeof value === "number" && !Number.isNaN(value);
         numbers[at++] = isNumber ? value : Number.NaN;
         if (!isNumber) others.push(value);

@@ -68,7 +68,8 @@ export type TabfitErrorCode =
   | "crashed"
   | "workerFailed"
   | "contentSecurityPolicy"
-  | "alreadyStarted";
+  | "alreadyStarted"
+  | "stopped";
 
 /** How far reading has come. */
 export interface ReadProgress {

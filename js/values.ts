@@ -16,9 +16,20 @@ export function asBytes(value: unknown): Uint8Array | undefined {
   return classOf(value).endsWith("ArrayBuffer") ? new Uint8Array(value as ArrayBuffer) : undefined;
 }
 
+/** All of a Blob. jsdom's can be read only by its FileReader. */
+export async function blobBytes(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
+  if (typeof blob.arrayBuffer === "function") return new Uint8Array(await blob.arrayBuffer());
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(new Uint8Array(reader.result as ArrayBuffer));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsArrayBuffer(blob);
+  });
+}
+
 /** A copy of a saved model's bytes. */
 export async function savedBytes(saved: SavedModel): Promise<Uint8Array<ArrayBuffer>> {
-  if (isBlob(saved)) return new Uint8Array(await saved.arrayBuffer());
+  if (isBlob(saved)) return blobBytes(saved);
   const bytes = asBytes(saved);
   if (bytes) return new Uint8Array(bytes);
   const message = `A saved model is the bytes that \`save\` gave, as a Uint8Array, ArrayBuffer or Blob, but this is of type ${classOf(saved)}.`;
@@ -41,4 +52,34 @@ export function rowAt(rows: readonly unknown[], index: number): Record<string, u
   }
   const message = `Each row must be an object, such as { age: 41 }, but the one at index ${index} is of type ${classOf(row)}.`;
   throw new TabfitError({ code: "invalidSource", message });
+}
+
+/** Whether this is an object whose properties are columns, rather than a Date, a Map or an array. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return (
+    typeof value === "object" && classOf(value) === "Object" && !(Symbol.iterator in Object(value))
+  );
+}
+
+export function isWords(value: unknown): value is (string | null)[] {
+  return Array.isArray(value) && value.every((word) => typeof word === "string" || word === null);
+}
+
+/**
+ * A row's cell, or undefined if the row lacks the column. `geo.city` may be a property of `geo`,
+ * and an array of words is their text.
+ */
+export function cellAt(row: Record<string, unknown>, name: string): unknown {
+  if (Object.hasOwn(row, name)) {
+    const value = row[name] ?? null;
+    return isWords(value) ? value.join(" ") : value;
+  }
+  for (let dot = name.indexOf("."); dot >= 0; dot = name.indexOf(".", dot + 1)) {
+    if (!Object.hasOwn(row, name.slice(0, dot))) continue;
+    const parent = row[name.slice(0, dot)] ?? null;
+    if (parent === null) return null;
+    const cell = isRecord(parent) ? cellAt(parent, name.slice(dot + 1)) : undefined;
+    if (cell !== undefined) return cell;
+  }
+  return undefined;
 }

@@ -2,92 +2,115 @@
 // separate files and browsers refuse workers from other origins.
 
 import { createHash } from "node:crypto";
-import { cp, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { build, transform } from "esbuild";
+import { build } from "esbuild";
 import { cache, dist, generated, root } from "./paths.mjs";
-import { run } from "./run.mjs";
+import { run, ScriptError } from "./run.mjs";
 
-const COMMON = /** @type {const} */ ({ absWorkingDir: root, bundle: true, target: "es2022" });
+const COMMON = /** @type {const} */ ({
+  absWorkingDir: root,
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+});
 
 /** The wasm builds that are files of their own, so that an app fetches only the one it uses. */
 const LAZY = ["threads", "single"];
+
+/** @param {string} name */
+const wasmOf = (name) => readFile(join(generated, name, "bindings_bg.wasm"));
 
 /**
  * A wasm build as js/compile.ts reads it.
  * @param {string} name
  */
 async function packedWasm(name) {
-  const wasm = await readFile(join(generated, name, "bindings_bg.wasm"));
-  return gzipSync(wasm, { level: 9 }).toString("base64");
+  return gzipSync(await wasmOf(name), { level: 9 }).toString("base64");
 }
 
 /**
- * Resolves the imports that js/embedded.d.ts declares.
- * @param {Record<string, string>} texts
+ * Resolves the imports that js/embedded.d.ts declares: to a text, or to a file beside the bundle.
+ * @param {Record<string, { text: string } | { file: string }>} parts
  * @returns {import("esbuild").Plugin}
  */
-const embedding = (texts) => ({
+const embedding = (parts) => ({
   name: "embedded",
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^embedded:/ }, ({ path }) => {
-      const name = path.slice("embedded:".length);
-      if (LAZY.includes(name)) return { path: `./wasm-${name}.js`, external: true };
-      return { path: name, namespace: "embedded" };
+      const part = parts[path.slice("embedded:".length)];
+      if (part && "file" in part) return { path: `./${part.file}`, external: true };
+      return { path, namespace: "embedded", pluginData: part?.text };
     });
-    onLoad({ filter: /./, namespace: "embedded" }, ({ path }) => ({
-      contents: texts[path],
+    onLoad({ filter: /./, namespace: "embedded" }, ({ pluginData }) => ({
+      contents: pluginData,
       loader: "text",
     }));
+    // Every entry point has the same TabfitError.
+    onResolve({ filter: /^\.\.?\/errors\.js$/ }, () => ({ path: "./shared.js", external: true }));
   },
 });
 
-async function bundleWorker() {
+/**
+ * @param {string} entry
+ * @param {import("esbuild").BuildOptions} options
+ */
+async function bundled(entry, options) {
   const { outputFiles } = await build({
     ...COMMON,
-    entryPoints: ["js/worker/main.ts"],
-    format: "iife",
-    minify: true,
+    ...options,
+    entryPoints: [entry],
     write: false,
   });
-  const script = outputFiles[0]?.text ?? "";
+  return outputFiles[0]?.text ?? "";
+}
+
+/** The pages of memory that the threaded build starts with, which only its glue says. */
+async function initialPages() {
+  const glue = await readFile(join(generated, "threads", "bindings.js"), "utf8");
+  const pages = glue.match(/WebAssembly\.Memory\(\{initial:(\d+)/)?.[1];
+  if (!pages) throw new ScriptError("The threaded build's glue no longer creates its memory.");
+  return pages;
+}
+
+async function bundleWorker() {
+  const define = { INITIAL_PAGES: await initialPages() };
+  const script = await bundled("js/worker/main.ts", { format: "iife", define });
   const buildId = JSON.stringify(createHash("sha256").update(script).digest("hex").slice(0, 16));
   return { worker: script.replaceAll("BUILD_ID", buildId), buildId };
 }
 
 export async function bundle() {
   const { worker, buildId } = await bundleWorker();
-  const predictor = await packedWasm("predictor");
-  await rm(dist, { recursive: true, force: true });
-  await build({
-    ...COMMON,
-    entryPoints: ["js/index.ts", "js/predict.ts"],
-    format: "esm",
-    splitting: true,
-    outdir: dist,
-    chunkNames: "shared",
-    define: { BUILD_ID: buildId },
-    plugins: [embedding({ worker, predictor })],
-  });
-  await writeFile(join(dist, "worker.js"), worker);
+  /** @type {Record<string, string | Buffer>} */
+  const files = { "worker.js": worker, "shared.js": await bundled("js/errors.ts", {}) };
+  /** @type {Parameters<typeof embedding>[0]} */
+  const parts = { worker: { text: worker }, predictor: { text: await packedWasm("predictor") } };
   for (const name of LAZY) {
-    const source = `export default "${await packedWasm(name)}";\n`;
-    await writeFile(join(dist, `wasm-${name}.js`), source);
+    parts[name] = { file: `wasm-${name}.js` };
+    files[`wasm-${name}.js`] = `export default "${await packedWasm(name)}";\n`;
   }
-  await writeFile(join(dist, "predict.js"), await minified("predict.js"));
+
+  const define = { BUILD_ID: buildId };
+  const minified = await bundled("js/index.ts", { define, plugins: [embedding(parts)] });
   // For `importUnbundled` in js/engine/wasm.ts. Minifying would drop these comments.
   const ignored = "import(/* webpackIgnore: true */ /* @vite-ignore */ $1)";
-  const index = (await minified("index.js")).replace(/\bimport\(([\w$]+)\)/, ignored);
-  await writeFile(join(dist, "index.js"), index);
-  // Webpack sets Vite's variables too, but must take the wasm as chunks.
-  await writeFile(join(dist, "index-webpack.js"), index.replace("import.meta.env?.PROD", "false"));
-}
+  const index = minified.replace(/\bimport\(([\w$]+)\)/, ignored);
+  files["index.js"] = index;
+  // Webpack sets Vite's variables too, but must take the lazy files as chunks.
+  files["index-webpack.js"] = index.replaceAll("import.meta.env?.PROD", "false");
 
-/** @param {string} file */
-async function minified(file) {
-  const source = await readFile(join(dist, file));
-  return (await transform(source, { format: "esm", minify: true })).code;
+  files["predict.js"] = await bundled("js/predict.ts", { plugins: [embedding(parts)] });
+  // workerd compiles no bytes while it serves a request, but imports wasm as a module.
+  const asModule = embedding({ predictor: { file: "predictor.wasm" } });
+  files["predict-workerd.js"] = await bundled("js/predict.ts", { plugins: [asModule] });
+  files["predictor.wasm"] = await wasmOf("predictor");
+
+  await rm(dist, { recursive: true, force: true });
+  await mkdir(dist);
+  for (const [name, contents] of Object.entries(files)) await writeFile(join(dist, name), contents);
 }
 
 /** Writes dist/types: the declarations that the entry points lead to, and no others. */
