@@ -6,6 +6,11 @@ export interface OptionChoice {
   description: string;
 }
 
+/** What a run must have, besides the right algorithm, for an option to mean anything. */
+export type OptionNeed =
+  | { type: "choice"; option: string; values: string[] }
+  | { type: "split" | "validationRows" | "noValidationData" | "hashing" | "namespaces" | "init" };
+
 /** One option, as `optionSchema` lists it. */
 export type OptionSpec = {
   name: string;
@@ -14,8 +19,10 @@ export type OptionSpec = {
   default?: string | number | boolean;
   /** The algorithms that use it; empty for all. */
   algorithms: Algorithm[];
+  needs?: OptionNeed;
+  tuning: boolean;
 } & (
-  | { type: "boolean" | "countOrFalse" | "string" | "strings" | "column" | "columns" }
+  | { type: "boolean" | "countOrFalse" | "string" | "strings" | "column" | "columnOrFalse" | "columns" }
   | { type: "integer"; min: number; max: number }
   | { type: "number"; min: number; max: number; exclusiveMin: boolean; exclusiveMax: boolean }
   | { type: "choice"; choices: OptionChoice[] }

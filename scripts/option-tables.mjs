@@ -30,6 +30,7 @@ function valuesOf(spec) {
     string: "string",
     strings: "strings",
     column: "name, or position from 0",
+    columnOrFalse: "name, position, or `false`",
     columns: "names or positions",
   }[spec.type];
 }

@@ -35,6 +35,8 @@ function typeOf(spec) {
       return "readonly string[]";
     case "column":
       return "string | number";
+    case "columnOrFalse":
+      return "string | number | false";
     case "columns":
       return "readonly (string | number)[]";
     default:

@@ -57,7 +57,7 @@ pub use model::{
 };
 pub use options::{
     Algorithm, ColumnRef, ColumnType, DateOrder, Decimal, EarlyStopping, ExportFormat, Format,
-    LossName, ReadOptions, Selector, TrainOptions,
+    LossName, ReadOptions, Selector, Time, TrainOptions,
 };
 pub use read::read;
 pub use table::{Carried, Table};

@@ -5,8 +5,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::define::{Choice, Kind, OptionSpec};
+use super::suggest::unknown_option;
 use crate::error::{Error, ErrorCode, Result};
-use crate::wording::nearest;
 
 pub fn parse<T: DeserializeOwned>(options: Value, specs: &[OptionSpec]) -> Result<T> {
     let Value::Object(map) = &options else {
@@ -20,7 +20,8 @@ pub fn parse<T: DeserializeOwned>(options: Value, specs: &[OptionSpec]) -> Resul
 pub fn each(options: &Map<String, Value>, specs: &[OptionSpec]) -> Result<()> {
     for (name, value) in options {
         let Some(spec) = specs.iter().find(|spec| spec.name == name) else {
-            return Err(unknown_option(name, specs.iter().map(|spec| spec.name)));
+            let known: Vec<&str> = specs.iter().map(|spec| spec.name).collect();
+            return Err(unknown_option(name, &known));
         };
         if !spec.kind.accepts(value) {
             // JSON turns NaN and the infinities into null.
@@ -30,13 +31,6 @@ pub fn each(options: &Map<String, Value>, specs: &[OptionSpec]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The error for a name that is none of the `known` options.
-pub fn unknown_option<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
-    let hint = nearest(name, known).map(|near| format!(" Did you mean `{near}`?"));
-    let message = format!("There is no option `{name}`.{}", hint.unwrap_or_default());
-    Error::new(ErrorCode::UnknownOption, message)
 }
 
 pub fn to_map(options: &impl Serialize) -> Map<String, Value> {
@@ -75,6 +69,7 @@ impl Kind {
             Self::String => value.is_string(),
             Self::Strings => all(Self::String),
             Self::Column => value.is_string() || Self::integer(0, u32::MAX.into()).accepts(value),
+            Self::ColumnOrFalse => value == false || Self::Column.accepts(value),
             Self::Columns => all(Self::Column),
         }
     }
@@ -107,6 +102,7 @@ impl Kind {
             Self::String => "a string".into(),
             Self::Strings => "an array of strings".into(),
             Self::Column => "a column's name or its position from 0".into(),
+            Self::ColumnOrFalse => "a column's name, its position from 0, or false".into(),
             Self::Columns => "an array of column names or positions".into(),
         }
     }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Algorithm;
+use super::applies::{Inherit, Need};
 
 /// One option, as the checks and the generated types see it.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -17,12 +18,13 @@ pub struct OptionSpec {
     pub default: Option<&'static str>,
     /// The algorithms that use it; empty for all.
     pub algorithms: &'static [Algorithm],
-}
-
-impl OptionSpec {
-    pub fn applies_to(&self, algorithm: Algorithm) -> bool {
-        self.algorithms.is_empty() || self.algorithms.contains(&algorithm)
-    }
+    /// What else it needs in order to apply.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<Need>,
+    /// Whether it tunes the algorithm. If not, it describes the problem, and suits any algorithm.
+    pub tuning: bool,
+    #[serde(skip)]
+    pub inherit: Inherit,
 }
 
 /// The values that an option takes.
@@ -53,6 +55,8 @@ pub enum Kind {
     Strings,
     /// A column's name, or its position from 0.
     Column,
+    /// A column, or `false` for none.
+    ColumnOrFalse,
     Columns,
 }
 
@@ -67,6 +71,8 @@ impl Kind {
     pub const NOT_NEGATIVE: Self = Self::number(0.0, f64::MAX, false, false);
     /// Above 0, up to and including 1.
     pub const SHARE: Self = Self::number(0.0, 1.0, true, false);
+    /// From 0 to 1, both included.
+    pub const UNIT: Self = Self::number(0.0, 1.0, false, false);
     /// Strictly between 0 and 1.
     pub const FRACTION: Self = Self::number(0.0, 1.0, true, true);
 
@@ -111,11 +117,21 @@ macro_rules! choices {
 }
 
 /// Declares a struct of optional fields, its schema, and a getter for each field with a default.
+///
+/// After an option's name, field, type and [`Kind`] come any of these, in this order:
+///
+/// | Clause | Says | Without it |
+/// | --- | --- | --- |
+/// | `default` | its value when left out | the description tells |
+/// | `for` | the algorithms that it tunes | it describes the problem, for all of them |
+/// | `needs` | what else a run must have: a [`Need`] | nothing |
+/// | `inherit` | to which runs `init` passes it on: an [`Inherit`] | wherever it applies |
 macro_rules! options {
     ($(#[$meta:meta])* $name:ident { $(
         $(#[doc = $doc:literal])+
         $key:literal $field:ident: $type:ty, $kind:expr
-        $(, default $default:literal)? $(, for $algorithms:expr)?;
+        $(, default $default:literal)? $(, for $algorithms:expr)?
+        $(, needs $needs:expr)? $(, inherit $inherit:ident)?;
     )+ }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -135,6 +151,11 @@ macro_rules! options {
                     kind: $kind,
                     default: options!(@either $(Some(stringify!($default)),)? None),
                     algorithms: options!(@either $($algorithms,)? &[]),
+                    needs: options!(@either $(Some($needs),)? None),
+                    tuning: options!(@given $($algorithms)?),
+                    inherit: options!(@either
+                        $($crate::options::applies::Inherit::$inherit,)?
+                        $crate::options::applies::Inherit::Always),
                 },
             )+];
 
@@ -167,5 +188,7 @@ macro_rules! options {
             }
         }
     };
+    (@given) => { false };
+    (@given $clause:expr) => { true };
     (@either $first:expr $(, $second:expr)?) => { $first };
 }

@@ -1,17 +1,20 @@
-//! Every option, once: its name, meaning, range and default.
+//! Every option, once: its name, meaning, range and default, and when it applies.
 //!
 //! The checks, the TypeScript types, the page's form and the docs' tables all come from here.
 
 #[macro_use]
 mod define;
+mod applies;
 mod check;
 mod read;
+mod suggest;
 mod train;
 
 pub use define::OptionSpec;
 pub use read::{ColumnType, DateOrder, Decimal, Format, ReadOptions};
 pub use train::{
-    Algorithm, ColumnRef, EarlyStopping, ExportFormat, Family, LossName, Selector, TrainOptions,
+    Algorithm, ColumnRef, EarlyStopping, ExportFormat, Family, LossName, Selector, Time, TrainOptions,
 };
 
-pub(crate) use check::{to_map, unknown_option};
+pub(crate) use applies::{Need, Situation};
+pub(crate) use suggest::unknown_option;

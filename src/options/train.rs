@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::applies::Need;
 use super::define::Kind;
 
 choices! {
@@ -91,6 +92,24 @@ impl From<&str> for ColumnRef {
     }
 }
 
+/// The order of the rows in time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Time {
+    /// This column gives it.
+    Column(ColumnRef),
+    /// There is none, so splits shuffle. JSON writes it as `false`.
+    #[serde(serialize_with = "write_false", deserialize_with = "read_false")]
+    Off,
+}
+
+impl From<&str> for Time {
+    fn from(name: &str) -> Self {
+        Self::Column(name.into())
+    }
+}
+
 /// When to stop for lack of improvement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -112,53 +131,60 @@ fn read_false<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error
 }
 
 use Algorithm::{Adagrad, Auto, Cd, Cg, Gbdt, Goss, Momentum, Sgd, Svrg};
+const ALL: &[Algorithm] = &[];
 const TREES: &[Algorithm] = &[Auto, Gbdt, Goss];
 const LINEAR: &[Algorithm] = &[Auto, Cd, Cg, Svrg, Momentum, Sgd, Adagrad];
-const STEPPED: &[Algorithm] = &[Auto, Gbdt, Goss, Cd, Svrg, Momentum, Sgd, Adagrad];
+/// `cg` finds its own steps, and needs a smooth objective.
+const ALL_BUT_CG: &[Algorithm] = &[Auto, Gbdt, Goss, Cd, Svrg, Momentum, Sgd, Adagrad];
 
 options! {
     /// How to train. Start from `TrainOptions::default()` and set what you need.
     TrainOptions {
         /// The column to predict. Tables need it; other sources carry their labels. A date counts as
         /// seconds since 1970.
-        "target" target: ColumnRef, Kind::Column;
+        "target" target: ColumnRef, Kind::Column, inherit Never;
+        /// The only columns to learn from. Default: all.
+        "features" features: Vec<ColumnRef>, Kind::Columns, inherit Never;
         /// Columns to leave out.
-        "ignore" ignore: Vec<ColumnRef>, Kind::Columns;
+        "ignore" ignore: Vec<ColumnRef>, Kind::Columns, inherit Never;
         /// The column of row weights.
-        "weight" weight: ColumnRef, Kind::Column;
+        "weight" weight: ColumnRef, Kind::Column, inherit Never;
         /// The column that is added to the score.
-        "offset" offset: ColumnRef, Kind::Column;
+        "offset" offset: ColumnRef, Kind::Column, inherit Never;
         /// The training algorithm.
         "algorithm" algorithm: Algorithm, Kind::choice(Algorithm::CHOICES), default "auto";
         /// What to minimise. Default: logistic for two values, squared for other numbers, else softmax.
         "loss" loss: LossName, Kind::choice(LossName::CHOICES);
         /// Where the huber loss turns linear, in the target's units. Default: 1.35 robust standard
         /// deviations of the target.
-        "huberDelta" huber_delta: f64, Kind::POSITIVE;
+        "huberDelta" huber_delta: f64, Kind::POSITIVE, needs Need::choice("loss", &["huber"]);
         /// The quantile that the quantile loss predicts.
-        "quantile" quantile: f64, Kind::FRACTION, default 0.5;
+        "quantile" quantile: f64, Kind::FRACTION, default 0.5, needs Need::choice("loss", &["quantile"]);
         /// The most boosting rounds, sweeps, stages or passes. Default: 100 for trees; linear
         /// solvers go on until they converge, for at most 20,000.
-        "iterations" iterations: u32, Kind::integer(1, 1_000_000);
+        "iterations" iterations: u32, Kind::integer(1, 1_000_000), for ALL, inherit Never;
         /// The share of rows to hold out, stratified by class. Default: all rows train.
-        "validation" validation: f64, Kind::FRACTION;
+        "validation" validation: f64, Kind::FRACTION, needs Need::NoValidationData, inherit Never;
         /// A column whose equal values stay on one side of every split. It is not a feature.
-        "group" group: ColumnRef, Kind::Column;
-        /// A column of dates or numbers; splits hold out its latest rows.
-        "time" time: ColumnRef, Kind::Column;
+        "group" group: ColumnRef, Kind::Column, needs Need::Split, inherit Never;
+        /// A column of dates or numbers; splits hold out its latest rows. False shuffles.
+        "time" time: Time, Kind::ColumnOrFalse, needs Need::Split, inherit Never;
         /// Iterations without improvement on the validation rows before training ends with the best
         /// model. False turns it off.
-        "earlyStopping" early_stopping: EarlyStopping, Kind::CountOrFalse, default 20;
+        "earlyStopping" early_stopping: EarlyStopping, Kind::CountOrFalse, default 20, for ALL,
+            needs Need::ValidationRows, inherit Never;
+        /// With `init`, how much of the earlier rows' evidence to drop. 1 only starts from the model.
+        "forget" forget: f64, Kind::UNIT, default 0.0, needs Need::Init, inherit Never;
         /// Fixes every random choice. Default: drawn, and recorded in the model's options.
         "seed" seed: u64, Kind::integer(0, (1 << 53) - 1);
         /// Seconds after which training ends with the best model so far.
-        "timeLimit" time_limit: f64, Kind::POSITIVE;
+        "timeLimit" time_limit: f64, Kind::POSITIVE, inherit Never;
         /// The size of a step. Default: 0.1 for trees; linear solvers derive theirs from the data.
-        "learningRate" learning_rate: f64, Kind::POSITIVE, for STEPPED;
+        "learningRate" learning_rate: f64, Kind::POSITIVE, for ALL_BUT_CG, inherit AmongTrees;
         /// The penalty on absolute weights or leaf values, which makes some exactly zero.
-        "l1" l1: f64, Kind::NOT_NEGATIVE, default 0.0;
+        "l1" l1: f64, Kind::NOT_NEGATIVE, default 0.0, for ALL_BUT_CG, inherit WithinFamily;
         /// The penalty on squared weights or leaf values. Default: 0 for trees, 1 / rows for linear models.
-        "l2" l2: f64, Kind::NOT_NEGATIVE;
+        "l2" l2: f64, Kind::NOT_NEGATIVE, for ALL, inherit WithinFamily;
         /// The most leaves in a tree.
         "leaves" leaves: u32, Kind::integer(2, 4096), default 31, for TREES;
         /// The most levels in a tree. Default: no limit.
@@ -185,15 +211,16 @@ options! {
         /// The order in which features are visited.
         "selector" selector: Selector, Kind::choice(Selector::CHOICES), default "cyclic", for &[Cd];
         /// The most features that the greedy and thrifty selectors update in a sweep. Default: all.
-        "topK" top_k: u32, Kind::integer(1, u32::MAX as u64), for &[Cd];
+        "topK" top_k: u32, Kind::integer(1, u32::MAX as u64), for &[Cd],
+            needs Need::choice("selector", &["greedy", "thrifty"]);
         /// Passes of steps for each full gradient.
         "stageSize" stage_size: u32, Kind::integer(1, 1000), default 1, for &[Svrg];
         /// Choose only models that this format can express.
         "exportable" exportable: ExportFormat, Kind::choice(ExportFormat::CHOICES), for &[Auto];
         /// Hashed features, from Vowpal Wabbit text or free text, fall into 2 to this power slots.
-        "bits" bits: u32, Kind::integer(1, 30), default 18;
+        "bits" bits: u32, Kind::integer(1, 30), default 18, needs Need::Hashing;
         /// Vowpal Wabbit namespaces to cross, by first letter: "ui" crosses user with item, and ":" is any.
-        "interactions" interactions: Vec<String>, Kind::Strings;
+        "interactions" interactions: Vec<String>, Kind::Strings, needs Need::Namespaces;
     }
 }
 

@@ -4,8 +4,7 @@ use super::split::Splitter;
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::find_column;
 use crate::model::{Model, Roles};
-use crate::num::sorted_by;
-use crate::options::{ColumnRef, TrainOptions};
+use crate::options::{ColumnRef, Time, TrainOptions};
 use crate::table::{Body, ColumnSpec, Origin, Table, Values};
 use crate::wording::{did_you_mean, quote, quoted_list};
 
@@ -31,7 +30,10 @@ impl ColumnIndices {
             weight: find("weight", &options.weight)?,
             offset: find("offset", &options.offset)?,
             group: find("group", &options.group)?,
-            time: find("time", &options.time)?,
+            time: match &options.time {
+                Some(Time::Column(column)) => Some(position(table, "time", column)?),
+                Some(Time::Off) | None => None,
+            },
             features: Vec::new(),
         };
         let carried = &table.carried;
@@ -62,15 +64,10 @@ impl ColumnIndices {
             };
             return Err(Error::new(ErrorCode::MissingColumn, message).settled_by("target"));
         }
-        for column in options.ignore.iter().flatten() {
-            taken[position(table, "ignore", column)?] = true;
+        if let Some(group) = indices.group {
+            taken[group] = true;
         }
-        indices.features =
-            (0..taken.len()).filter(|&at| !taken[at] && indices.group != Some(at)).collect();
-        if indices.features.is_empty() && matches!(table.body, Body::Columns(_)) {
-            let message = "No column is left to learn from, besides the target and those left out.";
-            return Err(Error::new(ErrorCode::EmptyData, message).settled_by("ignore"));
-        }
+        indices.features = features(table, options, &taken)?;
         Ok(indices)
     }
 
@@ -101,7 +98,8 @@ impl ColumnIndices {
             }
             kept.push(column);
         }
-        self.features = sorted_by(kept, |&column| column as f64);
+        kept.sort_unstable();
+        self.features = kept;
         Ok(())
     }
 
@@ -130,6 +128,35 @@ pub fn name_columns_of(init: &Model, table: &Table, options: &mut TrainOptions) 
     options.target = options.target.take().or_else(|| name(target));
     options.weight = options.weight.take().or_else(|| name(&weight));
     options.offset = options.offset.take().or_else(|| name(offset));
+}
+
+/// The columns to learn from. Those that are `taken` have another part.
+fn features(table: &Table, options: &TrainOptions, taken: &[bool]) -> Result<Vec<usize>> {
+    let mut wanted = vec![options.features.is_none(); taken.len()];
+    for column in options.features.iter().flatten() {
+        let at = position(table, "features", column)?;
+        if taken[at] {
+            let name = &table.columns()[at].spec.name;
+            let message = format!(
+                "{} is the `target`, `weight`, `offset` or `group`, so it cannot be a feature too. \
+                 Take it out of `features`.",
+                quote(name)
+            );
+            let error = Error::new(ErrorCode::InvalidOption, message).in_column(name);
+            return Err(error.settled_by("features"));
+        }
+        wanted[at] = true;
+    }
+    for column in options.ignore.iter().flatten() {
+        wanted[position(table, "ignore", column)?] = false;
+    }
+    let features: Vec<usize> = (0..taken.len()).filter(|&at| wanted[at] && !taken[at]).collect();
+    let option = if options.features.is_some() { "features" } else { "ignore" };
+    if features.is_empty() && (matches!(table.body, Body::Columns(_)) || option == "features") {
+        let message = "No column is left to learn from, besides the target and those left out.";
+        return Err(Error::new(ErrorCode::EmptyData, message).settled_by(option));
+    }
+    Ok(features)
 }
 
 fn position(table: &Table, option: &'static str, column: &ColumnRef) -> Result<usize> {

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::fit::fit;
 use super::job::Job;
-use super::settle::Splits;
 use super::split::Split;
 use super::{Control, Request, checks};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
@@ -35,8 +34,9 @@ pub async fn cross_validate(
     folds: Option<usize>,
     control: &Control<'_>,
 ) -> Result<CrossValidation> {
-    let job = Job::new(request, Splits::Folds)?;
-    let splits = splits(&job, folds.unwrap_or(DEFAULT_FOLDS))?;
+    let folds = folds.unwrap_or(DEFAULT_FOLDS);
+    let job = Job::new(request, Some(folds))?;
+    let splits = splits(&job, folds)?;
     let count = splits.len() as f64;
     let (mut folds, mut warnings) = (Vec::new(), Vec::<Warning>::new());
     let mut is_unfinished = false;

@@ -2,15 +2,15 @@
 
 use super::auto::{self, Findings};
 use super::driver::{Fit, RunSettings, drive, solve};
-use super::job::Job;
+use super::job::{Job, standardizes};
 use super::split::Splitter;
-use super::{Control, checks, settle};
+use super::{Control, checks};
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
 use crate::learner::{Examples, Problem};
 use crate::loss::BuiltinLoss;
 use crate::model::{Labelled, Model, Record, Report, Scorer, Slots, importance_by_column};
-use crate::options::{Algorithm, Family, TrainOptions};
+use crate::options::{Family, Situation, TrainOptions};
 use crate::table::Table;
 use crate::task::pause;
 use crate::trees::{Binned, Booster, Settings};
@@ -32,7 +32,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let init = job.init.map(|init| widened(&init.scorer, &frame));
 
     let mut options = job.options.clone();
-    options.standardize.get_or_insert(settle::standardizes(&job.table, &job.indices.features));
+    options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
     let (options, init) = (&options, init.as_ref());
     let earlier_iterations = job.init.map_or(0, |init| init.record.iterations);
     let training = Examples { frame: &frame, targets };
@@ -67,7 +67,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let deviations = deviations.unwrap_or_default();
     let importance = importance_by_column(&encoder, &scorer, &deviations, linear_share);
     let record = Record {
-        options: recorded_options(&job.options, loss)?,
+        options: recorded_options(&job.options, job.situation, loss)?,
         warnings,
         history,
         stop_reason,
@@ -142,13 +142,10 @@ fn widened(scorer: &Scorer, frame: &Frame) -> Scorer {
 }
 
 /// The options that repeat this run, and that `train` accepts on their own.
-fn recorded_options(given: &TrainOptions, loss: BuiltinLoss) -> Result<TrainOptions> {
-    let mut options = settle::spelled_out(given)?;
+fn recorded_options(given: &TrainOptions, situation: Situation, loss: BuiltinLoss) -> Result<TrainOptions> {
+    let mut options = given.for_record(situation)?;
     if let BuiltinLoss::Huber { delta } = loss {
         options.huber_delta = Some(delta);
-    }
-    if options.validation.is_none() && options.algorithm() != Algorithm::Auto {
-        options.early_stopping = None;
     }
     Ok(options)
 }

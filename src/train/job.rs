@@ -1,15 +1,14 @@
 //! A request to train, checked and resolved against its data, before anything is fitted.
 
 use super::columns::{self, ColumnIndices};
-use super::settle::{self, Splits};
 use super::split::Splitter;
-use super::target;
+use super::{init, target};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Held;
 use crate::loss::BuiltinLoss;
 use crate::model::{Label, Labelled, Model, Roles};
-use crate::options::{Algorithm, LossName, TrainOptions};
-use crate::table::Table;
+use crate::options::{ColumnType, LossName, Need, Situation, TrainOptions};
+use crate::table::{Body, Table};
 
 pub struct Request<'a> {
     /// Trees let go of it once they have their bins.
@@ -25,6 +24,7 @@ pub struct Job<'a> {
     pub table: Held<'a, Table>,
     /// With `algorithm`, `loss` and `seed` filled in.
     pub options: TrainOptions,
+    pub situation: Situation,
     pub indices: ColumnIndices,
     pub roles: Roles,
     pub loss_name: LossName,
@@ -39,14 +39,15 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
+    /// A job of cross-validation has `folds`.
     pub fn new(
         Request { table: held, options, validation, init }: Request<'a>,
-        splits: Splits,
+        folds: Option<usize>,
     ) -> Result<Self> {
         options.check()?;
         let (table, mut options) = (&*held, options.clone());
         if let Some(init) = init {
-            options = settle::inherit(&options, init)?;
+            options = init::inherit(&options, init)?;
             columns::name_columns_of(init, table, &mut options);
         }
         if table.rows() == 0 {
@@ -63,7 +64,16 @@ impl<'a> Job<'a> {
                 target.name = name;
             }
         }
-        settle::refuse_unused(&options, table, &indices.features, splits, init.is_some())?;
+        let kinds = || indices.features.iter().map(|&column| table.columns()[column].spec.kind);
+        let situation = Situation {
+            has_validation_data: validation.is_some(),
+            is_cross_validation: folds.is_some(),
+            has_init: init.is_some(),
+            has_text: kinds().any(|kind| kind == ColumnType::Text),
+            has_namespaces: matches!(table.body, Body::Hashed(_)),
+            standardizes: standardizes(table, &indices.features),
+        };
+        options.refuse_unused(situation)?;
 
         let mut warnings = table.warnings().to_vec();
         let raw = roles.raw_labels(table, &mut warnings)?;
@@ -86,15 +96,14 @@ impl<'a> Job<'a> {
                     .map(|rows| (Held::Borrowed(other), rows))
             })
             .transpose()?;
-        let splits_rows = splits == Splits::Folds
-            || options.validation.is_some()
-            || options.algorithm() == Algorithm::Auto;
+        let splits_rows = Need::Split.is_met(&options, situation);
         let strata =
             Some(&labelled.targets.labels[..]).filter(|_| splits_rows && !classes.is_empty());
         let splitter = indices.splitter(table, &labelled.rows, strata)?;
         Ok(Self {
             table: held,
             options,
+            situation,
             indices,
             roles,
             loss_name,
@@ -150,6 +159,11 @@ impl<'a> Job<'a> {
         self.validation = Some((self.table.clone(), self.rows_at(&split.held_out)?));
         self.keep(&split.training)
     }
+}
+
+/// Whether these features are standardised when the user has not said.
+pub fn standardizes(table: &Table, features: &[usize]) -> bool {
+    features.iter().any(|&column| table.columns()[column].spec.kind != ColumnType::Text)
 }
 
 fn draw_seed() -> Result<u64> {

@@ -7,8 +7,8 @@ mod control;
 mod cross_validation;
 mod driver;
 mod fit;
+mod init;
 mod job;
-mod settle;
 mod split;
 mod target;
 #[cfg(test)]
@@ -19,7 +19,6 @@ pub use cross_validation::{CrossValidation, cross_validate};
 pub use job::Request;
 
 use job::Job;
-use settle::Splits;
 
 use crate::error::Result;
 use crate::features::Held;
@@ -85,8 +84,7 @@ impl<'a> Training<'a> {
 }
 
 pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
-    let splits = if request.validation.is_some() { Splits::OtherData } else { Splits::None };
-    fit::fit(Job::new(request, splits)?, control).await
+    fit::fit(Job::new(request, None)?, control).await
 }
 
 /// The loss and the classes that training would find.

@@ -4,6 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import {
   type Algorithm,
   type OptionChoice,
+  type OptionNeed,
   type OptionSpec,
   optionSchema,
   type Task,
@@ -19,12 +20,6 @@ const DEFAULTS: TrainSettings = { seed: 1 };
 
 /** The share of rows held out unless the user sets one. `auto` makes better splits of its own. */
 export const USUAL_SHARE = 0.2;
-
-/** Options that describe the problem, and so hold whichever algorithm is chosen. */
-export const PROBLEM_OPTIONS: readonly string[] = [
-  ...["loss", "huberDelta", "quantile", "weight", "offset", "validation", "group", "time"],
-  ...["bits", "interactions", "seed", "timeLimit"],
-];
 
 export const algorithm = signal<Algorithm>("auto");
 const chosenTarget = signal<string | undefined>(undefined);
@@ -93,26 +88,30 @@ export function settingsOf(chosen: Algorithm): TrainSettings {
 
 /** Whether an option means anything for this algorithm, these settings and the loaded data. */
 export function applies(option: string, chosen: Algorithm, settings: TrainSettings): boolean {
+  const { type, needs } = specOf(option);
+  if (type.startsWith("column") && columnNames.value.length === 0) return false;
+  return takes(chosen, option) && (!needs || isMet(needs, { ...settings, algorithm: chosen }));
+}
+
+function isMet(need: OptionNeed, settings: TrainSettings): boolean {
   const dataset = loaded.value?.dataset;
-  if (!takes(chosen, option)) return false;
-  if (specOf(option).type === "column" && dataset?.format !== "csv") return false;
-  switch (option) {
-    case "huberDelta":
-      return settings.loss === "huber";
-    case "quantile":
-      return settings.loss === "quantile";
-    case "topK":
-      return settings.selector === "greedy" || settings.selector === "thrifty";
-    case "group":
-    case "time":
-    case "earlyStopping":
-      return settings.validation !== undefined || chosen === "auto";
-    case "interactions":
+  switch (need.type) {
+    case "choice": {
+      const value = settings[need.option as keyof TrainSettings] ?? specOf(need.option).default;
+      return need.values.includes(String(value));
+    }
+    case "split":
+    case "validationRows":
+      return settings.validation !== undefined || settings.algorithm === "auto";
+    case "namespaces":
       return dataset?.format === "vw";
-    case "bits":
+    case "hashing":
       return dataset?.format === "vw" || !!dataset?.columns.some(({ type }) => type === "text");
-    default:
+    // The page gives a run neither other data to validate on nor a model to go on from.
+    case "noValidationData":
       return true;
+    case "init":
+      return false;
   }
 }
 
@@ -139,7 +138,7 @@ export const changedSettings = computed(() => {
 /** Undefined restores the option's default. */
 export function setOption(name: string, value: unknown): void {
   const change = { [name]: value };
-  if (PROBLEM_OPTIONS.includes(name)) {
+  if (!specOf(name).tuning) {
     problemSettings.value = withChanges<TrainSettings>(problemSettings.value, change);
     refreshTask();
   } else {

@@ -3,7 +3,6 @@
 use super::columns::screen;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::export;
-use crate::num::sorted_by;
 use crate::options::Algorithm;
 use crate::train::job::Job;
 use crate::wording::quoted_list;
@@ -35,10 +34,11 @@ pub async fn choose_columns(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> R
             warnings.push(Warning { columns, ..warning.settled_by("exportable") });
         }
     }
-    let screening = screen(table, &job.indices, chooses).await;
+    // Whoever names the features has made the choice.
+    let screening = screen(table, &job.indices, chooses && job.options.features.is_none()).await;
     job.indices.features.retain(|column| screening.left_out.binary_search(column).is_err());
     warnings.extend(screening.warnings);
     left_out.extend(screening.left_out);
-    let left_out = sorted_by(left_out, |&column| column as f64);
+    left_out.sort_unstable();
     Ok(left_out.iter().map(|column| spec(column).name.clone()).collect())
 }

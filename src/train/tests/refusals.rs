@@ -14,7 +14,7 @@ fn data() -> String {
 
 #[test]
 fn a_bad_option_is_refused_with_its_cause() {
-    let cases: [(Value, ErrorCode, &str); 15] = [
+    let cases: [(Value, ErrorCode, &str); 20] = [
         (json!({ "learning_rate": 0.1 }), UnknownOption, "`learningRate`"),
         (json!({ "numLeaves": 7 }), UnknownOption, "`leaves`"),
         (json!({ "leaves": 1 }), InvalidOption, "from 2 to 4096"),
@@ -29,6 +29,11 @@ fn a_bad_option_is_refused_with_its_cause() {
         (json!({ "algorithm": "goss", "rowSample": 0.5 }), UnusedOption, "`rowSample`"),
         (json!({ "algorithm": "gbdt", "earlyStopping": 5 }), UnusedOption, "`validation`"),
         (json!({ "quantile": 0.9 }), UnusedOption, "loss `quantile`"),
+        (json!({ "algorithm": "cg", "l1": 0.1 }), UnusedOption, "`cd`"),
+        (json!({ "algorithm": "cd", "topK": 3 }), UnusedOption, "`greedy` or `thrifty`"),
+        (json!({ "forget": 0.5 }), UnusedOption, "`init`"),
+        (json!({ "features": ["size", "price"] }), InvalidOption, "out of `features`"),
+        (json!({ "features": [] }), EmptyData, "No column is left"),
         (json!({ "bits": 20 }), UnusedOption, "Vowpal Wabbit"),
     ];
     for (mut json, code, cause) in cases {
@@ -53,7 +58,7 @@ fn an_option_at_its_default_is_always_accepted() {
         let defaults = json!({
             "target": "price", "algorithm": algorithm, "leaves": 31, "minLeafRows": 20, "rowSample": 1,
             "topRate": 0.2, "tolerance": 1e-6, "standardize": true, "selector": "cyclic", "l1": 0,
-            "bits": 18, "interactions": [], "earlyStopping": 20, "quantile": 0.5,
+            "bits": 18, "interactions": [], "earlyStopping": 20, "quantile": 0.5, "time": false,
         });
         assert_eq!(trained(&data(), defaults).options().algorithm().to_string(), algorithm);
     }
@@ -81,4 +86,31 @@ fn options_are_read_from_json_text() {
     assert_eq!(stopping(r#"{"earlyStopping": 7}"#).unwrap(), Some(EarlyStopping::After(7)));
     assert!(stopping(r#"{"earlyStopping": true}"#).is_err());
     assert!(stopping("{").unwrap_err().to_string().contains("not JSON"));
+}
+
+#[test]
+fn features_names_the_only_columns_to_learn_from() {
+    let columns = |mut json: Value| {
+        (json["target"], json["iterations"]) = ("price".into(), 2.into());
+        trained(&data(), json).encoder.column_names()
+    };
+    assert_eq!(columns(json!({ "features": ["town"] })), ["town"]);
+    assert_eq!(columns(json!({ "features": [1, "size"], "ignore": ["town"] })), ["size"]);
+}
+
+#[test]
+fn a_model_passes_on_the_options_that_still_mean_the_same() {
+    let earlier = options(json!({
+        "algorithm": "cd", "loss": "huber", "huberDelta": 2, "l2": 0.5, "learningRate": 0.3,
+        "selector": "greedy", "topK": 4, "iterations": 9, "seed": 7,
+    }));
+    let inherited = |given: Value| options(given).inheriting(&earlier).unwrap();
+    assert_eq!(inherited(json!({})), crate::TrainOptions { iterations: None, ..earlier.clone() });
+    assert_eq!(
+        inherited(json!({ "algorithm": "gbdt", "loss": "squared" })),
+        options(json!({ "algorithm": "gbdt", "loss": "squared", "seed": 7 }))
+    );
+    let other_solver = inherited(json!({ "algorithm": "sgd" }));
+    assert_eq!((other_solver.l2, other_solver.learning_rate), (Some(0.5), None));
+    assert_eq!(inherited(json!({ "selector": "cyclic" })).top_k, None);
 }

@@ -19,14 +19,11 @@ pub fn parse(text: &str, specs: &[OptionSpec], other_names: &[String]) -> Result
         let message = "A string in the options holds half a character (a lone surrogate).";
         Error::new(ErrorCode::InvalidOption, message)
     })?;
-    let names = || specs.iter().map(|spec| spec.name).chain(other_names.iter().map(String::as_str));
+    let known: Vec<&str> =
+        specs.iter().map(|spec| spec.name).chain(other_names.iter().map(String::as_str)).collect();
     let mut given = options.as_object().into_iter().flat_map(|options| options.keys());
-    let Some(name) = given.find(|given| names().all(|name| name != *given)) else {
-        return Ok(options);
-    };
-    if ReadOptions::SPECS.iter().any(|spec| spec.name == name) {
-        let message = format!("`{name}` is an option of reading. Pass it as `read: {{ {name} }}`.");
-        return Err(Error::new(ErrorCode::UnknownOption, message));
+    match given.find(|name| !known.contains(&name.as_str())) {
+        Some(name) => Err(unknown_option(name, &known)),
+        None => Ok(options),
     }
-    Err(unknown_option(name, names()))
 }

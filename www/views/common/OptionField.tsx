@@ -25,8 +25,7 @@ interface Props {
 }
 
 export function OptionField({ spec, value, onChange, found, columns = [] }: Props) {
-  const values = spec.type === "column" ? columns : valuesOf(spec);
-  const write = (item: unknown) => (spec.type === "column" ? String(item) : valueName(item));
+  const values = valuesOf(spec, columns);
   const unset = spec.type === "column" ? "None" : defaultText(spec, found);
   const chosen = spec.type === "choice" && spec.choices.find((choice) => choice.value === value);
   const hint = spec.type === "countOrFalse" ? `${spec.description} So does 0.` : spec.description;
@@ -37,12 +36,12 @@ export function OptionField({ spec, value, onChange, found, columns = [] }: Prop
           <Select
             {...attributes}
             name={spec.name}
-            value={value === undefined ? "" : String(value)}
+            value={value === undefined ? "" : keyOf(spec, value)}
             choices={[
               { value: "", text: unset },
-              ...values.map((item) => ({ value: String(item), text: write(item) })),
+              ...values.map((item) => ({ value: keyOf(spec, item), text: textOf(spec, item) })),
             ]}
-            onChange={(text) => onChange(values.find((item) => String(item) === text))}
+            onChange={(text) => onChange(values.find((item) => keyOf(spec, item) === text))}
           />
         ) : (
           <TextInput
@@ -59,9 +58,21 @@ export function OptionField({ spec, value, onChange, found, columns = [] }: Prop
 }
 
 /** The values to choose from, where there is a list of them. */
-function valuesOf(spec: OptionSpec): unknown[] | undefined {
+function valuesOf(spec: OptionSpec, columns: string[]): unknown[] | undefined {
+  if (spec.type === "column") return columns;
+  if (spec.type === "columnOrFalse") return [false, ...columns];
   if (spec.type === "boolean") return [true, false];
   return spec.type === "choice" ? spec.choices.map(({ value }) => value) : USUAL_VALUES[spec.name];
+}
+
+/** Reading trims the names of columns, so none can be mistaken for a key that starts with a space. */
+function keyOf(spec: OptionSpec, value: unknown): string {
+  return spec.type === "columnOrFalse" && value === false ? " false" : String(value);
+}
+
+function textOf(spec: OptionSpec, value: unknown): string {
+  if (!spec.type.startsWith("column")) return valueName(value);
+  return value === false ? "None" : String(value);
 }
 
 function valueName(value: unknown): string {
@@ -71,7 +82,7 @@ function valueName(value: unknown): string {
 function defaultText(spec: OptionSpec, found: unknown): string {
   if (found !== undefined && !Array.isArray(found)) return `${valueName(found)} (found)`;
   if (spec.default !== undefined) return `${valueName(spec.default)} (default)`;
-  return optionSchema.read.includes(spec) ? "Automatic" : "Default";
+  return optionSchema.read.includes(spec) || spec.type === "columnOrFalse" ? "Automatic" : "Default";
 }
 
 /** Text that is no number is passed on as it is, so that the package's error can name it. */

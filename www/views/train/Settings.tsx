@@ -6,7 +6,6 @@ import {
   changedSettings,
   columnNames,
   formOf,
-  PROBLEM_OPTIONS,
   resetSettings,
   setOption,
   settingsOf,
@@ -16,7 +15,7 @@ import {
 import { OptionField } from "../common/OptionField";
 
 /** These have controls of their own. */
-const ELSEWHERE = ["target", "ignore", "algorithm"];
+const ELSEWHERE = ["target", "features", "ignore", "algorithm"];
 
 /** The page holds out rows by default, which the package does not. */
 function heldOutSpec(spec: OptionSpec): OptionSpec {
@@ -51,11 +50,11 @@ export function Settings() {
   const isAuto = algorithm.value === "auto";
   const own = [
     <h3 key="own">{isAuto ? "Overrule auto" : `How ${algorithm.value} learns`}</h3>,
-    ...specs.filter(({ name }) => !PROBLEM_OPTIONS.includes(name)).map(field),
+    ...specs.filter(({ tuning }) => tuning).map(field),
   ];
   const shared = [
     <h3 key="shared">For every run</h3>,
-    ...specs.filter(({ name }) => PROBLEM_OPTIONS.includes(name)).map(field),
+    ...specs.filter(({ tuning }) => !tuning).map(field),
   ];
   const changed = changedSettings.value;
   return (
