@@ -22,7 +22,16 @@ export type OptionSpec = {
   needs?: OptionNeed;
   tuning: boolean;
 } & (
-  | { type: "boolean" | "countOrFalse" | "string" | "strings" | "column" | "columnOrFalse" | "columns" }
+  | {
+      type:
+        | "boolean"
+        | "countOrFalse"
+        | "string"
+        | "strings"
+        | "column"
+        | "columnOrFalse"
+        | "columns";
+    }
   | { type: "integer"; min: number; max: number }
   | { type: "number"; min: number; max: number; exclusiveMin: boolean; exclusiveMax: boolean }
   | { type: "choice"; choices: OptionChoice[] }

@@ -13,7 +13,8 @@ mod train;
 pub use define::OptionSpec;
 pub use read::{ColumnType, DateOrder, Decimal, Format, ReadOptions};
 pub use train::{
-    Algorithm, ColumnRef, EarlyStopping, ExportFormat, Family, LossName, Selector, Time, TrainOptions,
+    Algorithm, ColumnRef, EarlyStopping, ExportFormat, Family, LossName, Selector, Time,
+    TrainOptions,
 };
 
 pub(crate) use applies::{Need, Situation};

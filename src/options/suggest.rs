@@ -12,7 +12,10 @@ const OTHER_NAMES: &[(&str, &str)] = &[
     ("columnSample", "colsample_bytree feature_fraction sub_feature"),
     ("dateOrder", "dayfirst"),
     ("delimiter", "sep separator"),
-    ("earlyStopping", "early_stopping_round early_stopping_rounds early_terminate n_iter_no_change"),
+    (
+        "earlyStopping",
+        "early_stopping_round early_stopping_rounds early_terminate n_iter_no_change",
+    ),
     ("features", "columns keep"),
     ("folds", "cv n_splits nfold"),
     ("huberDelta", "huber_slope"),
@@ -27,7 +30,10 @@ const OTHER_NAMES: &[(&str, &str)] = &[
     ("learningRate", "eta l lr shrinkage_rate"),
     ("leaves", "max_leaf_nodes max_leaves num_leaves"),
     ("loss", "loss_function oaa objective"),
-    ("minLeafRows", "min_child_samples min_child_weight min_data min_data_in_leaf min_samples_leaf"),
+    (
+        "minLeafRows",
+        "min_child_samples min_child_weight min_data min_data_in_leaf min_samples_leaf",
+    ),
     ("missing", "na_values"),
     ("monotone", "monotone_constraints monotonic_cst"),
     ("offset", "base_margin init_score"),

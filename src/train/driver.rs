@@ -3,12 +3,10 @@
 use super::Control;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::learner::{Learner, Outlook, Problem};
-use crate::linear;
 use crate::loss::{BuiltinLoss, Targets};
 use crate::model::{Progress, Scorer, StopReason};
-use crate::options::{EarlyStopping, Family, TrainOptions};
+use crate::options::{EarlyStopping, TrainOptions};
 use crate::task::pause;
-use crate::trees::{Binned, Booster, Settings};
 
 /// What a run came to.
 #[derive(Clone, Debug)]
@@ -19,8 +17,6 @@ pub struct Fit {
     pub kept: Progress,
     pub stop_reason: StopReason,
     pub warnings: Vec<Warning>,
-    /// The standard deviation of each slot of a linear model, if its solver has them at hand.
-    pub deviations: Option<Vec<f64>>,
 }
 
 /// What the driver needs of a problem. It has no frames, so it can outlive the table.
@@ -35,23 +31,6 @@ pub struct RunSettings<'a> {
 impl<'a> From<Problem<'a>> for RunSettings<'a> {
     fn from(Problem { options, loss, validation, earlier_iterations, .. }: Problem<'a>) -> Self {
         Self { options, loss, validation: validation.map(|rows| rows.targets), earlier_iterations }
-    }
-}
-
-/// Runs the one solver that the problem's options name.
-pub async fn solve(problem: Problem<'_>, control: &Control<'_>) -> Result<Fit> {
-    match problem.options.algorithm().family() {
-        Family::Linear => {
-            let solver = linear::Solver::new(problem).await?;
-            let deviations = Some(solver.deviations()?);
-            Ok(Fit { deviations, ..drive(solver, problem.into(), control).await? })
-        }
-        Family::Trees => {
-            let binned = Binned::new(problem, Settings::new(&problem)?).await?;
-            let booster = Booster::new(binned, problem.training.targets).await?;
-            drive(booster, problem.into(), control).await
-        }
-        Family::Auto => unreachable!("`auto` gives each of its members an algorithm"),
     }
 }
 
@@ -126,5 +105,5 @@ pub async fn drive(
         );
         warnings.push(Warning::new(WarningCode::Diverged, message).settled_by("learningRate"));
     }
-    Ok(Fit { scorer, history, kept, stop_reason, warnings, deviations: None })
+    Ok(Fit { scorer, history, kept, stop_reason, warnings })
 }

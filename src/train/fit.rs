@@ -1,9 +1,8 @@
 //! From a job to a model: hold rows out, fit the encoder on the rest, and run the algorithm.
 
 use super::auto::{self, Findings};
-use super::driver::{Fit, RunSettings, drive, solve};
+use super::driver::{Fit, RunSettings, drive};
 use super::job::{Job, standardizes};
-use super::split::Splitter;
 use super::{Control, checks};
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
@@ -33,26 +32,41 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
 
     let mut options = job.options.clone();
     options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
+    let mut findings = Findings::default();
+    if let Some(init) = init.as_ref().filter(|_| options.algorithm().family() == Family::Auto) {
+        findings = auto::go_on(init, loss, &mut options);
+    }
     let (options, init) = (&options, init.as_ref());
     let earlier_iterations = job.init.map_or(0, |init| init.record.iterations);
     let training = Examples { frame: &frame, targets };
     let problem = Problem { training, validation, loss, options, init, earlier_iterations };
     warnings.extend(checks::examples(&job, &encoder, &problem).await?);
-    let is_only_trees = options.algorithm().family() == Family::Trees
-        && init.is_none_or(|init| init.linear().is_none());
-    let (run, Findings { report, mut held_out, linear_share }) = if is_only_trees {
-        drop(job.labelled.rows);
-        let binned = Binned::new(problem, Settings::new(&problem)?).await?;
-        // Unless something else holds the table, boosting reuses its memory.
-        drop(frame);
-        drop(job.table);
-        let validation = validation.map(|rows| rows.targets);
-        let settings = RunSettings { options, loss, validation, earlier_iterations };
-        (drive(Booster::new(binned, targets).await?, settings, control).await?, Findings::default())
-    } else {
-        run_on_frames(problem, &job.splitter, control).await?
+    let deviations;
+    let run = match options.algorithm().family() {
+        Family::Auto => {
+            let run;
+            (run, findings) = auto::run(problem, &job.splitter, control).await?;
+            deviations = linear_deviations(training, Some(&run.scorer)).await?;
+            run
+        }
+        Family::Linear => {
+            let solver = linear::Solver::new(problem).await?;
+            deviations = solver.deviations()?;
+            drive(solver, problem.into(), control).await?
+        }
+        Family::Trees => {
+            deviations = linear_deviations(training, init).await?;
+            let binned = Binned::new(problem, Settings::new(&problem)?).await?;
+            // Unless something else holds the table, boosting reuses its memory.
+            drop(frame);
+            drop((job.table, job.labelled.rows));
+            let validation = validation.map(|rows| rows.targets);
+            let settings = RunSettings { options, loss, validation, earlier_iterations };
+            drive(Booster::new(binned, targets).await?, settings, control).await?
+        }
     };
-    let Fit { scorer, history, kept, stop_reason, warnings: of_run, deviations } = run;
+    let Fit { scorer, history, kept, stop_reason, warnings: of_run } = run;
+    let Findings { report, mut held_out, linear_share } = findings;
     warnings.extend(of_run);
 
     let constant = targets.best_constant(&loss).await?;
@@ -64,7 +78,6 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     if let (Some(held_out), Some(init), Some(rows)) = (&held_out, init, validation) {
         warnings.extend(against_init(rows.mean_loss(init, &loss).await?, held_out.loss));
     }
-    let deviations = deviations.unwrap_or_default();
     let importance = importance_by_column(&encoder, &scorer, &deviations, linear_share);
     let record = Record {
         options: recorded_options(&job.options, job.situation, loss)?,
@@ -81,21 +94,12 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     Ok(Model { encoder, roles: job.roles, loss, classes: job.classes, scorer, record })
 }
 
-/// Runs an algorithm whose model may have a linear part, and finds the deviations of that.
-async fn run_on_frames(
-    problem: Problem<'_>,
-    splitter: &Splitter,
-    control: &Control<'_>,
-) -> Result<(Fit, Findings)> {
-    let (mut run, findings) = match problem.options.algorithm().family() {
-        Family::Auto => auto::run(problem, splitter, control).await?,
-        Family::Trees | Family::Linear => (solve(problem, control).await?, Findings::default()),
-    };
-    if let (None, Some(model)) = (&run.deviations, run.scorer.linear()) {
-        let Examples { frame, targets } = problem.training;
-        run.deviations = Some(linear::deviations(frame, targets, model).await?);
+/// The standard deviation of each slot of a model's linear part, which its importance needs.
+async fn linear_deviations(rows: Examples<'_>, scorer: Option<&Scorer>) -> Result<Vec<f64>> {
+    match scorer.and_then(Scorer::linear) {
+        Some(model) => linear::deviations(rows.frame, rows.targets, model).await,
+        None => Ok(Vec::new()),
     }
-    Ok((run, findings))
 }
 
 async fn encoder_for(job: &Job<'_>, warnings: &mut Vec<Warning>) -> Result<Encoder> {
@@ -142,7 +146,11 @@ fn widened(scorer: &Scorer, frame: &Frame) -> Scorer {
 }
 
 /// The options that repeat this run, and that `train` accepts on their own.
-fn recorded_options(given: &TrainOptions, situation: Situation, loss: BuiltinLoss) -> Result<TrainOptions> {
+fn recorded_options(
+    given: &TrainOptions,
+    situation: Situation,
+    loss: BuiltinLoss,
+) -> Result<TrainOptions> {
     let mut options = given.for_record(situation)?;
     if let BuiltinLoss::Huber { delta } = loss {
         options.huber_delta = Some(delta);

@@ -27,15 +27,16 @@ use progress::ProgressLog;
 use report::Summary;
 use trial::{Trial, linear_algorithm};
 
-use super::driver::{Fit, solve};
+use super::driver::Fit;
 use super::split::Splitter;
 use super::{Control, checks};
 use crate::error::{Result, Warning, WarningCode};
 use crate::learner::Problem;
+use crate::loss::BuiltinLoss;
 use crate::metrics::{self, Metrics};
 use crate::model::{Member, Progress, Report, Scorer, StopReason};
 use crate::num::mix;
-use crate::options::Algorithm;
+use crate::options::{Algorithm, TrainOptions};
 
 /// What `auto` knows beyond a plain run.
 pub struct Findings {
@@ -57,9 +58,6 @@ pub async fn run(
     splitter: &Splitter,
     control: &Control<'_>,
 ) -> Result<(Fit, Findings)> {
-    if let Some(init) = problem.init {
-        return go_on(problem, init, control).await;
-    }
     let folds = Folds::new(&problem, splitter).await?;
     let (mut plan, log) = (Plan::new(problem, &folds), ProgressLog::new(control.on_progress));
     let (tried, interruption) = try_all(&mut plan, problem, &folds, &log, control).await?;
@@ -114,29 +112,23 @@ pub async fn run(
     let seconds = control.seconds();
     let history = log.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
-    let fit = Fit { scorer, history, kept, stop_reason, warnings, deviations: None };
+    let fit = Fit { scorer, history, kept, stop_reason, warnings };
     Ok((fit, Findings { report, held_out, linear_share }))
 }
 
 /// The model in `init` may have seen any row, so none can judge a portfolio: one solver goes on.
-async fn go_on(
-    problem: Problem<'_>,
-    init: &Scorer,
-    control: &Control<'_>,
-) -> Result<(Fit, Findings)> {
-    let mut options = problem.options.clone();
+/// This writes it into the options.
+pub fn go_on(init: &Scorer, loss: BuiltinLoss, options: &mut TrainOptions) -> Findings {
     if init.linear().is_some() && init.trees().is_empty() {
-        options.algorithm = Some(linear_algorithm(problem.loss, &options));
+        options.algorithm = Some(linear_algorithm(loss, options));
     } else {
         // Its trees are already tuned, so further ones step gently.
         options.algorithm = Some(Algorithm::Gbdt);
         options.learning_rate.get_or_insert(0.03);
     }
-    let fit = solve(Problem { options: &options, ..problem }, control).await?;
     let summary =
         format!("Training went on from the model in `init`, with `{}`.", options.algorithm());
-    let report = Some(Report { summary, ..Report::default() });
-    Ok((fit, Findings { report, ..Findings::default() }))
+    Findings { report: Some(Report { summary, ..Report::default() }), ..Findings::default() }
 }
 
 /// Trains the plan's members in order: at least one, and on until the caller ends it.

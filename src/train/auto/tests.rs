@@ -2,13 +2,15 @@ use super::blend::{Blend, Blender};
 use super::statistics::{Categories, Statistics};
 use crate::features::{FeatureKind, Frame};
 use crate::learner::{Examples, Problem};
+use crate::linear::Solver;
 use crate::loss::{BuiltinLoss, Targets};
 use crate::num::{SparseMatrix, mix};
 use crate::table::Numbers;
 use crate::task::finish;
 use crate::testing::{assert_near, options};
 use crate::train::Control;
-use crate::train::driver::solve;
+use crate::train::driver::drive;
+use crate::trees::{Binned, Booster, Settings};
 
 fn codes(rows: usize, stream: u64, levels: u64) -> Vec<f64> {
     (0..rows as u64).map(|row| (mix(stream, row) % levels) as f64).collect()
@@ -57,7 +59,15 @@ fn what_is_learned_on_statistics_scores_the_same_on_levels() {
             init: None,
             earlier_iterations: 0,
         };
-        let scorer = finish(solve(problem, &Control::new(&|| false, &|_| {}))).unwrap().scorer;
+        let control = Control::new(&|| false, &|_| {});
+        let fit = finish(async {
+            if algorithm == "cg" {
+                return drive(Solver::new(problem).await?, problem.into(), &control).await;
+            }
+            let binned = Binned::new(problem, Settings::new(&problem)?).await?;
+            drive(Booster::new(binned, &targets).await?, problem.into(), &control).await
+        });
+        let scorer = fit.unwrap().scorer;
         let expected = finish(scorer.scores(&view, None)).unwrap();
         let restored = finish(statistics.restore(scorer)).unwrap();
         let found = finish(restored.scores(&frame, None)).unwrap();

@@ -82,7 +82,9 @@ function valueName(value: unknown): string {
 function defaultText(spec: OptionSpec, found: unknown): string {
   if (found !== undefined && !Array.isArray(found)) return `${valueName(found)} (found)`;
   if (spec.default !== undefined) return `${valueName(spec.default)} (default)`;
-  return optionSchema.read.includes(spec) || spec.type === "columnOrFalse" ? "Automatic" : "Default";
+  return optionSchema.read.includes(spec) || spec.type === "columnOrFalse"
+    ? "Automatic"
+    : "Default";
 }
 
 /** Text that is no number is passed on as it is, so that the package's error can name it. */
