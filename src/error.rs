@@ -85,6 +85,8 @@ pub enum WarningCode {
     NumericTag,
     /// An interaction crosses more namespaces than it seems to, or none.
     Interactions,
+    /// Cells that a spreadsheet would run as formulas were written with an apostrophe.
+    GuardedCells,
     /// Rows without a label were left out.
     BlankLabels,
     /// Infinite values count as missing.

@@ -46,6 +46,7 @@ mod trees;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 mod wording;
+mod write;
 
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode};
 pub use linear::GradientEvaluator;

@@ -154,9 +154,10 @@ export const operations = {
       const write = (text: Uint8Array) => void parts.push(new Blob([writer.push(text) as Bytes]));
       await eachPiece(call, manifest, readSetup(settings, call), write);
     }
+    const last = call.disown(writer).finish() as Scored<Bytes>;
     return {
-      value: new Blob([...parts, call.disown(writer).finish() as Bytes], { type: "text/csv" }),
-      warnings,
+      value: new Blob([...parts, last.value], { type: "text/csv" }),
+      warnings: [...warnings, ...last.warnings],
     };
   },
 

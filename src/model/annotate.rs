@@ -2,11 +2,12 @@
 
 use super::{Label, Model, Predictions};
 use crate::error::{Result, Warning};
-use crate::read::{Added, AddedValues, Annotator};
 use crate::table::Table;
+use crate::write::{Added, AddedValues, Annotator};
 
 impl Model {
     /// A writer of the table's file with each row's prediction, and its probability of each class.
+    /// A Vowpal Wabbit row's tag comes first.
     pub(crate) async fn annotator(&self, table: &Table) -> Result<(Annotator, Vec<Warning>)> {
         let Predictions { values, warnings } = self.predictions(table).await?;
         let levels: Vec<String> = self.classes.iter().map(Label::to_string).collect();
@@ -28,6 +29,9 @@ impl Model {
             }
         };
         added.insert(0, Added { name: "prediction".into(), values });
+        if let Some(tags) = &table.annotations.tags {
+            added.insert(0, Added { name: "tag".into(), values: AddedValues::Texts(tags.clone()) });
+        }
         Ok((Annotator::new(table, added), warnings))
     }
 }

@@ -78,10 +78,10 @@ impl Roles {
             let labels = table.carried.labels.as_ref().ok_or_else(|| {
                 Error::new(ErrorCode::BadLabel, "The data has no labels. Pass them as `labels`.")
             })?;
-            return Ok(RawLabels {
-                values: memory::collect(labels.iter().copied())?,
-                levels: None,
-            });
+            let words = table.annotations.label_words.as_ref();
+            let levels =
+                words.map(|words| words.iter().map(|word| Label::Text(word.into())).collect());
+            return Ok(RawLabels { values: memory::collect(labels.iter().copied())?, levels });
         };
         let column = column_for(table, spec, warnings)?;
         let Values::Words(cells) = &column.values else {

@@ -59,6 +59,8 @@ options! {
         "delimiter" delimiter: String, Kind::String;
         /// Whether the first row holds the columns' names.
         "header" header: bool, Kind::Boolean;
+        /// How many rows the header has, as with groups above the names or units below them.
+        "headerRows" header_rows: u32, Kind::integer(1, 10);
         /// The decimal mark.
         "decimal" decimal: Decimal, Kind::choice(Decimal::CHOICES);
         /// The text encoding, such as "windows-1252". Default: UTF-8, or what a byte-order mark says.
@@ -73,5 +75,7 @@ options! {
         "skipRows" skip_rows: u32, Kind::integer(0, 1_000_000);
         /// The number of rows to pass over at the bottom.
         "skipFooter" skip_footer: u32, Kind::integer(0, 1_000_000);
+        /// Whether a LibSVM line that starts with a pair starts with XGBoost's `label:weight`.
+        "labelWeights" label_weights: bool, Kind::Boolean;
     }
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::sniff;
+use super::binary;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_LINE_BYTES};
 use crate::num::memory;
@@ -27,8 +27,6 @@ pub struct Extent {
     pub bytes: usize,
     pub lines: u64,
 }
-
-pub type Consumer<'a> = &'a mut dyn FnMut(Batch) -> Result<Extent>;
 
 #[derive(Debug)]
 pub struct Lines {
@@ -103,7 +101,12 @@ impl Lines {
         }
     }
 
-    pub fn push(&mut self, mut chunk: &[u8], consume: Consumer) -> Result<()> {
+    /// Hands each full batch to `consume`, which tells how much of it was used.
+    pub fn push(
+        &mut self,
+        mut chunk: &[u8],
+        consume: &mut impl FnMut(Batch) -> Result<Extent>,
+    ) -> Result<()> {
         while !chunk.is_empty() {
             let (now, later) = chunk.split_at(chunk.len().min(self.full - self.buffer.len()));
             memory::reserve(&mut self.buffer, now.len())?;
@@ -116,15 +119,19 @@ impl Lines {
         Ok(())
     }
 
-    pub fn finish(&mut self, consume: Consumer) -> Result<()> {
+    pub fn finish(&mut self, consume: &mut impl FnMut(Batch) -> Result<Extent>) -> Result<()> {
         self.hand_on(true, consume)?;
         self.buffer = Vec::new();
         Ok(())
     }
 
-    fn hand_on(&mut self, is_last: bool, consume: Consumer) -> Result<()> {
+    fn hand_on(
+        &mut self,
+        is_last: bool,
+        consume: &mut impl FnMut(Batch) -> Result<Extent>,
+    ) -> Result<()> {
         if !std::mem::replace(&mut self.started, true) {
-            sniff::refuse_binary(&self.buffer)?;
+            binary::refuse(&self.buffer)?;
             let marks = self.buffer.chunks(3).take_while(|&bytes| bytes == BYTE_ORDER_MARK);
             self.buffer.drain(..3 * marks.count());
         }

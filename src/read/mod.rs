@@ -1,19 +1,20 @@
 //! Bytes, row objects and arrays to a [`Table`].
 //!
-//! A file goes through `lines` (batches of whole lines) and `sniff` (its format) to `csv` or
-//! `sparse`. CSV cells and row objects are held by `cells` in a form that loses nothing, until
-//! `infer` has seen each whole column and gives it a type. `values` says what one cell can mean.
+//! A file goes through `lines` (batches of whole lines) and `sniff` (its format) to `csv`, `vw` or
+//! `libsvm`; the last two share `sparse`. CSV cells and row objects are held by `cells` in a form
+//! that loses nothing, until `infer` has seen each whole column and gives it a type.
+//! `values` says what one cell can mean.
 //!
-//! `convert` reads cells whose types a model has fixed. `annotate` splits a file again, to write it
-//! back out with predictions.
+//! `convert` reads cells whose types a model has fixed.
 
-mod annotate;
 mod arrays;
+mod binary;
 mod cells;
 mod convert;
 mod csv;
 mod draft;
 mod infer;
+mod libsvm;
 mod lines;
 mod places;
 mod rows;
@@ -22,20 +23,25 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 mod values;
+mod vw;
 
-pub use annotate::{Added, AddedValues, Annotator};
 pub use arrays::{DenseBuilder, from_csr};
 #[cfg(any(test, not(feature = "trainer")))]
 pub use convert::KnownRows;
 pub use convert::conform;
+pub use csv::Rereader;
 pub use rows::{Cell, RowsBuilder};
 pub use values::float::parse as parse_float;
+pub use values::number::is_number;
 pub use values::word::{NO_YES, answer, is_unspaced};
+pub use vw::namespace_hash;
 
 use csv::CsvReader;
 use draft::Given;
+use libsvm::Libsvm;
 use lines::{Batch, Extent, Lines};
 use sparse::SparseReader;
+use vw::Vw;
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::options::{Format, ReadOptions};
@@ -66,23 +72,23 @@ pub fn read_like(bytes: &[u8], options: &ReadOptions, like: Option<&Schema>) -> 
 }
 
 /// Reads a file of UTF-8 text in chunks of any size.
-#[derive(Debug)]
 pub struct Reader {
     lines: Lines,
     parser: Parser,
 }
 
-#[derive(Debug)]
 struct Parser {
     given: Given,
+    /// That of the model's schema.
+    weighted_labels: Option<[f64; 2]>,
     state: State,
 }
 
-#[derive(Debug)]
 enum State {
     Starting,
     Csv(CsvReader),
-    Sparse(SparseReader),
+    Vw(SparseReader<Vw>),
+    Libsvm(SparseReader<Libsvm>),
 }
 
 impl Reader {
@@ -90,7 +96,8 @@ impl Reader {
         let given = Given::new(options, like)?;
         csv::given_delimiter(&given)?;
         let lines = Lines::new(options.skip_rows.unwrap_or(0), options.skip_footer.unwrap_or(0));
-        Ok(Self { lines, parser: Parser { given, state: State::Starting } })
+        let weighted_labels = like.and_then(|schema| schema.weighted_labels);
+        Ok(Self { lines, parser: Parser { given, weighted_labels, state: State::Starting } })
     }
 
     /// Takes the next bytes. A megabyte takes some milliseconds.
@@ -103,7 +110,8 @@ impl Reader {
         match &self.parser.state {
             State::Starting => 0,
             State::Csv(reader) => reader.rows(),
-            State::Sparse(reader) => reader.rows(),
+            State::Vw(reader) => reader.rows(),
+            State::Libsvm(reader) => reader.rows(),
         }
     }
 
@@ -112,7 +120,8 @@ impl Reader {
         let held = match &self.parser.state {
             State::Starting => 0,
             State::Csv(reader) => reader.bytes(),
-            State::Sparse(reader) => reader.bytes(),
+            State::Vw(reader) => reader.bytes(),
+            State::Libsvm(reader) => reader.bytes(),
         };
         let (held, gibibyte) = (held as f64, f64::from(1 << 30));
         let needed = held / share / gibibyte;
@@ -131,11 +140,14 @@ impl Reader {
 
     pub async fn finish(mut self) -> Result<Table> {
         self.lines.finish(&mut |batch| self.parser.read(&batch))?;
-        let Parser { given, state } = self.parser;
+        let Parser { given, state, .. } = self.parser;
         match state {
             State::Csv(reader) => reader.finish(&given).await,
-            State::Sparse(reader) if reader.rows() > 0 => reader.finish(&given.options).await,
-            State::Starting | State::Sparse(_) => {
+            State::Vw(reader) if reader.rows() > 0 => vw::finish(reader, &given.options).await,
+            State::Libsvm(reader) if reader.rows() > 0 => {
+                libsvm::finish(reader, &given.options).await
+            }
+            State::Starting | State::Vw(_) | State::Libsvm(_) => {
                 let ReadOptions { skip_rows, skip_footer, .. } = given.options;
                 let message = if skip_rows.max(skip_footer) > Some(0) {
                     "The file has no rows beside those that `skipRows` and `skipFooter` pass over."
@@ -158,7 +170,8 @@ impl Parser {
         let rows = match &mut self.state {
             State::Starting => Extent::default(),
             State::Csv(reader) => reader.read(&batch.after(above), &self.given)?,
-            State::Sparse(reader) => reader.read(batch)?,
+            State::Vw(reader) => reader.read(batch)?,
+            State::Libsvm(reader) => reader.read(batch)?,
         };
         Ok(Extent { bytes: above.bytes + rows.bytes, lines: above.lines + rows.lines })
     }
@@ -172,11 +185,18 @@ impl Parser {
             None if options.delimiter.is_some() => Format::Csv,
             None => sniff::format(batch.text, self.given.sparse_like)?,
         };
-        if format != Format::Csv {
-            self.state = State::Sparse(SparseReader::new(format));
-        } else if let Some((reader, above)) = CsvReader::start(batch, &self.given)? {
-            self.state = State::Csv(reader);
-            return Ok(above);
+        match format {
+            Format::Vw => self.state = State::Vw(SparseReader::new(Vw::default())),
+            Format::Libsvm => {
+                let syntax = Libsvm::new(batch.text, options, self.weighted_labels);
+                self.state = State::Libsvm(SparseReader::new(syntax));
+            }
+            Format::Csv => {
+                if let Some((reader, above)) = CsvReader::start(batch, &self.given)? {
+                    self.state = State::Csv(reader);
+                    return Ok(above);
+                }
+            }
         }
         Ok(Extent::default())
     }

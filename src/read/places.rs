@@ -1,37 +1,13 @@
 //! Where rows stand in their source, and the warnings that point at them.
 
 use super::values::word::quote;
-use crate::error::{Warning, WarningCode, list_some};
+use crate::error::{Warning, WarningCode};
 use crate::options::ColumnType;
+pub use crate::table::Places;
+use crate::wording::list_some;
 
 /// How many rows a message names.
 pub const EXAMPLES: usize = 5;
-
-/// The line on which each row starts. Without any entry, rows are counted instead.
-#[derive(Debug, Default)]
-pub struct Places {
-    /// A row and its line, wherever that is not the line after the previous row's.
-    jumps: Vec<(usize, u64)>,
-}
-
-impl Places {
-    pub fn note(&mut self, row: usize, line: u64) {
-        if self.line(row) != Some(line) {
-            self.jumps.push((row, line));
-        }
-    }
-
-    pub fn line(&self, row: usize) -> Option<u64> {
-        let before = self.jumps.partition_point(|&(from, _)| from <= row);
-        let &(from, line) = self.jumps.get(before.checked_sub(1)?)?;
-        Some(line + (row - from) as u64)
-    }
-
-    /// Such as "line 7".
-    pub fn name(&self, row: usize) -> String {
-        self.line(row).map_or_else(|| format!("row {}", row + 1), |line| format!("line {line}"))
-    }
-}
 
 /// Cells that could not be used, and the first few of them.
 #[derive(Clone, Debug, Default)]

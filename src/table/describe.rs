@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Body, Column, Numbers, Table, Values, Words};
+use super::{Body, Column, Numbers, Table, Values};
 use crate::options::ColumnType;
 use crate::task::pause;
 
@@ -87,7 +87,9 @@ impl Table {
         }
         let carried = self.shown_beside_features().into_iter().map(|(name, values)| {
             let missing = values.iter().filter(|value| value.is_nan()).count();
-            ColumnInfo { name, kind: ColumnType::Number, missing }
+            let is_word = name == "label" && self.annotations.label_words.is_some();
+            let kind = if is_word { ColumnType::Category } else { ColumnType::Number };
+            ColumnInfo { name, kind, missing }
         });
         carried
             .chain([ColumnInfo { name: "features", kind: ColumnType::Text, missing: 0 }])
@@ -116,11 +118,12 @@ impl Table {
                 ))
             }
         };
-        let carried = self.shown_beside_features().into_iter().map(|(_, values)| values[row]);
-        carried
-            .map(|value| if value.is_nan() { Shown::Missing } else { Shown::Number(value) })
-            .chain([Shown::Text(features)])
-            .collect()
+        let show = |(name, values): (&str, &[f64])| match &self.annotations.label_words {
+            _ if values[row].is_nan() => Shown::Missing,
+            Some(words) if name == "label" => Shown::Text(words.get(values[row] as usize).into()),
+            _ => Shown::Number(values[row]),
+        };
+        self.shown_beside_features().into_iter().map(show).chain([Shown::Text(features)]).collect()
     }
 
     /// The distribution of each of [`Self::column_info`].
@@ -132,12 +135,22 @@ impl Table {
                     let unit = if spec.kind == ColumnType::Date { 1000.0 } else { 1.0 };
                     histogram(numbers, self.rows, unit).await
                 }
-                Values::Words(words) => most_frequent(words, self.rows).await,
+                Values::Words(words) => {
+                    let (code, level) = (|row| words.code(row), |code| words.level(code));
+                    most_frequent(self.rows, code, words.level_count(), level).await
+                }
             });
         }
         if !matches!(self.body, Body::Columns(_)) {
-            for (_, values) in self.shown_beside_features() {
-                summaries.push(histogram(&Numbers::Double(values.to_vec()), self.rows, 1.0).await);
+            for (name, values) in self.shown_beside_features() {
+                summaries.push(match &self.annotations.label_words {
+                    Some(words) if name == "label" => {
+                        let code =
+                            |row: usize| (!values[row].is_nan()).then(|| values[row] as usize);
+                        most_frequent(self.rows, code, words.len(), |code| words.get(code)).await
+                    }
+                    _ => histogram(&Numbers::Double(values.to_vec()), self.rows, 1.0).await,
+                });
             }
             summaries.push(Summary::default());
         }
@@ -202,9 +215,14 @@ async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> Summary {
     Summary { histogram: Some(Histogram { edges, counts, max: most * unit }), ..Summary::default() }
 }
 
-async fn most_frequent(words: &Words, rows: usize) -> Summary {
-    let mut counts = vec![0u32; words.level_count()];
-    each_row(rows, &mut |row| words.code(row).into_iter().for_each(|code| counts[code] += 1)).await;
+async fn most_frequent<'a>(
+    rows: usize,
+    code: impl Fn(usize) -> Option<usize>,
+    levels: usize,
+    level: impl Fn(usize) -> &'a str,
+) -> Summary {
+    let mut counts = vec![0u32; levels];
+    each_row(rows, &mut |row| code(row).into_iter().for_each(|code| counts[code] += 1)).await;
     let mut best: Vec<usize> = Vec::new();
     each_row(counts.len(), &mut |code| {
         best.insert(best.partition_point(|&other| counts[other] >= counts[code]), code);
@@ -213,6 +231,6 @@ async fn most_frequent(words: &Words, rows: usize) -> Summary {
     .await;
     let top = best
         .into_iter()
-        .map(|code| Frequent { value: words.level(code).to_owned(), count: counts[code] as usize });
+        .map(|code| Frequent { value: level(code).to_owned(), count: counts[code] as usize });
     Summary { histogram: None, top: Some(top.collect()), distinct: Some(counts.len()) }
 }

@@ -13,6 +13,8 @@ use crate::task::pause;
 pub struct Namespace<'a> {
     /// The first byte of the name, by which interactions choose it; a space for the default one.
     pub initial: u8,
+    /// The hash of the whole name.
+    pub id: u32,
     pub hashes: &'a [u32],
     pub values: &'a [f32],
 }
@@ -22,8 +24,8 @@ pub struct Namespace<'a> {
 pub struct Piece {
     /// Where each row's runs end, or in LibSVM, which has none, its features.
     pub row_ends: Vec<u32>,
-    /// A namespace's initial, and where its features end. They start where the last run's end.
-    pub runs: Vec<(u8, u32)>,
+    /// A namespace's initial and id, and where its features end. They start where the last run's end.
+    pub runs: Vec<(u8, u32, u32)>,
     /// Hashes, or LibSVM's indices.
     pub keys: Vec<u32>,
     pub values: Vec<f32>,
@@ -57,7 +59,7 @@ impl HashedRows {
         for (piece, Piece { row_ends, runs, .. }) in (0..).zip(&pieces) {
             let (mut first_run, mut first) = (0, 0);
             for &end_run in row_ends {
-                let end = if end_run > first_run { runs[end_run as usize - 1].1 } else { first };
+                let end = if end_run > first_run { runs[end_run as usize - 1].2 } else { first };
                 places.push(Place { piece, runs: first_run..end_run, features: first..end });
                 (first_run, first) = (end_run, end);
             }
@@ -70,9 +72,9 @@ impl HashedRows {
     pub fn namespaces(&self, row: usize) -> impl Iterator<Item = Namespace<'_>> {
         let Place { piece, runs, features } = &self.places[row];
         let (piece, mut start) = (&self.pieces[*piece as usize], features.start as usize);
-        piece.runs[runs.start as usize..runs.end as usize].iter().map(move |&(initial, end)| {
+        piece.runs[runs.start as usize..runs.end as usize].iter().map(move |&(initial, id, end)| {
             let run = std::mem::replace(&mut start, end as usize)..end as usize;
-            Namespace { initial, hashes: &piece.keys[run.clone()], values: &piece.values[run] }
+            Namespace { initial, id, hashes: &piece.keys[run.clone()], values: &piece.values[run] }
         })
     }
 

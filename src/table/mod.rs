@@ -5,6 +5,7 @@ mod describe;
 mod entries;
 mod hashed;
 mod names;
+mod origin;
 mod packed;
 mod schema;
 mod strings;
@@ -14,6 +15,7 @@ pub use describe::iso_date;
 pub use entries::{Sorter, all_finite, rises};
 pub use hashed::{HashedRows, Piece};
 pub use names::Names;
+pub use origin::{Dialect, Origin, Places, Separator};
 pub use packed::Packed;
 pub use schema::{ColumnSpec, Schema};
 pub use strings::Strings;
@@ -29,19 +31,16 @@ pub struct Table {
     pub(crate) body: Body,
     /// What a matrix, a LibSVM file or a Vowpal Wabbit file carries beside its features.
     pub(crate) carried: Carried,
+    pub(crate) annotations: Annotations,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) origin: Origin,
-    /// The lines among a CSV file's rows that were passed over, in order.
-    pub(crate) asides: Vec<u64>,
-}
-
-/// What a table was read from.
-#[derive(Clone, Debug)]
-pub enum Origin {
-    /// A file, with the options that its contents settled filled in.
-    File(Box<ReadOptions>),
-    Rows,
-    Arrays,
+    /// The line of each row, in a file.
+    pub(crate) places: Places,
+    /// How the lines were split, in a CSV file.
+    pub(crate) dialect: Option<Dialect>,
+    /// The rows that hold totals of others, in rising order. Only data that is read for a model
+    /// keeps such rows: they get predictions, but their labels do not count.
+    pub(crate) totals: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,10 +65,21 @@ pub struct Carried {
     pub offsets: Option<Vec<f64>>,
 }
 
+/// What only the lines of a Vowpal Wabbit or LibSVM file say about their rows.
+#[derive(Clone, Debug, Default)]
+pub struct Annotations {
+    /// The labels, if they are words. Each row's label is then a position in this list.
+    pub label_words: Option<Strings>,
+    /// Each row's tag, which is empty where it has none.
+    pub tags: Option<Strings>,
+    /// Each row's `qid`, which is NaN where it has none.
+    pub queries: Option<Vec<f64>>,
+}
+
 impl Table {
     pub(crate) fn new(rows: usize, body: Body, origin: Origin) -> Self {
-        let (carried, warnings, asides) = Default::default();
-        Self { rows, body, carried, warnings, origin, asides }
+        let (carried, annotations, warnings, places, dialect, totals) = Default::default();
+        Self { rows, body, carried, annotations, warnings, origin, places, dialect, totals }
     }
 
     /// The number of rows.
@@ -104,7 +114,16 @@ impl Table {
                 Body::Sparse(matrix) => Some(matrix.columns),
                 _ => None,
             },
+            header_rows: self.settled_options().header_rows.filter(|&rows| rows > 1),
+            weighted_labels: self.weighted_labels(),
         }
+    }
+
+    /// The range of the labels, if they were written as `label:weight`.
+    fn weighted_labels(&self) -> Option<[f64; 2]> {
+        self.settled_options().label_weights.filter(|&has_weights| has_weights)?;
+        let labels = self.carried.labels.as_ref()?.iter().copied();
+        Some([labels.clone().reduce(f64::min)?, labels.reduce(f64::max)?])
     }
 
     /// The name of the format that the table was read from.

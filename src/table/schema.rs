@@ -19,6 +19,12 @@ pub struct Schema {
     /// The width of LibSVM or CSR rows, empty columns included.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sparse_width: Option<usize>,
+    /// How many rows the header had, if more than one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub header_rows: Option<u32>,
+    /// The least and the greatest label, if LibSVM lines started with `label:weight`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weighted_labels: Option<[f64; 2]>,
 }
 
 /// How one column was read.

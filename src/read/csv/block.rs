@@ -50,11 +50,11 @@ pub struct Block {
     /// The rows that end with needless separators.
     pub padded: Noted,
     /// The empty rows that could stand for a row of missing values.
-    pub hollow: Noted,
-    /// How many rows come before the first hollow one.
-    pub rows_before_hollow: usize,
+    pub empty: Noted,
+    /// How many rows come before the first empty one.
+    pub rows_before_empty: usize,
     /// The lines that are not rows.
-    pub asides: Vec<u32>,
+    pub skipped: Vec<u32>,
     /// Why the row at the end of `range` could not be split.
     pub fault: Option<Fault>,
 }
@@ -110,22 +110,22 @@ impl Block {
         let (mut rows, mut expected_line) = (0, u32::MAX);
         while self.range.end < end {
             let first = self.cells.len();
-            let (record, is_aside) = match self.split_row(text, layout) {
+            let (record, is_skipped) = match self.split_row(text, layout) {
                 Ok(row) => row,
                 Err(fault) => {
                     self.cells.truncate(first);
                     return self.fault = Some(fault);
                 }
             };
-            if is_aside {
-                self.asides.push(self.lines);
+            if is_skipped {
+                self.skipped.push(self.lines);
                 self.cells.truncate(first);
             } else if record.is_blank {
                 if self.cells.len() - first == layout.width {
-                    if self.hollow.count == 0 {
-                        self.rows_before_hollow = rows;
+                    if self.empty.count == 0 {
+                        self.rows_before_empty = rows;
                     }
-                    self.hollow.add_one(self.lines);
+                    self.empty.add_one(self.lines);
                 }
                 self.cells.truncate(first);
             } else {
@@ -145,11 +145,12 @@ impl Block {
         let (start, first) = (self.range.end, self.cells.len());
         let split = record::split(text, start, layout.delimiter, &mut self.cells);
         let (record, cells) = (split.map_err(Fault::Quote)?, self.cells.len() - first);
-        let is_aside = layout.asides.holds(&text[start..record.next], cells < layout.least_width);
-        if !is_aside && !record.is_blank && cells != layout.width {
+        let is_skipped =
+            layout.skipped.holds(&text[start..record.next], cells < layout.least_width);
+        if !is_skipped && !record.is_blank && cells != layout.width {
             self.fit(text, first, layout)?;
         }
-        Ok((record, is_aside))
+        Ok((record, is_skipped))
     }
 
     /// Brings the row whose cells start at `first` to the layout's width, if only blanks differ.

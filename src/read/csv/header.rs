@@ -1,11 +1,12 @@
 //! Whether a row names the columns, and what they are called.
 
 use super::sample::Row;
-use crate::error::{Warning, WarningCode, list_some};
+use crate::error::{Warning, WarningCode};
 use crate::read::draft::{Given, NameMap};
 use crate::read::places::EXAMPLES;
 use crate::read::values::word::{self, quote};
 use crate::read::values::{date, float, number};
+use crate::wording::list_some;
 
 /// Columns and rows that are looked at. More would not change the verdict.
 const VOTING_COLUMNS: usize = 200;

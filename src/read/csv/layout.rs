@@ -1,14 +1,14 @@
 //! How a CSV file is laid out: its delimiter, the lines above its table, its header and its width.
 
-use super::asides::Asides;
 use super::header::{self, Evidence};
 use super::sample::{FEWEST_ROWS, Row, Sample};
+use super::skipped::SkippedLines;
 use super::titles;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::limits::{self, MAX_CELL_BYTES};
 use crate::read::draft::{Given, check_width};
 use crate::read::lines::{Batch, Extent, next_line};
-use crate::read::values::word::quote;
+use crate::wording::quote;
 
 #[derive(Debug)]
 pub struct Layout {
@@ -19,7 +19,7 @@ pub struct Layout {
     pub width: usize,
     /// Rows may end here: the further columns come from trailing separators.
     pub least_width: usize,
-    pub asides: Asides,
+    pub skipped: SkippedLines,
 }
 
 #[derive(Debug)]
@@ -137,9 +137,9 @@ fn work_out(batch: &Batch, given: &Given) -> Result<Option<Found>> {
     let used = Extent { bytes: hint_line.bytes + used.bytes, lines: hint_line.lines + used.lines };
     let delimiter = sample.delimiter;
     let header = &batch.text[first.before.bytes..first.through.bytes];
-    let asides = if has_header { Asides::below(header) } else { Asides::default() };
+    let skipped = if has_header { SkippedLines::below(header) } else { SkippedLines::default() };
     let lines_above = line - 1;
-    let layout = Layout { delimiter, lines_above, has_header, width, least_width, asides };
+    let layout = Layout { delimiter, lines_above, has_header, width, least_width, skipped };
     Ok(Some(Found { layout, names, used, warnings }))
 }
 

@@ -3,29 +3,31 @@
 //! Each batch takes two steps on all threads: blocks of lines are split into cells, and then groups
 //! of columns take their cells in the order of the rows.
 
-mod asides;
 mod block;
 mod header;
 mod layout;
-pub mod record;
+mod record;
+mod reread;
 mod sample;
+mod skipped;
 mod titles;
+mod totals;
 
 pub use layout::given_delimiter;
+pub use reread::Rereader;
 
 use block::{Block, Fault, Noted};
 use layout::{Found, Layout};
 use record::BadQuote;
 
 use super::draft::{Draft, Given, Typing, check_width};
-use super::infer::{Source, infer, totals};
+use super::infer::{Source, infer};
 use super::lines::{Batch, Extent};
-use super::places::Places;
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::limits::MAX_CELL_BYTES;
 use crate::num::{memory, parallel};
 use crate::options::{Format, ReadOptions};
-use crate::table::{Body, Origin, Table};
+use crate::table::{Body, Dialect, Origin, Places, Table};
 
 const BLOCK_BYTES: usize = 48 << 10;
 
@@ -37,10 +39,10 @@ pub struct CsvReader {
     blocks: Vec<Block>,
     places: Places,
     padded: Noted,
-    asides: Vec<u64>,
-    hollow: Noted,
-    /// How many rows come before the first hollow one.
-    rows_before_hollow: usize,
+    skipped: Vec<u64>,
+    empty: Noted,
+    /// How many rows come before the first empty one.
+    rows_before_empty: usize,
     /// The lines of notes below the table.
     notes: u32,
     warnings: Vec<Warning>,
@@ -60,9 +62,9 @@ impl CsvReader {
             blocks: Vec::new(),
             places: Places::default(),
             padded: Noted::default(),
-            asides: Vec::new(),
-            hollow: Noted::default(),
-            rows_before_hollow: 0,
+            skipped: Vec::new(),
+            empty: Noted::default(),
+            rows_before_empty: 0,
             notes: 0,
             warnings,
         };
@@ -82,7 +84,7 @@ impl CsvReader {
         let Layout { delimiter, least_width, .. } = self.layout;
         if batch.is_last
             && given.options.skip_footer.is_none()
-            && let Some((start, notes)) = asides::notes_below(batch.text, delimiter, least_width)
+            && let Some((start, notes)) = skipped::notes_below(batch.text, delimiter, least_width)
         {
             let message = format!(
                 "The table is taken to end above line {}, and the notes from there on were passed \
@@ -140,12 +142,12 @@ impl CsvReader {
         for &(row, line) in &block.jumps {
             self.places.note(first_row + row as usize, first_line + u64::from(line));
         }
-        if self.hollow.count == 0 {
-            self.rows_before_hollow = first_row + block.rows_before_hollow;
+        if self.empty.count == 0 {
+            self.rows_before_empty = first_row + block.rows_before_empty;
         }
         self.padded.add(block.padded, first_line);
-        self.asides.extend(block.asides.iter().map(|&line| first_line + u64::from(line)));
-        self.hollow.add(block.hollow, first_line);
+        self.skipped.extend(block.skipped.iter().map(|&line| first_line + u64::from(line)));
+        self.empty.add(block.empty, first_line);
     }
 
     fn take_cells(&mut self, text: &str, blocks: usize) -> Result<()> {
@@ -202,18 +204,18 @@ impl CsvReader {
             );
             self.warnings.push(Warning::new(WarningCode::Ambiguous, message));
         }
-        if let Some(line) = self.asides.first() {
-            let asides = self.asides.len();
+        if let Some(line) = self.skipped.first() {
+            let skipped = self.skipped.len();
             let message = format!(
                 "Comments, drawn lines or repeats of the header were passed over among the rows: \
-                 {asides} in all, first on line {line}."
+                 {skipped} in all, first on line {line}."
             );
             self.warnings.push(Warning::new(WarningCode::SkippedRows, message));
         }
-        let Noted { count: hollow, first: line } = self.hollow;
-        if hollow > 0 && self.rows_before_hollow < rows {
+        let Noted { count: empty, first: line } = self.empty;
+        if empty > 0 && self.rows_before_empty < rows {
             let message = format!(
-                "Rows without any value were passed over: {hollow} in all, first on line {line}. \
+                "Rows without any value were passed over: {empty} in all, first on line {line}. \
                  To keep such a row, write \"\" in one of its cells."
             );
             self.warnings.push(Warning::new(WarningCode::SkippedRows, message));
@@ -228,7 +230,7 @@ impl CsvReader {
             return Err(Error::new(ErrorCode::EmptyData, message).settled_by("header"));
         }
         self.row_warnings();
-        let Self { layout, mut drafts, places, mut warnings, notes, asides, .. } = self;
+        let Self { layout, mut drafts, places, mut warnings, notes, .. } = self;
         let from_separator = |draft: &mut Draft| {
             draft.cells.is_blank() && matches!(draft.typing, Typing::Contents | Typing::Unneeded)
         };
@@ -256,6 +258,7 @@ impl CsvReader {
         let below = notes + (rows_read - rows) as u32;
         options.skip_footer = options.skip_footer.or((below > 0).then_some(below));
         let origin = Origin::File(Box::new(options));
-        Ok(Table { warnings, asides, ..Table::new(rows, Body::Columns(columns), origin) })
+        let dialect = Some(Dialect::new(layout.delimiter));
+        Ok(Table { warnings, places, dialect, ..Table::new(rows, Body::Columns(columns), origin) })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::asides;
 use super::record::{self, BadQuote};
+use super::skipped;
 use crate::options::Decimal;
 use crate::read::draft::Given;
 use crate::read::lines::{Batch, Extent, next_line};
@@ -54,7 +54,7 @@ impl Row<'_> {
     }
 
     pub fn is_comment(&self) -> bool {
-        asides::is_comment(&self.cells[0])
+        skipped::is_comment(&self.cells[0])
     }
 }
 
@@ -81,7 +81,7 @@ impl<'a> Sample<'a> {
             let (cells, next, lines) = match split {
                 Ok(record)
                     if record.is_blank
-                        || asides::is_rule(&batch.text[before.bytes..record.next]) =>
+                        || skipped::is_rule(&batch.text[before.bytes..record.next]) =>
                 {
                     (Vec::new(), record.next, record.lines)
                 }

@@ -8,7 +8,6 @@ mod locale;
 mod lookalikes;
 mod numbers;
 mod survey;
-pub mod totals;
 mod words;
 
 use std::pin::Pin;

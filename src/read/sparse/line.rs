@@ -1,11 +1,30 @@
 //! The words and numbers of one line.
 
+use crate::error::{Error, ErrorCode};
+use crate::read::lines::Batch;
 use crate::read::values::float;
-use crate::read::values::word::quote;
+use crate::wording::quote;
 
 /// What is wrong at a byte of the batch.
 #[derive(Debug)]
-pub struct Fault(pub usize, pub String);
+pub struct Fault {
+    pub at: usize,
+    pub code: ErrorCode,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn new(at: usize, message: impl Into<String>) -> Self {
+        Self { at, code: ErrorCode::BadLine, message: message.into() }
+    }
+
+    pub fn error(self, batch: &Batch, format: &str) -> Error {
+        let (line, position) = batch.place(self.at);
+        let message =
+            format!("Line {line}, column {position} of this {format} text: {}", self.message);
+        Error::new(self.code, message).at_line(line).at_position(position)
+    }
+}
 
 /// A position within a line. `text` is the batch up to the line's end, so positions are the batch's.
 #[derive(Clone, Copy)]
@@ -51,7 +70,7 @@ impl<'a> Line<'a> {
     /// The fault that the word here `is_wrong` in the way described.
     #[cold]
     pub fn fault(self, is_wrong: &str) -> Fault {
-        Fault(self.at, format!("{} {is_wrong}", quote(self.word())))
+        Fault::new(self.at, format!("{} {is_wrong}", quote(self.word())))
     }
 }
 

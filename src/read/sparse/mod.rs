@@ -1,59 +1,101 @@
 //! What the readers of Vowpal Wabbit and LibSVM text share: one row a line, read in blocks on all
 //! threads. Each block leaves a piece of its own, so that no large vector ever has to grow.
 
-mod libsvm;
-mod line;
-mod notes;
-mod usual;
-mod vw;
+pub mod line;
+pub mod simd;
 
 use std::ops::Range;
 
 use line::{Fault, Line};
+use simd::Features;
 
 use super::lines::{Batch, Extent, next_line};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::Result;
 use crate::num::{memory, parallel};
 use crate::options::{Format, ReadOptions};
-use crate::table::{Body, Carried, HashedRows, Names, Origin, Piece, Sorter, Table};
+use crate::table::{Annotations, Body, Carried, Origin, Piece, Places, Table};
 
 const BLOCK_BYTES: usize = 64 << 10;
 
+/// A text format with one sparse row a line.
+pub trait Syntax: Sync {
+    const FORMAT: Format;
+    /// The format's name in messages.
+    const NAME: &str;
+    /// What one thread notes about its block of lines, beside the rows.
+    type Notes: Default + Send;
+
+    /// Adds the line's row to `rows`, if it holds one.
+    fn read_line(&self, line: Line, rows: &mut Rows, notes: &mut Self::Notes) -> Result<(), Fault>;
+
+    /// Takes in a block's notes, in the order of the file. `before` rows come before the block.
+    fn take_notes(
+        &mut self,
+        _notes: &mut Self::Notes,
+        _heads: &mut [Head],
+        _before: usize,
+        _batch: &Batch,
+    ) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// What a line states before its features.
+#[derive(Clone, Copy, Debug)]
+pub struct Head {
+    pub label: f64,
+    pub weight: f64,
+    pub offset: f64,
+    pub query: f64,
+}
+
+impl Head {
+    pub const UNSTATED: Self = Self { label: f64::NAN, weight: 1.0, offset: 0.0, query: f64::NAN };
+    const PARTS: usize = 4;
+
+    fn parts(self) -> [f64; Self::PARTS] {
+        [self.label, self.weight, self.offset, self.query]
+    }
+}
+
+/// The rows of one block.
+#[derive(Default)]
+pub struct Rows {
+    pub heads: Vec<Head>,
+    pub piece: Piece,
+    /// Scratch space for the features that are being read.
+    pub features: Features,
+}
+
 /// One thread's work on a block of lines.
-#[derive(Debug, Default)]
-struct Block {
-    piece: Piece,
-    /// Each row's label, weight and offset.
-    carried: Vec<[f64; 3]>,
+#[derive(Default)]
+struct Block<Notes> {
+    rows: Rows,
+    notes: Notes,
     /// The piece once it is whole, at its exact size.
     copy: Option<Result<Piece>>,
     lines: u64,
-    notes: notes::Notes,
-    run: usual::Run,
-    sorter: Sorter,
+    /// The row and the line, both from 0, of each row that does not follow a row's line.
+    jumps: Vec<(usize, u64)>,
     fault: Option<Fault>,
 }
 
-/// The label, weight and offset of a row that gives none.
-const UNSTATED: [f64; 3] = [f64::NAN, 1.0, 0.0];
-
-#[derive(Debug)]
-pub struct SparseReader {
-    format: Format,
+pub struct SparseReader<S: Syntax> {
+    syntax: S,
     /// Kept between batches for their memory.
-    blocks: Vec<Block>,
+    blocks: Vec<Block<S::Notes>>,
     pieces: Vec<Piece>,
-    /// The labels, weights and offsets. Each list is empty until a row states one.
-    carried: [Vec<f64>; 3],
+    /// Each part of the rows' heads. A list is empty until a row states that part.
+    heads: [Vec<f64>; Head::PARTS],
+    places: Places,
     rows: usize,
     entries: usize,
-    findings: notes::Findings,
 }
 
-impl SparseReader {
-    pub fn new(format: Format) -> Self {
-        let (blocks, pieces, carried, findings) = Default::default();
-        Self { format, blocks, pieces, carried, rows: 0, entries: 0, findings }
+impl<S: Syntax> SparseReader<S> {
+    pub fn new(syntax: S) -> Self {
+        let (blocks, pieces, heads, places) = Default::default();
+        Self { syntax, blocks, pieces, heads, places, rows: 0, entries: 0 }
     }
 
     pub fn rows(&self) -> usize {
@@ -68,31 +110,20 @@ impl SparseReader {
     pub fn read(&mut self, batch: &Batch) -> Result<Extent> {
         let ranges = batch.blocks(0, BLOCK_BYTES);
         self.blocks.resize_with(self.blocks.len().max(ranges.len()), Block::default);
-        let blocks = &mut self.blocks[..ranges.len()];
+        let (blocks, syntax) = (&mut self.blocks[..ranges.len()], &self.syntax);
         parallel::for_each(blocks.iter_mut().zip(ranges), |(block, range)| {
-            block.fault = block.read(batch.text, range, self.format, &self.findings.names).err();
-            block.copy = Some(take_copy(&mut block.piece));
+            block.fault = block.read(batch.text, range, syntax).err();
+            block.copy = Some(take_copy(&mut block.rows.piece));
         });
         let mut lines = 0;
         for block in blocks {
-            if let Some(Fault(offset, fault)) = &block.fault {
-                let (line, position) = batch.place(*offset);
-                let format = if self.format == Format::Vw { "Vowpal Wabbit" } else { "LibSVM" };
-                let message =
-                    format!("Line {line}, column {position} of this {format} text: {fault}");
-                return Err(Error::new(ErrorCode::BadLine, message)
-                    .at_line(line)
-                    .at_position(position));
+            if let Some(fault) = block.fault.take() {
+                return Err(fault.error(batch, S::NAME));
             }
-            self.findings.take(&mut block.notes, batch)?;
-            for (part, list) in self.carried.iter_mut().enumerate() {
-                let values = block.carried.iter().map(|row| row[part]);
-                let is_stated = |value: f64| value.to_bits() != UNSTATED[part].to_bits();
-                if !list.is_empty() || values.clone().any(is_stated) {
-                    memory::reserve(list, self.rows + block.carried.len() - list.len())?;
-                    list.resize(self.rows, UNSTATED[part]);
-                    list.extend(values);
-                }
+            self.syntax.take_notes(&mut block.notes, &mut block.rows.heads, self.rows, batch)?;
+            add_heads(&mut self.heads, self.rows, &block.rows.heads)?;
+            for &(row, line) in &block.jumps {
+                self.places.note(self.rows + row, batch.line + lines + line);
             }
             let piece = block.copy.take().transpose()?.unwrap_or_default();
             self.rows += piece.row_ends.len();
@@ -103,45 +134,65 @@ impl SparseReader {
         Ok(Extent { bytes: batch.text.len(), lines })
     }
 
-    pub async fn finish(self, options: &ReadOptions) -> Result<Table> {
-        let Self { format, pieces, carried, rows, entries, findings, .. } = self;
-        let warnings = findings.warnings();
-        let body = if format == Format::Vw {
-            let notes::Findings { names, namespace_names, .. } = findings;
-            Body::Hashed(HashedRows::new(pieces, names, namespace_names).await?)
-        } else {
-            Body::Sparse(libsvm::join(pieces, rows, entries).await?)
+    /// The table, whose body `join` makes of the pieces.
+    pub async fn into_table(
+        self,
+        options: &ReadOptions,
+        join: impl AsyncFnOnce(&mut S, Vec<Piece>) -> Result<Body>,
+    ) -> Result<(Table, S)> {
+        let Self { mut syntax, pieces, heads, places, rows, .. } = self;
+        let body = join(&mut syntax, pieces).await?;
+        let [labels, weights, offsets, queries] =
+            heads.map(|list| (!list.is_empty()).then_some(list));
+        let options = ReadOptions { format: Some(S::FORMAT), ..options.clone() };
+        let table = Table {
+            carried: Carried { labels, weights, offsets },
+            annotations: Annotations { queries, ..Annotations::default() },
+            places,
+            ..Table::new(rows, body, Origin::File(Box::new(options)))
         };
-        let [labels, weights, offsets] = carried.map(|list| (!list.is_empty()).then_some(list));
-        let options = ReadOptions { format: Some(format), ..options.clone() };
-        let table = Table::new(rows, body, Origin::File(Box::new(options)));
-        Ok(Table { carried: Carried { labels, weights, offsets }, warnings, ..table })
+        Ok((table, syntax))
     }
 }
 
-impl Block {
+impl<Notes> Block<Notes> {
     fn read(
         &mut self,
         text: &str,
         range: Range<usize>,
-        format: Format,
-        names: &Names,
+        syntax: &impl Syntax<Notes = Notes>,
     ) -> Result<(), Fault> {
-        let mut start = range.start;
+        let (mut start, mut follows_row) = (range.start, false);
         self.lines = 0;
-        self.carried.clear();
+        self.rows.heads.clear();
+        self.jumps.clear();
         while start < range.end {
             let (end, next) = next_line(text.as_bytes(), start);
             let line = Line { text: &text[..end], batch: text.as_bytes(), at: start };
-            if format == Format::Vw {
-                vw::read_line(line, self, names)?;
-            } else {
-                libsvm::read_line(line, self)?;
+            let row = self.rows.heads.len();
+            syntax.read_line(line, &mut self.rows, &mut self.notes)?;
+            let is_row = self.rows.heads.len() > row;
+            if is_row && !follows_row {
+                self.jumps.push((row, self.lines));
             }
-            (start, self.lines) = (next, self.lines + 1);
+            (start, self.lines, follows_row) = (next, self.lines + 1, is_row);
         }
         Ok(())
     }
+}
+
+/// Adds the heads of the rows that come after `before` others.
+fn add_heads(lists: &mut [Vec<f64>; Head::PARTS], before: usize, heads: &[Head]) -> Result<()> {
+    for (part, list) in lists.iter_mut().enumerate() {
+        let unstated = Head::UNSTATED.parts()[part];
+        let values = heads.iter().map(|head| head.parts()[part]);
+        if !list.is_empty() || values.clone().any(|value| value.to_bits() != unstated.to_bits()) {
+            memory::reserve(list, before + heads.len() - list.len())?;
+            list.resize(before, unstated);
+            list.extend(values);
+        }
+    }
+    Ok(())
 }
 
 /// A copy of exactly the right size. The piece is left empty, with its capacity.

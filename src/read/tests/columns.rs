@@ -59,7 +59,7 @@ fn every_number_is_the_double_that_its_text_gives() {
 fn a_few_stray_words_are_missing_and_named_by_line() {
     let table = numbers_then(50, &["about 5", "7", "tbd"]);
     assert_eq!((types(&table)[1].as_str(), table.column_info()[1].missing), ("number", 2));
-    assert_warns(&table, StrayValues, Some("types"), "\"about 5\" (line 52), \"tbd\" (line 54)");
+    assert_warns(&table, StrayValues, Some("types"), "\"about 5\" (line 52) and \"tbd\" (line 54)");
     assert_eq!(types(&numbers_then(30, &["unknown"; 40]))[1], "number");
     let ratings = [&["1", "2", "3"].repeat(20)[..], &["five", "refused", "n.d."]].concat();
     assert_warns(&column_table(&ratings), StrayValues, Some("types"), "\"five\" (line 62)");

@@ -1,6 +1,5 @@
 //! Tests of reading, from bytes to the values that a table shows.
 
-mod annotate;
 mod arrays;
 mod columns;
 mod docs;

@@ -85,7 +85,8 @@ fn a_bad_line_is_refused_with_its_line_and_column() {
         ("1 1:1", "1 2:1 x:1", 7, "index:value"),
         ("1 1:1", "1 2:abc", 5, "\"abc\""),
         ("1 1:1", "1 2:1 2:3", 1, "twice"),
-        ("1 1:1", "1 99999999999:1", 3, "limit"),
+        ("cat |a x:1", "1 |a x", 1, "labels above are words"),
+        ("1 |a x", "ccb shared |a x", 1, "(ccb)"),
         ("1 1:1", "1,2 3:1", 1, "multi-label"),
     ] {
         let error = refusal(format!("{good}\r\n\r\n{bad}\r\n{good}\r\n"));
@@ -108,6 +109,13 @@ fn the_format_is_told_from_the_contents() {
         ("1 3:1 10:1\n0\n", "libsvm"),
         ("1\t3:1\n0\t4:0.5\n", "libsvm"),
         ("3:1 10:1\n", "libsvm"),
+        ("cat |pet furry\ndog |pet loud\n", "vw"),
+        ("spam | buy now\nham | see you\nspam | win\n", "vw"),
+        ("1 7,north|a x\n0 8,south|a y\n", "vw"),
+        ("1 'a,b;c|a x:1\n", "vw"),
+        ("-1:0.5 3:1\n1:2 4:1\n", "libsvm"),
+        ("name | town\nAda | Oslo\nBob | Oslo\n", "csv"),
+        ("name |home town\nAda |New York\n", "csv"),
         ("a|b\n1|2\n", "csv"),
         ("a | b\n1 | 2\n3 | 4\n", "csv"),
         ("1|2|3\n4|5|6\n", "csv"),
@@ -120,4 +128,51 @@ fn the_format_is_told_from_the_contents() {
     ] {
         assert_eq!(table(text).format(), format, "{text:?}");
     }
+}
+
+#[test]
+fn labels_may_be_words_and_tags_are_kept() {
+    let table = table("cat |a x\n\ndog 2 'b,1 |a y\n|a x\ncat 7,c|a x\n|a y\n");
+    assert_eq!(column(&table, 0), json!(["cat", "dog", null, "cat", null]));
+    assert_eq!(column(&table, 1), json!([1, 2, 1, 1, 1]));
+    let tags: Vec<&str> = table.annotations.tags.as_ref().unwrap().iter().collect();
+    assert_eq!(tags, ["", "b,1", "", "7,c", ""]);
+    assert_eq!([0, 1, 4].map(|row| table.places.name(row)), ["line 1", "line 3", "line 6"]);
+}
+
+#[test]
+fn bandit_files_are_refused_by_name() {
+    let error = refusal("ccb shared |user a\nccb action |item b\nccb slot 0:0:0.5 |slot c\n");
+    assert!(error.to_string().contains("(ccb)"), "{error}");
+}
+
+#[test]
+fn a_first_pair_is_a_label_and_its_weight_where_the_file_shows_it() {
+    for (text, expected) in [
+        ("-1:0.5 3:1\n1:2 4:1\n", json!([[-1, 0.5, "3:1"], [1, 2, "4:1"]])),
+        ("2.5:3 4:1\n7 5:1\n", json!([[2.5, 3, "4:1"], [7, 1, "5:1"]])),
+        ("0:2 2:1\n1:3 1:7\n", json!([[0, 2, "2:1"], [1, 3, "1:7"]])),
+        ("1:2 qid:4 3:1\n", json!([[1, 2, "3:1"]])),
+        ("1:2 3:1\n3:4 5:1\n", json!([["1:2 3:1"], ["3:4 5:1"]])),
+        ("0:2 1:1\n0:4 1:3\n", json!([["0:2 1:1"], ["0:4 1:3"]])),
+    ] {
+        let table = table(text);
+        assert_eq!((cells(&table), codes(&table)), (expected, vec![]), "{text:?}");
+    }
+    let unclear = "0:2 3:1\n1:0.5 4:1\n";
+    assert_eq!(column(&table(unclear), 0), json!([0, 1]));
+    assert_warns(&table(unclear), WarningCode::Ambiguous, Some("labelWeights"), "label:weight");
+    let settled = table_with(unclear, json!({ "labelWeights": false }));
+    assert_eq!(cells(&settled), json!([["0:2 3:1"], ["1:0.5 4:1"]]));
+}
+
+#[test]
+fn new_lines_have_weights_as_the_training_lines_had() {
+    let schema = table("0:2 2:1\n1:3 1:7\n").schema();
+    let like = |text: &str| {
+        cells(&crate::read::read_like(text.as_bytes(), &Default::default(), Some(&schema)).unwrap())
+    };
+    assert_eq!(like("1:2 2:5\n"), json!([[1, 2, "2:5"]]));
+    assert_eq!(like("1 2:5\n"), json!([[1, "2:5"]]));
+    assert_eq!(like("2:5\n"), json!([["2:5"]]));
 }

@@ -13,9 +13,9 @@ use crate::features::{Encoding, Inputs};
 use crate::limits::{self, MAX_MODEL_BYTES};
 use crate::model::{Label, Model, Predictions};
 use crate::options::ExportFormat;
-use crate::read::Annotator;
 use crate::table::{ColumnSpec, Table};
 use crate::wasm::through_json;
+use crate::write::Annotator;
 
 /// Coroutines share the model, so it can be freed while they run.
 #[wasm_bindgen]
@@ -169,7 +169,10 @@ impl CsvWriter {
         Ok(self.0.push(text)?.as_bytes().into())
     }
 
-    pub fn finish(self) -> Result<Uint8Array> {
-        Ok(self.0.finish()?.as_bytes().into())
+    /// The last piece, as `{ value, warnings }`.
+    pub fn finish(self) -> Result<JsValue> {
+        let (text, warning) = self.0.finish()?;
+        let (text, warnings) = (Uint8Array::from(text.as_bytes()), warning.as_slice());
+        Ok(object(&[("value", text.into()), ("warnings", through_json(&warnings))]))
     }
 }

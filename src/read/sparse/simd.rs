@@ -10,7 +10,7 @@ use super::line::Line;
 use crate::read::values::float::{self, Short};
 use crate::table::Piece;
 
-const RUN: usize = 128;
+const MOST: usize = 128;
 const LONGEST: usize = 31;
 
 /// A feature and the bytes after it, so that several can be read at once from anywhere in it.
@@ -18,21 +18,21 @@ pub type Window = [u8; 48];
 
 /// Some neighbouring features whose values are not zero.
 #[derive(Debug)]
-pub struct Run {
+pub struct Features {
     count: usize,
-    keys: [u32; RUN],
-    values: [f32; RUN],
+    keys: [u32; MOST],
+    values: [f32; MOST],
     /// Where their names are in the batch.
-    names: [(usize, usize); RUN],
+    names: [(usize, usize); MOST],
 }
 
-impl Default for Run {
+impl Default for Features {
     fn default() -> Self {
-        Self { count: 0, keys: [0; RUN], values: [0.0; RUN], names: [(0, 0); RUN] }
+        Self { count: 0, keys: [0; MOST], values: [0.0; MOST], names: [(0, 0); MOST] }
     }
 }
 
-impl Run {
+impl Features {
     /// Reads up to the first word that needs a closer look, and returns where that is. `key_of`
     /// takes a feature, the length of its name, and whether it has a colon.
     #[inline(always)]
@@ -48,7 +48,7 @@ impl Run {
         let (bar, tab) = (u8x16::splat(bar), u8x16::splat(tab));
         let (batch, end, mut start, mut count) = (line.batch, line.text.len(), line.at, 0);
         while start < end
-            && count < RUN
+            && count < MOST
             && let Some(window) = batch[start..].first_chunk::<{ size_of::<Window>() }>()
         {
             let search = |half: usize| {
@@ -83,7 +83,7 @@ impl Run {
         start.min(end)
     }
 
-    /// Makes this a run of one feature, or of none if its value is zero.
+    /// Makes this one feature, or none if its value is zero.
     pub fn set(&mut self, key: u32, value: f32, name: Range<usize>) {
         (self.keys[0], self.values[0], self.names[0]) = (key, value, (name.start, name.end));
         self.count = usize::from(value != 0.0);

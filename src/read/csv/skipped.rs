@@ -23,12 +23,12 @@ pub fn is_comment(line: &str) -> bool {
 
 /// Tells the lines to pass over among the rows.
 #[derive(Debug, Default)]
-pub struct Asides {
+pub struct SkippedLines {
     /// It comes again where files were joined.
     header: Option<String>,
 }
 
-impl Asides {
+impl SkippedLines {
     pub fn below(header: &str) -> Self {
         let header = header.trim_ascii_end();
         // A single name, or names that are numbers, could well be a row too.
