@@ -1,5 +1,6 @@
 """LightGBM, XGBoost and CatBoost."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from sklearn import metrics
 
 from store import Json, load
-from timing import timed
+from timing import ONCE, timed
 
 ROUNDS = 100
 
@@ -116,3 +117,15 @@ def catboost(data: Json, threads: int, repeat: Json) -> Json:
     seconds, model = timed(lambda: kind(**settings).fit(pool(*rows())), repeat)
     predict = model.predict if data["loss"] == "squared" else model.predict_proba
     return {"seconds": seconds, **quality(data, lambda features: predict(pool(features)))}
+
+
+def catboost_on_each(splits: list[Json]) -> list[Json]:
+    """The test loss and the CPU time on one thread."""
+    import catboost as _  # The import is not part of the time.
+
+    def score(data: Json) -> Json:
+        start = time.process_time()
+        loss = catboost(data, 1, ONCE)["loss"]
+        return {"loss": loss, "seconds": time.process_time() - start}
+
+    return [score(data) for data in splits]
