@@ -101,7 +101,7 @@ impl Blender<'_> {
         }
         weights.iter_mut().for_each(|shares| *shares /= SHARES as f64);
         let (scale, mut shift) = (self.best_scale(&mean, &targets), 0.0);
-        if let BuiltinLoss::Quantile { .. } = self.loss {
+        if self.loss.quantile_level().is_some() {
             for (row, score) in mean.chunks_mut(1).enumerate() {
                 self.rescale(score, targets.offset(row), scale);
             }

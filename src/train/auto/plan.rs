@@ -8,7 +8,6 @@ use super::members::{MEDIUM, MEMBERS, Method, Recipe, Role, Trees};
 use super::shape::Shape;
 use super::statistics::Categories;
 use crate::learner::Problem;
-use crate::loss::BuiltinLoss;
 use crate::options::ExportFormat;
 
 /// The most that one member's trees should cost, and the cost after which no more are started.
@@ -75,14 +74,16 @@ impl<'a> Plan<'a> {
         let asks_for_trees = counts.iter().any(Option::is_some)
             || options.row_sample.or(options.column_sample).is_some();
         let least_cost = f64::from(FEWEST_ROUNDS) * self.round_cost(MEDIUM.leaves);
-        match self.problem.loss {
-            BuiltinLoss::Hinge => Some("Trees cannot train the hinge loss."),
-            _ if asks_for_trees || options.exportable == Some(ExportFormat::Lightgbm) => None,
-            _ if self.shape.is_wide() => Some("Text and wide sparse data suit a linear model."),
-            _ if self.shape.is_sparse() && least_cost > MEMBER_COST => {
-                Some("Trees would take too long on so many sparse features.")
-            }
-            _ => None,
+        if !self.problem.loss.suits_trees() {
+            Some("Trees cannot train this loss.")
+        } else if asks_for_trees || options.exportable == Some(ExportFormat::Lightgbm) {
+            None
+        } else if self.shape.is_wide() {
+            Some("Text and wide sparse data suit a linear model.")
+        } else if self.shape.is_sparse() && least_cost > MEMBER_COST {
+            Some("Trees would take too long on so many sparse features.")
+        } else {
+            None
         }
     }
 

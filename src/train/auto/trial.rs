@@ -204,9 +204,11 @@ impl<'a> Trial<'a> {
 }
 
 pub fn linear_algorithm(loss: BuiltinLoss, options: &TrainOptions) -> Algorithm {
-    match loss {
-        BuiltinLoss::Hinge | BuiltinLoss::Quantile { .. } => Algorithm::Adagrad,
-        _ if options.l1() > 0.0 || options.learning_rate.is_some() => Algorithm::Cd,
-        _ => Algorithm::Cg,
+    if !loss.is_smooth() {
+        Algorithm::Adagrad
+    } else if options.l1() > 0.0 || options.learning_rate.is_some() {
+        Algorithm::Cd
+    } else {
+        Algorithm::Cg
     }
 }
