@@ -20,7 +20,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     pause().await;
     let mut warnings = std::mem::take(&mut job.warnings);
     let left_out = checks::choose_columns(&mut job, &mut warnings).await?;
-    let loss = job.loss().await?;
+    let loss = job.loss()?;
     let encoder = encoder_for(&job, &mut warnings).await?;
     let (rows, targets) = (&job.labelled.rows, &job.labelled.targets);
     let frame = encoder.frame(&job.table, Some(rows), &mut warnings).await?;
@@ -152,8 +152,6 @@ fn recorded_options(
     loss: BuiltinLoss,
 ) -> Result<TrainOptions> {
     let mut options = given.for_record(situation)?;
-    if let BuiltinLoss::Huber { delta } = loss {
-        options.huber_delta = Some(delta);
-    }
+    loss.record_parameters(&mut options);
     Ok(options)
 }

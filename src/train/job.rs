@@ -5,7 +5,7 @@ use super::split::Splitter;
 use super::{init, target};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Held;
-use crate::loss::BuiltinLoss;
+use crate::loss::{BuiltinLoss, Setup};
 use crate::model::{Label, Labelled, Model, Roles};
 use crate::options::{ColumnType, LossName, Need, Situation, TrainOptions};
 use crate::table::{Body, Table};
@@ -87,7 +87,8 @@ impl<'a> Job<'a> {
         options.loss = Some(loss_name);
         options.seed = Some(options.seed.map_or_else(draw_seed, Ok)?);
 
-        let loss = target::builtin_loss(loss_name, classes.len(), &options);
+        let setup = Setup { options: &options, classes: classes.len(), targets: None };
+        let loss = BuiltinLoss::new(loss_name, setup)?;
         let labelled = roles.labelled(table, raw, (&loss, &classes), &mut warnings)?;
         let validation = validation
             .map(|other| {
@@ -121,14 +122,9 @@ impl<'a> Job<'a> {
     }
 
     /// The loss, with parameters that follow this job's rows where they were not given.
-    pub async fn loss(&self) -> Result<BuiltinLoss> {
-        Ok(match target::builtin_loss(self.loss_name, self.classes.len(), &self.options) {
-            BuiltinLoss::Huber { .. } if self.options.huber_delta.is_none() => {
-                let deviation = target::robust_deviation(&self.labelled.targets).await?;
-                BuiltinLoss::Huber { delta: 1.35 * deviation }
-            }
-            settled => settled,
-        })
+    pub fn loss(&self) -> Result<BuiltinLoss> {
+        let (classes, targets) = (self.classes.len(), Some(&self.labelled.targets));
+        BuiltinLoss::new(self.loss_name, Setup { options: &self.options, classes, targets })
     }
 
     /// The labelled rows at these positions.

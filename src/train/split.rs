@@ -1,7 +1,7 @@
 //! Splits rows for validation: stratified by class, with groups kept together, or in order of time.
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::num::{Random, in_order};
+use crate::num::{Random, ascending};
 
 const RANDOM_STREAM: u64 = 0x5350_4c49;
 
@@ -186,8 +186,8 @@ impl Splitter {
 /// For each rising share of the rows, the first time after it. Equal times are never parted, and
 /// each cut is later than the one before it, as far as there are distinct times.
 fn cuts(times: &[f64], shares: &[f64]) -> Vec<f64> {
-    let order = in_order(times.iter().copied());
-    let sorted: Vec<f64> = order.iter().map(|&(_, row)| times[row as usize]).collect();
+    let mut sorted = times.to_vec();
+    sorted.sort_unstable_by(|&a, &b| ascending(a, b));
     let mut previous = sorted[0];
     let cut = |share: &f64| {
         let after_previous = sorted.partition_point(|&time| time <= previous);

@@ -9,7 +9,7 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, FeatureKind, Frame};
 use crate::learner::Examples;
 use crate::loss::Targets;
-use crate::num::{Random, in_order, mix};
+use crate::num::{Random, argsort, ascending, mix};
 use crate::task::pause;
 
 const FEWEST_ROWS: usize = 20;
@@ -97,11 +97,11 @@ struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     fn new(rows: &'a [usize], labels: &[f64], of_classes: bool) -> Self {
-        let order = in_order(labels.iter().copied());
+        let order = argsort(labels);
         let count = rows.len() as f64;
         let (mut places, mut below, mut chance, mut least) = (vec![0; rows.len()], 0, 0.0, 0.0);
-        for tie in order.chunk_by(|first, second| first.0 == second.0) {
-            tie.iter().for_each(|&(_, index)| places[index as usize] = below);
+        for tie in order.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]) {
+            tie.iter().for_each(|&index| places[index as usize] = below);
             below += tie.len() as u32;
             let (size, above) = (tie.len() as f64, count - f64::from(below));
             if above > 0.0 {
@@ -115,11 +115,14 @@ impl<'a> Sample<'a> {
     /// How much neighbours' labels differ, from 0 for a leak to about 1 for noise. None when the
     /// sample cannot tell.
     fn disorder(&self, frame: &Frame<'_>, feature: usize) -> Option<f64> {
-        let order = in_order(frame.values_at(feature, self.rows).into_iter());
+        let values = frame.values_at(feature, self.rows);
+        let order = argsort(&values);
+        let ties =
+            |pair: &[u32]| ascending(values[pair[0] as usize], values[pair[1] as usize]).is_eq();
         let ordered = frame.kinds()[feature] == FeatureKind::Number;
         let (mut distance, mut pairs) = (0.0, 0.0);
-        for pair in order.windows(2).filter(|pair| ordered || pair[0].0 == pair[1].0) {
-            let apart = self.places[pair[0].1 as usize].abs_diff(self.places[pair[1].1 as usize]);
+        for pair in order.windows(2).filter(|pair| ordered || ties(pair)) {
+            let apart = self.places[pair[0] as usize].abs_diff(self.places[pair[1] as usize]);
             distance += f64::from(if self.of_classes { apart.min(1) } else { apart });
             pairs += 1.0;
         }
