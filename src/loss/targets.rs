@@ -84,10 +84,6 @@ impl Targets {
         Ok(quantile(&mut rows, level) + 0.0)
     }
 
-    pub async fn quantile(&self, value: &(dyn Fn(usize) -> f64 + Sync), level: f64) -> Result<f64> {
-        self.quantile_of(value, level)
-    }
-
     pub fn median(&self, value: impl Fn(usize) -> f64) -> Result<f64> {
         let lower = self.quantile_of(&value, 0.5)?;
         Ok(lower.midpoint(-self.quantile_of(|row| -value(row), 0.5)?))

@@ -7,37 +7,62 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { before, test } from "node:test";
+import { optionSchema } from "../../dist/index.js";
 import { root } from "../../scripts/paths.mjs";
 import { rustEnvironment } from "../../scripts/toolchain.mjs";
 import { HOSTS } from "./support/hosts.js";
-import { runs } from "./support/runs.js";
+import { matrixRuns, runs } from "./support/runs.js";
 
-const native = {};
+const native = [];
+
+/** The paths of the native examples, by name. */
+async function buildExamples() {
+  const build = ["build", "-q", "--locked", "--examples", "--message-format=json"];
+  const env = await rustEnvironment();
+  const printed = execFileSync("cargo", build, { cwd: root, env, encoding: "utf8" });
+  const messages = printed
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const programs = messages.filter(({ executable }) => executable);
+  return Object.fromEntries(programs.map(({ target, executable }) => [target.name, executable]));
+}
+
+function asJson({ dense, cols, labels }) {
+  const precision = dense instanceof Float32Array ? "singles" : "doubles";
+  return JSON.stringify({ [precision]: [...dense], cols, labels: [...labels] });
+}
 
 before(async () => {
-  const build = ["build", "-q", "--locked", "--example=native", "--message-format=json"];
-  const env = await rustEnvironment();
-  const messages = execFileSync("cargo", build, { cwd: root, env, encoding: "utf8" });
-  const { executable } = JSON.parse(messages.trim().split("\n").at(-2));
-
+  const examples = await buildExamples();
   const folder = mkdtempSync(join(tmpdir(), "tabfit-"));
-  for (const { text, options } of runs()) {
-    writeFileSync(join(folder, "data"), text);
-    const json = JSON.stringify(options);
-    const saved = execFileSync(executable, [join(folder, "data"), json], { maxBuffer: 1e9 });
-    native[json] = createHash("sha256").update(saved).digest("hex");
+  const file = join(folder, "data");
+  for (const { text, matrix, options } of [...runs(), ...matrixRuns()]) {
+    writeFileSync(file, text ?? asJson(matrix));
+    const program = matrix ? examples.matrix : examples.native;
+    const saved = execFileSync(program, [file, JSON.stringify(options)], { maxBuffer: 1e9 });
+    native.push({ options, digest: createHash("sha256").update(saved).digest("hex") });
   }
   rmSync(folder, { recursive: true });
 });
 
 async function trainAll(t, threads) {
   t.configure({ threads });
-  const digests = {};
-  for (const { text, options } of t.runs()) {
-    digests[JSON.stringify(options)] = await t.sha256(await (await t.train(text, options)).save());
+  const digests = [];
+  for (const { text, matrix, options } of [...t.runs(), ...t.matrixRuns()]) {
+    const model = await t.train(text ?? matrix, options);
+    digests.push({ options, digest: await t.sha256(await model.save()) });
   }
   return { digests, ...(await t.runtimeInfo()) };
 }
+
+test("the runs reach every algorithm and every loss", () => {
+  for (const option of ["algorithm", "loss"]) {
+    const { choices } = optionSchema.train.find(({ name }) => name === option);
+    const reached = new Set(runs().flatMap(({ options }) => options[option] ?? []));
+    assert.deepEqual(reached, new Set(choices.map(({ value }) => value)));
+  }
+});
 
 for (const host of HOSTS) {
   for (const threads of host.threads > 1 ? [2, 5] : [1]) {

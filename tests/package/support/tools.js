@@ -2,7 +2,7 @@
 // platform, so the package needs no hooks for tests.
 
 export * from "../../support/data.js";
-export { runs } from "./runs.js";
+export { matrixRuns, runs } from "./runs.js";
 
 const inNode = typeof process === "object";
 const { Worker } = inNode ? await import("node:worker_threads") : globalThis;
