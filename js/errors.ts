@@ -1,12 +1,9 @@
+import type { ErrorDetails } from "./generated/options.js";
 import type { TabfitErrorCode } from "./types.js";
 
 /** An error as Rust throws it, and as it crosses between threads. */
-export interface Failure {
+export interface Failure extends Omit<ErrorDetails, "code"> {
   code: TabfitErrorCode;
-  message: string;
-  line?: number;
-  column?: string | number;
-  option?: string;
 }
 
 /** Why a call failed. The message names the cause and the remedy. */

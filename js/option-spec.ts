@@ -1,15 +1,10 @@
-import type { Algorithm } from "./generated/options.js";
+import type { Algorithm, Need } from "./generated/options.js";
 
 /** One of the values that an option can take. */
 export interface OptionChoice {
   value: string;
   description: string;
 }
-
-/** What a run must have, besides the right algorithm, for an option to mean anything. */
-export type OptionNeed =
-  | { type: "choice"; option: string; values: string[] }
-  | { type: "split" | "validationRows" | "noValidationData" | "hashing" | "namespaces" | "init" };
 
 /** One option, as `optionSchema` lists it. */
 export type OptionSpec = {
@@ -19,7 +14,9 @@ export type OptionSpec = {
   default?: string | number | boolean;
   /** The algorithms that use it; empty for all. */
   algorithms: Algorithm[];
-  needs?: OptionNeed;
+  /** What else it needs in order to apply. */
+  needs?: Need;
+  /** Whether it tunes the algorithm. If not, it describes the problem, and suits any algorithm. */
   tuning: boolean;
 } & (
   | {

@@ -1,18 +1,32 @@
-// The package's public types. Options that Rust defines are generated: see scripts/schema.mjs.
+// The package's public types. Options, codes and results that Rust defines are generated: see scripts/schema.mjs.
 
 import type {
+  ColumnInfo,
+  ColumnSummary,
   ColumnType,
   ErrorCode,
   ExportFormat,
   Format,
+  Label,
   LossName,
+  Metrics,
   ReadSettings,
+  Task,
   TrainSettings,
-  WarningCode,
+  Warning,
 } from "./generated/options.js";
 
-/** A class, as the data wrote it. */
-export type Label = string | number | boolean;
+export type {
+  ColumnInfo,
+  ColumnSummary,
+  CrossValidation,
+  Label,
+  Metrics,
+  Need as OptionNeed,
+  RocPoint,
+  Task,
+  Warning,
+} from "./generated/options.js";
 
 /** What dense and sparse matrices share. */
 export interface Matrix {
@@ -49,17 +63,6 @@ export type FileContents =
 /** Data that tabfit can read. The caller's arrays are never detached or changed. */
 export type Source = FileContents | readonly object[] | DenseMatrix | SparseMatrix;
 
-/** Something that did not stop a call, but that the user should know. */
-export interface Warning {
-  code: WarningCode;
-  /** The cause and the remedy. */
-  message: string;
-  /** The columns that it is about. */
-  columns?: string[];
-  /** The option that settles it. */
-  option?: string;
-}
-
 /** Why a call failed: a fault in the input, or one of the engine's own. */
 export type TabfitErrorCode =
   | ErrorCode
@@ -88,31 +91,6 @@ export interface ReadOptions extends ReadSettings {
   onProgress?: ((progress: ReadProgress) => void) | undefined;
   /** Aborts: the promise rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
-}
-
-/** A column of a data set. */
-export interface ColumnInfo {
-  name: string;
-  type: ColumnType;
-  /** The number of rows without a value. */
-  missing: number;
-}
-
-/** How a column's values are spread. */
-export interface ColumnSummary {
-  /** For numbers and dates. There is one more edge than counts, and `max` is the largest value. */
-  histogram?: { edges: number[]; counts: number[]; max: number };
-  /** The commonest values. */
-  top?: { value: string; count: number }[];
-  distinct?: number;
-}
-
-/** The kind of problem that data and options make. */
-export interface Task {
-  loss: LossName;
-  classes?: Label[];
-  /** The columns that `auto` leaves out as identifiers. */
-  identifiers: string[];
 }
 
 /** Where rows came from: a kind of file, row objects or a matrix. */
@@ -174,47 +152,6 @@ export interface TrainOptions extends Omit<TrainSettings, "validation"> {
 export interface CrossValidateOptions extends TrainOptions {
   /** The number of folds. Default: 5. */
   folds?: number | undefined;
-}
-
-/** The scores on each fold's unseen rows, with their mean and standard deviation. */
-export interface CrossValidation {
-  folds: Metrics[];
-  mean: Metrics;
-  std: Metrics;
-  warnings: Warning[];
-}
-
-/** What happens at one threshold on the positive class's probability. */
-export interface RocPoint {
-  threshold: number;
-  truePositives: number;
-  falsePositives: number;
-  trueNegatives: number;
-  falseNegatives: number;
-  truePositiveRate: number;
-  falsePositiveRate: number;
-}
-
-/** A model's scores. Those that do not suit its loss are absent. */
-export interface Metrics {
-  rows: number;
-  /** The mean of the loss that the model was trained on. */
-  loss: number;
-  rmse?: number;
-  mae?: number;
-  r2?: number;
-  logLoss?: number;
-  accuracy?: number;
-  auc?: number;
-  /** Actual classes by predicted classes. */
-  confusion?: number[][];
-  /** The scores of the constant model on the same rows. */
-  baseline?: Metrics;
-  /** The position in `classes` of the class that counts as positive. */
-  positiveIndex?: number;
-  roc?: RocPoint[];
-  calibration?: { predicted: number; observed: number; weight: number }[];
-  residuals?: { predicted: number; actual: number; residual: number }[];
 }
 
 /** The options of every call that scores data. */

@@ -1,9 +1,9 @@
-// Turns the options and codes that Rust defines into TypeScript.
+// Turns the options, codes and results that Rust defines into TypeScript.
 
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { generated, root } from "./paths.mjs";
+import { generated } from "./paths.mjs";
 
 /** @typedef {import("../js/option-spec.js").OptionSpec} OptionSpec */
 
@@ -58,27 +58,15 @@ function field(spec) {
 }
 
 /**
- * The variants of an enum in src/error.rs, as serde writes them.
- * @param {string} name
- */
-async function codes(name) {
-  const source = await readFile(join(root, "src", "error.rs"), "utf8");
-  const body = source.split(`pub enum ${name} {`)[1]?.split("\n}")[0] ?? "";
-  return (body.match(/(?<=^ {4})\w+(?=,$)/gm) ?? []).map((code) =>
-    code.replace(/^./, (letter) => letter.toLowerCase()),
-  );
-}
-
-/**
  * Asks a finished build for its schema.
  * @param {string} build
- * @returns {Promise<{ train: OptionSpec[], read: OptionSpec[] }>}
+ * @returns {Promise<{ options: { train: OptionSpec[], read: OptionSpec[] }, types: string[] }>}
  */
 async function askForSchema(build) {
   const bindings = await import(pathToFileURL(join(generated, build, "bindings.js")).href);
   bindings.initSync({ module: await readFile(join(generated, build, "bindings_bg.wasm")) });
   // Rust holds each default as JSON text.
-  return JSON.parse(bindings.optionSchema(), (key, value) =>
+  return JSON.parse(bindings.schema(), (key, value) =>
     key === "default" ? JSON.parse(value) : value,
   );
 }
@@ -88,7 +76,7 @@ async function askForSchema(build) {
  * @param {string} build
  */
 export async function writeOptions(build) {
-  const schema = await askForSchema(build);
+  const { options: schema, types } = await askForSchema(build);
   const choiceTypes = [...schema.train, ...schema.read].flatMap((spec) =>
     "choices" in spec && CHOICE_TYPES.has(spec.name)
       ? `export type ${CHOICE_TYPES.get(spec.name)} = ${union(spec.choices.map(({ value }) => value))};`
@@ -97,8 +85,8 @@ export async function writeOptions(build) {
   const source = `// Generated from the Rust source by scripts/schema.mjs.
 import type { OptionSpec } from "../option-spec.js";
 
-export type ErrorCode = ${union(await codes("ErrorCode"))};
-export type WarningCode = ${union(await codes("WarningCode"))};
+${types.join("\n\n")}
+
 ${choiceTypes.join("\n")}
 
 /** The options of training that are plain data. */

@@ -11,6 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The kind of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum ErrorCode {
@@ -68,6 +69,7 @@ pub enum ErrorCode {
 
 /// The kind of a [`Warning`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum WarningCode {
@@ -125,8 +127,16 @@ pub enum WarningCode {
     ColumnNotExportable,
     /// A column, or a sum of columns, gives the target away.
     Leak,
-    /// Identical rows lie on both sides of a split.
+    /// Rows are copies of others, far more often than chance gives.
     DuplicateRows,
+    /// The rows are in order of a date, so splits hold out the latest.
+    TimeOrder,
+    /// A few labels or weights lie far from all the others.
+    Outliers,
+    /// The target was taken for a quantity, but its few whole numbers may be classes.
+    PossibleClasses,
+    /// The loss adds the offset to a logarithm, but the offset does not look like one.
+    OffsetScale,
     /// A class has very few rows.
     RareClass,
     /// The model scores no better than a constant.
@@ -135,12 +145,13 @@ pub enum WarningCode {
     WorseThanInit,
     /// `group` or `time` left `auto` no rows to hold out.
     NothingHeldOut,
-    /// Cross-validation was ended early.
+    /// `stop` or `timeLimit` left part of the result undone.
     Unfinished,
 }
 
 /// A column of a table by name, or a position.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged)]
 pub(crate) enum Place {
     /// The character within a line of text, from 1.
@@ -150,10 +161,11 @@ pub(crate) enum Place {
 
 /// Why a call failed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Error(Box<Details>);
+pub struct Error(Box<ErrorDetails>);
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-struct Details {
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub(crate) struct ErrorDetails {
     code: ErrorCode,
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -167,7 +179,7 @@ struct Details {
 impl Error {
     pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { code, message, line: None, column: None, option: None }))
+        Self(Box::new(ErrorDetails { code, message, line: None, column: None, option: None }))
     }
 
     pub(crate) fn at_line(mut self, line: u64) -> Self {
@@ -217,6 +229,7 @@ impl std::error::Error for Error {}
 
 /// Something that did not stop a call, but that the user should know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Warning {
     /// The kind of warning.

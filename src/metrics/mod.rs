@@ -14,6 +14,7 @@ use crate::num::memory;
 
 /// How well a model predicts some rows. Means and counts are weighted by the rows' weights.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Metrics {
@@ -63,6 +64,7 @@ pub struct Metrics {
 
 /// What follows from calling a row positive when its probability is at least a threshold.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RocPoint {
@@ -84,6 +86,7 @@ pub struct RocPoint {
 
 /// Rows with similar probabilities.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct CalibrationPoint {
     /// Their mean probability.
@@ -96,6 +99,7 @@ pub struct CalibrationPoint {
 
 /// One row's prediction of a number.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Residual {
     /// The prediction.

@@ -15,6 +15,7 @@ const LARGEST: f64 = 1e100;
 
 /// A class, as it was written.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Label {

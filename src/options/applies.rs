@@ -10,6 +10,7 @@ use crate::wording::list;
 
 /// What a run must have, besides the right algorithm, for an option to mean anything.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Need {
     /// Another option has one of these values.

@@ -12,11 +12,14 @@ const TOP_VALUES: usize = 10;
 const PREVIEWED_FEATURES: usize = 20;
 const ROWS_A_PAUSE: usize = 1 << 16;
 
+/// A column of a data set.
 #[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct ColumnInfo<'a> {
     pub name: &'a str,
     #[serde(rename = "type")]
     pub kind: ColumnType,
+    /// The number of rows without a value.
     pub missing: usize,
 }
 
@@ -30,10 +33,14 @@ pub enum Shown {
     Text(String),
 }
 
+/// How a column's values are spread.
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Summary {
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct ColumnSummary {
+    /// For numbers and dates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub histogram: Option<Histogram>,
+    /// The commonest values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub top: Option<Vec<Frequent>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,7 +49,9 @@ pub struct Summary {
 
 /// Bars of equal width. A date's edges are milliseconds since 1970, as JavaScript counts.
 #[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Histogram {
+    /// One more than there are counts.
     pub edges: Vec<f64>,
     pub counts: Vec<usize>,
     /// The largest value. Bars of whole width can end past it.
@@ -50,6 +59,7 @@ pub struct Histogram {
 }
 
 #[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Frequent {
     pub value: String,
     pub count: usize,
@@ -127,7 +137,7 @@ impl Table {
     }
 
     /// The distribution of each of [`Self::column_info`].
-    pub(crate) async fn summary(&self) -> Vec<Summary> {
+    pub(crate) async fn summary(&self) -> Vec<ColumnSummary> {
         let mut summaries = Vec::new();
         for Column { spec, values, .. } in self.columns() {
             summaries.push(match values {
@@ -152,7 +162,7 @@ impl Table {
                     _ => histogram(&Numbers::Double(values.to_vec()), self.rows, 1.0).await,
                 });
             }
-            summaries.push(Summary::default());
+            summaries.push(ColumnSummary::default());
         }
         summaries
     }
@@ -186,7 +196,7 @@ async fn each_row(rows: usize, visit: &mut dyn FnMut(usize)) {
     }
 }
 
-async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> Summary {
+async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> ColumnSummary {
     let (mut least, mut most, mut whole) = (f64::INFINITY, f64::NEG_INFINITY, true);
     each_row(rows, &mut |row| {
         let value = numbers.get(row);
@@ -195,7 +205,7 @@ async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> Summary {
     })
     .await;
     if least > most {
-        return Summary::default();
+        return ColumnSummary::default();
     }
     let (bars, width) = if whole && most - least < 1e15 {
         // Bars of whole width, so that each covers equally many possible values.
@@ -212,7 +222,10 @@ async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> Summary {
     })
     .await;
     let edges = (0..=bars).map(|bar| (least + width * bar as f64) * unit).collect();
-    Summary { histogram: Some(Histogram { edges, counts, max: most * unit }), ..Summary::default() }
+    ColumnSummary {
+        histogram: Some(Histogram { edges, counts, max: most * unit }),
+        ..ColumnSummary::default()
+    }
 }
 
 async fn most_frequent<'a>(
@@ -220,7 +233,7 @@ async fn most_frequent<'a>(
     code: impl Fn(usize) -> Option<usize>,
     levels: usize,
     level: impl Fn(usize) -> &'a str,
-) -> Summary {
+) -> ColumnSummary {
     let mut counts = vec![0u32; levels];
     each_row(rows, &mut |row| code(row).into_iter().for_each(|code| counts[code] += 1)).await;
     let mut best: Vec<usize> = Vec::new();
@@ -232,5 +245,5 @@ async fn most_frequent<'a>(
     let top = best
         .into_iter()
         .map(|code| Frequent { value: level(code).to_owned(), count: counts[code] as usize });
-    Summary { histogram: None, top: Some(top.collect()), distinct: Some(counts.len()) }
+    ColumnSummary { histogram: None, top: Some(top.collect()), distinct: Some(counts.len()) }
 }

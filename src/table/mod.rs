@@ -11,7 +11,7 @@ mod schema;
 mod strings;
 
 pub use column::{Column, Losses, Numbers, Values, Words};
-pub use describe::iso_date;
+pub use describe::{ColumnInfo, ColumnSummary, Frequent, Histogram, iso_date};
 pub use entries::{Sorter, all_finite, rises};
 pub use hashed::{HashedRows, Piece};
 pub use names::Names;

@@ -16,6 +16,7 @@ const MOST_FOLDS: usize = 1000;
 
 /// The scores on each fold's unseen rows.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct CrossValidation {
     /// One for each fold. After a request to stop, one for each fold that had finished, or for the

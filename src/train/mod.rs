@@ -19,11 +19,12 @@ pub use cross_validation::{CrossValidation, cross_validate};
 pub use job::Request;
 
 use job::Job;
+use serde::Serialize;
 
 use crate::error::Result;
 use crate::features::Held;
-use crate::model::{Model, Progress};
-use crate::options::TrainOptions;
+use crate::model::{Label, Model, Progress};
+use crate::options::{LossName, TrainOptions};
 use crate::table::Table;
 use crate::task::finish;
 
@@ -87,13 +88,23 @@ pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
     fit::fit(Job::new(request, None)?, control).await
 }
 
-/// The loss and the classes that training would find.
-pub fn task(table: &Table, options: &TrainOptions) -> Result<(crate::LossName, Vec<crate::Label>)> {
-    let roles = columns::ColumnIndices::new(table, options)?.roles(table);
-    target::loss_and_classes(&roles.raw_labels(table, &mut Vec::new())?, options.loss)
+/// The kind of problem that data and options make.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Task {
+    pub loss: LossName,
+    /// Absent when the target is a number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub classes: Option<Vec<Label>>,
+    /// The columns that `auto` leaves out as identifiers.
+    pub identifiers: Vec<String>,
 }
 
-/// The names of the columns that `auto` would leave out as identifiers.
-pub fn identifiers(table: &Table, options: &TrainOptions) -> Result<Vec<String>> {
-    Ok(checks::identifiers(table, &columns::ColumnIndices::new(table, options)?))
+/// What training would make of the table.
+pub fn task(table: &Table, options: &TrainOptions) -> Result<Task> {
+    let indices = columns::ColumnIndices::new(table, options)?;
+    let labels = indices.roles(table).raw_labels(table, &mut Vec::new())?;
+    let (loss, classes) = target::loss_and_classes(&labels, options.loss)?;
+    let classes = Some(classes).filter(|classes| !classes.is_empty());
+    Ok(Task { loss, classes, identifiers: checks::identifiers(table, &indices) })
 }

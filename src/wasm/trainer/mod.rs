@@ -9,6 +9,7 @@ mod options;
 #[cfg(feature = "threads")]
 mod pool;
 mod reading;
+mod schema;
 mod table;
 mod training;
 

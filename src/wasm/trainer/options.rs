@@ -1,16 +1,9 @@
-//! Options, from JavaScript's JSON to Rust and back as a schema.
+//! Options, from JavaScript's JSON to Rust.
 
-use serde_json::{Value, json};
-use wasm_bindgen::prelude::*;
+use serde_json::Value;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::options::{OptionSpec, ReadOptions, TrainOptions, unknown_option};
-
-/// Every option's name, meaning, range and default, as JSON. The build makes the types from it.
-#[wasm_bindgen(js_name = optionSchema)]
-pub fn option_schema() -> String {
-    json!({ "train": TrainOptions::SPECS, "read": ReadOptions::SPECS }).to_string()
-}
+use crate::options::{OptionSpec, unknown_option};
 
 /// Parses options. An unknown name may be a typo for one that JavaScript keeps, in `other_names`.
 pub fn parse(text: &str, specs: &[OptionSpec], other_names: &[String]) -> Result<Value> {

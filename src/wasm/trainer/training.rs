@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 use super::coroutine::Coroutine;
 use super::model::ModelHandle;
 use super::table::TableHandle;
-use super::{object, options, to_js};
+use super::{options, to_js};
 use crate::error::Result;
 use crate::features::Held;
 use crate::model::{Model, Progress};
@@ -69,12 +69,7 @@ impl TrainSetup {
     /// A coroutine that ends in what training would make of the table.
     pub fn task(&self, table: &TableHandle) -> Coroutine {
         self.coroutine(table, async |Request { table, options, .. }, _| {
-            let (loss, classes) = train::task(&table, options)?;
-            Ok(object(&[
-                ("loss", loss.to_string().into()),
-                ("classes", through_json(&Some(classes).filter(|classes| !classes.is_empty()))),
-                ("identifiers", through_json(&train::identifiers(&table, options)?)),
-            ]))
+            Ok(through_json(&train::task(&table, options)?))
         })
     }
 
