@@ -1,33 +1,25 @@
-//! The linear solvers: six methods over one objective. docs/algorithms.md gives the maths.
+//! Linear models: six solvers of one objective. docs/algorithms.md gives an overview.
+//!
+//! Each module imports only from those before it: `vectors`, `matrix`, `evaluator`, `penalty`,
+//! `objective`, `centring`, `preconditioner`, `certificate`, `solvers`, `learner`.
+//!
+//! Vectors are row-major, with `width` entries, one a score, for each row of the data or for each
+//! feature. The intercept is the last feature. Only a pass over the data pauses.
 
-mod blocks;
-mod cd;
+mod centring;
 mod certificate;
-mod cg;
-mod dense;
-mod design;
 mod evaluator;
-mod fit;
-mod inertia;
-mod kernels;
-mod layout;
-mod momentum;
+mod learner;
+mod limits;
+mod matrix;
 mod objective;
 mod penalty;
 mod preconditioner;
-mod refusals;
-mod row;
-mod sgd;
-mod solver;
-mod sparse;
-mod statistics;
-mod strip;
-mod svrg;
+mod solvers;
 #[cfg(test)]
 mod tests;
-mod units;
-mod visits;
+mod vectors;
 
 pub use evaluator::GradientEvaluator;
-pub use solver::Solver;
-pub use units::deviations;
+pub use learner::Solver;
+pub use matrix::deviations;

@@ -1,25 +1,27 @@
-//! The elastic net.
+//! The elastic net, l1 |w| + (l2 / 2) w² for each weight.
+//!
+//! Zou and Hastie 2005, "Regularization and variable selection via the elastic net".
 
 use wide::f64x2;
 
-use super::blocks;
-use super::kernels::shrink_pair;
+use super::matrix::kernels::soft_threshold_pair;
+use super::vectors;
 
 /// The penalty on one column's weights.
 #[derive(Clone, Copy, Debug)]
-pub struct Term {
+pub struct ElasticNet {
     pub l1: f64,
     pub l2: f64,
 }
 
 /// Moves `value` toward zero by `threshold`, and no further.
 #[inline]
-pub fn shrink(value: f64, threshold: f64) -> f64 {
+pub fn soft_threshold(value: f64, threshold: f64) -> f64 {
     // Scalar comparisons would be branches, which random signs defeat.
-    shrink_pair(f64x2::splat(value), f64x2::splat(threshold)).to_array()[0]
+    soft_threshold_pair(f64x2::splat(value), f64x2::splat(threshold)).to_array()[0]
 }
 
-impl Term {
+impl ElasticNet {
     #[inline]
     pub fn value(self, weight: f64) -> f64 {
         (self.l1 + self.l2 / 2.0 * weight.abs()) * weight.abs()
@@ -29,7 +31,7 @@ impl Term {
     #[inline]
     pub fn minimiser(self, weight: f64, slope: f64, curvature: f64) -> f64 {
         if curvature + self.l2 > 0.0 {
-            shrink(curvature * weight - slope, self.l1) / (curvature + self.l2)
+            soft_threshold(curvature * weight - slope, self.l1) / (curvature + self.l2)
         } else if self.l1 > 0.0 {
             0.0
         } else {
@@ -40,14 +42,14 @@ impl Term {
     /// The proximal map for a step of this size.
     #[inline]
     pub fn proximal(self, weight: f64, step: f64) -> f64 {
-        shrink(weight, step * self.l1) / (1.0 + step * self.l2)
+        soft_threshold(weight, step * self.l1) / (1.0 + step * self.l2)
     }
 
     /// The smallest subgradient of the objective, given the loss's slope. It is zero at the minimum.
     #[inline]
     pub fn residual(self, weight: f64, slope: f64) -> f64 {
         if weight == 0.0 {
-            shrink(slope, self.l1)
+            soft_threshold(slope, self.l1)
         } else {
             slope + self.l2 * weight + self.l1.copysign(weight)
         }
@@ -64,18 +66,18 @@ pub struct Penalty {
 
 impl Penalty {
     #[inline]
-    pub fn of(&self, column: usize) -> Term {
+    pub fn of(&self, column: usize) -> ElasticNet {
         let factor = self.factors[column];
-        Term { l1: self.l1 * factor, l2: self.l2 * factor * factor }
+        ElasticNet { l1: self.l1 * factor, l2: self.l2 * factor * factor }
     }
 
     pub fn is_none(&self) -> bool {
         self.l1 == 0.0 && self.l2 == 0.0
     }
 
-    pub async fn value(&self, weights: &[f64]) -> f64 {
-        let lines = self.factors.len();
+    pub fn value(&self, weights: &[f64]) -> f64 {
+        let features = self.factors.len();
         let term = |column, at: usize| [self.of(column).value(weights[at])];
-        blocks::total_of_lines(lines, weights.len() / lines, term).await[0]
+        vectors::sum_2d(features, weights.len() / features, term)[0]
     }
 }

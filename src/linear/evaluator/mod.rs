@@ -1,25 +1,18 @@
 //! The gradient evaluator: the one place that passes over the data for the gradient methods.
 
+mod evaluation;
 mod public;
 
 use std::borrow::Cow;
 
-use super::blocks::{self, BLOCK};
-use super::design::Design;
-use super::fit::Fit;
-use super::kernels::fetch;
+pub use evaluation::Evaluation;
+
+use super::matrix::Design;
+use super::matrix::kernels::{BLOCK, fetch};
+use super::vectors;
 use crate::error::Result;
 use crate::loss::Loss;
-use crate::num::memory;
-
-/// Each row's weight over the sum of all.
-pub fn shares(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>> {
-    let Some(weights) = weights else { return memory::filled(1.0 / rows as f64, rows, 1) };
-    // Dividing by the largest first keeps the sum finite.
-    let largest = weights.iter().copied().fold(0.0, f64::max);
-    let total: f64 = weights.iter().map(|weight| weight / largest).sum();
-    memory::collect(weights.iter().map(|weight| weight / largest / total))
-}
+use crate::num::{memory, parallel};
 
 /// Evaluates the weighted mean loss of a linear model, and its gradient, on all threads.
 ///
@@ -39,10 +32,10 @@ pub fn shares(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>> {
 ///         (scores[0] - label).hypot(1.0) - 1.0
 ///     }
 ///
-///     fn derivatives(&self, label: f64, scores: &[f64], first: &mut [f64], second: &mut [f64]) {
+///     fn derivatives(&self, label: f64, scores: &[f64], gradient: &mut [f64], hessian: &mut [f64]) {
 ///         let root = (scores[0] - label).hypot(1.0);
-///         first[0] = (scores[0] - label) / root;
-///         second[0] = root.powi(-3);
+///         gradient[0] = (scores[0] - label) / root;
+///         hessian[0] = root.powi(-3);
 ///     }
 ///
 ///     fn curvature_bound(&self) -> Option<f64> {
@@ -76,31 +69,31 @@ pub struct GradientEvaluator<'a, L> {
 }
 
 impl<L: Loss> GradientEvaluator<'_, L> {
-    /// Scores all rows into `fit`, and returns the mean loss.
-    pub(super) async fn fit(&self, weights: &[f64], fit: &mut Fit) -> f64 {
-        self.design.multiply(weights, &mut fit.scores).await;
+    /// Scores all rows into `out`, and returns the mean loss.
+    pub(super) async fn evaluate(&self, weights: &[f64], out: &mut Evaluation) -> f64 {
+        self.design.multiply(weights, &mut out.scores).await;
         if let Some(offsets) = self.offsets {
-            blocks::update(&mut fit.scores, |row, score| score + offsets[row]).await;
+            vectors::update(&mut out.scores, |row, score| score + offsets[row]);
         }
-        self.measure(fit).await
+        self.measure(out).await
     }
 
-    /// The mean loss at the scores in `fit`, whose derivatives it brings up to date.
-    pub(super) async fn measure(&self, fit: &mut Fit) -> f64 {
-        fit.measure(&self.loss, &self.labels, &self.shares).await
+    /// The mean loss at the scores in `out`, whose derivatives it brings up to date.
+    pub(super) async fn measure(&self, out: &mut Evaluation) -> f64 {
+        out.measure(&self.loss, &self.labels, &self.shares).await
     }
 
-    /// Writes one row's scores and the unweighted derivatives of its loss into `fit`.
-    pub(super) fn fit_row(&self, row: usize, weights: &[f64], fit: &mut Fit) {
-        self.design.row(row).score(weights, &mut fit.scores);
-        self.derive_row(row, fit);
+    /// Writes one row's scores and the unweighted derivatives of its loss into `out`.
+    pub(super) fn evaluate_row(&self, row: usize, weights: &[f64], out: &mut Evaluation) {
+        self.design.row(row).score(weights, &mut out.scores);
+        self.derive_row(row, out);
     }
 
-    /// Adds a row's offset to the scores in `fit`, and writes the unweighted derivatives.
+    /// Adds a row's offset to the scores in `out`, and writes the unweighted derivatives.
     #[inline]
-    fn derive_row(&self, row: usize, fit: &mut Fit) {
-        fit.scores[0] += self.offsets.map_or(0.0, |offsets| offsets[row]);
-        self.loss.derivatives(self.labels[row], &fit.scores, &mut fit.first, &mut fit.second);
+    fn derive_row(&self, row: usize, out: &mut Evaluation) {
+        out.scores[0] += self.offsets.map_or(0.0, |offsets| offsets[row]);
+        self.loss.derivatives(self.labels[row], &out.scores, &mut out.gradients, &mut out.hessians);
     }
 
     /// Brings rows that lie far apart into the cache all at once, rather than one after another.
@@ -114,23 +107,23 @@ impl<L: Loss> GradientEvaluator<'_, L> {
         }
     }
 
-    /// Each row's squared length, with each column's square counted `metric` times.
-    pub(super) async fn row_norms(&self, metric: &[f64]) -> Result<Vec<f64>> {
+    /// Each row's squared length, with each column's square counted `scales` times.
+    pub(super) async fn row_norms(&self, scales: &[f64]) -> Result<Vec<f64>> {
         let mut norms = memory::filled(0.0, self.design.rows(), 1)?;
         let design = &self.design;
         let height = BLOCK.div_ceil(design.entries() / design.rows() + 1);
-        blocks::each(design.rows(), height, &mut norms, |rows, out| {
-            write_norms(design, rows.start, metric, out);
+        parallel::paced(norms.chunks_mut(height).enumerate(), BLOCK, |(block, out)| {
+            write_norms(design, block * height, scales, out);
         })
         .await;
         Ok(norms)
     }
 }
 
-fn write_norms(design: &Design<'_>, first_row: usize, metric: &[f64], out: &mut [f64]) {
+fn write_norms(design: &Design<'_>, first_row: usize, scales: &[f64], out: &mut [f64]) {
     for (row, out) in (first_row..).zip(out) {
-        let mut sum = metric[design.columns()];
-        design.row(row).for_each(|column, value| sum += metric[column] * value * value);
+        let mut sum = scales[design.columns()];
+        design.row(row).for_each(|column, value| sum += scales[column] * value * value);
         *out = sum;
     }
 }

@@ -2,11 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{GradientEvaluator, shares};
+use super::{Evaluation, GradientEvaluator};
 use crate::error::{Error, ErrorCode, Result};
-use crate::linear::dense::Dense;
-use crate::linear::design::Design;
-use crate::linear::fit::Fit;
+use crate::linear::matrix::{Dense, Design, shares};
 use crate::loss::Loss;
 use crate::num::{SparseMatrix, memory};
 use crate::table::{Body, Column, Table, Values};
@@ -64,16 +62,17 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
 
     /// The weighted mean loss of all rows.
     pub fn loss(&self, weights: &[f64]) -> Result<f64> {
-        Ok(self.fit_all(weights)?.0)
+        Ok(self.evaluate_all(weights)?.0)
     }
 
     /// The weighted mean loss of some rows. It is NaN if they have no weight.
     pub fn loss_on_rows(&self, weights: &[f64], rows: &[usize]) -> Result<f64> {
         self.check(weights, rows)?;
-        let (mut fit, mut sum, mut total) = (Fit::new(1, self.loss.scores())?, 0.0, 0.0);
+        let (mut evaluation, mut sum, mut total) =
+            (Evaluation::new(1, self.loss.scores())?, 0.0, 0.0);
         for &row in rows.iter().filter(|&&row| self.shares[row] > 0.0) {
-            self.fit_row(row, weights, &mut fit);
-            sum += self.shares[row] * self.loss.value(self.labels[row], &fit.scores);
+            self.evaluate_row(row, weights, &mut evaluation);
+            sum += self.shares[row] * self.loss.value(self.labels[row], &evaluation.scores);
             total += self.shares[row];
         }
         Ok(sum / total)
@@ -86,7 +85,7 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
     {
         self.check(weights, &[])?;
         let other = GradientEvaluator::new(other, self.loss.clone())?;
-        if other.design.numbers() > 0 {
+        if other.design.dense_columns() > 0 {
             return other.loss(weights);
         }
         let width = self.loss.scores();
@@ -99,16 +98,16 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
 
     /// The gradient of [`Self::loss`].
     pub fn gradient(&self, weights: &[f64]) -> Result<Vec<f64>> {
-        let (_, fit) = self.fit_all(weights)?;
+        let (_, evaluation) = self.evaluate_all(weights)?;
         let mut gradient = memory::filled(0.0, weights.len(), 1)?;
-        finish(self.design.transposed(&fit.first, &mut gradient))?;
+        finish(self.design.multiply_transposed(&evaluation.gradients, &mut gradient))?;
         Ok(gradient)
     }
 
     /// One row's gradient, as the position and the slope of each weight that the row touches. The
     /// mean of all rows' is the full gradient.
     ///
-    /// It is taken with the features' weights times `scale`, so that an L2 penalty can shrink them
+    /// It is taken with the features' weights times `scale`, so that an L2 penalty can soft_threshold them
     /// all by changing one number. The intercept is not scaled.
     pub fn row_gradient(
         &self,
@@ -118,14 +117,16 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
     ) -> Result<Vec<(usize, f64)>> {
         self.check(weights, &[row])?;
         let (width, entries) = (self.loss.scores(), self.design.row(row));
-        let mut fit = Fit::new(1, width)?;
-        entries.score(weights, &mut fit.scores);
-        for (score, intercept) in fit.scores.iter_mut().zip(&weights[weights.len() - width..]) {
+        let mut evaluation = Evaluation::new(1, width)?;
+        entries.score(weights, &mut evaluation.scores);
+        for (score, intercept) in
+            evaluation.scores.iter_mut().zip(&weights[weights.len() - width..])
+        {
             *score = scale * (*score - intercept) + intercept;
         }
-        self.derive_row(row, &mut fit);
+        self.derive_row(row, &mut evaluation);
         let mut gradient = memory::with_capacity((entries.len() + 1) * width)?;
-        entries.for_each_weight(weights.len(), &fit.first, |_, at, slope| {
+        entries.for_each_weight(weights.len(), &evaluation.gradients, |_, at, slope| {
             gradient.push((at, self.row_weight(row) * slope));
         });
         Ok(gradient)
@@ -165,10 +166,10 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
         self.shares[row] * self.design.rows() as f64
     }
 
-    fn fit_all(&self, weights: &[f64]) -> Result<(f64, Fit)> {
+    fn evaluate_all(&self, weights: &[f64]) -> Result<(f64, Evaluation)> {
         self.check(weights, &[])?;
-        let mut fit = Fit::new(self.design.rows(), self.loss.scores())?;
-        Ok((finish(self.fit(weights, &mut fit)), fit))
+        let mut evaluation = Evaluation::new(self.design.rows(), self.loss.scores())?;
+        Ok((finish(self.evaluate(weights, &mut evaluation)), evaluation))
     }
 
     fn check(&self, weights: &[f64], rows: &[usize]) -> Result<()> {
@@ -194,5 +195,5 @@ fn dense_of(columns: &[Column], rows: usize) -> Result<Dense<'static>> {
         };
         all.push(numbers);
     }
-    finish(Dense::copy(rows, all.len(), &|at, start, out| all[at].fill(start, out)))
+    finish(Dense::copy(rows, all.len(), |at, start, out| all[at].fill(start, out)))
 }

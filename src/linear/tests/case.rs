@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::with;
 use crate::features::Frame;
 use crate::learner::{Examples, Problem};
-use crate::linear::objective::{Objective, Point};
+use crate::linear::objective::{Iterate, Objective};
 use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::num::{Random, SparseMatrix, exp};
 use crate::task::finish;
@@ -128,9 +128,9 @@ impl Case {
         train(&self.table(), &self.options(more)).unwrap()
     }
 
-    /// Runs a test on the objective of the sparse rows, whose weights are in the case's own units,
+    /// Runs a test on the objective of the sparse rows, whose weights are in the case's own scaling,
     /// and on the constant model. Labels that are numbers have had a common part taken off.
-    pub fn inside(&self, test: impl AsyncFnOnce(&Objective<'_>, &mut Point)) {
+    pub fn inside(&self, test: impl AsyncFnOnce(&Objective<'_>, &mut Iterate)) {
         let frame = Frame::of(&[], Some(self.matrix()), self.rows.len());
         let problem = Problem {
             training: Examples { frame: &frame, targets: &self.targets() },

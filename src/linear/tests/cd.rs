@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::case::{Case, weights_of};
 use super::naive::{dot, plus, soft_threshold};
 use super::{SELECTORS, assert_all_near, with};
-use crate::linear::cd::CoordinateDescent;
+use crate::linear::solvers::cd::CoordinateDescent;
 use crate::loss::BuiltinLoss::{Logistic, Poisson, Squared};
 use crate::testing::assert_near;
 use crate::{StopReason, Training};

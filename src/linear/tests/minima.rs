@@ -200,10 +200,9 @@ fn a_weak_penalty_on_separable_wide_data_does_not_make_any_solver_crawl() {
 }
 
 #[test]
-fn large_dense_data_takes_few_newton_steps_on_rough_matrices_to_the_exact_minimum() {
-    // Of all rows, and then of samples.
-    for (loss, columns, most) in [(Squared, 43, 3), (Squared, 101, 9), (Logistic, 43, 10)] {
-        let case = Case::new(loss, 25_001, columns).penalised(1e-3, 1e-4).held_dense(true);
+fn large_data_takes_few_newton_steps_on_its_gram_matrix_to_the_minimum() {
+    for (loss, columns, dense, most) in [(Squared, 43, true, 3), (Logistic, 107, false, 14)] {
+        let case = Case::new(loss, 25_001, columns).penalised(1e-3, 1e-4).held_dense(dense);
         let model = case.train(&json!({ "algorithm": "cd", "tolerance": 1e-11 }));
         assert_all_near(&case.violations(&weights_of(&model)), &vec![0.0; columns + 1], 1e-7);
         assert!(model.history().len() <= most, "{loss:?}: {}", model.history().len());
@@ -211,25 +210,25 @@ fn large_dense_data_takes_few_newton_steps_on_rough_matrices_to_the_exact_minimu
 }
 
 #[test]
-fn many_columns_that_share_a_factor_do_not_make_cyclic_sweeps_crawl() {
-    let mut case = Case::new(Squared, 3600, 300).penalised(1e-3, 1e-3).held_dense(true);
-    for (row, shared) in case.rows.iter_mut().zip(&case.weights) {
-        row.iter_mut().for_each(|value| *value += 2.0 * shared);
-    }
-    let model = case.train(&json!({ "algorithm": "cd" }));
-    assert_eq!(model.stop_reason(), StopReason::Converged);
-    assert!(model.history().len() <= 3, "{}", model.history().len());
-}
-
-#[test]
-fn a_sample_that_misses_what_matters_is_given_up() {
-    let mut case = Case::new(Squared, 25_001, 101).penalised(0.0, 1e-9).held_dense(true);
-    case.rows.iter_mut().for_each(|row| row[7] = 0.0);
-    (case.rows[1500][7], case.labels[1500]) = (1.0, 1000.0);
-    let model = case.train(&json!({ "algorithm": "cd" }));
-    assert_eq!(model.stop_reason(), StopReason::Converged);
-    assert!(model.history().len() <= 5);
-    assert_near(weights_of(&model)[7], 990.0, 5.0);
+fn the_gram_matrix_equals_the_plain_one() {
+    // The columns that no row lacks are held dense.
+    let case = Case::new(Squared, 601, 11).mapped(|column, value| value + (column % 2) as f64);
+    case.inside(async |objective, point| {
+        let (design, hessians) = (objective.design(), &point.rows.hessians);
+        let column = |at: usize| {
+            let (mut unit, mut values) = (vec![0.0; 12], vec![0.0; 601]);
+            unit[at] = 1.0;
+            crate::task::finish(design.multiply(&unit, &mut values));
+            values
+        };
+        let gram = design.gram(hessians).await.unwrap();
+        assert_eq!(design.dense_columns(), 5);
+        for (row, products) in gram.chunks(11).enumerate() {
+            let weighted = Vec::from_iter(column(row).iter().zip(hessians).map(|(x, h)| x * h));
+            let plain = Vec::from_iter((0..=row.min(10)).map(|at| dot(&weighted, &column(at))));
+            assert_all_near(&products[..plain.len()], &plain, 1e-12);
+        }
+    });
 }
 
 #[test]

@@ -5,11 +5,11 @@ use serde_json::json;
 use super::assert_all_near;
 use super::case::{Case, weights_of};
 use super::naive::{dot, plus, soft_threshold};
-use crate::linear::momentum::Momentum;
-use crate::linear::objective::{Objective, Point};
-use crate::linear::sgd::Sgd;
-use crate::linear::svrg::Svrg;
-use crate::linear::visits::Visits;
+use crate::linear::objective::{Iterate, Objective};
+use crate::linear::solvers::momentum::Momentum;
+use crate::linear::solvers::sampler::Sampler;
+use crate::linear::solvers::sgd::Sgd;
+use crate::linear::solvers::svrg::Svrg;
 use crate::loss::BuiltinLoss::{Logistic, Poisson, Softmax, Squared};
 use crate::testing::{assert_near, lines, trained};
 use crate::{Loss, StopReason};
@@ -25,7 +25,7 @@ fn cases() -> [Case; 3] {
 /// The visits of a pass, worked out from their order alone.
 struct Pass<'a> {
     case: &'a Case,
-    visits: &'a Visits,
+    visits: &'a Sampler,
 }
 
 impl Pass<'_> {
@@ -50,8 +50,8 @@ impl Pass<'_> {
         if holds(row) { 1.0 / self.share(holds) } else { 0.0 }
     }
 
-    fn metric(&self, at: usize) -> f64 {
-        self.visits.metric[at / self.case.loss.scores()]
+    fn step_scales(&self, at: usize) -> f64 {
+        self.visits.step_scales[at / self.case.loss.scores()]
     }
 
     fn proximal(&self, at: usize, weight: f64, step: f64) -> f64 {
@@ -60,8 +60,8 @@ impl Pass<'_> {
     }
 }
 
-async fn svrg(objective: &Objective<'_>, point: &Point, rate: Option<f64>) -> Svrg {
-    Svrg::new(objective, Visits::new(objective, point, 1).await.unwrap(), rate, 1).unwrap()
+async fn svrg(objective: &Objective<'_>, point: &Iterate, rate: Option<f64>) -> Svrg {
+    Svrg::new(objective, Sampler::new(objective, point, 1).await.unwrap(), rate, 1).unwrap()
 }
 
 #[test]
@@ -72,13 +72,13 @@ fn svrg_steps_along_the_variance_reduced_gradient_from_a_snapshot_that_moves() {
             for _ in 0..3 {
                 let (snapshot, step) = (point.weights.clone(), method.step);
                 method.step(objective, point).await.unwrap();
-                let pass = Pass { case: &case, visits: &method.visits };
+                let pass = Pass { case: &case, visits: &method.sampler };
                 let (mut weights, full) = (snapshot.clone(), case.gradient(&snapshot));
                 for row in pass.rows() {
                     let change =
                         plus(&pass.gradient(&weights, row), -1.0, &pass.gradient(&snapshot, row));
                     for (at, weight) in weights.iter_mut().enumerate() {
-                        let (step, portion) = (step * pass.metric(at), pass.portion(row, at));
+                        let (step, portion) = (step * pass.step_scales(at), pass.portion(row, at));
                         let moved = *weight - step * (change[at] + portion * full[at]);
                         *weight = pass.proximal(at, moved, step * portion);
                     }
@@ -94,16 +94,16 @@ fn short_sparse_steps_add_up_to_dense_ones_that_touch_every_weight() {
     for case in cases().map(|case| case.penalised(0.0, 0.3)).into_iter().take(2) {
         case.inside(async |objective, point| {
             point.weights.fill(0.2);
-            objective.refit(point).await;
+            objective.reevaluate(point).await;
             let (start, rate) = (point.weights.clone(), 1e-8);
-            let visits = Visits::new(objective, point, 1).await.unwrap();
-            let reach = |at: usize| -rate * visits.order.len() as f64 * visits.metric[at];
+            let visits = Sampler::new(objective, point, 1).await.unwrap();
+            let reach = |at: usize| -rate * visits.order.len() as f64 * visits.step_scales[at];
             let reach = Vec::from_iter((0..start.len()).map(reach));
             let assert_dense = |end: &[f64]| {
                 let slopes = (0..end.len()).map(|at| (end[at] - start[at]) / reach[at]);
                 assert_all_near(&Vec::from_iter(slopes), &case.violations(&start), 1e-4);
             };
-            let mut sgd = Sgd::new(objective, point, visits, false, (Some(rate), 0.0)).unwrap();
+            let mut sgd = Sgd::new(objective, point, visits, false, Some(rate), 0.0).unwrap();
             sgd.pass(objective).await.unwrap();
             assert_dense(&sgd.weights);
             svrg(objective, point, Some(rate)).await.step(objective, point).await.unwrap();
@@ -138,18 +138,18 @@ fn a_feature_repeated_in_a_row_counts_once_with_its_values_added() {
 fn sgd_and_adagrad_report_the_mean_of_their_plain_iterates() {
     for (case, adaptive) in cases().iter().flat_map(|case| [(case, false), (case, true)]) {
         case.inside(async |objective, point| {
-            let visits = Visits::new(objective, point, 1).await.unwrap();
-            let mut method = Sgd::new(objective, point, visits, adaptive, (None, 0.0)).unwrap();
+            let visits = Sampler::new(objective, point, 1).await.unwrap();
+            let mut method = Sgd::new(objective, point, visits, adaptive, None, 0.0).unwrap();
             method.pass(objective).await.unwrap();
 
-            let pass = Pass { case, visits: &method.visits };
+            let pass = Pass { case, visits: &method.sampler };
             let mut weights = point.weights.clone();
             let [mut mean, mut squares] = [(); 2].map(|()| vec![0.0; weights.len()]);
             for row in pass.rows() {
                 for (at, slope) in pass.gradient(&weights, row).into_iter().enumerate() {
-                    squares[at] += pass.metric(at) * slope * slope;
+                    squares[at] += pass.step_scales(at) * slope * slope;
                     let root = if adaptive { squares[at].sqrt().max(1e-100) } else { 1.0 };
-                    let step = method.step * pass.metric(at) / root;
+                    let step = method.step * pass.step_scales(at) / root;
                     weights[at] =
                         pass.proximal(at, weights[at] - step * slope, step * pass.portion(row, at));
                 }
@@ -165,11 +165,12 @@ fn sgd_and_adagrad_report_the_mean_of_their_plain_iterates() {
 fn the_default_step_is_one_over_the_largest_curvature_of_a_visit() {
     let [case, ..] = cases();
     case.inside(async |objective, point| {
-        let visits = Visits::new(objective, point, 1).await.unwrap();
+        let visits = Sampler::new(objective, point, 1).await.unwrap();
         let pass = Pass { case: &case, visits: &visits };
         let bound = |row: usize| {
             let squares = Vec::from_iter(case.features(row).iter().map(|x| x * x));
-            0.25 * dot(&squares, &visits.metric) * case.shares()[row] / pass.share(|r| r == row)
+            0.25 * dot(&squares, &visits.step_scales) * case.shares()[row]
+                / pass.share(|r| r == row)
         };
         assert_near(visits.safe_step * pass.rows().map(bound).fold(0.0, f64::max), 1.0, 1e-12);
         assert!(pass.rows().filter(|&row| row == 7).count() > 1, "a heavy row is split");
@@ -190,7 +191,7 @@ fn momentum_takes_accelerated_proximal_steps_from_the_extrapolated_point() {
         for _ in 0..4 {
             let next_clock = (1.0 + f64::sqrt(1.0 + 4.0 * clock * clock)) / 2.0;
             let ahead = plus(&weights, (clock - 1.0) / next_clock, &plus(&weights, -1.0, &before));
-            let (gradient, stiffness) = (case.gradient(&ahead), method.coupling * 0.25);
+            let (gradient, stiffness) = (case.gradient(&ahead), method.rho * 0.25);
             (before, weights, clock) = (weights, ahead.clone(), next_clock);
             weights[6] -= gradient[6] / stiffness;
             for at in 0..6 {
@@ -211,6 +212,6 @@ fn momentum_couples_copies_of_a_column_by_their_number() {
     let mut case = Case::new(Squared, 80, 5);
     case.rows.iter_mut().for_each(|row| *row = vec![row[0]; 5]);
     case.inside(async |objective, _| {
-        assert!((5.0..5.5).contains(&Momentum::new(objective, None).await.unwrap().coupling));
+        assert!((5.0..5.5).contains(&Momentum::new(objective, None).await.unwrap().rho));
     });
 }

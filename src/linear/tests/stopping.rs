@@ -46,32 +46,6 @@ fn converged_means_within_the_tolerance() {
 }
 
 #[test]
-fn the_bound_from_a_sample_is_above_the_distance_and_close_to_it() {
-    let plain = Case::new(Squared, 25_001, 101).held_dense(true);
-    for (l1, intercept) in [(0.0, true), (2e-3, true), (2e-3, false)] {
-        let case = plain.clone().penalised(l1, 0.0);
-        let options = json!({ "algorithm": "cd", "intercept": intercept, "tolerance": 1e-13 });
-        let to_the_end = case.train(&options);
-        let distance =
-            |at: usize| to_the_end.history()[at].objective / to_the_end.objective() - 1.0;
-        for (tolerance, ends) in [(0.99 * distance(1), false), (30.0 * distance(1), true)] {
-            let model = case.train(&with(&options, json!({ "tolerance": tolerance })));
-            assert_eq!(model.history().len() <= 2, ends, "{l1} {intercept} {tolerance}");
-        }
-    }
-}
-
-#[test]
-fn a_guess_from_a_sample_leaves_no_weight_that_the_penalty_forbids() {
-    let mut case = Case::new(Squared, 25_001, 101).held_dense(true);
-    case.rows.iter_mut().for_each(|row| row[..4].fill(0.0));
-    let start = weights_of(&case.train(&json!({ "algorithm": "cd", "l1": 1e9 })));
-    let steepest = case.gradient(&start).iter().fold(0.0, |most, slope| slope.abs().max(most));
-    let model = case.penalised(1.01 * steepest, 0.0).train(&json!({ "algorithm": "cd" }));
-    assert_eq!(weights_of(&model)[..101], [0.0; 101]);
-}
-
-#[test]
 fn running_out_of_iterations_unasked_is_a_warning() {
     let model = narrow_valley(1e-10).train(&json!({ "algorithm": "svrg" }));
     assert_eq!(model.stop_reason(), StopReason::Iterations);
