@@ -5,8 +5,8 @@ use super::binning::Columns;
 use super::dataset::Binned;
 use super::gradients::{Gradients, Totals};
 use super::grower::TreeContext;
-use super::leaf_values;
 use super::partition::{BinRule, padded_values};
+use super::quantiles;
 use super::rows::Rows;
 use super::sampling::Sampler;
 use super::schedule::Growers;
@@ -17,11 +17,8 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::learner::{Learner, Outlook, Step};
 use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::model::{Forest, Scorer, Term, Tree};
-use crate::num::{ln_1p, memory, mix, parallel};
+use crate::num::{memory, mix, parallel};
 use crate::task::pause;
-
-/// The most that a leaf's Newton step may move a log of odds. A rare class asks for thousands.
-const LARGEST_STEP: f64 = 30.0;
 
 pub struct Booster<'a> {
     loss: BuiltinLoss,
@@ -146,25 +143,13 @@ impl<'a> Booster<'a> {
 
     /// Turns Newton steps into the values that the leaves add.
     async fn set_leaf_values(&self, tree: &mut Tree) -> Result<()> {
-        if let BuiltinLoss::Quantile { level } = self.loss {
+        if let Some(level) = self.loss.quantile_level() {
             let residual = |row: usize| self.targets.labels[row] - self.scores[row];
-            leaf_values::to_quantiles(&mut tree.leaves, level, &self.rows, residual).await?;
+            quantiles::to_quantiles(&mut tree.leaves, level, &self.rows, residual).await?;
         }
         for leaf in &mut tree.leaves {
-            let step = leaf.value * self.gradients.units.label;
-            let bounded = match self.loss {
-                // This is the leaf's exact minimum, which Newton's step overshoots without bound.
-                BuiltinLoss::Poisson if step > 0.0 => ln_1p(step),
-                BuiltinLoss::Logistic | BuiltinLoss::Softmax { .. } => {
-                    step.clamp(-LARGEST_STEP, LARGEST_STEP)
-                }
-                BuiltinLoss::Squared
-                | BuiltinLoss::Poisson
-                | BuiltinLoss::Huber { .. }
-                | BuiltinLoss::Quantile { .. }
-                | BuiltinLoss::Hinge => step,
-            };
-            leaf.value = bounded * self.settings.learning_rate;
+            let step = self.loss.bounded_step(leaf.value * self.gradients.units.label);
+            leaf.value = step * self.settings.learning_rate;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::rows::{RowBlock, Rows};
 use super::sums::GradientPair;
 use super::units::Units;
 use crate::error::Result;
-use crate::loss::{BuiltinLoss, Loss, Targets};
+use crate::loss::{BuiltinLoss, Link, Loss, Targets};
 use crate::num::vector::narrow_and_interleave;
 use crate::num::{memory, parallel};
 
@@ -78,6 +78,11 @@ impl<'a> Gradients<'a> {
     }
 }
 
+/// Whether every row counts as having a Hessian of 1, because many have none.
+pub fn has_unit_hessian(loss: &BuiltinLoss) -> bool {
+    !loss.is_smooth() || loss.straight_beyond().is_some()
+}
+
 struct Pass<'a> {
     loss: BuiltinLoss,
     targets: &'a Targets,
@@ -94,7 +99,8 @@ impl Pass<'_> {
     ) -> Totals {
         let width = self.loss.scores();
         // With a tree for each class, all classes move at once.
-        let caution = if width > 1 { width as f64 / (width - 1) as f64 } else { 1.0 };
+        let caution =
+            if self.loss.link() == Link::Softmax { width as f64 / (width - 1) as f64 } else { 1.0 };
         let scales = [1.0 / self.units.weight / self.units.label, caution / self.units.weight];
         let (run, mut loss) = ((RUN / width).max(1), 0.0);
         for offset in (0..block.rows).step_by(run) {
@@ -105,7 +111,7 @@ impl Pass<'_> {
             let (gradients, hessians) =
                 (&mut gradients[..scores.len()], &mut hessians[..scores.len()]);
             loss += self.loss.total_with_derivatives(labels, weights, scores, gradients, hessians);
-            if let BuiltinLoss::Huber { .. } | BuiltinLoss::Quantile { .. } = self.loss {
+            if has_unit_hessian(&self.loss) {
                 for row in 0..labels.len() {
                     hessians[row] = weights.map_or(1.0, |weights| weights[row]);
                     // A quantile often is a common label. Rows on it must not count as above it.

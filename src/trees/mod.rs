@@ -13,7 +13,7 @@
 //! | `histogram` | A leaf's sums in each bin |
 //! | `split` | The best split of a leaf, from its histogram |
 //! | `grower`, `schedule` | One tree, and a round's trees on the threads |
-//! | `leaf_values` | What each leaf adds to the score |
+//! | `quantiles` | Leaf values under the quantile loss |
 //! | `validation`, `dataset` | What boosting keeps of a problem's frames |
 //! | `booster` | The rounds |
 //!
@@ -27,8 +27,8 @@ mod dataset;
 mod gradients;
 mod grower;
 mod histogram;
-mod leaf_values;
 mod partition;
+mod quantiles;
 mod rows;
 mod sampling;
 mod schedule;

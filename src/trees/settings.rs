@@ -2,7 +2,6 @@
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
-use crate::loss::BuiltinLoss;
 use crate::num::parallel;
 use crate::options::Algorithm;
 
@@ -55,9 +54,12 @@ pub struct CategoryRules {
 impl Settings {
     pub fn new(problem: &Problem) -> Result<Self> {
         let options = problem.options;
-        if problem.loss == BuiltinLoss::Hinge {
-            let message = "Trees cannot train the hinge loss. Use the algorithm `sgd` or \
-                           `adagrad` for it, or the loss `logistic` with trees.";
+        if !problem.loss.suits_trees() {
+            let message = format!(
+                "Trees cannot train the {} loss. Use the algorithm `sgd` or `adagrad` for it, or \
+                 the loss `logistic` with trees.",
+                problem.loss.name()
+            );
             return Err(Error::new(ErrorCode::UnsupportedLoss, message).settled_by("algorithm"));
         }
         let rows = problem.training.targets.rows_with_weight() as u32;

@@ -66,7 +66,7 @@ impl BinMatrix {
     /// Fills the panels, once there is room for them.
     pub async fn fill_panels(&mut self) {
         let cost = self.block_rows * self.dense;
-        parallel::paced(self.blocks.iter_mut(), cost, |block| block.panels_from_columns()).await;
+        parallel::paced(self.blocks.iter_mut(), cost, BinBlock::panels_from_columns).await;
     }
 
     /// Whether a pass over scattered rows finds them without waiting for memory.

@@ -35,7 +35,7 @@ fn bins_hold_equal_counts() {
 #[test]
 fn zero_and_frequent_values_stand_alone_and_the_rest_share_all_other_bins() {
     let mut values: Vec<f64> = draws(2000, 2).iter().map(|u| u - 0.5).collect();
-    values.extend([0.0].into_iter().chain([0.25; 30_000]).chain([f64::NAN; 5]));
+    values.extend([vec![0.0], vec![0.25; 30_000], vec![f64::NAN; 5]].concat());
     let cuts = cuts_of(&values, 50);
     let counts = bin_counts(&values, &cuts);
     let count_at = |value: f64| counts[usize::from(find_bin(&cuts, value))];
