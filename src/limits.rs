@@ -12,6 +12,8 @@ pub const MAX_COLUMNS: usize = 100_000;
 pub const MAX_SPARSE_INDEX: u32 = i32::MAX as u32 - 1;
 /// Classes of a target.
 pub const MAX_CLASSES: usize = 1_000;
+/// Leaves of a tree, which also bounds the depth of every walk.
+pub const MAX_LEAVES: usize = 4096;
 /// Features that interactions may make of one row.
 pub const MAX_CROSSED_PER_ROW: usize = 1_000_000;
 /// Crosses of namespaces that `interactions` may spell out.

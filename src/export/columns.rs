@@ -2,9 +2,10 @@
 
 use super::refusal;
 use crate::error::Result;
-use crate::features::{Encoder, Encoding, Inputs, quoted_list};
+use crate::features::{Encoder, Encoding, Inputs};
 use crate::options::{ColumnType, ExportFormat};
 use crate::read::{NO_YES, answer};
+use crate::wording::quoted_list;
 
 pub struct Column<'a> {
     pub name: String,

@@ -1,7 +1,6 @@
 //! A linear model, in the file's units.
 
-use serde::{Deserialize, Serialize};
-
+use super::Weights;
 use crate::features::{FeatureKind, Frame};
 use crate::num::parallel;
 
@@ -43,42 +42,58 @@ impl Slots {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Linear {
     /// For each dense feature, what stands in for a missing number; 0 for categories.
     pub means: Vec<f64>,
-    /// Slot-major: each slot has a weight for each of a row's scores.
-    pub weights: Vec<f64>,
+    /// For each dense feature, the finite range that a number is clamped to before it is weighted.
+    /// Empty when no number is.
+    pub limits: Vec<[f64; 2]>,
+    pub weights: Weights,
 }
 
 impl Linear {
-    /// Calls `term` with the slot and the factor of each term that a dense value gives.
+    /// A term without limits, from slot-major weights.
+    pub fn dense(means: Vec<f64>, weights: Vec<f64>) -> Self {
+        Self { means, limits: Vec::new(), weights: Weights::Dense(weights) }
+    }
+
+    /// Calls `visit` with the slot and the factor of each weight that a dense value brings in.
     #[inline]
-    pub fn terms(
+    pub fn for_each_slot(
         &self,
         slots: &Slots,
         (feature, kind): (usize, FeatureKind),
         value: f64,
-        mut term: impl FnMut(usize, f64),
+        mut visit: impl FnMut(usize, f64),
     ) {
-        if kind == FeatureKind::Number {
-            term(slots.first(feature), if value.is_nan() { self.means[feature] } else { value });
-        } else if !value.is_nan() {
-            term(slots.first(feature) + value as usize, 1.0);
-        }
-        if value.is_nan() {
-            term(slots.missing(feature), 1.0);
+        match (kind, value.is_nan()) {
+            (FeatureKind::Number, false) => {
+                let limits = self.limits.get(feature);
+                visit(
+                    slots.first(feature),
+                    limits.map_or(value, |&[low, high]| value.clamp(low, high)),
+                );
+            }
+            (FeatureKind::Number, true) => {
+                visit(slots.first(feature), self.means[feature]);
+                visit(slots.missing(feature), 1.0);
+            }
+            (_, false) => visit(slots.first(feature) + value as usize, 1.0),
+            (_, true) => visit(slots.missing(feature), 1.0),
         }
     }
 
-    /// Adds the weighted features to row-major scores that are `width` a row.
-    pub async fn add_to(&self, frame: &Frame<'_>, scores: &mut [f64], width: usize) {
+    /// Adds the weighted features to the scores of the rows from `start` on, which are `width` a row.
+    pub async fn add_to(&self, frame: &Frame<'_>, start: usize, scores: &mut [f64], width: usize) {
         let slots = Slots::new(frame.kinds());
         let entries = frame.sparse().map_or(0, |sparse| sparse.values.len() / frame.rows().max(1));
-        let cost = BLOCK * (frame.kinds().len() + entries + 1) * (width + 1);
+        let cost =
+            BLOCK.saturating_mul(frame.kinds().len() + entries + 1).saturating_mul(width + 1);
         let blocks = scores.chunks_mut(BLOCK * width).enumerate();
-        let add =
-            |(index, scores)| self.add_to_block((frame, &slots), index * BLOCK, scores, width);
+        let add = |(index, scores)| {
+            self.add_to_block((frame, &slots), start + index * BLOCK, scores, width)
+        };
         parallel::paced(blocks, cost, add).await;
     }
 
@@ -89,16 +104,13 @@ impl Linear {
         scores: &mut [f64],
         width: usize,
     ) {
-        let add = |scores: &mut [f64], slot: usize, factor: f64| {
-            let weights = &self.weights[slot * width..][..width];
-            scores.iter_mut().zip(weights).for_each(|(score, weight)| *score += factor * weight);
-        };
         let mut values = [0.0; BLOCK];
         let values = &mut values[..scores.len() / width];
         for feature in frame.kinds().iter().copied().enumerate() {
             frame.fill(feature.0, start, values);
             for (scores, &value) in scores.chunks_mut(width).zip(&*values) {
-                self.terms(slots, feature, value, |slot, factor| add(scores, slot, factor));
+                let add = |slot, factor| self.weights.add_to(scores, slot, factor);
+                self.for_each_slot(slots, feature, value, add);
             }
         }
         let Some(sparse) = frame.sparse() else { return };
@@ -106,7 +118,7 @@ impl Linear {
         for (scores, row) in scores.chunks_mut(width).zip(start..) {
             let (indices, values) = sparse.row(row);
             for (&index, &value) in indices.iter().zip(values) {
-                add(scores, first_sparse + index as usize, value.into());
+                self.weights.add_to(scores, first_sparse + index as usize, value.into());
             }
         }
     }

@@ -1,29 +1,33 @@
 //! Prediction: what a trained model holds, how it scores rows, and its saved file.
 
 mod annotate;
+mod bounds;
+mod check;
 mod explain;
 mod file;
 mod forest;
+mod importance;
 mod labels;
 mod linear;
 mod predict;
 mod record;
 mod scorer;
-mod stored_tree;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod weights;
 
+pub use bounds::Bounds;
 pub use explain::Explanation;
 pub use forest::Forest;
+pub use importance::{Coefficient, Coefficients, Importance, importance_by_column};
 pub use labels::{Label, Labelled, RawLabels, Roles};
 pub use linear::{Linear, Slots};
 pub use predict::{Evaluation, Predictions};
 pub use record::{Member, Progress, Record, Report, StopReason};
 pub use scorer::{Scorer, Term};
 pub use tree::{Child, Leaf, Split, Test, Tree};
-pub use weights::{Coefficient, Coefficients, Importance, importance_by_column};
+pub use weights::Weights;
 
 use crate::error::Warning;
 use crate::features::Encoder;
@@ -40,6 +44,7 @@ pub struct Model {
     /// Empty when the target is a number.
     pub(crate) classes: Vec<Label>,
     pub(crate) scorer: Scorer,
+    pub(crate) bounds: Bounds,
     pub(crate) record: Record,
 }
 

@@ -2,13 +2,13 @@
 
 use super::{Label, Labelled, Model};
 use crate::error::{Error, ErrorCode, Result, Warning};
-use crate::features::quoted_list;
 use crate::metrics::{self, Metrics};
 use crate::num::memory;
 use crate::options::ReadOptions;
 use crate::read::read_like;
 use crate::table::Table;
 use crate::task::{finish, pause};
+use crate::wording::quoted_list;
 
 /// Row-major results, and what the model could not use of the data.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,16 +57,14 @@ impl Model {
     }
 
     pub(crate) async fn raw_scores(&self, table: &Table) -> Result<Predictions> {
-        let mut warnings = Vec::new();
-        let frame = self.encoder.frame_to_score(table, &mut warnings).await?;
-        let rows = memory::collect(0..table.rows() as u32)?;
-        let offsets = self.roles.offsets(table, &rows, &self.loss, &mut warnings)?;
-        let values = self.scorer.scores(&frame, offsets.as_deref()).await?;
-        Ok(Predictions { values, warnings })
+        self.map_scores(table, self.scorer.base.len(), |scores, out| out.copy_from_slice(scores))
+            .await
     }
 
     pub(crate) async fn predictions(&self, table: &Table) -> Result<Predictions> {
-        self.linked(table, 1, &|scores, out| out[0] = self.loss.prediction(scores)).await
+        let (link, bounds) = (self.loss.link(), self.bounds);
+        self.map_scores(table, 1, |scores, out| out[0] = bounds.clamp(link.prediction(scores)))
+            .await
     }
 
     pub(crate) async fn probabilities(&self, table: &Table) -> Result<Predictions> {
@@ -75,20 +73,32 @@ impl Model {
                            or `predictRaw` with this model.";
             return Err(Error::new(ErrorCode::Unsupported, message));
         }
-        self.linked(table, self.classes.len(), &|scores, out| self.loss.probabilities(scores, out))
+        let link = self.loss.link();
+        self.map_scores(table, self.classes.len(), |scores, out| link.probabilities(scores, out))
             .await
     }
 
-    /// Turns each row's raw scores into `width` values.
-    async fn linked(&self, table: &Table, width: usize, link: &Link<'_>) -> Result<Predictions> {
-        let Predictions { values: scores, warnings } = self.raw_scores(table).await?;
-        let mut values = memory::filled(0.0, table.rows(), width)?;
-        let rows = scores.chunks(self.scorer.base.len()).zip(values.chunks_mut(width));
-        for (row, (scores, out)) in rows.enumerate() {
-            link(scores, out);
-            if row % 4096 == 4095 {
-                pause().await;
-            }
+    /// Turns each row's raw scores into `width` values. Only a block of the scores is held at once.
+    async fn map_scores(
+        &self,
+        table: &Table,
+        width: usize,
+        map: impl Fn(&[f64], &mut [f64]),
+    ) -> Result<Predictions> {
+        let mut warnings = Vec::new();
+        let frame = self.encoder.frame_to_score(table, &mut warnings).await?;
+        let rows = memory::collect(0..table.rows() as u32)?;
+        let offsets = self.roles.offsets(table, &rows, &self.loss, &mut warnings)?;
+        let mut values = memory::with_capacity(table.rows().saturating_mul(width))?;
+        for block in self.scorer.blocks(table.rows()) {
+            let scores = self.scorer.scores_of(block.clone(), &frame, offsets.as_deref()).await?;
+            values.resize(block.end * width, 0.0);
+            let outs = values[block.start * width..].chunks_mut(width);
+            scores
+                .chunks(self.scorer.base.len())
+                .zip(outs)
+                .for_each(|(scores, out)| map(scores, out));
+            pause().await;
         }
         Ok(Predictions { values, warnings })
     }
@@ -115,7 +125,8 @@ impl Model {
         warnings: &mut Vec<Warning>,
     ) -> Result<Metrics> {
         let frame = self.encoder.frame(table, Some(rows), warnings).await?;
-        let scores = self.scorer.scores(&frame, targets.offsets.as_deref()).await?;
+        let mut scores = self.scorer.scores(&frame, targets.offsets.as_deref()).await?;
+        self.bounds.clamp_all(&mut scores);
         metrics::evaluate(&self.loss, targets, &scores, &self.record.constant, positive).await
     }
 
@@ -132,5 +143,3 @@ impl Model {
         })
     }
 }
-
-type Link<'a> = dyn Fn(&[f64], &mut [f64]) + 'a;

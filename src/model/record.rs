@@ -1,13 +1,14 @@
 //! What a model remembers of its training. Prediction needs none of it.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::error::Warning;
 use crate::metrics::Metrics;
 use crate::options::TrainOptions;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub struct Record {
     pub options: TrainOptions,
     pub warnings: Vec<Warning>,
@@ -20,10 +21,25 @@ pub struct Record {
     pub constant: Vec<f64>,
     /// Each of the encoder's columns' share.
     pub importance: Vec<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub held_out: Option<Metrics>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<Report>,
+    /// The fields of a loaded record that this release could not read whole, as they were written.
+    /// They are saved again in place of what was read.
+    #[serde(skip)]
+    pub unrecognised: Map<String, Value>,
+}
+
+impl Record {
+    /// All the warnings, including those with a code that this release does not have.
+    pub fn warnings_as_written(&self) -> Value {
+        let Some(Value::Array(written)) = self.unrecognised.get("warnings") else {
+            return serde_json::to_value(&self.warnings).expect("plain data");
+        };
+        let is_warning = |item: &&Value| item["code"].is_string() && item["message"].is_string();
+        written.iter().filter(is_warning).cloned().collect()
+    }
 }
 
 /// Where training stood after an iteration.

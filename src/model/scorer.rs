@@ -3,11 +3,15 @@
 //! Whatever must decide about each kind of [`Term`] matches on it with no wildcard, so that the
 //! compiler lists those places when a kind is added.
 
+use std::ops::Range;
+
 use super::{Forest, Linear, Tree};
 use crate::error::Result;
 use crate::features::Frame;
-use crate::num::memory;
-use crate::num::vector::add_scaled;
+use crate::num::{memory, parallel};
+
+/// About how many scores are held at once where the result needs no more.
+const BLOCK_SCORES: usize = 1 << 18;
 
 /// A base score and the terms that are added to it.
 #[derive(Clone, Debug)]
@@ -31,7 +35,7 @@ impl Term {
     pub fn scaled(self, factor: f64) -> Self {
         match self {
             Self::Linear(mut linear) => {
-                linear.weights.iter_mut().for_each(|weight| *weight *= factor);
+                linear.weights.scale(factor);
                 Self::Linear(linear)
             }
             Self::Forest(forest) => {
@@ -52,11 +56,12 @@ impl Scorer {
     }
 
     /// The sum of this and a term, which joins any earlier one of its kind. A linear term comes
-    /// before the trees. Two linear terms must agree in their `means`.
+    /// before the trees. Two linear terms must agree in their `means` and `limits`.
     pub fn with(mut self, term: Term) -> Self {
+        let width = self.base.len();
         match term {
             Term::Linear(linear) => match self.linear_mut() {
-                Some(sum) => add_scaled(&mut sum.weights, 1.0, &linear.weights),
+                Some(sum) => sum.weights.add(linear.weights, width),
                 None => self.terms.insert(0, Term::Linear(linear)),
             },
             Term::Forest(forest) => {
@@ -109,11 +114,29 @@ impl Scorer {
 
     /// Row-major scores: the base plus the offset, then each term in order.
     pub async fn scores(&self, frame: &Frame<'_>, offsets: Option<&[f64]>) -> Result<Vec<f64>> {
-        let (mut scores, width) = (self.base_scores(frame.rows(), offsets)?, self.base.len());
+        self.scores_of(0..frame.rows(), frame, offsets).await
+    }
+
+    /// Ranges of rows whose scores take little memory, however many classes there are.
+    pub fn blocks(&self, rows: usize) -> impl Iterator<Item = Range<usize>> {
+        parallel::ranges(0..rows, (BLOCK_SCORES / self.base.len()).next_power_of_two())
+    }
+
+    /// The scores of some of a frame's rows. `offsets` are those of all its rows.
+    pub async fn scores_of(
+        &self,
+        rows: Range<usize>,
+        frame: &Frame<'_>,
+        offsets: Option<&[f64]>,
+    ) -> Result<Vec<f64>> {
+        let offsets = offsets.map(|offsets| &offsets[rows.clone()]);
+        let (mut scores, width) = (self.base_scores(rows.len(), offsets)?, self.base.len());
         for term in &self.terms {
             match term {
-                Term::Linear(linear) => linear.add_to(frame, &mut scores, width).await,
-                Term::Forest(forest) => forest.add_to(frame, &mut scores, width).await?,
+                Term::Linear(linear) => linear.add_to(frame, rows.start, &mut scores, width).await,
+                Term::Forest(forest) => {
+                    forest.add_to(frame, rows.start, &mut scores, width).await?
+                }
             }
         }
         Ok(scores)

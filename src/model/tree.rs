@@ -43,6 +43,20 @@ pub struct Leaf {
     pub rows: u32,
 }
 
+impl Child {
+    /// Split k is 2k, and leaf k is 2k + 1.
+    pub fn number(self) -> u32 {
+        match self {
+            Self::Split(split) => 2 * split,
+            Self::Leaf(leaf) => 2 * leaf + 1,
+        }
+    }
+
+    pub fn from_number(number: u32) -> Self {
+        if number % 2 == 1 { Self::Leaf(number / 2) } else { Self::Split(number / 2) }
+    }
+}
+
 impl Split {
     /// Has no branch on a number's side, which could not be predicted.
     #[inline(always)]

@@ -1,140 +1,134 @@
-//! What a model rests on: the importance of its columns, and a linear model's coefficients.
+//! A value for each slot of a linear term and each of a row's scores.
 
-use serde::Serialize;
+use crate::error::Result;
+use crate::num::{SparseMatrix, memory};
 
-use super::{Forest, Linear, Model, Scorer, Slots, Term};
-use crate::error::{Error, ErrorCode, Result};
-use crate::features::{Encoder, FeatureKind, FeatureName};
-use crate::num::sorted_by;
-
-/// A column's share of the trees' gain, or of the standardised weights.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Importance {
-    /// The column's name; in sparse input, the feature's.
-    pub column: String,
-    /// The shares add up to 1, unless the model is a constant.
-    pub value: f64,
+/// Methods take the number of scores as `width`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Weights {
+    /// Slot by slot.
+    Dense(Vec<f64>),
+    /// A row for each slot and a column for each score, for when most are zero. It may hold zeros.
+    /// A file takes 16 bits for a value if the low 16 bits of every one are zero.
+    Sparse(SparseMatrix),
 }
 
-/// A linear model in the file's units.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Coefficients {
-    /// One for each of a row's scores.
-    pub intercept: Vec<f64>,
-    /// In the order of the columns.
-    pub weights: Vec<Coefficient>,
-}
-
-/// The weights of one feature.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Coefficient {
-    /// Such as `age`, `city=Oslo`, `age=(missing)`, `note:late fee` or `user^ann*item^hat`.
-    pub feature: String,
-    /// One for each of a row's scores.
-    pub values: Vec<f64>,
-}
-
-impl Coefficients {
-    /// Keeps this many weights, largest first.
-    pub(crate) fn keep_largest(&mut self, count: usize) {
-        let size = |weight: &Coefficient| weight.values.iter().fold(0.0, |top, v| v.abs().max(top));
-        self.weights = sorted_by(std::mem::take(&mut self.weights), |weight| -size(weight));
-        self.weights.truncate(count);
-    }
-}
-
-impl Model {
-    /// How much each column matters, largest first.
-    pub fn importance(&self) -> Vec<Importance> {
-        let shares = self.encoder.column_names().into_iter().zip(&self.record.importance);
-        let shares = shares.map(|(column, &value)| Importance { column, value });
-        sorted_by(shares.collect(), |share| -share.value)
-    }
-
-    /// The weights of a linear model. A missing number counts as the training mean, and adds the
-    /// weight `=(missing)`, which is listed where it is not zero.
-    pub fn coefficients(&self) -> Result<Coefficients> {
-        let [Term::Linear(linear)] = &self.scorer.terms[..] else {
-            let message = "Only a linear model has coefficients, and this one has trees. Use \
-                           `importance` or `explain`, or train with the algorithm `cd`.";
-            return Err(Error::new(ErrorCode::Unsupported, message));
-        };
-        let kinds = self.encoder.kinds();
-        let mut slots = linear.weights.chunks(self.scorer.base.len());
-        let mut weights = Vec::new();
-        for (feature, FeatureName { name, levels }) in
-            self.encoder.feature_names().into_iter().enumerate()
-        {
-            let names = match kinds.get(feature) {
-                None | Some(FeatureKind::Number) => vec![name.clone()],
-                Some(_) => levels.iter().map(|level| format!("{name}={level}")).collect(),
-            };
-            let entry = |(feature, values): (String, &[f64])| Coefficient {
-                feature,
-                values: values.into(),
-            };
-            weights.extend(names.into_iter().zip(slots.by_ref()).map(entry));
-            let missing = kinds.get(feature).and_then(|_| slots.next());
-            let missing = missing.filter(|values| values.iter().any(|&value| value != 0.0));
-            weights.extend(missing.map(|values| entry((format!("{name}=(missing)"), values))));
-        }
-        Ok(Coefficients { intercept: self.scorer.base.clone(), weights })
-    }
-}
-
-/// Each column's share. In a blend, the linear part's shares count for `linear_share`.
-/// `deviations` has the standard deviation of each of its slots in the training rows.
-pub fn importance_by_column(
-    encoder: &Encoder,
-    scorer: &Scorer,
-    deviations: &[f64],
-    linear_share: f64,
-) -> Vec<f64> {
-    let columns = encoder.feature_columns();
-    let mut shares = vec![0.0; encoder.column_count()];
-    let mut add = |by_feature: Vec<f64>, share: f64| {
-        let total: f64 = by_feature.iter().sum();
-        if total > 0.0 && total.is_finite() {
-            columns
-                .iter()
-                .zip(by_feature)
-                .for_each(|(&column, part)| shares[column] += share * part / total);
-        }
-    };
-    for term in &scorer.terms {
-        let (by_feature, share) = match term {
-            Term::Linear(linear) => {
-                (standardised_weights(linear, encoder, deviations), linear_share)
+impl Weights {
+    /// Calls `visit` with the score and the weight of each of a slot's entries, in order.
+    #[inline(always)]
+    pub fn for_each(&self, slot: usize, width: usize, mut visit: impl FnMut(usize, f64)) {
+        match self {
+            Self::Dense(values) => {
+                let weights = values[slot * width..][..width].iter();
+                weights.enumerate().for_each(|(score, &weight)| visit(score, weight));
             }
-            Term::Forest(forest) => (gains(forest, columns.len()), 1.0 - linear_share),
-        };
-        add(by_feature, if scorer.terms.len() == 1 { 1.0 } else { share });
+            Self::Sparse(matrix) => {
+                let (scores, weights) = matrix.row(slot);
+                let entries = scores.iter().zip(weights);
+                entries.for_each(|(&score, &weight)| visit(score as usize, weight.into()));
+            }
+        }
     }
-    let total: f64 = shares.iter().sum();
-    shares.iter_mut().for_each(|share| *share /= total.max(f64::MIN_POSITIVE));
-    shares
+
+    /// The number of scores, given that of slots.
+    pub fn width(&self, slots: usize) -> usize {
+        match self {
+            Self::Dense(values) => values.len() / slots.max(1),
+            Self::Sparse(matrix) => matrix.columns,
+        }
+    }
+
+    /// Adds a slot's weights, times a factor, to one row's scores.
+    #[inline(always)]
+    pub fn add_to(&self, scores: &mut [f64], slot: usize, factor: f64) {
+        self.for_each(slot, scores.len(), |score, weight| scores[score] += factor * weight);
+    }
+
+    /// A slot's weight for each score.
+    pub fn of_slot(&self, slot: usize, width: usize) -> Vec<f64> {
+        let mut weights = vec![0.0; width];
+        self.for_each(slot, width, |score, weight| weights[score] = weight);
+        weights
+    }
+
+    /// Slot by slot, with the zeros.
+    pub fn to_dense(&self) -> Result<Vec<f64>> {
+        match self {
+            Self::Dense(values) => memory::collect(values.iter().copied()),
+            Self::Sparse(matrix) => {
+                let mut values = memory::filled(0.0, matrix.rows(), matrix.columns)?;
+                for (slot, out) in values.chunks_mut(matrix.columns).enumerate() {
+                    self.add_to(out, slot, 1.0);
+                }
+                Ok(values)
+            }
+        }
+    }
+
+    /// Appends slots of zeros until there are this many.
+    pub fn widen(&mut self, slots: usize, width: usize) {
+        match self {
+            Self::Dense(values) => values.resize(slots * width, 0.0),
+            Self::Sparse(matrix) => matrix.starts.resize(slots + 1, matrix.values.len() as u32),
+        }
+    }
+
+    pub fn scale(&mut self, factor: f64) {
+        match self {
+            Self::Dense(values) => values.iter_mut().for_each(|value| *value *= factor),
+            Self::Sparse(matrix) => {
+                let scaled = |value: f32| (f64::from(value) * factor) as f32;
+                matrix.values.iter_mut().for_each(|value| *value = scaled(*value));
+            }
+        }
+    }
+
+    /// Adds others of the same shape. The sum is sparse if both are.
+    pub fn add(&mut self, other: Self, width: usize) {
+        match (&mut *self, other) {
+            (Self::Dense(sum), other) => sum
+                .chunks_mut(width)
+                .enumerate()
+                .for_each(|(slot, sum)| other.add_to(sum, slot, 1.0)),
+            (Self::Sparse(own), Self::Sparse(other)) => *own = sparse_sum(own, &other),
+            (Self::Sparse(_), dense) => {
+                let sparse = std::mem::replace(self, dense);
+                self.add(sparse, width);
+            }
+        }
+    }
+
+    pub fn has_shape(&self, slots: usize, width: usize) -> bool {
+        match self {
+            Self::Dense(values) => slots.checked_mul(width) == Some(values.len()),
+            Self::Sparse(matrix) => {
+                let fits = |scores: &[u32]| {
+                    scores.is_sorted_by(|a, b| a < b)
+                        && scores.last().is_none_or(|&score| (score as usize) < width)
+                };
+                (matrix.rows(), matrix.columns) == (slots, width)
+                    && matrix.starts.is_sorted()
+                    && [matrix.indices.len(), matrix.values.len()]
+                        == [matrix.starts[slots] as usize; 2]
+                    && (0..slots).all(|slot| fits(matrix.row(slot).0))
+            }
+        }
+    }
 }
 
-fn gains(forest: &Forest, features: usize) -> Vec<f64> {
-    let mut gains = vec![0.0; features];
-    for split in forest.trees().iter().flat_map(|tree| &tree.splits) {
-        gains[split.feature as usize] += split.gain;
+fn sparse_sum(first: &SparseMatrix, second: &SparseMatrix) -> SparseMatrix {
+    let (mut sum, mut entries) = (SparseMatrix::new(first.columns), Vec::<(u32, f32)>::new());
+    for slot in 0..first.rows() {
+        entries.clear();
+        for (scores, weights) in [first.row(slot), second.row(slot)] {
+            entries.extend(scores.iter().copied().zip(weights.iter().copied()));
+        }
+        entries.sort_by_key(|&(score, _)| score);
+        for same in entries.chunk_by(|a, b| a.0 == b.0) {
+            sum.indices.push(same[0].0);
+            sum.values.push(same.iter().map(|&(_, weight)| weight).sum());
+        }
+        sum.starts.push(sum.indices.len() as u32);
     }
-    gains
-}
-
-/// For each feature, the sum of its absolute weights times the standard deviations of their terms.
-fn standardised_weights(linear: &Linear, encoder: &Encoder, deviations: &[f64]) -> Vec<f64> {
-    let slots = Slots::new(&encoder.kinds());
-    let of_slot = |slot: usize| {
-        let width = linear.weights.len() / deviations.len();
-        let weights = &linear.weights[slot * width..][..width];
-        deviations[slot] * weights.iter().map(|weight| weight.abs()).sum::<f64>()
-    };
-    let of_feature =
-        |feature: usize| (slots.first(feature)..slots.first(feature + 1)).map(of_slot).sum();
-    (0..encoder.features()).map(of_feature).collect()
+    sum
 }

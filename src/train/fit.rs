@@ -8,7 +8,7 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
 use crate::learner::{Examples, Problem};
 use crate::loss::BuiltinLoss;
-use crate::model::{Labelled, Model, Record, Report, Scorer, Slots, importance_by_column};
+use crate::model::{Bounds, Labelled, Model, Record, Report, Scorer, Slots, importance_by_column};
 use crate::options::{Family, Situation, TrainOptions};
 use crate::table::Table;
 use crate::task::pause;
@@ -90,8 +90,10 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         importance,
         held_out,
         report: report.map(|report| Report { left_out, ..report }),
+        ..Record::default()
     };
-    Ok(Model { encoder, roles: job.roles, loss, classes: job.classes, scorer, record })
+    let bounds = Bounds::default();
+    Ok(Model { encoder, roles: job.roles, loss, classes: job.classes, scorer, bounds, record })
 }
 
 /// The standard deviation of each slot of a model's linear part, which its importance needs.
@@ -140,7 +142,7 @@ fn widened(scorer: &Scorer, frame: &Frame) -> Scorer {
     let (mut scorer, width) = (scorer.clone(), scorer.base.len());
     if let Some(linear) = scorer.linear_mut() {
         let slots = Slots::new(frame.kinds()).first(frame.features());
-        linear.weights.resize(slots * width, 0.0);
+        linear.weights.widen(slots, width);
     }
     scorer
 }

@@ -107,13 +107,13 @@ test("a saved model opens from any container, however many are open", async () =
 });
 
 test("a damaged or newer model is refused by both loaders", async () => {
-  const text = new TextDecoder().decode(await model.save());
-  const bytes = (string) => new TextEncoder().encode(string);
+  const text = Buffer.from(await model.save()).toString("latin1");
+  const bytes = (string) => Buffer.from(string, "latin1");
   for (const load of [loadModel, loadPredictor]) {
     await refused(load(bytes(text.slice(0, -20))), "damagedModel");
     await refused(load(bytes(text.replace("Bergen", "Bergem"))), "damagedModel");
     await refused(load(new Uint8Array()), "damagedModel");
-    await refused(load(bytes(text.replace('"version":1', '"version":99'))), "newerModel");
+    await refused(load(bytes(text.replace(/"version":\d+/, '"version":99'))), "newerModel");
     await refused(load("model.tabfit"), "invalidSource");
   }
 });

@@ -5,6 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { loadModel, train } from "tabfit";
 import { customers } from "../support/data.js";
+import { headerOf } from "../support/model-file.js";
 
 const samples = new URL("../samples/", import.meta.url);
 const read = (name) => readFileSync(new URL(name, samples));
@@ -12,13 +13,8 @@ const names = readdirSync(samples, { recursive: true }).filter((name) => name.en
 
 test("the current format version has samples", async () => {
   const model = await train(customers(20), { target: "churned", algorithm: "cd" });
-  const versionOf = (bytes) => JSON.parse(new TextDecoder().decode(bytes)).version;
-  assert.ok(
-    names
-      .map(read)
-      .map(versionOf)
-      .includes(versionOf(await model.save())),
-  );
+  const versions = names.map((name) => headerOf(read(name)).version);
+  assert.ok(versions.includes(headerOf(await model.save()).version));
 });
 
 for (const name of names) {

@@ -4,6 +4,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { train } from "tabfit";
 import { customers, toCsv } from "../support/data.js";
+import { headerOf } from "../support/model-file.js";
 
 const people = (count, seed) =>
   customers(count, seed).map((row, at) => ({
@@ -38,7 +39,7 @@ for (const [kind, [write, options]] of Object.entries(KINDS)) {
   const model = await train(write(people(150, 1)), { ...options, seed: 1 });
   const saved = await model.save();
   if (!folder) {
-    folder = new URL(`v${JSON.parse(new TextDecoder().decode(saved)).version}/`, import.meta.url);
+    folder = new URL(`v${headerOf(saved).version}/`, import.meta.url);
     // It throws if the folder exists, since a released sample must never change.
     mkdirSync(folder);
   }

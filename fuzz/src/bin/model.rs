@@ -8,13 +8,12 @@ use tabfit::{ExportFormat, Model, ReadOptions};
 
 fuzz_target!(|file: &[u8]| {
     let _ = Model::load(file);
-    let Ok(Value::Object(mut parts)) = serde_json::from_slice(file) else { return };
-    let Some(stored) = parts.remove("model") else { return };
-    let Ok(model) = Model::load(seal(&stored).as_bytes()) else { return };
+    let Some((header, arrays)) = parts(file) else { return };
+    let Ok(model) = Model::load(&seal(header.clone(), arrays)) else { return };
 
     let _ = (model.importance(), model.coefficients());
     let _ = (model.export(ExportFormat::Lightgbm), model.export(ExportFormat::Onnx));
-    for rows in [&table_for(&stored), "1 0:1 2:-3 9:2\n0 1:1\n", "1 |user a b:2 |item c\n0 | 1\n"] {
+    for rows in [&table_for(header.get("model").unwrap_or(&header)), "1 0:1 2:-3 9:2\n0 1:1\n", "1 |user a b:2 |item c\n0 | 1\n"] {
         let Ok(table) = model.read(rows.as_bytes(), &ReadOptions::default()) else { continue };
         let _ = (model.predict(&table), model.predict_proba(&table));
         let _ = (model.evaluate(&table, None), model.explain(&table));
@@ -22,10 +21,26 @@ fuzz_target!(|file: &[u8]| {
     let _ = model.save();
 });
 
-fn seal(model: &Value) -> String {
-    let model = model.to_string();
-    let checksum = crc32fast::hash(model.as_bytes());
-    format!(r#"{{"format":"tabfit","version":1,"checksum":{checksum},"model":{model}}}"#)
+/// The first line, which is all of a file in format 1, and the arrays after it.
+fn parts(file: &[u8]) -> Option<(Value, &[u8])> {
+    let mut lines = file.splitn(2, |&byte| byte == b'\n');
+    let header = serde_json::from_slice(lines.next()?).ok().filter(Value::is_object)?;
+    Some((header, lines.next().unwrap_or_default()))
+}
+
+/// The file with a right checksum.
+fn seal(mut header: Value, arrays: &[u8]) -> Vec<u8> {
+    let start = |version: u32, checked: &[u8]| {
+        let checksum = crc32fast::hash(checked);
+        format!(r#"{{"format":"tabfit","version":{version},"checksum":{checksum}"#)
+    };
+    if let Some(model) = header.get("model").map(Value::to_string) {
+        return format!(r#"{},"model":{model}}}"#, start(1, model.as_bytes())).into();
+    }
+    let fields = header.as_object_mut().expect("`parts` gives an object");
+    fields.retain(|key, _| !["format", "version", "checksum"].contains(&key.as_str()));
+    let rest = [format!(",{}\n", &header.to_string()[1..]).as_bytes(), arrays].concat();
+    [start(2, &rest).as_bytes(), &rest].concat()
 }
 
 /// CSV text with the model's columns, each with cells of every type.
@@ -37,22 +52,29 @@ fn table_for(model: &Value) -> String {
     format!("{}\n{}\n", header.join(","), rows.join("\n"))
 }
 
-// Changed bytes are seldom still JSON, so most edits change one value instead.
+// Changed bytes are seldom still JSON, so most edits change one value of the header, or one byte
+// of the arrays.
 fuzz_mutator!(|file: &mut [u8], size: usize, room: usize, seed: u32| {
     let mut state = u64::from(seed);
     let mut below = |bound: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) as usize % bound
     };
-    let parsed = serde_json::from_slice::<Value>(&file[..size]).ok().filter(|_| below(8) > 0);
-    let Some(mut whole) = parsed else { return fuzzer_mutate(file, size, room) };
-    let donor = pick(&mut whole, &mut below).clone();
-    edit(pick(&mut whole, &mut below), donor, &mut below);
-    let edited = whole.to_string();
+    let parsed = parts(&file[..size]).filter(|_| below(8) > 0);
+    let Some((mut header, arrays)) = parsed else { return fuzzer_mutate(file, size, room) };
+    let mut arrays = arrays.to_vec();
+    if !arrays.is_empty() && below(2) == 0 {
+        let at = below(arrays.len());
+        arrays[at] = [arrays[at] ^ 1 << below(8), 0, 0xff][below(3)];
+    } else {
+        let donor = pick(&mut header, &mut below).clone();
+        edit(pick(&mut header, &mut below), donor, &mut below);
+    }
+    let edited = [header.to_string().as_bytes(), b"\n", &arrays].concat();
     if edited.len() > room {
         return fuzzer_mutate(file, size, room);
     }
-    file[..edited.len()].copy_from_slice(edited.as_bytes());
+    file[..edited.len()].copy_from_slice(&edited);
     edited.len()
 });
 

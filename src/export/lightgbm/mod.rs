@@ -11,7 +11,7 @@ use self::categories::Categories;
 use super::columns::{Column, Kind};
 use super::{idle_tree, names, refusal};
 use crate::error::{Error, Result};
-use crate::loss::BuiltinLoss;
+use crate::loss::LightgbmObjective;
 use crate::model::{Model, Term};
 use crate::options::{Algorithm, ExportFormat::Lightgbm};
 
@@ -101,19 +101,11 @@ fn objective(model: &Model) -> Result<(String, String)> {
     if let Some(offset) = &model.roles.offset {
         return Err(offset_refusal(&offset.name));
     }
-    let (objective, alpha) = match model.loss {
-        BuiltinLoss::Squared => ("regression".to_owned(), None),
-        BuiltinLoss::Logistic => ("binary sigmoid:1".to_owned(), None),
-        BuiltinLoss::Softmax { classes } => (format!("multiclass num_class:{classes}"), None),
-        BuiltinLoss::Poisson => ("poisson".to_owned(), None),
-        BuiltinLoss::Huber { delta } => ("huber".to_owned(), Some(delta)),
-        BuiltinLoss::Quantile { level } => ("quantile".to_owned(), Some(level)),
-        BuiltinLoss::Hinge => return Err(refusal(Lightgbm, "the hinge loss", "Export to ONNX.")),
-    };
-    Ok((
-        objective,
-        alpha.map_or_else(String::new, |alpha| format!("[alpha: {}]\n", Value::from(alpha))),
-    ))
+    let LightgbmObjective { name, parameter } = model.loss.lightgbm().ok_or_else(|| {
+        refusal(Lightgbm, &format!("the {} loss", model.loss.name()), "Export to ONNX.")
+    })?;
+    let line = |(name, value): (&str, f64)| format!("[{name}: {}]\n", Value::from(value));
+    Ok((name, parameter.map(line).unwrap_or_default()))
 }
 
 fn feature_names(features: &[Feature], sparse_width: Option<usize>) -> Result<Vec<String>> {

@@ -3,6 +3,7 @@
 use super::Features;
 use super::graph::Graph;
 use super::proto::{Element, Tensor};
+use crate::error::Result;
 use crate::features::FeatureKind;
 use crate::model::{Linear, Slots};
 
@@ -13,9 +14,10 @@ pub fn terms(
     linear: &Linear,
     kinds: &[FeatureKind],
     width: usize,
-) -> Vec<String> {
+) -> Result<Vec<String>> {
     let slots = Slots::new(kinds);
-    let weights = |first: usize, last: usize| &linear.weights[first * width..(last + 1) * width];
+    let all = linear.weights.to_dense()?;
+    let weights = |first: usize, last: usize| &all[first * width..(last + 1) * width];
     let mut terms = Vec::new();
     // A category's rows in these two matrices stay zero.
     let mut slopes = vec![0.0; features.codes.len() * width];
@@ -39,11 +41,20 @@ pub fn terms(
     means.resize(features.codes.len(), 0.0);
     let means = graph.constant(Tensor::doubles(&means));
     let missing = graph.apply("IsNaN", &[&features.matrix]);
-    let filled = graph.apply("Where", &[&missing, &means, &features.matrix]);
+    let mut numbers = features.matrix.clone();
+    if !linear.limits.is_empty() {
+        for (operator, side, none) in [("Max", 0, f64::MIN), ("Min", 1, f64::MAX)] {
+            let mut limits: Vec<f64> = linear.limits.iter().map(|limits| limits[side]).collect();
+            limits.resize(features.codes.len(), none);
+            let limits = graph.constant(Tensor::doubles(&limits));
+            numbers = graph.apply(operator, &[&numbers, &limits]);
+        }
+    }
+    let filled = graph.apply("Where", &[&missing, &means, &numbers]);
     let indicators = graph.cast(&missing, Element::Double);
     for (factors, weights) in [(filled, slopes), (indicators, when_missing)] {
         let weights = graph.constant(Tensor::matrix(&weights, width));
         terms.push(graph.apply("MatMul", &[&factors, &weights]));
     }
-    terms
+    Ok(terms)
 }

@@ -13,13 +13,14 @@ use super::columns::{Column, Kind, other_spellings};
 use super::{names, refusal};
 use crate::error::Result;
 use crate::limits::MAX_COLUMNS;
-use crate::loss::BuiltinLoss;
-use crate::model::{Label, Model, Term};
+use crate::loss::Link;
+use crate::model::{Bounds, Label, Model, Term};
 use crate::options::ExportFormat::Onnx;
 
 const LABEL: &str = "label";
 const PROBABILITIES: &str = "probabilities";
 const VALUE: &str = "value";
+const DOUBLE: i32 = Element::Double as i32;
 
 /// The graph's values that hold the features.
 struct Features {
@@ -41,7 +42,7 @@ pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
 
     let mut graph = Graph::new(&inputs);
     let features = features(&mut graph, columns, &inputs);
-    let mut scores = scores(&mut graph, model, columns, &features);
+    let mut scores = scores(&mut graph, model, columns, &features)?;
     if let Some(offset) = inputs.get(columns.len()) {
         graph.input(offset, Element::Double);
         scores = graph.apply("Add", &[&scores, offset]);
@@ -111,14 +112,23 @@ fn code_of(graph: &mut Graph, input: &str, levels: &[String], yes_no: bool) -> S
 }
 
 /// Rows x scores, without the offset.
-fn scores(graph: &mut Graph, model: &Model, columns: &[Column], features: &Features) -> String {
+fn scores(
+    graph: &mut Graph,
+    model: &Model,
+    columns: &[Column],
+    features: &Features,
+) -> Result<String> {
     let (scorer, width) = (&model.scorer, model.scorer.base.len());
     let mut terms = Vec::new();
     for term in &scorer.terms {
         match term {
-            Term::Linear(weights) => {
-                terms.extend(linear::terms(graph, features, weights, &model.encoder.kinds(), width))
-            }
+            Term::Linear(weights) => terms.extend(linear::terms(
+                graph,
+                features,
+                weights,
+                &model.encoder.kinds(),
+                width,
+            )?),
             Term::Forest(forest) => {
                 terms.push(trees::scores(graph, &features.matrix, forest.trees(), columns, width))
             }
@@ -129,22 +139,37 @@ fn scores(graph: &mut Graph, model: &Model, columns: &[Column], features: &Featu
         terms.push(trees::scores(graph, &features.matrix, &[], columns, width));
     }
     let base = graph.constant(Tensor::doubles(&scorer.base));
-    terms.iter().fold(base, |sum, term| graph.apply("Add", &[&sum, term]))
+    Ok(terms.iter().fold(base, |sum, term| graph.apply("Add", &[&sum, term])))
 }
 
-fn outputs(graph: &mut Graph, model: &Model, mut scores: String) {
-    const DOUBLE: i32 = Element::Double as i32;
-    if model.classes.is_empty() {
-        if model.loss == BuiltinLoss::Poisson {
-            scores = graph.apply("Exp", &[&scores]);
+fn outputs(graph: &mut Graph, model: &Model, scores: String) {
+    match model.loss.link() {
+        Link::Identity => number_output(graph, model.bounds, scores),
+        Link::Log => {
+            let value = graph.apply("Exp", &[&scores]);
+            number_output(graph, model.bounds, value);
         }
-        return graph.output(VALUE, &scores, DOUBLE, Some(1));
+        Link::Logit | Link::Margin => {
+            // One score for two classes is the last one's, against zero for the first.
+            let spread = graph.constant(Tensor::matrix(&[0.0, 1.0], 2));
+            let scores = graph.apply("MatMul", &[&scores, &spread]);
+            class_outputs(graph, model, scores);
+        }
+        Link::Softmax => class_outputs(graph, model, scores),
     }
-    if !matches!(model.loss, BuiltinLoss::Softmax { .. }) {
-        // One score for two classes is the last one's, against zero for the first.
-        let spread = graph.constant(Tensor::matrix(&[0.0, 1.0], 2));
-        scores = graph.apply("MatMul", &[&scores, &spread]);
+}
+
+fn number_output(graph: &mut Graph, bounds: Bounds, mut value: String) {
+    for (operator, bound) in [("Max", bounds.low), ("Min", bounds.high)] {
+        if bound.is_finite() {
+            let bound = graph.constant(Tensor::doubles(&[bound]));
+            value = graph.apply(operator, &[&value, &bound]);
+        }
     }
+    graph.output(VALUE, &value, DOUBLE, Some(1));
+}
+
+fn class_outputs(graph: &mut Graph, model: &Model, scores: String) {
     let by_row = vec![Attribute::integer("axis", 1), Attribute::integer("keepdims", 0)];
     let best = graph.apply_with("ArgMax", &[&scores], by_row);
     let classes = class_tensor(&model.classes);

@@ -10,7 +10,7 @@ use super::statistics::{Moments, Summary, hypot, shares, summarise};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::loss::Targets;
-use crate::model::{Linear, Scorer, Slots, Term};
+use crate::model::{Linear, Scorer, Slots, Term, Weights};
 use crate::num::vector::add_scaled;
 use crate::num::{SparseMatrix, memory};
 
@@ -167,8 +167,8 @@ impl Scaling {
 
         let has_weight = |slot: usize| {
             options.init.is_some_and(|init| {
-                let width = init.weights.len() / slot_count;
-                init.weights[slot * width..][..width].iter().any(|&weight| weight != 0.0)
+                let width = init.weights.width(slot_count);
+                init.weights.of_slot(slot, width).iter().any(|&weight| weight != 0.0)
             })
         };
         for (feature, summary) in summaries.iter().enumerate() {
@@ -202,7 +202,7 @@ impl Scaling {
         intercept.copy_from_slice(&model.base);
         let Some(linear) = model.linear() else { return };
         for (column, weights) in self.columns.iter().zip(weights.chunks_mut(width)) {
-            let given = &linear.weights[column.slot * width..][..width];
+            let given = &linear.weights.of_slot(column.slot, width);
             add_scaled(intercept, column.centre, given);
             if column.scale.is_finite() {
                 add_scaled(weights, column.scale, given);
@@ -213,7 +213,7 @@ impl Scaling {
     /// A model of zeros, for [`Self::export`] to fill.
     pub fn empty_model(&self, width: usize) -> Result<Scorer> {
         let weights = memory::filled(0.0, self.slots, width)?;
-        let linear = Linear { means: self.fills.clone(), weights };
+        let linear = Linear::dense(self.fills.clone(), weights);
         Ok(Scorer::constant(vec![0.0; width]).with(Term::Linear(linear)))
     }
 
@@ -223,9 +223,11 @@ impl Scaling {
         let (weights, intercept) = weights.split_at(self.columns.len() * width);
         let Scorer { base, terms } = model;
         base.copy_from_slice(intercept);
-        let [Term::Linear(linear)] = &mut terms[..] else { return };
+        let [Term::Linear(Linear { weights: Weights::Dense(all), .. })] = &mut terms[..] else {
+            return;
+        };
         for (column, weights) in self.columns.iter().zip(weights.chunks(width)) {
-            let out = &mut linear.weights[column.slot * width..][..width];
+            let out = &mut all[column.slot * width..][..width];
             out.iter_mut()
                 .zip(weights)
                 .for_each(|(out, weight)| *out = weight / column.scale + 0.0);

@@ -4,7 +4,6 @@ use super::Layout;
 use crate::features::{FeatureKind, Frame};
 use crate::model::{Linear, Slots};
 use crate::num::parallel;
-use crate::task::pause;
 
 /// Values of the result that a thread takes on at once.
 const TASK_VALUES: usize = 1 << 16;
@@ -19,24 +18,27 @@ pub async fn add(
 ) {
     let (kinds, width) = (frame.kinds(), layout.width());
     let slots = Slots::new(kinds);
-    let weights = |slot: usize| &linear.weights[slot * layout.scores..][..layout.scores];
     let is_value =
         |feature, slot| kinds[feature] == FeatureKind::Number && slot == slots.first(feature);
     for feature in (0..kinds.len()).filter(|&feature| kinds[feature] == FeatureKind::Number) {
-        for (base, weight) in base.iter_mut().zip(weights(slots.first(feature))) {
-            *base += weight * linear.means[feature];
-        }
+        linear.weights.add_to(base, slots.first(feature), linear.means[feature]);
     }
     let add_row = |row: usize, values: &mut [f64]| {
         let mut add = |feature: usize, slot: usize, factor: f64| {
-            let values = values[layout.column_of[feature]..].iter_mut().step_by(layout.columns);
-            values.zip(weights(slot)).for_each(|(value, weight)| *value += factor * weight);
+            linear.weights.for_each(slot, layout.scores, |score, weight| {
+                values[score * layout.columns + layout.column_of[feature]] += factor * weight;
+            });
         };
         for (feature, &kind) in kinds.iter().enumerate() {
-            linear.terms(&slots, (feature, kind), frame.value(feature, row), |slot, factor| {
-                let centre = if is_value(feature, slot) { linear.means[feature] } else { 0.0 };
-                add(feature, slot, factor - centre);
-            });
+            linear.for_each_slot(
+                &slots,
+                (feature, kind),
+                frame.value(feature, row),
+                |slot, factor| {
+                    let centre = if is_value(feature, slot) { linear.means[feature] } else { 0.0 };
+                    add(feature, slot, factor - centre);
+                },
+            );
         }
         let (indices, entries) = frame.sparse().map_or((&[][..], &[][..]), |rows| rows.row(row));
         for (&index, &entry) in indices.iter().zip(entries) {
@@ -45,12 +47,11 @@ pub async fn add(
         }
     };
     let task = (TASK_VALUES / width).clamp(1, 256);
-    let slice = task * 2 * parallel::threads();
-    for (values, start) in values.chunks_mut(slice * width).zip((0..).step_by(slice)) {
-        parallel::for_chunks(values, task * width, |at, values| {
-            let rows = values.chunks_mut(width).zip(start + at / width..);
-            rows.for_each(|(values, row)| add_row(row, values));
-        });
-        pause().await;
-    }
+    let entries = frame.sparse().map_or(0, |sparse| sparse.values.len() / frame.rows().max(1));
+    let cost = task * (kinds.len() + entries + 1) * (layout.scores + 10);
+    let tasks = values.chunks_mut(task * width).enumerate();
+    parallel::paced(tasks, cost, |(index, values)| {
+        values.chunks_mut(width).zip(index * task..).for_each(|(values, row)| add_row(row, values));
+    })
+    .await;
 }

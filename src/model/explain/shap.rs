@@ -10,6 +10,10 @@
 //!
 //! The integrand is a polynomial, so quadrature is exact. Products are shared down the tree and
 //! their sums up it, and all factors are positive, so deep trees lose no precision.
+//!
+//! The values are the path-dependent ones of Lundberg et al. 2020, "From local explanations to global
+//! understanding with explainable AI for trees". The integral is Owen 1972, "Multilinear extensions
+//! of games", and the two sweeps follow Yu et al. 2022, "Linear TreeShap".
 
 use std::array::from_fn;
 
@@ -18,7 +22,6 @@ use super::quadrature::gauss_legendre;
 use crate::features::Frame;
 use crate::model::{Child, Split, Tree};
 use crate::num::parallel;
-use crate::task::pause;
 
 /// Points of the quadrature in one sweep: enough for paths with twice as many features.
 const LANES: usize = 8;
@@ -26,6 +29,7 @@ const LANES: usize = 8;
 const BLOCK: usize = u64::BITS as usize;
 /// Splits times rows that a thread takes on at once.
 const TASK_WORK: usize = 1 << 16;
+const NANOSECONDS_A_SPLIT: usize = 40;
 
 type Lanes = [f64; LANES];
 
@@ -75,14 +79,14 @@ struct Step {
 
 /// How a row stands to the edges of one feature, down to and with a given one.
 #[derive(Clone, Copy, PartialEq)]
-enum Course {
+enum Path {
     Follows,
     LeavesHere,
     LeftEarlier,
 }
 
 impl Edge {
-    /// The step for each [`Course`]. It takes back the earlier edge's, so only the last one counts.
+    /// The step for each [`Path`]. It takes back the earlier edge's, so only the last one counts.
     fn steps(&self, points: &[(f64, f64)]) -> [Step; 3] {
         [(1.0, 1.0), (1.0, 0.0), (0.0, 0.0)].map(|(followed, follows)| {
             let mut step = Step { factor: [0.0; LANES], credit: [0.0; LANES] };
@@ -139,36 +143,34 @@ struct Sweep<'a> {
 struct Scratch {
     /// For each split, a bit for each row of the block that goes right.
     rightward: Vec<u64>,
-    courses: Vec<Course>,
+    paths: Vec<Path>,
     /// For each split: going down, the product; coming up, its sum over the leaves, by their values.
     products: Vec<Lanes>,
 }
 
 impl Sweep<'_> {
     async fn add_to(&self, values: &mut [f64]) {
+        if values.is_empty() {
+            return;
+        }
         let (splits, width) = (self.tree.splits.len(), self.layout.width());
         let rows_a_task = (TASK_WORK / splits).min(self.frame.rows().div_ceil(parallel::threads()));
         let task = rows_a_task.max(16) * width;
         let scratch = Scratch {
             rightward: vec![0; splits],
-            courses: vec![Course::Follows; 2 * splits],
+            paths: vec![Path::Follows; 2 * splits],
             products: vec![[0.0; LANES]; splits],
         };
         let mut scratches = vec![scratch; parallel::threads().min(values.len().div_ceil(task))];
-        let mut tasks = values.chunks_mut(task).zip((0..).step_by(task / width)).peekable();
-        while tasks.peek().is_some() {
-            parallel::for_each(
-                scratches.iter_mut().zip(&mut tasks),
-                |(scratch, (values, start))| {
-                    for (block, start) in
-                        values.chunks_mut(BLOCK * width).zip((start..).step_by(BLOCK))
-                    {
-                        self.add_block(start, block, scratch);
-                    }
-                },
-            );
-            pause().await;
-        }
+        let tasks = values.chunks_mut(task).enumerate();
+        let cost = NANOSECONDS_A_SPLIT * splits * (task / width);
+        parallel::paced_with(&mut scratches, tasks, cost, |scratch, (index, values)| {
+            let start = index * (task / width);
+            for (block, start) in values.chunks_mut(BLOCK * width).zip((start..).step_by(BLOCK)) {
+                self.add_block(start, block, scratch);
+            }
+        })
+        .await;
     }
 
     fn add_block(&self, start: usize, values: &mut [f64], scratch: &mut Scratch) {
@@ -184,28 +186,28 @@ impl Sweep<'_> {
     }
 
     #[inline(always)]
-    fn descend(&self, row: usize, Scratch { rightward, courses, products }: &mut Scratch) {
+    fn descend(&self, row: usize, Scratch { rightward, paths, products }: &mut Scratch) {
         products[0] = [1.0; LANES];
         for (index, edge) in self.edges.iter().enumerate() {
             let taken = (rightward[index / 2] >> row) & 1 == (index % 2) as u64;
-            courses[index] = match edge.earlier {
-                Some(earlier) if courses[earlier] != Course::Follows => Course::LeftEarlier,
-                _ if taken => Course::Follows,
-                _ => Course::LeavesHere,
+            paths[index] = match edge.earlier {
+                Some(earlier) if paths[earlier] != Path::Follows => Path::LeftEarlier,
+                _ if taken => Path::Follows,
+                _ => Path::LeavesHere,
             };
             if let Child::Split(below) = edge.child {
-                let factor = &self.steps[index][courses[index] as usize].factor;
+                let factor = &self.steps[index][paths[index] as usize].factor;
                 products[below as usize] = from_fn(|lane| products[index / 2][lane] * factor[lane]);
             }
         }
     }
 
     #[inline(always)]
-    fn ascend(&self, values: &mut [f64], Scratch { courses, products, .. }: &mut Scratch) {
+    fn ascend(&self, values: &mut [f64], Scratch { paths, products, .. }: &mut Scratch) {
         for (index, split) in self.tree.splits.iter().enumerate().rev() {
             let (mut total, mut earned) = ([0.0; LANES], [0.0; LANES]);
             for edge in [2 * index, 2 * index + 1] {
-                let Step { factor, credit } = &self.steps[edge][courses[edge] as usize];
+                let Step { factor, credit } = &self.steps[edge][paths[edge] as usize];
                 let below: Lanes = match self.edges[edge].child {
                     Child::Split(below) => products[below as usize],
                     Child::Leaf(leaf) => {

@@ -158,7 +158,7 @@ fn linear_terms_count_from_the_mean() {
     ];
     // The number, its blank, the two levels and their blank; the second score is the first negated.
     let weights = [2.0, 0.25, 5.0, 7.0, 9.0].iter().flat_map(|&weight| [weight, -weight]).collect();
-    let linear = Linear { means: vec![10.0, 0.0], weights };
+    let linear = Linear::dense(vec![10.0, 0.0], weights);
     let scorer = Scorer::constant(vec![1.0, 3.0]).with(Term::Linear(linear));
     let (base, values) = explained(&scorer, &Frame::of(&dense, None, 2));
     assert_eq!(base, [21.0, -17.0]);

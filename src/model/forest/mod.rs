@@ -48,9 +48,16 @@ impl Forest {
         self.trees
     }
 
-    /// Adds every tree, in order, to row-major scores that are `width` a row.
-    pub async fn add_to(&self, frame: &Frame<'_>, scores: &mut [f64], width: usize) -> Result<()> {
-        if self.trees.is_empty() || frame.rows() == 0 {
+    /// Adds every tree, in order, to the scores of the rows from `first` on, which are `width` a row.
+    pub async fn add_to(
+        &self,
+        frame: &Frame<'_>,
+        first: usize,
+        scores: &mut [f64],
+        width: usize,
+    ) -> Result<()> {
+        let all_rows = scores.len() / width;
+        if self.trees.is_empty() || all_rows == 0 {
             return Ok(());
         }
         let used = self.used.get_or_init(|| Used::new(&self.trees));
@@ -58,15 +65,15 @@ impl Forest {
         // Very large forests get shorter tiles, to bound both their memory and the time to a pause.
         let rows =
             ((1 << 22) / (8 * columns + used.splits)).clamp(LANES, TILE_ROWS) / LANES * LANES;
-        let rows = if frame.rows() < LANES { frame.rows() } else { rows };
+        let rows = if all_rows < LANES { all_rows } else { rows };
         let mut tiles = Vec::new();
-        for _ in 0..parallel::threads().min(frame.rows().div_ceil(rows)) {
+        for _ in 0..parallel::threads().min(all_rows.div_ceil(rows)) {
             tiles.push(Tile { used, rows, values: memory::filled(0.0, columns, rows)? });
         }
         let cost = rows * (columns + 10 * self.trees.len() + used.splits / 4);
         let chunks = scores.chunks_mut(rows * width).enumerate();
         parallel::paced_with(&mut tiles, chunks, cost, |tile, (index, scores)| {
-            let (start, count) = (index * rows, scores.len() / width);
+            let (start, count) = (first + index * rows, scores.len() / width);
             tile.fill(frame, start, count);
             if rows < LANES {
                 tile.add_to_few(&self.trees, scores, width);

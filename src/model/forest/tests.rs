@@ -58,7 +58,7 @@ fn tiles_give_the_bits_of_a_walk_down_each_tree() {
             }
         }
         let mut scores = vec![0.5; rows * 2];
-        task::finish(forest.add_to(&Frame::of(&dense, Some(sparse), rows), &mut scores, 2))
+        task::finish(forest.add_to(&Frame::of(&dense, Some(sparse), rows), 0, &mut scores, 2))
             .unwrap();
         assert_eq!(scores, expected);
     }

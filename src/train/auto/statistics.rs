@@ -169,7 +169,8 @@ impl Statistics {
         let slots = Slots::new(&self.kinds);
         let mut means = vec![0.0; self.kinds.len()];
         let mut weights = memory::filled(0.0, slots.first(self.kinds.len()), width)?;
-        let mut rest = &of_view.weights[..];
+        let of_slots = of_view.weights.to_dense()?;
+        let mut rest = &of_slots[..];
         for (&feature, &mean) in self.kept.iter().zip(&of_view.means) {
             let own = &mut weights[slots.first(feature) * width..slots.first(feature + 1) * width];
             own.copy_from_slice(&rest[..own.len()]);
@@ -185,7 +186,7 @@ impl Statistics {
         }
         memory::reserve(&mut weights, rest.len())?;
         weights.extend(rest);
-        Ok(Linear { means, weights })
+        Ok(Linear::dense(means, weights))
     }
 }
 

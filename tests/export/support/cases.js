@@ -115,8 +115,10 @@ export async function onThresholds() {
     return { time, change, y: (at % 20) ** 2 + 30 * change };
   });
   const model = await fit(rows, { algorithm: "gbdt", iterations: 20, minLeafRows: 1 });
-  const { trees } = JSON.parse(new TextDecoder().decode(await model.save())).model;
-  const thresholds = [...new Set(trees.flatMap((tree) => tree.thresholds))];
+  const lines = new TextDecoder()
+    .decode(await model.export("lightgbm"))
+    .match(/(?<=^threshold=).+/gm);
+  const thresholds = [...new Set(lines.flatMap((line) => line.split(" ").map(Number)))];
   assert.ok(thresholds.length > 20);
   const values = thresholds.flatMap((at) => [at, beside(at, 1), at && beside(at, -1)]);
   const probes = [0, ...values].map((value) => ({ time: value, change: value }));

@@ -1,0 +1,102 @@
+//! Whether a model from outside holds together, so that using it cannot read out of range or walk
+//! without end. Its numbers are finite already: each reader refuses any other.
+
+use super::{Bounds, Child, Linear, Model, Slots, Term, Test, Tree};
+use crate::features::FeatureKind;
+use crate::limits::{MAX_CLASSES, MAX_LEAVES};
+use crate::loss::{Link, Loss};
+
+/// What is wrong, in words that can follow a colon.
+type Fault = &'static str;
+
+impl Model {
+    /// Checks all that prediction uses.
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        let Self { encoder, loss, classes, scorer, bounds, .. } = self;
+        require(encoder.is_sound(), "its columns do not fit together")?;
+        let fits = loss.has_valid_parameters()
+            && loss.classes().is_none_or(|count| (2..=MAX_CLASSES).contains(&count))
+            && loss.classes().unwrap_or(0) == classes.len()
+            && loss.scores() == scorer.base.len();
+        require(fits, "its loss does not fit its classes")?;
+        let fits = *bounds == Bounds::default()
+            || loss.link() == Link::Identity && bounds.low <= bounds.high;
+        require(fits, "its bounds do not fit its loss")?;
+
+        let shape =
+            Shape { kinds: encoder.kinds(), features: encoder.features(), width: loss.scores() };
+        for term in &scorer.terms {
+            match term {
+                Term::Linear(linear) => {
+                    require(shape.fits_linear(linear), "its weights do not fit its columns")?
+                }
+                Term::Forest(forest) => {
+                    let fits = forest.trees().iter().all(|tree| shape.fits_tree(tree));
+                    require(fits, "one of its trees is broken")?
+                }
+            }
+        }
+        let in_order = matches!(scorer.terms[..], [] | [_] | [Term::Linear(_), Term::Forest(_)]);
+        require(in_order, "its terms are out of order")
+    }
+
+    pub(crate) fn check_record(&self) -> Result<(), Fault> {
+        let fits = self.record.constant.len() == self.scorer.base.len()
+            && self.record.importance.len() == self.encoder.column_count();
+        require(fits, "its record of training does not fit it")
+    }
+}
+
+fn require(holds: bool, fault: Fault) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err(fault) }
+}
+
+/// What every term must fit.
+struct Shape {
+    kinds: Vec<FeatureKind>,
+    features: usize,
+    width: usize,
+}
+
+impl Shape {
+    fn fits_linear(&self, Linear { means, limits, weights }: &Linear) -> bool {
+        means.len() == self.kinds.len()
+            && (limits.is_empty() || limits.len() == self.kinds.len())
+            && limits.iter().all(|[low, high]| low <= high)
+            && weights.has_shape(Slots::new(&self.kinds).first(self.features), self.width)
+    }
+
+    fn fits_tree(&self, Tree { score, splits, leaves }: &Tree) -> bool {
+        let rows = leaves.iter().try_fold(0u32, |sum, leaf| sum.checked_add(leaf.rows));
+        let fits = (*score as usize) < self.width
+            && leaves.len() == splits.len() + 1
+            && leaves.len() <= MAX_LEAVES
+            && leaves.iter().all(|leaf| leaf.rows > 0)
+            && rows.is_some();
+        // Each node but the root is the child of one split, which comes before it.
+        let mut has_parent = vec![false; 2 * leaves.len()];
+        let mut adopts = |parent: usize, child: Child| {
+            let in_range = match child {
+                Child::Split(split) => (parent + 1..splits.len()).contains(&(split as usize)),
+                Child::Leaf(leaf) => (leaf as usize) < leaves.len(),
+            };
+            in_range && !std::mem::replace(&mut has_parent[child.number() as usize], true)
+        };
+        fits && splits.iter().enumerate().all(|(index, split)| {
+            self.fits_test(split.feature as usize, &split.test)
+                && adopts(index, split.left)
+                && adopts(index, split.right)
+        })
+    }
+
+    fn fits_test(&self, feature: usize, test: &Test) -> bool {
+        match (self.kinds.get(feature), test) {
+            (Some(&FeatureKind::Category { levels }), Test::OneOf(codes)) => {
+                codes.is_sorted_by(|a, b| a < b)
+                    && codes.last().is_none_or(|&code| (code as usize) < levels)
+            }
+            (Some(FeatureKind::Category { .. }), _) | (_, Test::OneOf(_)) => false,
+            (_, Test::AtMost(_)) => feature < self.features,
+        }
+    }
+}

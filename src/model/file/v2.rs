@@ -1,0 +1,182 @@
+//! Format 2: one line of JSON, and then the raw arrays that it lists.
+//!
+//! The header holds the live types as serde writes them, so a new field with a default needs nothing
+//! here. For a new array, `put` it under a name in [`write`], and take it by that name in [`read`].
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::arrays::{Entry, Reader, Writer};
+use super::damage::damaged;
+use super::{forest, record};
+use crate::error::Result;
+use crate::features::{Encoder, Encoding, Inputs, Vocabulary};
+use crate::loss::BuiltinLoss;
+use crate::model::{Bounds, Label, Linear, Model, Record, Roles, Scorer, Term, Weights};
+use crate::num::SparseMatrix;
+
+#[derive(Serialize, Deserialize)]
+struct Header<'a> {
+    encoder: Encoder,
+    roles: Cow<'a, Roles>,
+    loss: BuiltinLoss,
+    classes: Cow<'a, [Label]>,
+    base: Cow<'a, [f64]>,
+    /// The least and the greatest prediction, where there are any.
+    bounds: [Option<f64>; 2],
+    terms: Vec<TermHeader>,
+    #[serde(borrow)]
+    record: &'a RawValue,
+    arrays: Vec<Entry>,
+}
+
+/// The arrays of term `k` have names that start with `terms/k`.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum TermHeader {
+    Linear { sparse: bool },
+    Forest {},
+}
+
+/// The header, and the bytes of the arrays.
+pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
+    let Model { encoder, roles, loss, classes, scorer, bounds, record } = model;
+    let (mut encoder, mut arrays) = (encoder.clone(), Writer::default());
+    for (name, vocabulary, rarity) in vocabularies(&mut encoder) {
+        arrays.put(&format!("{name}/ids"), &vocabulary.replace_ids(Vec::new()))?;
+        if let Some(rarity) = rarity {
+            arrays.put(&format!("{name}/rarity"), &std::mem::take(rarity))?;
+        }
+    }
+    let mut terms = Vec::new();
+    for (index, term) in scorer.terms.iter().enumerate() {
+        let name = format!("terms/{index}");
+        terms.push(match term {
+            Term::Linear(linear) => write_linear(linear, &name, &mut arrays)?,
+            Term::Forest(trees) => {
+                forest::write(trees, &name, &mut arrays)?;
+                TermHeader::Forest {}
+            }
+        });
+    }
+    let record = to_raw_value(&record::write(record, &mut arrays)?).expect("plain data");
+    let header = Header {
+        encoder,
+        roles: Cow::Borrowed(roles),
+        loss: *loss,
+        classes: classes.into(),
+        base: (&scorer.base).into(),
+        bounds: [bounds.low, bounds.high].map(|bound| bound.is_finite().then_some(bound)),
+        terms,
+        record: &record,
+        arrays: arrays.entries,
+    };
+    Ok((serde_json::to_vec(&header).expect("plain data"), arrays.bytes))
+}
+
+pub fn read(file: &[u8]) -> Result<Model> {
+    let (model, record, mut arrays) = read_without_record(file)?;
+    Ok(Model { record: record::read(record, &mut arrays)?, ..model })
+}
+
+/// The model, with what is left to read its record from.
+pub fn read_without_record(file: &[u8]) -> Result<(Model, &RawValue, Reader<'_>)> {
+    let end = memchr::memchr(b'\n', file).ok_or_else(|| damaged("its header has no end"))?;
+    let Header { mut encoder, roles, loss, classes, base, bounds, terms, record, arrays } =
+        serde_json::from_slice(&file[..end]).map_err(damaged)?;
+    let mut arrays = Reader::new(arrays, &file[end + 1..])?;
+    for (name, vocabulary, rarity) in vocabularies(&mut encoder) {
+        vocabulary.replace_ids(arrays.integers(&format!("{name}/ids"))?);
+        if let Some(rarity) = rarity {
+            *rarity = arrays.singles(&format!("{name}/rarity"))?;
+        }
+    }
+    let mut scorer = Scorer::constant(base.into_owned());
+    for (index, term) in terms.into_iter().enumerate() {
+        let name = format!("terms/{index}");
+        scorer.terms.push(match term {
+            TermHeader::Linear { sparse } => {
+                Term::Linear(read_linear(&name, sparse, scorer.base.len(), &mut arrays)?)
+            }
+            TermHeader::Forest {} => Term::Forest(forest::read(&name, &mut arrays)?),
+        });
+    }
+    let [low, high] = bounds;
+    let model = Model {
+        encoder,
+        roles: roles.into_owned(),
+        loss,
+        classes: classes.into_owned(),
+        scorer,
+        bounds: Bounds {
+            low: low.unwrap_or(f64::NEG_INFINITY),
+            high: high.unwrap_or(f64::INFINITY),
+        },
+        record: Record::default(),
+    };
+    Ok((model, record, arrays))
+}
+
+/// The parts of an encoder that go into arrays: each vocabulary's ids, and for text its rarities.
+fn vocabularies(encoder: &mut Encoder) -> Vec<(String, &mut Vocabulary, Option<&mut Vec<f32>>)> {
+    let inputs = match &mut encoder.inputs {
+        Inputs::Columns(inputs) => inputs,
+        Inputs::Sparse(vocabulary) => return vec![("encoder".into(), vocabulary, None)],
+        Inputs::Hashed(hashing) => return vec![("encoder".into(), &mut hashing.vocabulary, None)],
+    };
+    let texts = inputs.iter_mut().enumerate().filter_map(|(index, input)| {
+        let Encoding::Text(text) = &mut input.encoding else { return None };
+        Some((format!("encoder/{index}"), &mut text.vocabulary, Some(&mut text.rarity)))
+    });
+    texts.collect()
+}
+
+fn write_linear(linear: &Linear, name: &str, arrays: &mut Writer) -> Result<TermHeader> {
+    let Linear { means, limits, weights } = linear;
+    arrays.put(&format!("{name}/means"), means)?;
+    arrays.put(&format!("{name}/limits"), limits.as_flattened())?;
+    let sparse = write_weights(weights, &format!("{name}/weights"), arrays)?;
+    Ok(TermHeader::Linear { sparse })
+}
+
+fn read_linear(name: &str, sparse: bool, width: usize, arrays: &mut Reader) -> Result<Linear> {
+    Ok(Linear {
+        means: arrays.doubles(&format!("{name}/means"))?,
+        limits: arrays.doubles(&format!("{name}/limits"))?.as_chunks().0.to_vec(),
+        weights: read_weights(&format!("{name}/weights"), sparse, width, arrays)?,
+    })
+}
+
+/// Returns whether they are sparse, which the header must remember.
+fn write_weights(weights: &Weights, name: &str, arrays: &mut Writer) -> Result<bool> {
+    match weights {
+        Weights::Dense(values) => arrays.put(name, values).map(|()| false),
+        Weights::Sparse(matrix) => {
+            let counts: Vec<u32> = matrix.starts.windows(2).map(|ends| ends[1] - ends[0]).collect();
+            arrays.put(&format!("{name}/counts"), &counts)?;
+            arrays.put(&format!("{name}/scores"), &matrix.indices)?;
+            arrays.put(name, &matrix.values).map(|()| true)
+        }
+    }
+}
+
+fn read_weights(name: &str, sparse: bool, width: usize, arrays: &mut Reader) -> Result<Weights> {
+    if !sparse {
+        return arrays.doubles(name).map(Weights::Dense);
+    }
+    let mut starts = arrays.integers(&format!("{name}/counts"))?;
+    let mut end = 0u32;
+    for start in &mut starts {
+        (*start, end) = (end, end.saturating_add(*start));
+    }
+    starts.push(end);
+    let indices = arrays.integers(&format!("{name}/scores"))?;
+    Ok(Weights::Sparse(SparseMatrix {
+        columns: width,
+        starts,
+        indices,
+        values: arrays.singles(name)?,
+    }))
+}
