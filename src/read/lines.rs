@@ -159,8 +159,13 @@ impl Lines {
         let unfinished = self.buffer.len() - (whole - end);
         if unfinished > MAX_LINE_BYTES {
             let remedy = "Is this a text file with one row a line?";
-            let what = format!("Line {}", self.line);
-            return Err(limits::exceeded(&what, MAX_LINE_BYTES, "bytes", remedy).at_line(self.line));
+            // Before a line without an end there may be short ones that wait for more to be seen.
+            let whole = whole - (start + used.bytes);
+            let is_endless = self.buffer.len() - whole > unfinished / 2;
+            let line =
+                if is_endless { place(&self.buffer[..whole], self.line).0 } else { self.line };
+            let what = format!("Line {line}");
+            return Err(limits::exceeded(&what, MAX_LINE_BYTES, "bytes", remedy).at_line(line));
         }
         // What is left is looked at again, so the steps grow with it.
         let step = self.buffer.len().max(BATCH_BYTES).min(MAX_LINE_BYTES + 1 - unfinished);

@@ -116,6 +116,7 @@ impl Table {
             },
             header_rows: self.settled_options().header_rows.filter(|&rows| rows > 1),
             weighted_labels: self.weighted_labels(),
+            single_quotes: self.dialect.as_ref().is_some_and(|dialect| dialect.single_quotes),
         }
     }
 

@@ -17,7 +17,8 @@ pub enum Origin {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dialect {
     pub separator: Separator,
-    pub quote: u8,
+    /// Cells may stand in single quotes, as well as in double ones.
+    pub single_quotes: bool,
 }
 
 /// What stands between two cells.
@@ -33,7 +34,12 @@ pub enum Separator {
 impl Dialect {
     /// Cells between this byte, in double quotes where they need them.
     pub fn new(delimiter: u8) -> Self {
-        Self { separator: Separator::Byte(delimiter), quote: b'"' }
+        Self { separator: Separator::Byte(delimiter), single_quotes: false }
+    }
+
+    #[inline(always)]
+    pub fn is_quote(&self, byte: u8) -> bool {
+        byte == b'"' || (byte == b'\'' && self.single_quotes)
     }
 
     /// The separator as the `delimiter` option gives it.
@@ -63,6 +69,15 @@ impl Places {
         let before = self.jumps.partition_point(|&(from, _)| from <= row);
         let &(from, line) = self.jumps.get(before.checked_sub(1)?)?;
         Some(line + (row - from) as u64)
+    }
+
+    /// The places of some of the rows, which then follow each other.
+    pub fn of_rows(&self, rows: &[usize]) -> Self {
+        let mut places = Self::default();
+        for (new, &old) in rows.iter().enumerate() {
+            self.line(old).into_iter().for_each(|line| places.note(new, line));
+        }
+        places
     }
 
     /// Such as "line 7", or "row 7" where there are no lines.

@@ -25,6 +25,9 @@ pub struct Schema {
     /// The least and the greatest label, if LibSVM lines started with `label:weight`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub weighted_labels: Option<[f64; 2]>,
+    /// Cells stood in single quotes, which are thus no part of their text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub single_quotes: bool,
 }
 
 /// How one column was read.

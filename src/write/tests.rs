@@ -51,6 +51,12 @@ fn rows_and_predictions_stay_in_step() {
     assert_eq!(annotated(totals, numbers(&[7.0, 8.0, 9.0])).0, "a,n,y\nx,1,7\nz,2,8\nw,4,9\n");
     assert_eq!(annotated("1 |a x\n0 |a z\n", numbers(&[7.0, 8.0])).0, "y\n7\n8\n");
 
+    let aligned = "town      n\nNew York  1\nOslo\nRio       3\n";
+    let expected = "town,n,y\nNew York,1,7\nOslo,,8\nRio,3,9\n";
+    assert_eq!(annotated(aligned, numbers(&[7.0, 8.0, 9.0])).0, expected);
+    let gaps = "a,b\n1,2\n,\n3\n,\n";
+    assert_eq!(annotated(gaps, numbers(&[7.0, 8.0, 9.0])).0, "a,b,y\n1,2,7\n,,8\n3,,9\n");
+
     let long: String = (0..100_000).map(|row| format!("{row},\"two\nlines\"\n")).collect();
     let rows: Vec<f64> = (0..100_000).map(f64::from).collect();
     let again = table(&annotated(&long, numbers(&rows)).0);

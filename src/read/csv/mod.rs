@@ -4,30 +4,32 @@
 //! of columns take their cells in the order of the rows.
 
 mod block;
-mod header;
+mod cell;
 mod layout;
 mod record;
 mod reread;
-mod sample;
+mod rows;
 mod skipped;
-mod titles;
 mod totals;
 
 pub use layout::given_delimiter;
 pub use reread::Rereader;
 
-use block::{Block, Fault, Noted};
+use block::Block;
+use cell::BadQuote;
 use layout::{Found, Layout};
-use record::BadQuote;
+use rows::{Fault, Oddities};
+use totals::Totals;
 
 use super::draft::{Draft, Given, Typing, check_width};
 use super::infer::{Source, infer};
 use super::lines::{Batch, Extent};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::limits::MAX_CELL_BYTES;
+use crate::limits::{self, MAX_CELL_BYTES};
 use crate::num::{memory, parallel};
-use crate::options::{Format, ReadOptions};
-use crate::table::{Body, Dialect, Origin, Places, Table};
+use crate::options::{Decimal, Format, ReadOptions};
+use crate::table::{Body, Origin, Places, Separator, Table};
+use crate::wording::quote;
 
 const BLOCK_BYTES: usize = 48 << 10;
 
@@ -38,11 +40,7 @@ pub struct CsvReader {
     /// Kept between batches for their memory.
     blocks: Vec<Block>,
     places: Places,
-    padded: Noted,
-    skipped: Vec<u64>,
-    empty: Noted,
-    /// How many rows come before the first empty one.
-    rows_before_empty: usize,
+    oddities: Oddities,
     /// The lines of notes below the table.
     notes: u32,
     warnings: Vec<Warning>,
@@ -61,10 +59,7 @@ impl CsvReader {
             drafts,
             blocks: Vec::new(),
             places: Places::default(),
-            padded: Noted::default(),
-            skipped: Vec::new(),
-            empty: Noted::default(),
-            rows_before_empty: 0,
+            oddities: Oddities::default(),
             notes: 0,
             warnings,
         };
@@ -81,10 +76,10 @@ impl CsvReader {
     }
 
     pub fn read(&mut self, batch: &Batch, given: &Given) -> Result<Extent> {
-        let Layout { delimiter, least_width, .. } = self.layout;
+        let Layout { dialect, least_width, skipped, .. } = &self.layout;
         if batch.is_last
             && given.options.skip_footer.is_none()
-            && let Some((start, notes)) = skipped::notes_below(batch.text, delimiter, least_width)
+            && let Some((start, notes)) = skipped.notes_below(batch.text, dialect, *least_width)
         {
             let message = format!(
                 "The table is taken to end above line {}, and the notes from there on were passed \
@@ -112,10 +107,13 @@ impl CsvReader {
                 let rest = used.bytes..range.end;
                 self.blocks[count].split(batch.text, rest, &self.layout, &self.drafts);
             }
-            self.note(count, rows, batch.line + used.lines);
-            let block = &self.blocks[count];
+            let (block, line) = (&self.blocks[count].rows, batch.line + used.lines);
+            for &(row, offset) in &block.jumps {
+                self.places.note(rows + row as usize, line + u64::from(offset));
+            }
+            self.oddities.add(&block.oddities, rows, line);
             used = Extent { bytes: block.range.end, lines: used.lines + u64::from(block.lines) };
-            (rows, count) = (rows + block.cells.len() / self.layout.width, count + 1);
+            (rows, count) = (rows + block.count, count + 1);
             match block.fault {
                 None => {}
                 Some(Fault::Quote(BadQuote::Unclosed(opens)))
@@ -123,10 +121,7 @@ impl CsvReader {
                 {
                     break;
                 }
-                Some(Fault::Quote(quote)) => return Err(quote.error(batch)),
-                Some(Fault::Ragged { cells }) => {
-                    return Err(self.ragged(cells, batch.line + used.lines));
-                }
+                Some(fault) => return Err(self.error(fault, batch, batch.line + used.lines)),
             }
         }
         if rows >= u32::MAX as usize {
@@ -134,20 +129,6 @@ impl CsvReader {
         }
         self.take_cells(batch.text, count)?;
         Ok(used)
-    }
-
-    /// Notes where the rows of a block are, given its first row and line.
-    fn note(&mut self, block: usize, first_row: usize, first_line: u64) {
-        let block = &self.blocks[block];
-        for &(row, line) in &block.jumps {
-            self.places.note(first_row + row as usize, first_line + u64::from(line));
-        }
-        if self.empty.count == 0 {
-            self.rows_before_empty = first_row + block.rows_before_empty;
-        }
-        self.padded.add(block.padded, first_line);
-        self.skipped.extend(block.skipped.iter().map(|&line| first_line + u64::from(line)));
-        self.empty.add(block.empty, first_line);
     }
 
     fn take_cells(&mut self, text: &str, blocks: usize) -> Result<()> {
@@ -164,101 +145,111 @@ impl CsvReader {
         results.into_iter().collect()
     }
 
-    fn ragged(&self, cells: usize, line: u64) -> Error {
-        let Layout { least_width, width, has_header, delimiter, .. } = self.layout;
-        if let Err(too_wide) = check_width(cells) {
-            return too_wide.at_line(line);
-        }
-        let expected = if cells < least_width { least_width } else { width };
-        let model = if has_header { "the header" } else { "the first row" };
-        let is_first_row = has_header && line == self.layout.lines_above + 2;
-        let (remedy, option) = if cells == expected + 1 && is_first_row {
-            let remedy = "If the rows start with their names, as R writes them, add a separator at \
-                          the start of the header. Otherwise put quotes around cells that hold the \
-                          separator, or set `delimiter`";
-            (remedy.to_owned(), "delimiter")
-        } else if cells > expected {
-            let delimiter = char::from(delimiter).escape_default();
-            let remedy = format!(
-                "Put quotes around cells that hold \"{delimiter}\", set `delimiter`, or pass over \
-                 titles with `skipRows`"
-            );
-            (remedy, "delimiter")
-        } else {
-            let remedy = "Give missing values empty cells, or pass over notes with `skipRows` or \
-                          `skipFooter`";
-            (remedy.to_owned(), "skipFooter")
+    /// The error for the row on `line`.
+    fn error(&self, fault: Fault, batch: &Batch, line: u64) -> Error {
+        let too_long = |line: u64, remedy: &str| {
+            let what = format!("A cell on line {line}");
+            limits::exceeded(&what, MAX_CELL_BYTES, "bytes", remedy).at_line(line)
         };
+        match fault {
+            Fault::Quote(BadQuote::Unclosed(opens)) if !batch.is_last => {
+                too_long(batch.place(opens).0, "Does it lack its closing quote?")
+            }
+            Fault::Quote(quote) => quote.error(batch),
+            Fault::LongCell { position } => {
+                let name = &self.drafts[position].spec.name;
+                too_long(line, &format!("Shorten it, in column {}.", quote(name))).in_column(name)
+            }
+            Fault::Ragged { cells } => {
+                check_width(cells).err().unwrap_or_else(|| self.ragged(cells, line)).at_line(line)
+            }
+        }
+    }
+
+    fn ragged(&self, cells: usize, line: u64) -> Error {
+        let Layout { least_width, width, header_rows, lines_above, ref dialect, .. } = self.layout;
+        let expected = if cells < least_width { least_width } else { width };
+        let model = if header_rows > 0 { "the header" } else { "the first row" };
+        let is_first_row = header_rows > 0 && line == lines_above + 2;
+        let remedy = match dialect.separator {
+            Separator::Aligned(_) | Separator::Spaces(_) => {
+                "Keep the columns aligned, put quotes around cells that hold spaces and write NA \
+                 for missing values, or pass over notes with `skipFooter`"
+                    .to_owned()
+            }
+            Separator::Byte(_) if cells == expected + 1 && is_first_row => {
+                "If the rows start with their names, as R writes them, add a separator at the \
+                 start of the header. Otherwise put quotes around cells that hold the separator, \
+                 or set `delimiter`"
+                    .to_owned()
+            }
+            Separator::Byte(delimiter) if cells > expected => format!(
+                "Put quotes around cells that hold \"{}\", set `delimiter`, or pass over titles \
+                 with `skipRows`",
+                char::from(delimiter).escape_default()
+            ),
+            Separator::Byte(_) => {
+                "Set `delimiter` to what stands between the rows' cells, or pass \
+                                   over titles with `skipRows`"
+                    .to_owned()
+            }
+        };
+        let option = if dialect.delimiter() == b' ' { "skipFooter" } else { "delimiter" };
         let noun = if cells == 1 { "cell" } else { "cells" };
         let message =
             format!("Line {line} has {cells} {noun}, but {model} has {expected}. {remedy}.");
-        Error::new(ErrorCode::RaggedRow, message).at_line(line).settled_by(option)
+        Error::new(ErrorCode::RaggedRow, message).settled_by(option)
     }
 
-    fn row_warnings(&mut self) {
-        let (rows, Noted { count: padded, first: line }) = (self.rows(), self.padded);
-        if padded > 0 && padded < rows {
-            let message = format!(
-                "{padded} of the {rows} rows, first on line {line}, end with more separators than \
-                 there are columns. If a cell there holds the separator, put it in quotes."
-            );
-            self.warnings.push(Warning::new(WarningCode::Ambiguous, message));
-        }
-        if let Some(line) = self.skipped.first() {
-            let skipped = self.skipped.len();
-            let message = format!(
-                "Comments, drawn lines or repeats of the header were passed over among the rows: \
-                 {skipped} in all, first on line {line}."
-            );
-            self.warnings.push(Warning::new(WarningCode::SkippedRows, message));
-        }
-        let Noted { count: empty, first: line } = self.empty;
-        if empty > 0 && self.rows_before_empty < rows {
-            let message = format!(
-                "Rows without any value were passed over: {empty} in all, first on line {line}. \
-                 To keep such a row, write \"\" in one of its cells."
-            );
-            self.warnings.push(Warning::new(WarningCode::SkippedRows, message));
-        }
-    }
-
-    pub async fn finish(mut self, given: &Given) -> Result<Table> {
-        self.blocks = Vec::new();
-        if self.rows() == 0 {
+    pub async fn finish(self, given: &Given) -> Result<Table> {
+        let Self { layout, mut drafts, blocks, mut places, oddities, mut warnings, notes } = self;
+        drop(blocks);
+        if oddities.filled_rows == 0 {
             let message = "The file has a header but no rows. If its one line is data, set \
                            `header` to false.";
             return Err(Error::new(ErrorCode::EmptyData, message).settled_by("header"));
         }
-        self.row_warnings();
-        let Self { layout, mut drafts, places, mut warnings, notes, .. } = self;
+        warnings.extend(oddities.warnings());
+        drafts.iter_mut().try_for_each(|draft| draft.cells.resize(oddities.filled_rows))?;
         let from_separator = |draft: &mut Draft| {
             draft.cells.is_blank() && matches!(draft.typing, Typing::Contents | Typing::Unneeded)
         };
         while drafts.len() > layout.least_width && drafts.pop_if(from_separator).is_some() {}
 
-        let mut options = ReadOptions {
+        let delimiter = layout.dialect.delimiter();
+        let totals = if given.options.skip_footer == Some(0) {
+            Totals::default()
+        } else {
+            let usual_mark = if delimiter == b';' { Decimal::Comma } else { Decimal::Point };
+            Totals::find(&drafts, given.options.decimal.unwrap_or(usual_mark)).await
+        };
+        // A model's results must stay in step with the rows, so for it they are only marked.
+        let (mut kept_totals, mut footer) = (Vec::new(), notes);
+        if given.like.is_some() {
+            kept_totals = totals.rows();
+        } else {
+            warnings.extend(totals.warnings(&drafts, &places));
+            footer += totals.remove(&mut drafts, &mut places).await? as u32;
+        }
+        let options = ReadOptions {
             format: Some(Format::Csv),
-            delimiter: Some(char::from(layout.delimiter).into()),
-            header: Some(layout.has_header),
+            delimiter: Some(char::from(delimiter).into()),
+            header: Some(layout.header_rows > 0),
+            header_rows: given
+                .options
+                .header_rows
+                .or(Some(layout.header_rows).filter(|&rows| rows > 1)),
             skip_rows: Some(layout.lines_above as u32),
+            skip_footer: given.options.skip_footer.or(Some(footer).filter(|&lines| lines > 0)),
             ..given.options.clone()
         };
-        let (rows_read, mut totals) = (drafts[0].cells.len(), None);
-        if options.skip_footer.is_none() {
-            totals = totals::take_labelled(&mut drafts, &places).await?;
-        }
         let rows = drafts[0].cells.len();
-        let source =
-            Source { options: &options, places: &places, delimiter: Some(layout.delimiter) };
+        let source = Source { options: &options, places: &places, delimiter: Some(delimiter) };
         let columns = infer(drafts, &source, &mut warnings).await?;
-        if options.skip_footer.is_none() && totals.is_none() {
-            totals = totals::find_unlabelled(&columns, rows, &places).await;
+        if given.options.skip_footer.is_none() && given.like.is_none() && totals.is_empty() {
+            warnings.extend(totals::find_unlabelled(&columns, rows, &places).await);
         }
-        warnings.extend(totals);
-        let below = notes + (rows_read - rows) as u32;
-        options.skip_footer = options.skip_footer.or((below > 0).then_some(below));
-        let origin = Origin::File(Box::new(options));
-        let dialect = Some(Dialect::new(layout.delimiter));
-        Ok(Table { warnings, places, dialect, ..Table::new(rows, Body::Columns(columns), origin) })
+        let table = Table::new(rows, Body::Columns(columns), Origin::File(Box::new(options)));
+        Ok(Table { warnings, places, dialect: Some(layout.dialect), totals: kept_totals, ..table })
     }
 }

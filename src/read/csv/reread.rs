@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::record::{self, BadQuote, Span};
+use super::cell::{BadQuote, Span};
+use super::record;
 use crate::error::Result;
 use crate::read::lines::{Batch, Extent, Lines, next_line};
 use crate::table::{Dialect, Places, Table};
@@ -54,12 +55,11 @@ impl Rows {
                 continue;
             }
             spans.clear();
-            let record =
-                match record::split(batch.text, used.bytes, self.dialect.delimiter(), &mut spans) {
-                    Ok(record) => record,
-                    Err(BadQuote::Unclosed(_)) if !batch.is_last => break,
-                    Err(quote) => return Err(quote.error(batch)),
-                };
+            let record = match record::split(batch.text, used.bytes, &self.dialect, &mut spans) {
+                Ok(record) => record,
+                Err(BadQuote::Unclosed(_)) if !batch.is_last => break,
+                Err(quote) => return Err(quote.error(batch)),
+            };
             spans.resize(self.width, Span::default());
             cells.clear();
             cells.extend(spans.iter().map(|span| span.text(batch.text)));

@@ -143,24 +143,6 @@ fn names_become_distinct_and_are_otherwise_kept() {
 }
 
 #[test]
-fn a_totals_row_is_named_and_can_be_settled() {
-    let text = format!("{CLEAN}Total,71.5,2850\n");
-    assert_clean(&text, &[SkippedRows]);
-    assert_warns(&table(&text), SkippedRows, Some("skipFooter"), "line 5");
-    for (skip, rows) in [(0, 4), (1, 3)] {
-        let settled = table_with(&text, json!({ "skipFooter": skip }));
-        assert_eq!((settled.rows(), codes(&settled)), (rows, vec![]));
-    }
-    for last in ["Total,3,4", "Yhteensä,71.5,2850"] {
-        let kept = table(&format!("{CLEAN}{last}\n"));
-        assert_eq!(kept.rows(), 4);
-        assert_warns(&kept, Ambiguous, Some("skipFooter"), "line 5");
-    }
-    assert_eq!(codes(&table("firm,n\nTotal,1\nShell,2\nTotal,3\n")), []);
-    assert_eq!(codes(&table("n\n1\n2\n3\n")), []);
-}
-
-#[test]
 fn a_footer_of_any_shape_can_be_skipped() {
     let text = format!("{CLEAN}\nSource: \"the\" city\n(3 rows)\n\n");
     assert_eq!(cells(&table_with(&text, json!({ "skipFooter": 2 }))), cells(&table(CLEAN)));
@@ -180,6 +162,7 @@ fn lines_that_are_not_rows_are_passed_over_with_a_warning() {
         format!("{header}\n{}", rows.replacen('\n', "\n# checked, twice\n", 1)),
         format!("{header}\n{}", rows.replacen('\n', &format!("\n\u{feff}{header}\r\n"), 1)),
         format!("{CLEAN}(3 rows)\n"),
+        format!("{CLEAN}Source: the city\n"),
         format!("{CLEAN}\nSource: the city, 2024\nDraft\n\n"),
         format!("{CLEAN},,\n\"Rents are net, per month\",,\n"),
     ] {
@@ -205,4 +188,155 @@ fn quotes_that_are_not_doubled_are_read_where_nothing_else_fits() {
     assert_eq!(column(&table(&text), 1), json!(["say \"hi\" now", "12\"", "C:\\", "x"]));
     assert_eq!(cells(&table("a,n\n\"3\" pipe\",1\n")), json!([["3\" pipe", 1]]));
     assert_eq!(cells(&table("a\tn\n\"Hi,\" I said\t1\n")), json!([["\"Hi,\" I said", 1]]));
+}
+
+fn like(text: &str, training: &str) -> Table {
+    crate::read::read_like(text.as_bytes(), &Default::default(), Some(&table(training).schema()))
+        .unwrap()
+}
+
+/// Thirty rows, with the cells that `row` gives for each number.
+fn rows_of(row: impl Fn(usize) -> String) -> String {
+    (0..30).map(|number| row(number) + "\n").collect()
+}
+
+#[test]
+fn an_empty_row_is_a_row_unless_it_ends_the_table() {
+    let expected = json!([[null, null], [1, 1], [null, null], [3, 1]]);
+    for text in
+        ["a,b\n,\n1,1\n , \n\n3,1\n,\n,,,\n", "a\tb\n\t\n1\t1\n\t\n3\t1\n\t\n", ",\n1,1\n,\n3,1\n"]
+    {
+        assert_eq!(
+            (cells(&table(text)), codes(&table(text))),
+            (expected.clone(), vec![]),
+            "{text:?}"
+        );
+    }
+    assert_eq!(like("a,b\n1,1\n,\n3,1\n", "a,b,y\n1,2,3\n").rows(), 3);
+    assert_eq!(like("a,b,c\nSan Jose,1,2\n,,\nNew York,,\n", "a,b,c\nx,1,2\n").rows(), 3);
+}
+
+#[test]
+fn commas_in_titles_and_names_do_not_choose_the_separator() {
+    let body = rows_of(|n| format!("{};{n},25", ["Graz", "Linz"][n % 2]));
+    for title in ["", "Sales\n", "Sales, March\n", "Sales, March, net\nDraft, unchecked\n"] {
+        for name in ["Sum", "Sum, EUR", "Sum, net, EUR"] {
+            let table = table(&format!("{title}Town;{name}\n{body}"));
+            assert_eq!(names(&table), ["Town", name], "{title:?}");
+            assert_eq!((table.rows(), &cells(&table)[3]), (30, &json!(["Linz", 3.25])));
+        }
+    }
+    assert_eq!(names(&table("id,list\n1,2;3;4\n2,5;6;7\n")), ["id", "list"]);
+    assert_eq!(names(&table("name,list\nx,1;2\ny,3;4\n")), ["name", "list"]);
+}
+
+#[test]
+fn a_padded_title_goes_even_above_a_table_of_words() {
+    let body = rows_of(|n| format!("{},{},w{n}", ["red", "blue"][n % 2], ["a", "b", "c"][n % 3]));
+    for title in ["Visits,,\n", ",Our visits,\n", "Visits,,\nBy team,,\n", "Owner:,Ada,\n"] {
+        let table = table(&format!("{title}team,host,code\n{body}"));
+        assert_eq!((names(&table), table.rows()), (vec!["team", "host", "code"], 30), "{title:?}");
+    }
+    assert_eq!(names(&table("Visits,,\nteam,host,code\nred,a,x\n")), ["team", "host", "code"]);
+}
+
+#[test]
+fn a_header_of_several_rows_names_the_columns() {
+    let ticks = rows_of(|n| {
+        format!("{n},{},{},{}", ["Tea", ""][n % 2], ["Milk", "", ""][n % 3], ["No", "Yes"][n % 2])
+    });
+    let numbers = rows_of(|n| format!("r{n},{n}.5,7,{n},8"));
+    for (header, body, expected) in [
+        ("id,Drinks,,Fed?\n,Tea,Milk,Answer\n", &ticks, "id|Drinks Tea|Drinks Milk|Fed? Answer"),
+        (",Size,,Age,\nid,min,max,min,max\n", &numbers, "id|Size min|Size max|Age min|Age max"),
+        ("id,In,,Out,\n,2020,2021,2020,2021\n", &numbers, "id|In 2020|In 2021|Out 2020|Out 2021"),
+        (",A,A,B,B\n,x,y,x,y\nid,,,,\n", &numbers, "id|A x|A y|B x|B y"),
+        ("id,a,b,c,d\n,kg,kg,m,s\n", &numbers, "id|a|b|c|d"),
+    ] {
+        let text = format!("{header}{body}");
+        let found = table(&text);
+        assert_eq!((names(&found).join("|").as_str(), found.rows()), (expected, 30));
+        assert_warns(&found, Ambiguous, Some("headerRows"), "Lines 1 to");
+        let settled = table_with(&text, json!(found.settled_options()));
+        assert_eq!((names(&settled), codes(&settled)), (names(&found), vec![]));
+        let one = like(&format!("{header}{}\n", body.lines().next().unwrap()), &text);
+        assert_eq!((names(&one), one.rows()), (names(&found), 1), "{header:?}");
+    }
+    let units = format!("id,a,b,c,d\n,kg,kg,m,s\n{numbers}");
+    assert_eq!(table_with(&units, json!({ "headerRows": 1 })).rows(), 31);
+    assert_eq!(like(&units, &format!("id,a,b,c,d\n{numbers}")).rows(), 31);
+}
+
+#[test]
+fn row_names_as_r_writes_them_are_a_first_column() {
+    for text in [
+        "\"size\" \"kind\"\n\"p\" 1.5 \"a b\"\n\"q\" 2 \"c\"\n",
+        "\"size\",\"kind\"\n\"p\",1.5,\"a b\"\n\"q\",2,\"c\"\n",
+        "size\tkind\np\t1.5\ta b\nq\t2\tc\n",
+        "size,kind\np,1.5,a b\nq,2,c\n",
+        "  size  kind\np  1.5   a b\nq    2     c\n",
+    ] {
+        let table = table(text);
+        assert_eq!(names(&table), ["unnamed_0", "size", "kind"], "{text:?}");
+        assert_eq!(cells(&table), json!([["p", 1.5, "a b"], ["q", 2, "c"]]), "{text:?}");
+    }
+    for text in ["item,price\nfig,1,50\nkiwi,2,25\n", "name,age\nLee, Al,30\nKay, Jo,41\n"] {
+        assert_eq!(refusal(text).code(), crate::ErrorCode::RaggedRow, "{text:?}");
+    }
+}
+
+#[test]
+fn cells_left_off_the_end_of_a_row_are_missing() {
+    let body =
+        rows_of(|n| if n == 4 { "i4;1,5;1;sale".into() } else { format!("i{n};1,5;{}", n % 3) });
+    for title in ["", "Stock;March\n"] {
+        let table = table(&format!("{title}item;price;left;note\n{body}"));
+        assert_eq!(names(&table), ["item", "price", "left", "note"]);
+        assert_eq!(
+            cells(&table).as_array().unwrap()[3..5],
+            [json!(["i3", 1.5, 0, null]), json!(["i4", 1.5, 1, "sale"])]
+        );
+        assert!(table.warnings.iter().any(|warning| warning.message.contains("29 in all")));
+    }
+    let last = table("town,a,b\nSan Jose,1,2\n#N/A,3\nNew York\n");
+    assert_eq!(column(&last, 1), json!([1, 3, null]));
+    assert_warns(&last, Ambiguous, None, "2 in all, first on line 3");
+}
+
+#[test]
+fn single_quotes_hold_cells_where_the_file_uses_them_so() {
+    let text = "'name','n'\n'Lee, Al',1\n'O''Neil',2\n'O\\'Hara',3\n'O'Dea',4\n\"O'Shea\",5\n";
+    assert_eq!(names(&table(text)), ["name", "n"]);
+    assert_eq!(column(&table(text), 0), json!(["Lee, Al", "O'Neil", "O'Hara", "O'Dea", "O'Shea"]));
+    assert_eq!(column(&table("name,n\n'red',1\n'blue',2\n"), 0), json!(["red", "blue"]));
+    assert_eq!(column(&table("name,n\nred,1\n'a, b',2\n"), 0), json!(["red", "a, b"]));
+    let apostrophes = "name,n\n'Tis,1\ndogs',2\n'n',3\n";
+    assert_eq!(column(&table(apostrophes), 0), json!(["'Tis", "dogs'", "'n'"]));
+    assert_eq!(column(&like("name,n\n'n',3\n", apostrophes), 0), json!(["'n'"]));
+    assert_eq!(column(&like("name,n\n'a',3\nb,4\n", text), 0), json!(["a", "b"]));
+}
+
+#[test]
+fn columns_may_be_aligned_by_spaces() {
+    for text in [
+        "town  size  rent\nÅre   30.5   900\nŁódź  41    1250\nOslo         700\n",
+        "town size rent\n Åre 30.5  900\nŁódź   41 1250\nOslo       700\n",
+        "town  size  rent\nÅre  30,5  900\nŁódź  41  1250\nOslo  NA  700\n",
+        "town\tsize  rent\nÅre\t\t30.5 900\nŁódź\t41 1250\nOslo\tNA 700\n",
+    ] {
+        assert_clean(text, &[]);
+    }
+    let spaced = table(
+        "Stays, by town\n\
+         home town   arrived           nights spent\n\
+         ----------  ----------------  ------------\n\
+         New York    2024-01-05 10:00         1,200\n\
+         Oslo        2024-01-06 11:30\n\
+         Rio Branco  2024-01-07 09:15           3.5\n",
+    );
+    assert_eq!(names(&spaced), ["home town", "arrived", "nights spent"]);
+    assert_eq!(column(&spaced, 0), json!(["New York", "Oslo", "Rio Branco"]));
+    assert_eq!(column(&spaced, 2), json!([1200, null, 3.5]));
+    assert_eq!(names(&table("pet   food\ncat   dry fish\ndog   bones\n")), ["pet", "food"]);
+    assert_eq!(refusal("a b c\n1 2 3\n4 5 6\n10 8\n7 8 9\n1 2 3\n").line(), Some(4));
 }

@@ -110,7 +110,6 @@ fn a_training_file_is_read_the_same_wherever_its_names_stand() {
         ("size\n\nsize,rent\n30,900\n41,950\n", json!({})),
         ("a,b\n\na;b;c\n1;2;3\n4;5;6\n", json!({})),
         ("k,c,\n.,b,c\n1,2.5,x\n0,3,y\n", json!({})),
-        ("item,area,n\nfig,NA,1\nkiwi,EU,2\nTotal,NA,3\n", json!({})),
     ] {
         let first = table_with(text, json.clone());
         let again = read_like(text.as_bytes(), &options(json), Some(&first.schema())).unwrap();

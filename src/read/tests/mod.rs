@@ -8,6 +8,7 @@ mod like;
 mod properties;
 mod refusals;
 mod sparse;
+mod totals;
 mod values;
 
 use serde_json::{Value, json};

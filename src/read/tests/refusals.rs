@@ -21,16 +21,15 @@ fn a_stray_quote_is_refused_where_it_opens() {
 #[test]
 fn a_ragged_row_is_refused_by_its_line() {
     assert_refused("a,b\n1,2\n\n3,4,5\n6,7\n", RaggedRow, Some(4), "3 cells, but the header has 2");
-    assert_refused("a,b,c\r\"x\ry\",2,3\r4,5\r", RaggedRow, Some(4), "skipFooter");
+    assert_refused("a,b,c\r\"x\ry\",2,3\r4,5,6,7\r", RaggedRow, Some(4), "quotes");
     assert_refused("a,b\n1,2,3\n4,5,6\n", RaggedRow, Some(2), "as R writes");
-    assert_refused("a,b,c\n1,2\n3,4\n", RaggedRow, Some(2), "2 cells");
     assert_refused("a;b\n1\n2\n", RaggedRow, Some(2), "1 cell,");
     assert_refused("1,2\n3,4,5\n6,7,8\n", RaggedRow, Some(2), "the first row has 2");
     assert_refused(
-        format!("a,b\n{}3\n", "1,2\r\n".repeat(500_000)),
+        format!("a,b\n{}3,4,5\n", "1,2\r\n".repeat(500_000)),
         RaggedRow,
         Some(500_002),
-        "1 cell",
+        "3 cells",
     );
 }
 
@@ -73,13 +72,15 @@ fn input_past_a_limit_is_refused_before_it_has_all_come() {
     };
     let rows = "a,b\n1,2\n1,2\n1,2\n";
     assert!(megabytes_taken(rows, b"x", Limit) <= 1 + (MAX_LINE_BYTES >> 20));
+    assert!(megabytes_taken("\n\na,b\n1,2\n", b"x", Limit) <= 1 + (MAX_LINE_BYTES >> 20));
+    assert_refused("1 1:1\n\n1 99999999999:1\n", Limit, Some(3), "index");
     let open_quote = format!("{rows}\"");
     assert!(
-        megabytes_taken(&open_quote, b"1234567,1234567\n", BadQuote) <= 3 * (MAX_CELL_BYTES >> 20)
+        megabytes_taken(&open_quote, b"1234567,1234567\n", Limit) <= 3 * (MAX_CELL_BYTES >> 20)
     );
-    assert_refused(format!("a,b\n1,{}\n", "x".repeat(MAX_CELL_BYTES + 1)), Limit, None, "\"b\"");
+    assert_refused(format!("a,b\n1,{}\n", "x".repeat(MAX_CELL_BYTES + 1)), Limit, Some(2), "\"b\"");
     assert_refused("x".repeat(MAX_CELL_BYTES + 1), Limit, Some(1), "name");
-    assert_refused("1,".repeat(MAX_COLUMNS) + "1\n", Limit, None, "100000 columns");
+    assert_refused("1,".repeat(MAX_COLUMNS) + "1\n", Limit, Some(1), "100000 columns");
 }
 
 #[test]

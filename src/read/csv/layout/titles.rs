@@ -1,6 +1,6 @@
 //! Finds the titles, comments and group names that stand above a table.
 
-use super::header::Evidence;
+use super::evidence::Evidence;
 use super::sample::{Row, Sample};
 use crate::read::draft::Given;
 use crate::read::values::number;
@@ -11,6 +11,9 @@ const MOST_TITLE_ROWS: usize = 30;
 /// How many of the sample's rows stand above the table.
 pub fn count(sample: &Sample, given: &Given) -> usize {
     let Sample { rows, width, .. } = sample;
+    if given.options.skip_rows.is_some() {
+        return 0;
+    }
     let spanning = rows.iter().filter(|row| row.fits(*width));
     let reach = spanning.map(Row::reach).max().unwrap_or(0);
     let top = Top { rows, width: *width, reach, given };
@@ -43,9 +46,19 @@ impl Top<'_> {
     }
 
     /// A header may leave its first cell empty, above row numbers.
-    fn is_full(&self, row: &Row) -> bool {
-        (self.reach..=self.width).contains(&row.reach())
-            && row.filled() + usize::from(row.cells[0].is_empty()) == row.reach()
+    fn is_full(&self, at: usize) -> bool {
+        let row = &self.rows[at];
+        row.filled() + usize::from(row.cells[0].is_empty()) == row.reach()
+            && row.reach() >= self.reach
+            && (row.reach() <= self.width || self.heads_short_rows(at))
+    }
+
+    /// Whether a row that is wider than most is their header, and not a title with separators.
+    fn heads_short_rows(&self, at: usize) -> bool {
+        self.rows.get(at + 1).is_some_and(|next| {
+            let is_row = next.cells.len() > 1 && !next.follows_blank && !next.is_comment();
+            is_row && !self.is_surely_header(at + 1)
+        })
     }
 
     /// How many rows can only be comments or titles, whatever follows.
@@ -79,17 +92,19 @@ impl Top<'_> {
                 && !self.rows.get(at + 1).is_some_and(|next| next.follows_blank)
         };
         let mut candidates = start..self.rows.len().min(start + MOST_TITLE_ROWS);
-        let at = candidates.find(|&at| self.is_full(&self.rows[at]) || is_data(at))?;
+        let at = candidates.find(|&at| self.is_full(at) || is_data(at))?;
         let (above, row) = (&self.rows[start..at], &self.rows[at]);
-        if above.is_empty() || !self.is_full(row) {
+        if above.is_empty() || !self.is_full(at) {
             return None;
         }
-        // Rows that are too narrow for the table would be refused, so less proof will do. One that
-        // lacks just a cell could be the header of a table with a fault, though.
+        // Rows that are too narrow to be the header need less proof. One that lacks just a cell
+        // could be the header of a table with a fault, though.
         let is_narrow = |title: &Row| {
-            let is_phrase = title.cells.len() == 1 && title.cells[0].contains(' ');
+            let is_alone = title.filled() == 1;
+            let is_phrase = is_alone && title.cells.iter().any(|cell| cell.contains(' '));
             let lack = if row.follows_blank || is_phrase { 1 } else { 2 };
-            title.cells.len() + lack <= self.reach && !title.is_broken
+            let width = if is_alone && !has_number(title) { 1 } else { title.cells.len() };
+            width + lack <= row.reach() && !title.is_broken
         };
         let may_start_table = || {
             let is_header = self.evidence(at).is_some_and(|e| e.verdict(self.given).0);
@@ -103,7 +118,8 @@ impl Top<'_> {
     /// Whether a row is as wide as the table only by chance, like `Sales, Q1, 2024` above a header.
     fn is_wide_title(&self, at: usize) -> bool {
         // Units below a header of years repeat, and names do not.
-        let has_names = |row: &Row| self.is_full(row) && row.cells.windows(2).all(|c| c[0] != c[1]);
+        let has_names =
+            |row: &Row| self.is_full(at + 1) && row.cells.windows(2).all(|c| c[0] != c[1]);
         self.given.options.header.is_none()
             && has_number(&self.rows[at])
             && self.rows.get(at + 1).is_some_and(has_names)
