@@ -66,12 +66,13 @@ impl Shape {
             && weights.has_shape(Slots::new(&self.kinds).first(self.features), self.width)
     }
 
-    fn fits_tree(&self, Tree { score, splits, leaves }: &Tree) -> bool {
+    fn fits_tree(&self, Tree { score, splits, leaves, shrinkage }: &Tree) -> bool {
         let rows = leaves.iter().try_fold(0u32, |sum, leaf| sum.checked_add(leaf.rows));
         let fits = (*score as usize) < self.width
             && leaves.len() == splits.len() + 1
             && leaves.len() <= MAX_LEAVES
-            && leaves.iter().all(|leaf| leaf.rows > 0)
+            && leaves.iter().all(|leaf| leaf.rows > 0 && leaf.hessian >= 0.0)
+            && *shrinkage >= 0.0
             && rows.is_some();
         // Each node but the root is the child of one split, which comes before it.
         let mut has_parent = vec![false; 2 * leaves.len()];
@@ -90,13 +91,17 @@ impl Shape {
     }
 
     fn fits_test(&self, feature: usize, test: &Test) -> bool {
-        match (self.kinds.get(feature), test) {
-            (Some(&FeatureKind::Category { levels }), Test::OneOf(codes)) => {
-                codes.is_sorted_by(|a, b| a < b)
-                    && codes.last().is_none_or(|&code| (code as usize) < levels)
+        let levels = match self.kinds.get(feature) {
+            Some(&FeatureKind::Category { levels }) => Some(levels),
+            _ => None,
+        };
+        let fits = match test {
+            Test::AtMost(_) | Test::NonZeroAtMost(_) => levels.is_none(),
+            Test::OneOf(codes) => {
+                let is_level = |&code: &u32| levels.is_none_or(|levels| (code as usize) < levels);
+                codes.is_sorted_by(|a, b| a < b) && codes.last().is_none_or(is_level)
             }
-            (Some(FeatureKind::Category { .. }), _) | (_, Test::OneOf(_)) => false,
-            (_, Test::AtMost(_)) => feature < self.features,
-        }
+        };
+        fits && feature < self.features
     }
 }

@@ -26,7 +26,7 @@ pub use linear::{Linear, Slots};
 pub use predict::{Evaluation, Predictions};
 pub use record::{Member, Progress, Record, Report, StopReason};
 pub use scorer::{Scorer, Term};
-pub use tree::{Child, Leaf, Split, Test, Tree};
+pub use tree::{Child, Leaf, NEAR_ZERO, Split, Test, Tree, before_rounding, rows_at_splits};
 pub use weights::Weights;
 
 use crate::error::Warning;

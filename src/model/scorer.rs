@@ -41,6 +41,7 @@ impl Term {
             Self::Forest(forest) => {
                 let mut trees = forest.into_trees();
                 for tree in &mut trees {
+                    tree.shrinkage *= factor as f32;
                     tree.leaves.iter_mut().for_each(|leaf| leaf.value *= factor);
                     tree.splits.iter_mut().for_each(|split| split.gain *= factor);
                 }

@@ -133,11 +133,9 @@ impl Grower {
         let leaf = |node: &Node| Leaf {
             value: criterion.step(&node.sums, node.l2),
             rows: context.grid.rows(&node.sums),
+            hessian: 0.0,
         };
-        (
-            Tree { score: context.score as u32, splits, leaves: nodes.iter().map(leaf).collect() },
-            rules,
-        )
+        (Tree::new(context.score as u32, splits, nodes.iter().map(leaf).collect()), rules)
     }
 
     /// Moves the rows of a split that has just been made, and searches the two new leaves.

@@ -6,16 +6,21 @@ import {
   assertClose,
   awkward,
   fit,
+  LOSSES,
   laterSales,
+  laterShops,
   onThresholds,
   sales,
+  shops,
   sparse,
   TREE_LOSSES,
+  visits,
 } from "./support/cases.js";
 import { ask, cellsOf } from "./support/tools.js";
 
 const TOLERANCE = 1e-9;
 const GBDT = { algorithm: "gbdt", iterations: 25 };
+const LINEAR = { algorithm: "adagrad", iterations: 5 };
 
 /** What LightGBM's `predict` gives: of two classes, only the last one's probability. */
 async function predictions(model, rows) {
@@ -34,11 +39,15 @@ async function contributions(model, rows) {
 }
 
 async function assertSameScores(model, rows, columns = cellsOf(model.columns, rows)) {
-  const theirs = await ask("lightgbm_scores", await model.export("lightgbm"), { columns });
+  // LightGBM cannot explain linear leaves, and gives each part of a date a value of its own.
+  const explain = model.kind === "trees" && columns.every(({ type }) => type !== "date");
+  const theirs = await ask("lightgbm_scores", await model.export("lightgbm"), { columns, explain });
   assertClose(theirs.raw, await model.predictRaw(rows), TOLERANCE);
-  assertClose(theirs.predictions, await predictions(model, rows), TOLERANCE);
+  const { low = -Infinity, high = Infinity } = model.bounds ?? {};
+  const clipped = theirs.predictions.map((value) => Math.min(Math.max(value, low), high));
+  assertClose(clipped, await predictions(model, rows), TOLERANCE);
   assertClose(theirs.savedAgain, theirs.predictions, TOLERANCE);
-  assertClose(theirs.contributions, await contributions(model, rows), TOLERANCE);
+  if (explain) assertClose(theirs.contributions, await contributions(model, rows), TOLERANCE);
   return theirs;
 }
 
@@ -86,6 +95,45 @@ for (const loss of ["squared", "softmax"]) {
     await assertSameScores(model, laterSales(loss));
   });
 }
+
+for (const loss of LOSSES.filter((loss) => loss !== "hinge")) {
+  test(`LightGBM scores a linear ${loss} model as tabfit does`, async () => {
+    await assertSameScores(await fit(sales(loss), { ...LINEAR, loss }), laterSales(loss));
+  });
+}
+
+test("the default model exports with its linear part, and LightGBM goes on from it", async () => {
+  const kinds = [];
+  for (const loss of ["squared", "logistic", "softmax"]) {
+    const rows = sales(loss, 600);
+    const model = await fit(rows, { iterations: 60 });
+    await assertSameScores(model, laterSales(loss));
+    const labels = rows.map(({ y }) => model.classes?.indexOf(y) ?? y);
+    const request = { columns: cellsOf(model.columns, rows), labels, rounds: 2 };
+    const longer = await ask("lightgbm_goes_on", await model.export("lightgbm"), request);
+    assertClose(longer.start, await model.predictRaw(rows), TOLERANCE);
+    kinds.push(model.kind);
+  }
+  assert.ok(kinds.includes("blend"));
+});
+
+test("dates are scored from the columns that the docs derive", async () => {
+  for (const options of [GBDT, LINEAR]) {
+    await assertSameScores(await fit(visits(1500, 1), options), visits(600, 2));
+  }
+});
+
+test("codes, limits on numbers and bounds on the prediction export", async () => {
+  for (const [first, names] of [
+    [10_000, ["shop", "size"]],
+    [70_000_000, ["shop", "shop_code", "size"]],
+  ]) {
+    const model = await fit(shops(first, 1500, 1), { iterations: 30 });
+    assert.deepEqual(model.bounds, { low: 0 });
+    const columns = cellsOf(model.columns, laterShops(first));
+    assert.deepEqual((await assertSameScores(model, laterShops(first), columns)).names, names);
+  }
+});
 
 test("a loaded model exports the same bytes", async () => {
   const model = await fit(sales("huber"), { ...GBDT, loss: "huber" });
@@ -172,5 +220,10 @@ test("sparse features keep their indices, and the matrix its width", async () =>
     const usedAndBase = [...Object.keys(rows[0]).map(Number), cols];
     const kept = theirs.contributions.filter((_, at) => usedAndBase.includes(at % (cols + 1)));
     assertClose(kept, await contributions(model, data), TOLERANCE);
+
+    const linear = await fit(data, LINEAR);
+    const singles = { csr: { ...request.csr, values: [...csr.values] }, explain: false };
+    const { raw } = await ask("lightgbm_scores", await linear.export("lightgbm"), singles);
+    assertClose(raw, await linear.predictRaw(data), TOLERANCE);
   }
 });

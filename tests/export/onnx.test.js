@@ -6,10 +6,13 @@ import {
   fit,
   LOSSES,
   laterSales,
+  laterShops,
   onThresholds,
   sales,
+  shops,
   sparse,
   TREE_LOSSES,
+  visits,
 } from "./support/cases.js";
 import { ask, cellsOf } from "./support/tools.js";
 
@@ -48,6 +51,10 @@ for (const [kind, options, losses] of [
     }
   });
 
+  test(`a ${kind} model derives the parts of a date from seconds`, async () => {
+    await assertSameScores(await fit(visits(1500, 1), options), visits(600, 2));
+  });
+
   test(`awkward names and labels cannot break a ${kind} model's file`, async () => {
     const rows = awkward();
     const { metadata } = await assertSameScores(await fit(rows, options), rows);
@@ -74,6 +81,14 @@ test("auto's blends of trees and linear terms export", async () => {
     kinds.push(model.kind);
   }
   assert.ok(kinds.includes("blend"));
+});
+
+test("codes, limits on numbers and bounds on the prediction are in the graph", async () => {
+  const model = await fit(shops(70_000_000, 1500, 1), { iterations: 30 });
+  const rows = laterShops(70_000_000);
+  const { value } = await assertSameScores(model, rows);
+  assert.ok(Math.min(...(await model.predictRaw(rows))) < 0);
+  assert.equal(Math.min(...value), 0);
 });
 
 test("inputs and outputs have the documented names, types and shapes", async () => {

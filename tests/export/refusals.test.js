@@ -7,24 +7,19 @@ const FORMATS = ["lightgbm", "onnx"];
 
 const refused = (work, message) => assert.rejects(work, { code: "notExportable", message });
 
-const EXTRA_COLUMNS = {
-  "dates in": (row, at) => `2024-0${row.y === "stays" ? 1 : 2}-1${at % 10}`,
-  "hashed text of": (row, at) => `customer ${at} wrote that she ${row.y} with us`,
-};
-
-for (const [what, cell] of Object.entries(EXTRA_COLUMNS)) {
-  const rows = sales("logistic", 200).map((row, at) => ({ ...row, extra: cell(row, at) }));
-
-  test(`${what} a column: refused by name, or left out by auto under \`exportable\``, async () => {
-    const model = await fit(rows, GBDT);
-    for (const format of FORMATS) {
-      await refused(model.export(format), new RegExp(`${what} "extra".*exportable: "${format}"`));
-      const exportable = await fit(rows, { exportable: format, iterations: 5 });
-      assert.deepEqual(exportable.report.leftOut, ["extra"]);
-      assert.ok((await exportable.export(format)).length > 0);
-    }
-  });
-}
+test("free text is refused by name, or left out by auto under `exportable`", async () => {
+  const rows = sales("logistic", 200).map((row, at) => ({
+    ...row,
+    extra: `customer ${at} wrote that she ${row.y} with us`,
+  }));
+  const model = await fit(rows, GBDT);
+  for (const format of FORMATS) {
+    await refused(model.export(format), new RegExp(`text of "extra".*exportable: "${format}"`));
+    const exportable = await fit(rows, { exportable: format, iterations: 5 });
+    assert.deepEqual(exportable.report.leftOut, ["extra"]);
+    assert.ok((await exportable.export(format)).length > 0);
+  }
+});
 
 test("Vowpal Wabbit's hashed features are refused, and under `exportable` before training", async () => {
   const lines = "1 |weather sunny\n-1 |weather rainy\n".repeat(30);
@@ -35,17 +30,19 @@ test("Vowpal Wabbit's hashed features are refused, and under `exportable` before
   }
 });
 
-test("LightGBM's format has no linear models and no offsets", async () => {
+test("LightGBM's format has no hinge loss and no offsets", async () => {
   const rows = sales("poisson", 200);
-  const linear = await fit(rows, { algorithm: "cd" });
-  await refused(linear.export("lightgbm"), /linear model.*ONNX/);
+  const hinge = await fit(sales("hinge", 200), { algorithm: "sgd", loss: "hinge" });
+  await refused(hinge.export("lightgbm"), /hinge loss.*ONNX/);
   const withOffset = await fit(rows, { ...GBDT, offset: "visits" });
   await refused(withOffset.export("lightgbm"), /offset column "visits"/);
 });
 
-test("LightGBM's format has no splits among values that it reads as zero", async () => {
+test("LightGBM's format has no use for values that it reads as zero", async () => {
   const rows = Array.from({ length: 200 }, (_, at) => ({ mass: (at % 10) * 1e-40, y: at % 10 }));
-  await refused((await fit(rows, GBDT)).export("lightgbm"), /"mass".*1e-35/);
+  for (const options of [GBDT, { algorithm: "cd" }]) {
+    await refused((await fit(rows, options)).export("lightgbm"), /"mass".*1e-35/);
+  }
 });
 
 test("an unknown format is an error that lists the formats", async () => {

@@ -4,17 +4,20 @@ use foldhash::fast::FixedState;
 use hashbrown::HashSet;
 use serde_json::Value;
 
-use crate::export::columns::other_spellings;
+use crate::export::features::other_spellings;
 use crate::read::{answer, parse_float};
 
-/// The values that a cell may hold, each with tabfit's code. LightGBM's code is the position.
-///
-/// The levels come first. pandas reads `12` as a number and `true` as a boolean, which match no
-/// string and would silently count as missing, so the list goes on with those forms.
-pub struct Categories(Vec<(Value, usize)>);
+pub struct Categories {
+    /// LightGBM's codes in rising order, each with tabfit's.
+    pub codes: Vec<(u32, u32)>,
+    /// The cell that each of LightGBM's codes stands for, unless a cell is its own code.
+    pub listed: Option<Vec<Value>>,
+}
 
 impl Categories {
-    pub fn new(levels: &[String], yes_no: bool) -> Self {
+    /// The levels come first. pandas reads `12` as a number and `true` as a boolean, which match no
+    /// string and would silently count as missing, so the list goes on with those forms.
+    pub fn of_levels(levels: &[String], yes_no: bool) -> Self {
         let mut values: Vec<_> =
             levels.iter().map(|level| level.as_str().into()).zip(0..).collect();
         if let Some(numbers) = as_numbers(levels) {
@@ -28,23 +31,38 @@ impl Categories {
                 other_spellings(levels).into_iter().map(|(word, code)| (word.into(), code)),
             );
         }
-        Self(values)
+        Self::listing(values)
     }
 
-    pub fn listed(&self) -> Value {
-        self.0.iter().map(|(value, _)| value.clone()).collect()
+    pub fn of_numbers(numbers: &[f64]) -> Self {
+        Self::listing(numbers.iter().map(|&number| number_value(number)).zip(0..).collect())
     }
 
-    /// The 32-bit words of the set of values whose code is among `codes`, or of all the others.
+    /// Whole numbers from 0 up, which LightGBM takes as its codes.
+    pub fn in_place(numbers: &[f64]) -> Self {
+        Self { codes: numbers.iter().map(|&number| number as u32).zip(0..).collect(), listed: None }
+    }
+
+    fn listing(cells: Vec<(Value, usize)>) -> Self {
+        let codes = (0..).zip(cells.iter().map(|&(_, code)| code as u32)).collect();
+        Self { codes, listed: Some(cells.into_iter().map(|(cell, _)| cell).collect()) }
+    }
+
+    /// The set of LightGBM's codes whose own is among `codes`, or of all the others.
     pub fn bitset(&self, codes: &[u32], complement: bool) -> Vec<u32> {
-        let member = |code: usize| codes.binary_search(&(code as u32)).is_ok() != complement;
-        let word = |values: &[(Value, usize)]| {
-            values.iter().rev().fold(0, |word, &(_, code)| word << 1 | u32::from(member(code)))
-        };
-        let mut words: Vec<u32> = self.0.chunks(32).map(word).collect();
-        words.resize(words.iter().rposition(|&word| word != 0).unwrap_or(0) + 1, 0);
+        let members =
+            self.codes.iter().filter(|(_, own)| codes.binary_search(own).is_ok() != complement);
+        let mut words = vec![0];
+        for &(code, _) in members {
+            words.resize(code as usize / 32 + 1, 0);
+            words[code as usize / 32] |= 1 << (code % 32);
+        }
         words
     }
+}
+
+fn number_value(number: f64) -> Value {
+    if number as i64 as f64 == number { (number as i64).into() } else { number.into() }
 }
 
 /// The levels as numbers, if all are, and no two are the same number.
@@ -52,9 +70,7 @@ fn as_numbers(levels: &[String]) -> Option<Vec<Value>> {
     let mut seen = HashSet::with_hasher(FixedState::default());
     let number = |level: &String| {
         let number = parse_float(level).filter(|number| number.is_finite())?;
-        let whole =
-            level.parse::<i64>().ok().or((number as i64 as f64 == number).then_some(number as i64));
-        let value = whole.map_or(Value::from(number), Value::from);
+        let value = level.parse::<i64>().map_or(number_value(number), Value::from);
         seen.insert(value.to_string()).then_some(value)
     };
     levels.iter().map(number).collect()

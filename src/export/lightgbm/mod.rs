@@ -1,46 +1,48 @@
 //! LightGBM's text model.
 
 mod categories;
+mod columns;
+mod forest;
+mod linear;
+mod text;
 mod tree;
-
-use std::fmt::{Display, Write};
 
 use serde_json::Value;
 
-use self::categories::Categories;
-use super::columns::{Column, Kind};
-use super::{idle_tree, names, refusal};
+use self::text::Text;
+use self::tree::Tree;
+use super::features::Feature;
+use super::refusal::refusal;
 use crate::error::{Error, Result};
 use crate::loss::LightgbmObjective;
-use crate::model::{Model, Term};
-use crate::options::{Algorithm, ExportFormat::Lightgbm};
+use crate::model::{Model, Slots, Term};
+use crate::options::ExportFormat::Lightgbm;
 
-/// The file lists every feature index up to the highest, in use or not.
-const MAX_FEATURES: usize = 1 << 22;
-
-/// One of the model's features, as LightGBM knows it.
-struct Feature<'a> {
-    column: &'a Column<'a>,
-    index: usize,
-    categories: Option<Categories>,
-}
-
-impl<'a> Feature<'a> {
-    fn new((position, column): (usize, &'a Column<'a>)) -> Self {
-        let (index, categories) = match column.kind {
-            Kind::Number => (position, None),
-            Kind::Sparse { index } => (index as usize, None),
-            Kind::Category { levels, yes_no } => (position, Some(Categories::new(levels, yes_no))),
-        };
-        Self { column, index, categories }
-    }
-}
-
-pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
+pub fn write(model: &Model, features: &[Feature]) -> Result<Vec<u8>> {
     let (objective, parameters) = objective(model)?;
-    let features: Vec<Feature> = columns.iter().enumerate().map(Feature::new).collect();
-    let names = feature_names(&features, model.encoder.schema.sparse_width)?;
+    let (features, names) = columns::place(features, model.encoder.schema.sparse_width)?;
     let width = model.scorer.base.len();
+    let mut by_score: Vec<Vec<Tree>> = (0..width).map(|_| Vec::new()).collect();
+    for term in &model.scorer.terms {
+        match term {
+            Term::Linear(weights) => {
+                linear::add(weights, &Slots::new(&model.encoder.kinds()), &features, &mut by_score)?
+            }
+            Term::Forest(trees) => {
+                for tree in trees.trees() {
+                    by_score[tree.score as usize].push(forest::tree(tree, &features)?);
+                }
+            }
+        }
+    }
+    // A list of codes is how the file marks a column as a category.
+    let (mut infos, mut categories) = (vec!["none"; names.len()], Vec::new());
+    for placed in &features {
+        if let Some(listed) = placed.categories.as_ref().and_then(|own| own.listed.as_ref()) {
+            infos[placed.column] = "-1:0";
+            categories.push(listed.clone());
+        }
+    }
 
     let mut text = Text(String::from("tree\nversion=v4\n"));
     text.field("num_class", [width]);
@@ -49,30 +51,21 @@ pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
     text.field("max_feature_idx", [names.len() - 1]);
     text.field("objective", [&objective]);
     text.field("feature_names", &names);
-    text.field("feature_infos", names.iter().map(|_| "none"));
+    text.field("feature_infos", infos);
 
     // LightGBM wants a tree for every score in every round, and has no separate starting score.
-    let mut by_score = vec![Vec::new(); width];
-    for term in &model.scorer.terms {
-        match term {
-            Term::Linear(_) => return Err(linear_refusal(model)),
-            Term::Forest(forest) => {
-                forest.trees().iter().for_each(|tree| by_score[tree.score as usize].push(tree))
-            }
-        }
-    }
-    let idle = idle_tree();
+    let mut idle = Tree::default();
+    idle.leaf(0.0);
     for round in 0..by_score.iter().map(Vec::len).fold(1, usize::max) {
         for (score, trees) in by_score.iter().enumerate() {
-            let base = if round == 0 { model.scorer.base[score] } else { 0.0 };
             text.0.push('\n');
             text.field("Tree", [round * width + score]);
-            tree::write(&mut text, trees.get(round).unwrap_or(&&idle), base, &features)?;
+            let base = if round == 0 { model.scorer.base[score] } else { 0.0 };
+            trees.get(round).unwrap_or(&idle).write(&mut text, base);
         }
     }
 
-    let categories = features.iter().filter_map(|feature| feature.categories.as_ref());
-    let categories = Value::Array(categories.map(Categories::listed).collect());
+    let categories = Value::from(categories);
     let name = objective.split(' ').next().unwrap_or_default();
     text.0 += &format!(
         "\nend of trees\n\nparameters:\n[objective: {name}]\n[num_class: {width}]\n{parameters}\
@@ -86,16 +79,6 @@ pub fn offset_refusal(column: &str) -> Error {
     refusal(Lightgbm, &format!("the offset column \"{column}\""), remedy).in_column(column)
 }
 
-fn linear_refusal(model: &Model) -> Error {
-    let remedy = "Export to ONNX, or train with `exportable: \"lightgbm\"`, under which `auto` \
-                  chooses trees alone.";
-    let what = match model.options().algorithm() {
-        Algorithm::Auto => "the linear model that `auto` chose as a member",
-        _ => "a linear model",
-    };
-    refusal(Lightgbm, what, remedy).settled_by("exportable")
-}
-
 /// The model's objective, and the parameters with which LightGBM goes on training it.
 fn objective(model: &Model) -> Result<(String, String)> {
     if let Some(offset) = &model.roles.offset {
@@ -106,36 +89,4 @@ fn objective(model: &Model) -> Result<(String, String)> {
     })?;
     let line = |(name, value): (&str, f64)| format!("[{name}: {}]\n", Value::from(value));
     Ok((name, parameter.map(line).unwrap_or_default()))
-}
-
-fn feature_names(features: &[Feature], sparse_width: Option<usize>) -> Result<Vec<String>> {
-    if !matches!(features[0].column.kind, Kind::Sparse { .. }) {
-        let names: Vec<&str> = features.iter().map(|feature| &*feature.column.name).collect();
-        // Spaces part the names, and LightGBM writes them into JSON unescaped.
-        let forbidden = |c: char| c.is_whitespace() || c.is_control() || "\",:[]{}\\".contains(c);
-        return Ok(names::acceptable(&names, &[], forbidden));
-    }
-    // LightGBM refuses a matrix of another width, so empty columns at the end count too.
-    let last = sparse_width.unwrap_or(0).saturating_sub(1);
-    let highest = features.iter().map(|feature| feature.index).fold(last, usize::max);
-    if highest >= MAX_FEATURES {
-        let remedy = format!("It lists every index, so number the features below {MAX_FEATURES}.");
-        return Err(refusal(Lightgbm, &format!("the feature index {highest}"), &remedy));
-    }
-    Ok((0..=highest).map(|index| format!("Column_{index}")).collect())
-}
-
-struct Text(String);
-
-impl Text {
-    /// Writes the line `key=first second ...`.
-    fn field(&mut self, key: &str, values: impl IntoIterator<Item = impl Display>) {
-        self.0 += key;
-        self.0.push('=');
-        for (index, value) in values.into_iter().enumerate() {
-            // Writing to a string cannot fail.
-            _ = write!(self.0, "{}{value}", if index == 0 { "" } else { " " });
-        }
-        self.0.push('\n');
-    }
 }

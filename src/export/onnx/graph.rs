@@ -34,6 +34,11 @@ impl Graph {
         name
     }
 
+    /// A constant that broadcasts to any shape.
+    pub fn number(&mut self, value: f64) -> String {
+        self.constant(Tensor::doubles(&[value]))
+    }
+
     pub fn apply(&mut self, operator: &str, inputs: &[&str]) -> String {
         self.apply_with(operator, inputs, Vec::new())
     }

@@ -1,7 +1,7 @@
 //! A linear model as matrix products, and a look-up for each category.
 
-use super::Features;
 use super::graph::Graph;
+use super::inputs::Inputs;
 use super::proto::{Element, Tensor};
 use crate::error::Result;
 use crate::features::FeatureKind;
@@ -10,7 +10,7 @@ use crate::model::{Linear, Slots};
 /// The terms whose sum is the linear model's scores.
 pub fn terms(
     graph: &mut Graph,
-    features: &Features,
+    inputs: &Inputs,
     linear: &Linear,
     kinds: &[FeatureKind],
     width: usize,
@@ -20,9 +20,9 @@ pub fn terms(
     let weights = |first: usize, last: usize| &all[first * width..(last + 1) * width];
     let mut terms = Vec::new();
     // A category's rows in these two matrices stay zero.
-    let mut slopes = vec![0.0; features.codes.len() * width];
+    let mut slopes = vec![0.0; inputs.codes.len() * width];
     let mut when_missing = slopes.clone();
-    for (feature, codes) in features.codes.iter().enumerate() {
+    for (feature, codes) in inputs.codes.iter().enumerate() {
         let (first, row) = (slots.first(feature), feature * width..(feature + 1) * width);
         if let Some(codes) = codes {
             let table =
@@ -38,14 +38,14 @@ pub fn terms(
         }
     }
     let mut means = linear.means.clone();
-    means.resize(features.codes.len(), 0.0);
+    means.resize(inputs.codes.len(), 0.0);
     let means = graph.constant(Tensor::doubles(&means));
-    let missing = graph.apply("IsNaN", &[&features.matrix]);
-    let mut numbers = features.matrix.clone();
+    let missing = graph.apply("IsNaN", &[&inputs.matrix]);
+    let mut numbers = inputs.matrix.clone();
     if !linear.limits.is_empty() {
         for (operator, side, none) in [("Max", 0, f64::MIN), ("Min", 1, f64::MAX)] {
             let mut limits: Vec<f64> = linear.limits.iter().map(|limits| limits[side]).collect();
-            limits.resize(features.codes.len(), none);
+            limits.resize(inputs.codes.len(), none);
             let limits = graph.constant(Tensor::doubles(&limits));
             numbers = graph.apply(operator, &[&numbers, &limits]);
         }

@@ -1,6 +1,8 @@
 //! An ONNX graph from raw columns to predictions, in double precision throughout.
 
+mod dates;
 mod graph;
+mod inputs;
 mod linear;
 mod proto;
 mod trees;
@@ -8,9 +10,11 @@ mod trees;
 use prost::Message;
 
 use self::graph::{Graph, ML};
+use self::inputs::Inputs;
 use self::proto::{Attribute, Element, Entry, OperatorSet, Tensor};
-use super::columns::{Column, Kind, other_spellings};
-use super::{names, refusal};
+use super::features::Feature;
+use super::names;
+use super::refusal::refusal;
 use crate::error::Result;
 use crate::limits::MAX_COLUMNS;
 use crate::loss::Link;
@@ -22,35 +26,28 @@ const PROBABILITIES: &str = "probabilities";
 const VALUE: &str = "value";
 const DOUBLE: i32 = Element::Double as i32;
 
-/// The graph's values that hold the features.
-struct Features {
-    /// Rows x features: numbers with NaN for a missing one, and categories' codes.
-    matrix: String,
-    /// Each category's codes, as integers. Missing and unseen ones have the code after the last.
-    codes: Vec<Option<String>>,
-}
-
-pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
+pub fn write(model: &Model, features: &[Feature]) -> Result<Vec<u8>> {
+    let columns = model.encoder.column_names();
     if columns.len() > MAX_COLUMNS {
         let what = format!("{} sparse features as an input each", columns.len());
         return Err(refusal(Onnx, &what, &format!("The limit is {MAX_COLUMNS}.")));
     }
     let offset = model.roles.offset.as_ref().map(|spec| spec.name.as_str());
-    let wanted: Vec<&str> = columns.iter().map(|column| &*column.name).chain(offset).collect();
+    let wanted: Vec<&str> = columns.iter().map(String::as_str).chain(offset).collect();
     // Runtimes pass names as C strings, which end at a NUL.
-    let inputs = names::acceptable(&wanted, &[LABEL, PROBABILITIES, VALUE], |c| c == '\0');
+    let names = names::acceptable(&wanted, &[LABEL, PROBABILITIES, VALUE], |c| c == '\0');
 
-    let mut graph = Graph::new(&inputs);
-    let features = features(&mut graph, columns, &inputs);
-    let mut scores = scores(&mut graph, model, columns, &features)?;
-    if let Some(offset) = inputs.get(columns.len()) {
+    let mut graph = Graph::new(&names);
+    let inputs = Inputs::new(&mut graph, features, &names);
+    let mut scores = scores(&mut graph, model, features, &inputs)?;
+    if let Some(offset) = names.get(columns.len()) {
         graph.input(offset, Element::Double);
         scores = graph.apply("Add", &[&scores, offset]);
     }
     outputs(&mut graph, model, scores);
 
     let mut mapping = serde_json::Map::new();
-    for (&column, input) in wanted.iter().zip(inputs) {
+    for (&column, input) in wanted.iter().zip(names) {
         mapping.insert(column.to_owned(), input.into());
     }
     let entry = |key: &str, value: String| Entry { key: key.to_owned(), value };
@@ -69,74 +66,28 @@ pub fn write(model: &Model, columns: &[Column]) -> Result<Vec<u8>> {
     Ok(file.encode_to_vec())
 }
 
-fn features(graph: &mut Graph, columns: &[Column], inputs: &[String]) -> Features {
-    let (mut values, mut codes) = (Vec::new(), Vec::new());
-    for (column, input) in columns.iter().zip(inputs) {
-        if let Kind::Category { levels, yes_no } = column.kind {
-            graph.input(input, Element::Text);
-            let code = code_of(graph, input, levels, yes_no);
-            values.push(graph.cast(&code, Element::Double));
-            codes.push(Some(code));
-        } else {
-            graph.input(input, Element::Double);
-            values.push(input.clone());
-            codes.push(None);
-        }
-    }
-    let mut matrix = graph.join(&values);
-    if let Kind::Sparse { .. } = columns[0].kind {
-        let rounded = graph.cast(&matrix, Element::Float);
-        matrix = graph.cast(&rounded, Element::Double);
-    }
-    let (infinite, missing) = (graph.apply("IsInf", &[&matrix]), Tensor::doubles(&[f64::NAN]));
-    let missing = graph.constant(missing);
-    Features { matrix: graph.apply("Where", &[&infinite, &missing, &matrix]), codes }
-}
-
-fn code_of(graph: &mut Graph, input: &str, levels: &[String], yes_no: bool) -> String {
-    let mut known: Vec<(String, usize)> = levels.iter().cloned().zip(0..).collect();
-    if yes_no {
-        known.extend(other_spellings(levels));
-    }
-    // The operator needs at least one key.
-    if known.is_empty() {
-        known.push((String::new(), 0));
-    }
-    let (keys, codes) = known.into_iter().map(|(key, code)| (key, code as i64)).unzip();
-    let attributes = vec![
-        Attribute::texts("keys_strings", keys),
-        Attribute::integers("values_int64s", codes),
-        Attribute::integer("default_int64", levels.len() as i64),
-    ];
-    graph.apply_with("LabelEncoder", &[input], attributes)
-}
-
 /// Rows x scores, without the offset.
 fn scores(
     graph: &mut Graph,
     model: &Model,
-    columns: &[Column],
-    features: &Features,
+    features: &[Feature],
+    inputs: &Inputs,
 ) -> Result<String> {
     let (scorer, width) = (&model.scorer, model.scorer.base.len());
     let mut terms = Vec::new();
     for term in &scorer.terms {
         match term {
-            Term::Linear(weights) => terms.extend(linear::terms(
-                graph,
-                features,
-                weights,
-                &model.encoder.kinds(),
-                width,
-            )?),
+            Term::Linear(weights) => {
+                terms.extend(linear::terms(graph, inputs, weights, &model.encoder.kinds(), width)?)
+            }
             Term::Forest(forest) => {
-                terms.push(trees::scores(graph, &features.matrix, forest.trees(), columns, width))
+                terms.push(trees::scores(graph, &inputs.matrix, forest.trees(), features, width)?)
             }
         }
     }
     // A constant still needs a value for each row.
     if terms.is_empty() {
-        terms.push(trees::scores(graph, &features.matrix, &[], columns, width));
+        terms.push(trees::scores(graph, &inputs.matrix, &[], features, width)?);
     }
     let base = graph.constant(Tensor::doubles(&scorer.base));
     Ok(terms.iter().fold(base, |sum, term| graph.apply("Add", &[&sum, term])))
@@ -162,7 +113,7 @@ fn outputs(graph: &mut Graph, model: &Model, scores: String) {
 fn number_output(graph: &mut Graph, bounds: Bounds, mut value: String) {
     for (operator, bound) in [("Max", bounds.low), ("Min", bounds.high)] {
         if bound.is_finite() {
-            let bound = graph.constant(Tensor::doubles(&[bound]));
+            let bound = graph.number(bound);
             value = graph.apply(operator, &[&value, &bound]);
         }
     }

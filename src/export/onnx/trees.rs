@@ -2,27 +2,29 @@
 
 use super::graph::Graph;
 use super::proto::{Attribute, Element, Tensor};
-use crate::export::columns::{Column, Kind};
-use crate::export::idle_tree;
-use crate::model::{Child, Split, Test, Tree};
+use crate::error::Result;
+use crate::export::features::Feature;
+use crate::export::refusal::refusal;
+use crate::model::{Child, Leaf, Split, Test, Tree};
+use crate::options::ExportFormat::Onnx;
 
 const BRANCH_LEQ: u8 = 0;
 const BRANCH_MEMBER: u8 = 6;
 
-/// The trees' scores. In `features`, a missing category has the code after its column's last.
+/// The trees' scores. In `matrix`, a missing category has the code after its column's last.
 pub fn scores(
     graph: &mut Graph,
-    features: &str,
+    matrix: &str,
     trees: &[Tree],
-    columns: &[Column],
+    features: &[Feature],
     width: usize,
-) -> String {
+) -> Result<String> {
     let mut ensemble = Ensemble::default();
-    trees.iter().for_each(|tree| ensemble.add(tree, columns));
+    trees.iter().try_for_each(|tree| ensemble.add(tree, features))?;
     if trees.is_empty() {
-        ensemble.add(&idle_tree(), columns);
+        ensemble.add(&Tree::new(0, Vec::new(), vec![Leaf::new(0.0, 1)]), features)?;
     }
-    graph.apply_with("TreeEnsemble", &[features], ensemble.attributes(width))
+    Ok(graph.apply_with("TreeEnsemble", &[matrix], ensemble.attributes(width)))
 }
 
 #[derive(Default)]
@@ -41,7 +43,7 @@ struct Ensemble {
 }
 
 impl Ensemble {
-    fn add(&mut self, tree: &Tree, columns: &[Column]) {
+    fn add(&mut self, tree: &Tree, features: &[Feature]) -> Result<()> {
         let (first_split, first_leaf) = (self.modes.len() as i64, self.leaf_values.len() as i64);
         self.roots.push(first_split);
         // The operator writes a tree without splits as a node with one leaf on both sides.
@@ -54,7 +56,7 @@ impl Ensemble {
             gain: 0.0,
         });
         for split in tree.splits.iter().chain(&idle) {
-            self.add_test(split, columns);
+            self.add_test(split, &features[split.feature as usize])?;
             for (child, (indices, leaves)) in
                 [split.left, split.right].iter().zip(&mut self.children)
             {
@@ -67,14 +69,13 @@ impl Ensemble {
         }
         self.leaf_values.extend(tree.leaves.iter().map(|leaf| leaf.value));
         self.leaf_scores.resize(self.leaf_values.len(), tree.score.into());
+        Ok(())
     }
 
-    fn add_test(&mut self, split: &Split, columns: &[Column]) {
-        let (mode, threshold) = match (&split.test, columns[split.feature as usize].kind) {
+    fn add_test(&mut self, split: &Split, feature: &Feature) -> Result<()> {
+        let (mode, threshold) = match (&split.test, feature.kind.levels()) {
             (Test::AtMost(threshold), _) => (BRANCH_LEQ, *threshold),
-            (Test::OneOf(codes), kind) => {
-                let missing =
-                    if let Kind::Category { levels, .. } = kind { levels.len() } else { 0 };
+            (Test::OneOf(codes), Some(missing)) => {
                 self.members.extend(codes.iter().map(|&code| f64::from(code)));
                 if split.missing_left {
                     self.members.push(missing as f64);
@@ -85,11 +86,17 @@ impl Ensemble {
                 self.members.push(f64::NAN);
                 (BRANCH_MEMBER, 0.0)
             }
+            (Test::OneOf(_), None) | (Test::NonZeroAtMost(_), _) => {
+                let what = format!("the imported splits on \"{}\"", feature.name);
+                return Err(refusal(Onnx, &what, "Use `save`, and tabfit/predict.")
+                    .in_column(&feature.name));
+            }
         };
         self.modes.push(mode);
         self.thresholds.push(threshold);
         self.features.push(split.feature.into());
         self.missing_left.push((split.missing_left && mode == BRANCH_LEQ).into());
+        Ok(())
     }
 
     fn attributes(self, width: usize) -> Vec<Attribute> {

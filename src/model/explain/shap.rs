@@ -43,7 +43,7 @@ pub async fn add(
 ) {
     let mut rules: Vec<Vec<(f64, f64)>> = Vec::new();
     for tree in trees {
-        base[tree.score as usize] += expected_value(tree);
+        base[tree.score as usize] += tree.expected_value();
         let (edges, depth) = edges_of(tree);
         let sweeps = depth.div_ceil(2 * LANES);
         rules.resize(rules.len().max(sweeps + 1), Vec::new());
@@ -55,11 +55,6 @@ pub async fn add(
             Sweep { tree, edges: &edges, steps, frame, layout }.add_to(values).await;
         }
     }
-}
-
-fn expected_value(tree: &Tree) -> f64 {
-    let rows: f64 = tree.leaves.iter().map(|leaf| f64::from(leaf.rows)).sum();
-    tree.leaves.iter().map(|leaf| leaf.value * (f64::from(leaf.rows) / rows)).sum()
 }
 
 /// The way from a split to a child. Split `s` has edges `2 s`, to the left, and `2 s + 1`.

@@ -53,9 +53,8 @@ fn tree(dice: &mut Dice, features: &[usize], chain: bool) -> Tree {
             gain: 1.0,
         });
     }
-    let leaf =
-        |_| Leaf { value: dice.below(200) as f64 / 50.0 - 2.0, rows: 1 + dice.below(90) as u32 };
-    Tree { score: 0, splits, leaves: (0..=features.len()).map(leaf).collect() }
+    let leaf = |_| Leaf::new(dice.below(200) as f64 / 50.0 - 2.0, 1 + dice.below(90) as u32);
+    Tree::new(0, splits, (0..=features.len()).map(leaf).collect())
 }
 
 fn explained(scorer: &Scorer, frame: &Frame) -> (Vec<f64>, Vec<f64>) {

@@ -9,6 +9,7 @@ use crate::num::memory;
 /// A split's rule is twice the kind of its test, plus 1 if missing values go left.
 const AT_MOST: u32 = 0;
 const ONE_OF: u32 = 1;
+const NON_ZERO_AT_MOST: u32 = 2;
 
 pub fn write(forest: &Forest, name: &str, arrays: &mut Writer) -> Result<()> {
     let trees = forest.trees();
@@ -23,6 +24,10 @@ pub fn write(forest: &Forest, name: &str, arrays: &mut Writer) -> Result<()> {
             Test::AtMost(threshold) => {
                 thresholds.push(*threshold);
                 AT_MOST
+            }
+            Test::NonZeroAtMost(threshold) => {
+                thresholds.push(*threshold);
+                NON_ZERO_AT_MOST
             }
             Test::OneOf(codes) => {
                 set_sizes.push(codes.len() as f64);
@@ -43,6 +48,7 @@ pub fn write(forest: &Forest, name: &str, arrays: &mut Writer) -> Result<()> {
 
     put("scores", trees.iter().map(|tree| tree.score.into()).collect())?;
     put("splits", trees.iter().map(|tree| tree.splits.len() as f64).collect())?;
+    put("shrinkages", trees.iter().map(|tree| tree.shrinkage.into()).collect())?;
     put("features", splits().map(|split| split.feature.into()).collect())?;
     put("rules", rules)?;
     put("children", children.map(|child| child.number().into()).collect())?;
@@ -52,6 +58,7 @@ pub fn write(forest: &Forest, name: &str, arrays: &mut Writer) -> Result<()> {
     put("setSizes", set_sizes)?;
     put("sets", sets)?;
     put("values", leaves().map(|leaf| leaf.value).collect())?;
+    put("hessians", leaves().map(|leaf| leaf.hessian.into()).collect())?;
     put("rows", leaves().map(|leaf| leaf.rows.into()).collect())
 }
 
@@ -59,6 +66,7 @@ pub fn read(name: &str, arrays: &mut Reader) -> Result<Forest> {
     let part = |part: &str| format!("{name}/{part}");
     let scores = arrays.integers(&part("scores"))?;
     let sizes = arrays.integers(&part("splits"))?;
+    let shrinkages = arrays.singles(&part("shrinkages"))?;
     let mut rest = Unread {
         features: &arrays.integers(&part("features"))?,
         rules: &arrays.integers(&part("rules"))?,
@@ -69,14 +77,15 @@ pub fn read(name: &str, arrays: &mut Reader) -> Result<Forest> {
         set_sizes: &arrays.integers(&part("setSizes"))?,
         sets: &arrays.integers(&part("sets"))?,
         values: &arrays.doubles(&part("values"))?,
+        hessians: &arrays.singles(&part("hessians"))?,
         rows: &arrays.integers(&part("rows"))?,
     };
     let broken = || damaged("the arrays of its trees do not fit together");
     let mut trees = memory::with_capacity(scores.len())?;
-    for (&score, &size) in scores.iter().zip(&sizes) {
-        trees.push(rest.tree(score, size as usize).ok_or_else(broken)?);
+    for ((&score, &size), &shrinkage) in scores.iter().zip(&sizes).zip(&shrinkages) {
+        trees.push(rest.tree(score, size as usize, shrinkage).ok_or_else(broken)?);
     }
-    if scores.len() != sizes.len() || !rest.is_empty() {
+    if [sizes.len(), shrinkages.len()] != [scores.len(); 2] || !rest.is_empty() {
         return Err(broken());
     }
     Ok(Forest::new(trees))
@@ -93,11 +102,12 @@ struct Unread<'a> {
     set_sizes: &'a [u32],
     sets: &'a [u32],
     values: &'a [f64],
+    hessians: &'a [f32],
     rows: &'a [u32],
 }
 
 impl Unread<'_> {
-    fn tree(&mut self, score: u32, size: usize) -> Option<Tree> {
+    fn tree(&mut self, score: u32, size: usize, shrinkage: f32) -> Option<Tree> {
         let (features, rules) = (self.features.split_off(..size)?, self.rules.split_off(..size)?);
         let (children, gains) =
             (self.children.split_off(..2 * size)?, self.gains.split_off(..size)?);
@@ -113,21 +123,26 @@ impl Unread<'_> {
             });
         }
         let (values, rows) = (self.values.split_off(..=size)?, self.rows.split_off(..=size)?);
-        let leaves = values.iter().zip(rows).map(|(&value, &rows)| Leaf { value, rows });
-        Some(Tree { score, splits, leaves: leaves.collect() })
+        let hessians = self.hessians.split_off(..=size)?;
+        let leaves =
+            (0..=size).map(|at| Leaf { value: values[at], rows: rows[at], hessian: hessians[at] });
+        Some(Tree { score, splits, leaves: leaves.collect(), shrinkage })
     }
 
     fn test(&mut self, kind: u32) -> Option<Test> {
         match kind {
-            AT_MOST => {
-                Some(Test::AtMost(*self.cuts.get(*self.thresholds.split_off_first()? as usize)?))
-            }
+            AT_MOST => self.threshold().map(Test::AtMost),
+            NON_ZERO_AT_MOST => self.threshold().map(Test::NonZeroAtMost),
             ONE_OF => {
                 let size = *self.set_sizes.split_off_first()? as usize;
                 Some(Test::OneOf(self.sets.split_off(..size)?.to_vec()))
             }
             _ => None,
         }
+    }
+
+    fn threshold(&mut self) -> Option<f64> {
+        self.cuts.get(*self.thresholds.split_off_first()? as usize).copied()
     }
 
     fn is_empty(&self) -> bool {
@@ -137,5 +152,6 @@ impl Unread<'_> {
             .all(|rest| rest.is_empty())
             && self.gains.is_empty()
             && self.values.is_empty()
+            && self.hessians.is_empty()
     }
 }

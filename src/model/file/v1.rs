@@ -266,7 +266,7 @@ impl Tree {
                 gain: self.gains[at].max(0.0),
             });
         }
-        let leaves = self.values.iter().zip(self.rows).map(|(&value, rows)| Leaf { value, rows });
-        Some(model::Tree { score: self.score, splits, leaves: leaves.collect() })
+        let leaves = self.values.iter().zip(self.rows).map(|(&value, rows)| Leaf::new(value, rows));
+        Some(model::Tree::new(self.score, splits, leaves.collect()))
     }
 }

@@ -195,6 +195,9 @@ impl Tile<'_> {
                         compare(&mut places, here, values, sides, |pair| pair.simd_le(threshold));
                     }
                 }
+                Test::NonZeroAtMost(_) => {
+                    move_singly(&mut places, here, values, |value| place(split.child_for(value)))
+                }
                 Test::OneOf(ref codes) => look_up(&mut places, here, values, split, codes),
             }
         }
@@ -233,19 +236,25 @@ fn compare(
     }
 }
 
-/// Moves on the rows at a split on categories, one by one.
+/// Moves on the rows at a split on categories.
 fn look_up(places: &mut [u8], here: u8, values: &[f64], split: &Split, codes: &[u32]) {
     let small = codes.iter().take_while(|&&code| code < 64).fold(0u64, |set, code| set | 1 << code);
     let sides = [split.right, split.left].map(place);
+    move_singly(places, here, values, |value| match value {
+        code @ 0.0..64.0 => sides[(small >> code as u32 & 1) as usize],
+        other => place(split.child_for(other)),
+    });
+}
+
+/// Moves the rows at `here`, one by one, to the place that their value gives.
+#[inline(always)]
+fn move_singly(places: &mut [u8], here: u8, values: &[f64], place_for: impl Fn(f64) -> u8) {
     for (places, values) in places.as_chunks_mut::<LANES>().0.iter_mut().zip(values.chunks(LANES)) {
         let mut rows = u8x16::from_array(*places).simd_eq(u8x16::splat(here)).to_bitmask();
         while rows != 0 {
             let row = rows.trailing_zeros() as usize;
             rows &= rows - 1;
-            places[row] = match values[row] {
-                code @ ..64.0 => sides[(small >> code as u32 & 1) as usize],
-                other => place(split.child_for(other)),
-            };
+            places[row] = place_for(values[row]);
         }
     }
 }

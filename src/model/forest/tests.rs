@@ -23,8 +23,8 @@ fn random_tree(leaves: u32, random: &mut Random) -> Tree {
         let (missing_left, right) = (random.below(2) == 0, Child::Leaf(new));
         splits.push(Split { feature, test, missing_left, left: old, right, gain: 1.0 });
     }
-    let leaves = (0..leaves).map(|_| Leaf { value: random.uniform(), rows: 1 }).collect();
-    Tree { score: random.below(2) as u32, splits, leaves }
+    let leaves = (0..leaves).map(|_| Leaf::new(random.uniform(), 1)).collect();
+    Tree::new(random.below(2) as u32, splits, leaves)
 }
 
 #[test]

@@ -140,3 +140,33 @@ export function sparse() {
   };
   return { rows, text: `${rows.map(line).join("\n")}\n` };
 }
+
+/** Times from 1896 to 2104, many near the turn of a month, where every part of the date matters. */
+export function visits(count, seed) {
+  const random = uniform(seed);
+  const below = (limit) => Math.floor(limit * random());
+  return Array.from({ length: count }, (_, at) => {
+    const year = [1896, 1900, 1969, 1999, 2000, 2023, 2024, 2100, 2104][below(9)];
+    const day = at % 2 ? below(31) : below(3);
+    const time = new Date(Date.UTC(year, [below(12), 0, 2][at % 3], day, below(24), below(60)));
+    const parts = [time.getUTCMonth(), time.getUTCDate(), time.getUTCDay(), time.getUTCHours()];
+    const y = parts.reduce((sum, part) => sum + Math.sin(3 * part), year / 100);
+    return { size: random(), when: at % 17 ? time.toISOString().slice(0, 19) : null, y };
+  });
+}
+
+/** Whole numbers that are codes, from `first` on, beside a number. No label is negative. */
+export function shops(first, count, seed) {
+  const random = uniform(seed);
+  return Array.from({ length: count }, (_, at) => {
+    const [shop, size] = [Math.floor(120 * random()), 10 * random()];
+    const y = Math.max(0, 4 * Math.sin(shop ** 2) + size + random() - 3);
+    return { shop: at % 50 ? first + 7 * shop : null, size, y };
+  });
+}
+
+/** Later rows of `shops`, with codes that training never saw and sizes far outside its range. */
+export function laterShops(first) {
+  const changes = [{ shop: first + 1 }, { shop: first - 9 }, { size: 500 }, { size: -500 }];
+  return shops(first, 200, 2).map((row, at) => ({ ...row, ...changes[at % 10] }));
+}

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import sys
 import tempfile
 import traceback
@@ -10,12 +11,26 @@ from pathlib import Path
 import numpy as np
 
 
-def table_of(columns):
+def documented(name):
+    """A function that docs/export.md gives its readers."""
+    page = (Path(__file__).parents[3] / "docs" / "export.md").read_text(encoding="utf-8")
+    block = next(code for code in re.findall(r"```python\n(.*?)```", page, re.S) if f"def {name}" in code)
+    defined = {}
+    exec(block, defined)
+    return defined[name]
+
+
+def table_of(columns, booster):
     """The DataFrame that a user would have: pandas infers each type, and words become categories."""
     import pandas as pd
 
-    kinds = {"number": "float64", "category": "category"}
-    return pd.DataFrame({c["name"]: pd.Series(c["values"]).astype(kinds[c["type"]]) for c in columns})
+    kinds = {"number": "float64", "category": "category", "date": "object"}
+    table = pd.DataFrame({c["name"]: pd.Series(c["values"]).astype(kinds[c["type"]]) for c in columns})
+    if booster.num_feature() == len(columns):
+        return table
+    for column in columns:
+        documented("add_date_parts" if column["type"] == "date" else "add_codes")(table, column["name"])
+    return table[booster.feature_name()].copy()
 
 
 def booster_of(file):
@@ -27,7 +42,7 @@ def booster_of(file):
         return lightgbm.Booster(model_file=path)
 
 
-def lightgbm_scores(file, columns=None, csr=None):
+def lightgbm_scores(file, columns=None, csr=None, explain=True):
     import lightgbm
     from scipy.sparse import csr_matrix
 
@@ -36,9 +51,9 @@ def lightgbm_scores(file, columns=None, csr=None):
         shape = (len(csr["indptr"]) - 1, csr["cols"])
         rows = csr_matrix((csr["values"], csr["indices"], csr["indptr"]), shape)
     else:
-        rows = table_of(columns)
-    contributions = booster.predict(rows, pred_contrib=True)
-    if csr:
+        rows = table_of(columns, booster)
+    contributions = booster.predict(rows, pred_contrib=True) if explain else None
+    if csr and explain:
         contributions = contributions.toarray()
     return {
         "names": booster.feature_name(),
@@ -55,7 +70,8 @@ def lightgbm_goes_on(file, columns, labels, rounds):
     """Trains more rounds, in the way that docs/export.md shows."""
     import lightgbm
 
-    booster, table = booster_of(file), table_of(columns)
+    booster = booster_of(file)
+    table = table_of(columns, booster)
     for name, levels in zip(table.select_dtypes("category"), booster.pandas_categorical):
         table[name] = table[name].cat.set_categories(levels)
     settings = {**booster.params, "verbose": -1, "num_threads": 1}
@@ -79,6 +95,9 @@ def onnx_scores(file, columns):
     for column in columns:
         if column["type"] == "number":
             cells = np.array(column["values"], np.float64)
+        elif column["type"] == "date":
+            times = np.array([cell or "NaT" for cell in column["values"]], "datetime64[s]")
+            cells = (times - np.datetime64(0, "s")) / np.timedelta64(1, "s")
         else:
             cells = np.array(["" if cell is None else str(cell) for cell in column["values"]], object)
         feed[metadata["inputs"][column["name"]]] = cells.reshape(-1, 1)
