@@ -11,11 +11,12 @@ import { ACCURACY } from "./rows/accuracy.mjs";
 import { BROWSERS } from "./rows/browsers.mjs";
 import { FILES } from "./rows/files.mjs";
 import { LINEAR } from "./rows/linear.mjs";
+import { SHAPES } from "./rows/shapes.mjs";
 import { TREES } from "./rows/trees.mjs";
 import { Runner, Skipped } from "./runner.mjs";
 
 /** @type {Record<string, import("./report.mjs").Row>} */
-const ROWS = { ...TREES, ...LINEAR, ...FILES, ...BROWSERS, ...ACCURACY };
+const ROWS = { ...TREES, ...LINEAR, ...FILES, ...SHAPES, ...BROWSERS, ...ACCURACY };
 
 const FLAGS = /** @type {const} */ ({
   only: { type: "string" },

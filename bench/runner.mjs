@@ -67,6 +67,15 @@ export class Runner {
     return this.#data("synthetic.make", { name, scale: this.settings.scale });
   }
 
+  /**
+   * @param {string} shape One of those in peers/shapes.py.
+   * @param {number} rows
+   * @param {number} size Along the shape's awkward axis.
+   */
+  shaped(shape, rows, size) {
+    return this.#data("shapes.make", { shape, rows, size });
+  }
+
   /** @param {string} name A folder under `--data`. */
   real(name) {
     const source = this.settings.realData;
