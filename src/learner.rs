@@ -30,6 +30,8 @@ pub struct Problem<'a> {
     pub options: &'a TrainOptions,
     /// The model to go on from. Its weights already cover every feature of the frames.
     pub init: Option<&'a Scorer>,
+    /// The share of the evidence in `init` that counts beside these rows. At 0, `init` is only a start.
+    pub remembered: f64,
     /// How many iterations went into `init`.
     pub earlier_iterations: u32,
 }
@@ -71,5 +73,5 @@ pub trait Learner {
     fn keep(&mut self);
 
     /// The model as it was last kept, or as it started, and what the user should know about the run.
-    fn finish(self) -> (Scorer, Vec<Warning>);
+    fn finish(self) -> Result<(Scorer, Vec<Warning>)>;
 }

@@ -22,6 +22,11 @@ pub const MAX_CROSSES: usize = 10_000;
 pub const MAX_NAMES: usize = 250_000;
 /// Values in one explanation, which are rows x scores x columns: 1 GiB.
 pub const MAX_EXPLAINED_VALUES: usize = 1 << 27;
+/// Features times classes of a linear model with every weight. A file holds 16 bytes for each, and
+/// a solver up to 20 doubles.
+pub const MAX_LINEAR_WEIGHTS: usize = 20_000_000;
+/// Rows times classes of a linear fit, whose solver holds up to 9 doubles for each.
+pub const MAX_LINEAR_SCORES: usize = 50_000_000;
 /// Bytes in a model file.
 pub const MAX_MODEL_BYTES: usize = 512 << 20;
 /// How many times its own size a gzip file may unpack to, once it is past [`GZIP_FREE_BYTES`].

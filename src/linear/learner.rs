@@ -188,8 +188,8 @@ impl Learner for Solver<'_> {
         self.kept.copy_from_slice(&self.point.weights);
     }
 
-    fn finish(mut self) -> (Scorer, Vec<Warning>) {
+    fn finish(mut self) -> Result<(Scorer, Vec<Warning>)> {
         Self::export(&self.objective, &self.kept, &mut self.model);
-        (self.model, self.warnings)
+        Ok((self.model, self.warnings))
     }
 }

@@ -2,17 +2,14 @@
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
-use crate::limits::{self, MAX_MODEL_BYTES};
+use crate::limits::{self, MAX_LINEAR_SCORES, MAX_LINEAR_WEIGHTS};
 use crate::loss::Loss;
 use crate::model::Slots;
 use crate::options::Algorithm;
 
-/// About what a weight that is not zero takes in a model file.
-const BYTES_PER_WEIGHT: usize = 22;
-
-/// Refuses what the algorithm cannot train, and a model too large.
+/// Refuses a loss that the algorithm cannot train, and a job that could not fit or be saved.
 pub fn check(Problem { options, loss, training, .. }: &Problem<'_>) -> Result<()> {
-    let algorithm = options.algorithm();
+    let (algorithm, frame) = (options.algorithm(), training.frame);
     if !loss.is_smooth() && !matches!(algorithm, Algorithm::Sgd | Algorithm::Adagrad) {
         let name = loss.name();
         let message = format!(
@@ -20,11 +17,15 @@ pub fn check(Problem { options, loss, training, .. }: &Problem<'_>) -> Result<()
         );
         return Err(Error::new(ErrorCode::UnsupportedLoss, message).settled_by("algorithm"));
     }
-    let slots = Slots::new(training.frame.kinds()).first(training.frame.features());
-    let most = MAX_MODEL_BYTES / BYTES_PER_WEIGHT;
-    if options.l1() == 0.0 && slots.saturating_mul(loss.scores()) > most {
-        let remedy = "It could not be saved. Use fewer features or `bits`, or set `l1` above 0.";
-        return Err(limits::exceeded("The linear model", most, "weights", remedy));
+    let weights = Slots::new(frame.kinds()).first(frame.features()).saturating_mul(loss.scores());
+    if weights > MAX_LINEAR_WEIGHTS {
+        let remedy = "Use fewer features or `bits`, or the algorithm `auto`, which keeps only the \
+                      weights that many classes need.";
+        return Err(limits::exceeded("The linear model", MAX_LINEAR_WEIGHTS, "weights", remedy));
+    }
+    if frame.rows().saturating_mul(loss.scores()) > MAX_LINEAR_SCORES {
+        let (unit, remedy) = ("scores (rows times classes)", "Use fewer rows or classes.");
+        return Err(limits::exceeded("The linear fit", MAX_LINEAR_SCORES, unit, remedy));
     }
     Ok(())
 }

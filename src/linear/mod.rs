@@ -1,14 +1,17 @@
 //! Linear models: six solvers of one objective. docs/algorithms.md gives an overview.
 //!
 //! Each module imports only from those before it: `vectors`, `matrix`, `evaluator`, `penalty`,
-//! `objective`, `centring`, `preconditioner`, `certificate`, `solvers`, `learner`.
+//! `default_penalty`, `objective`, `centring`, `preconditioner`, `certificate`, `solvers`,
+//! `learner`, `incremental`.
 //!
 //! Vectors are row-major, with `width` entries, one a score, for each row of the data or for each
 //! feature. The intercept is the last feature. Only a pass over the data pauses.
 
 mod centring;
 mod certificate;
+mod default_penalty;
 mod evaluator;
+mod incremental;
 mod learner;
 mod limits;
 mod matrix;
@@ -21,5 +24,6 @@ mod tests;
 mod vectors;
 
 pub use evaluator::GradientEvaluator;
+pub use incremental::{Incremental, remember};
 pub use learner::Solver;
 pub use matrix::deviations;

@@ -9,6 +9,7 @@
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::default_penalty::l2_penalty;
 use super::evaluator::{Evaluation, GradientEvaluator};
 use super::matrix::{Design, Scaling, ScalingOptions, shares};
 use super::penalty::Penalty;
@@ -84,7 +85,7 @@ impl<'a> Objective<'a> {
         let [lower_bound] = vectors::sum(rows, least);
         let mut factors = memory::filled(0.0, scaling.columns.len() + 1, 1)?;
         factors.iter_mut().zip(&scaling.columns).for_each(|(out, of)| *out = of.penalty_factor);
-        let l2 = options.l2.unwrap_or(1.0 / targets.rows_with_weight() as f64);
+        let l2 = l2_penalty(problem).await?;
 
         let offsets = targets.offsets.as_deref();
         let evaluator = GradientEvaluator { design, loss, labels, shares, offsets };

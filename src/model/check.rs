@@ -59,11 +59,16 @@ struct Shape {
 }
 
 impl Shape {
-    fn fits_linear(&self, Linear { means, limits, weights }: &Linear) -> bool {
+    fn fits_linear(&self, Linear { means, limits, weights, evidence }: &Linear) -> bool {
+        let slots = Slots::new(&self.kinds);
+        let sparse = slots.first(self.kinds.len())..slots.first(self.features);
+        let numbers = (0..self.kinds.len()).filter(|&at| self.kinds[at] == FeatureKind::Number);
+        let numbers: Vec<usize> = numbers.map(|feature| slots.first(feature)).collect();
         means.len() == self.kinds.len()
             && (limits.is_empty() || limits.len() == self.kinds.len())
             && limits.iter().all(|[low, high]| low <= high)
-            && weights.has_shape(Slots::new(&self.kinds).first(self.features), self.width)
+            && weights.has_shape(sparse.end, self.width)
+            && evidence.as_ref().is_none_or(|it| it.fits(&numbers, sparse, self.width))
     }
 
     fn fits_tree(&self, Tree { score, splits, leaves, shrinkage }: &Tree) -> bool {

@@ -1,6 +1,6 @@
 //! A linear model, in the file's units.
 
-use super::Weights;
+use super::{Evidence, Weights};
 use crate::features::{FeatureKind, Frame};
 use crate::num::parallel;
 
@@ -50,12 +50,14 @@ pub struct Linear {
     /// Empty when no number is.
     pub limits: Vec<[f64; 2]>,
     pub weights: Weights,
+    /// What `init` goes on from. A model of format 1 has none, and the predictor does not read it.
+    pub evidence: Option<Evidence>,
 }
 
 impl Linear {
     /// A term without limits, from slot-major weights.
     pub fn dense(means: Vec<f64>, weights: Vec<f64>) -> Self {
-        Self { means, limits: Vec::new(), weights: Weights::Dense(weights) }
+        Self { means, limits: Vec::new(), weights: Weights::Dense(weights), evidence: None }
     }
 
     /// Calls `visit` with the slot and the factor of each weight that a dense value brings in.

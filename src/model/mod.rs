@@ -3,6 +3,7 @@
 mod annotate;
 mod bounds;
 mod check;
+mod evidence;
 mod explain;
 mod file;
 mod forest;
@@ -18,6 +19,7 @@ mod tree;
 mod weights;
 
 pub use bounds::Bounds;
+pub use evidence::{Evidence, MAX_BLOCK, Number, Summary, triangle};
 pub use explain::Explanation;
 pub use forest::Forest;
 pub use importance::{Coefficient, Coefficients, Importance, importance_by_column};

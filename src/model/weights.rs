@@ -14,6 +14,48 @@ pub enum Weights {
 }
 
 impl Weights {
+    /// `of_slot(slot, visit)` calls `visit` with a slot's entries. Sparse ones leave out zeros.
+    pub fn collect(
+        slots: usize,
+        width: usize,
+        is_sparse: bool,
+        mut of_slot: impl FnMut(usize, &mut dyn FnMut(usize, f64)),
+    ) -> Result<Self> {
+        if !is_sparse {
+            let mut values = memory::filled(0.0, slots, width)?;
+            for (slot, out) in values.chunks_mut(width).enumerate() {
+                of_slot(slot, &mut |score, value| out[score] = value);
+            }
+            return Ok(Self::Dense(values));
+        }
+        let (mut matrix, mut scores, mut values) = (SparseMatrix::new(width), vec![], vec![]);
+        for slot in 0..slots {
+            scores.clear();
+            values.clear();
+            of_slot(slot, &mut |score, value| {
+                let single = (value as f32).clamp(f32::MIN, f32::MAX);
+                if single != 0.0 {
+                    let place = scores.partition_point(|&other| other < score as u32);
+                    scores.insert(place, score as u32);
+                    values.insert(place, single);
+                }
+            });
+            matrix.push_row(&scores, &values)?;
+        }
+        Ok(Self::Sparse(matrix))
+    }
+
+    /// One weight.
+    pub fn get(&self, slot: usize, width: usize, score: usize) -> f64 {
+        match self {
+            Self::Dense(values) => values[slot * width + score],
+            Self::Sparse(matrix) => {
+                let (scores, weights) = matrix.row(slot);
+                scores.binary_search(&(score as u32)).map_or(0.0, |at| weights[at].into())
+            }
+        }
+    }
+
     /// Calls `visit` with the score and the weight of each of a slot's entries, in order.
     #[inline(always)]
     pub fn for_each(&self, slot: usize, width: usize, mut visit: impl FnMut(usize, f64)) {
@@ -62,14 +104,6 @@ impl Weights {
                 }
                 Ok(values)
             }
-        }
-    }
-
-    /// Appends slots of zeros until there are this many.
-    pub fn widen(&mut self, slots: usize, width: usize) {
-        match self {
-            Self::Dense(values) => values.resize(slots * width, 0.0),
-            Self::Sparse(matrix) => matrix.starts.resize(slots + 1, matrix.values.len() as u32),
         }
     }
 

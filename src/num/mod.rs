@@ -18,3 +18,8 @@ pub use quantile::quantile;
 pub use random::{Random, mix};
 pub use sparse::SparseMatrix;
 pub use transpose::{Transposed, transpose};
+
+/// Whether a `spread` of numbers about this `size` is no more than rounding leaves behind.
+pub fn is_rounding(spread: f64, size: f64) -> bool {
+    spread <= 1e-13 * size
+}

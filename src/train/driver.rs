@@ -97,7 +97,7 @@ pub async fn drive(
                        labels, weights or offsets.";
         Error::new(ErrorCode::InvalidOption, message).settled_by("learningRate")
     })?;
-    let (scorer, mut warnings) = learner.finish();
+    let (scorer, mut warnings) = learner.finish()?;
     if diverged {
         let message = format!(
             "Training diverged, and the model is the one from iteration {}. Lower `learningRate`.",

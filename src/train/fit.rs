@@ -8,7 +8,9 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
 use crate::learner::{Examples, Problem};
 use crate::loss::BuiltinLoss;
-use crate::model::{Bounds, Labelled, Model, Record, Report, Scorer, Slots, importance_by_column};
+use crate::model::{
+    Bounds, Evidence, Labelled, Model, Record, Report, Scorer, Slots, importance_by_column,
+};
 use crate::options::{Family, Situation, TrainOptions};
 use crate::table::Table;
 use crate::task::pause;
@@ -28,7 +30,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
         validation_frame(&job.validation, &job.options, &encoder, &mut warnings).await?;
     let validation = (held_frame.as_ref().zip(job.validation.as_ref()))
         .map(|(frame, (_, labelled))| Examples { frame, targets: &labelled.targets });
-    let init = job.init.map(|init| widened(&init.scorer, &frame));
+    let init = job.init.map(|init| widened(init, &frame)).transpose()?;
 
     let mut options = job.options.clone();
     options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
@@ -39,20 +41,22 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let (options, init) = (&options, init.as_ref());
     let earlier_iterations = job.init.map_or(0, |init| init.record.iterations);
     let training = Examples { frame: &frame, targets };
-    let problem = Problem { training, validation, loss, options, init, earlier_iterations };
+    let problem =
+        Problem { training, validation, loss, options, init, remembered: 0.0, earlier_iterations };
     warnings.extend(checks::examples(&job, &encoder, &problem).await?);
     let deviations;
     let run = match options.algorithm().family() {
         Family::Auto => {
-            let run;
+            let mut run;
             (run, findings) = auto::run(problem, &job.splitter, control).await?;
+            linear::remember(&problem, &mut run.scorer, None).await?;
             deviations = linear_deviations(training, Some(&run.scorer)).await?;
             run
         }
         Family::Linear => {
-            let solver = linear::Solver::new(problem).await?;
-            deviations = solver.deviations()?;
-            drive(solver, problem.into(), control).await?
+            let run;
+            (run, deviations) = fit_linear(problem, control).await?;
+            run
         }
         Family::Trees => {
             deviations = linear_deviations(training, init).await?;
@@ -94,6 +98,25 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     };
     let bounds = Bounds::default();
     Ok(Model { encoder, roles: job.roles, loss, classes: job.classes, scorer, bounds, record })
+}
+
+/// Fits a linear term or, if it has earlier rows to count, updates that of `init` and leaves any
+/// trees as they are. Also returns the standard deviation of each slot.
+async fn fit_linear(problem: Problem<'_>, control: &Control<'_>) -> Result<(Fit, Vec<f64>)> {
+    let (mut run, deviations) = if linear::Incremental::has_earlier_rows(&problem) {
+        (drive(linear::Incremental::new(problem).await?, problem.into(), control).await?, None)
+    } else {
+        let solver = linear::Solver::new(problem).await?;
+        let deviations = solver.deviations()?;
+        (drive(solver, problem.into(), control).await?, Some(deviations))
+    };
+    linear::remember(&problem, &mut run.scorer, None).await?;
+    let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
+    let deviations = match deviations.or_else(|| evidence.map(Evidence::deviations)) {
+        Some(deviations) => deviations,
+        None => linear_deviations(problem.training, Some(&run.scorer)).await?,
+    };
+    Ok((run, deviations))
 }
 
 /// The standard deviation of each slot of a model's linear part, which its importance needs.
@@ -138,13 +161,15 @@ fn against_init(before: f64, loss: f64) -> Option<Warning> {
 }
 
 /// A model to go on from, with zero weights for the sparse features that it never saw.
-fn widened(scorer: &Scorer, frame: &Frame) -> Scorer {
-    let (mut scorer, width) = (scorer.clone(), scorer.base.len());
+fn widened(init: &Model, frame: &Frame) -> Result<Scorer> {
+    let (mut scorer, width) = (init.scorer.clone(), init.scorer.base.len());
     if let Some(linear) = scorer.linear_mut() {
-        let slots = Slots::new(frame.kinds()).first(frame.features());
-        linear.weights.widen(slots, width);
+        let slots = Slots::new(frame.kinds());
+        let [old, new] = [init.encoder.features(), frame.features()].map(|end| slots.first(end));
+        let slots: Vec<_> = (0..new).map(|slot| (slot < old).then_some(slot)).collect();
+        *linear = linear.regrown(width, &slots, &Vec::from_iter((0..width).map(Some)))?;
     }
-    scorer
+    Ok(scorer)
 }
 
 /// The options that repeat this run, and that `train` accepts on their own.

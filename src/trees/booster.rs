@@ -202,9 +202,9 @@ impl Learner for Booster<'_> {
         self.kept = self.trees.len();
     }
 
-    fn finish(self) -> (Scorer, Vec<Warning>) {
+    fn finish(self) -> Result<(Scorer, Vec<Warning>)> {
         let warnings = self.warnings();
         let trees = self.trees.into_iter().take(self.kept).collect();
-        (self.start.with(Term::Forest(Forest::new(trees))), warnings)
+        Ok((self.start.with(Term::Forest(Forest::new(trees))), warnings))
     }
 }

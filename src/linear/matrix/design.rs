@@ -61,6 +61,18 @@ impl<'a> Design<'a> {
         }
     }
 
+    /// Calls `visit` with the column and the value of each entry of a row, where they lie.
+    #[inline(always)]
+    pub fn for_each_entry(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
+        for column in 0..self.dense_columns() {
+            visit(column, self.dense.value(row, column));
+        }
+        let (indices, values) = self.sparse.row(row);
+        for (&index, &value) in indices.iter().zip(values) {
+            visit(self.dense_columns() + index as usize, value.into());
+        }
+    }
+
     /// Writes each row's scores: X w + b.
     pub async fn multiply(&self, weights: &[f64], scores: &mut [f64]) {
         let (of_dense, of_sparse) =

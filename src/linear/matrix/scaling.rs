@@ -10,7 +10,7 @@ use super::statistics::{Moments, Summary, hypot, shares, summarise};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::loss::Targets;
-use crate::model::{Linear, Scorer, Slots, Term, Weights};
+use crate::model::{self, Linear, Number, Scorer, Slots, Term, Weights};
 use crate::num::vector::add_scaled;
 use crate::num::{SparseMatrix, memory};
 
@@ -18,8 +18,9 @@ use crate::num::{SparseMatrix, memory};
 #[derive(Clone, Copy, Debug)]
 pub struct ScaledColumn {
     pub slot: usize,
-    centre: f64,
-    scale: f64,
+    pub centre: f64,
+    /// Infinite for a constant, so that its rounding errors cannot be learned from.
+    pub scale: f64,
     /// Of the slot's value.
     deviation: f64,
     /// The penalty falls on the column's weight times this.
@@ -60,7 +61,7 @@ impl ScalingOptions<'_> {
         ScaledColumn {
             slot,
             centre,
-            scale,
+            scale: if size.is_normal() { scale } else { f64::INFINITY },
             deviation: spread.deviation,
             // Capped so that its square stays finite; such a weight is zero either way.
             penalty_factor: (unit(spread, standardize) / scale).min(1e100),
@@ -156,12 +157,7 @@ impl Scaling {
         let standardize = options.standardize && frame.kinds().is_empty();
         for &index in full {
             let spread = Moments::from_mean_square(moments[index][0], moments[index][1]);
-            let mut column = options.dense_column(first_sparse + index, spread, standardize);
-            if column.square == 0.0 {
-                // Constant but for rounding, which must not be learned from.
-                column.scale = f64::INFINITY;
-            }
-            columns.push(column);
+            columns.push(options.dense_column(first_sparse + index, spread, standardize));
         }
         let dense_columns = columns.len();
 
@@ -172,8 +168,7 @@ impl Scaling {
             })
         };
         for (feature, summary) in summaries.iter().enumerate() {
-            let levels = (slots.first(feature)..).zip(summary.levels.iter().copied());
-            for (slot, share) in levels.chain([(slots.missing(feature), summary.missing)]) {
+            for (slot, share) in summary.indicators(&slots, feature) {
                 if share > 0.0 || has_weight(slot) {
                     columns.push(sparse_column(slot, [share; 2], options.standardize));
                 }
@@ -186,6 +181,52 @@ impl Scaling {
             }
         }
         Ok(Self { columns, dense_columns, borrows_sparse, fills, slots: slot_count })
+    }
+
+    /// The columns of a batch that goes on from earlier rows: their dense ones, in their units, and
+    /// the slots that the batch has or that are in their block. It has no statistics of the columns.
+    pub async fn resumed(
+        frame: &Frame<'_>,
+        shares: &[f64],
+        init: &Linear,
+        earlier: &model::Summary,
+    ) -> Result<Self> {
+        let slots = Slots::new(frame.kinds());
+        let mut is_needed = memory::filled(false, slots.first(frame.features()), 1)?;
+        for (feature, summary) in summarise(frame, shares).await?.iter().enumerate() {
+            summary
+                .indicators(&slots, feature)
+                .for_each(|(slot, share)| is_needed[slot] = share > 0.0);
+        }
+        let first_sparse = slots.first(frame.kinds().len());
+        for &index in frame.sparse().map_or(&[][..], |sparse| &sparse.indices) {
+            is_needed[first_sparse + index as usize] = true;
+        }
+        earlier.block.iter().for_each(|&slot| is_needed[slot] = true);
+        earlier.numbers.iter().for_each(|number| is_needed[number.slot] = false);
+
+        let plain = |slot: usize| sparse_column(slot, [0.0; 2], false);
+        let dense = |&Number { slot, centre, scale }: &Number| ScaledColumn {
+            centre,
+            scale,
+            ..plain(slot)
+        };
+        let sparse = (0..is_needed.len()).filter(|&slot| is_needed[slot]).map(plain);
+        Ok(Self {
+            columns: earlier.numbers.iter().map(dense).chain(sparse).collect(),
+            dense_columns: earlier.numbers.len(),
+            borrows_sparse: false,
+            fills: init.means.clone(),
+            slots: is_needed.len(),
+        })
+    }
+
+    /// Gives each constant column the scale of its value, as it may vary in later rows.
+    pub fn for_later_rows(mut self) -> Self {
+        for column in self.columns.iter_mut().filter(|column| column.scale.is_infinite()) {
+            column.scale = if column.centre.is_normal() { column.centre.abs() } else { 1.0 };
+        }
+        self
     }
 
     /// The weighted standard deviation of each slot's value.

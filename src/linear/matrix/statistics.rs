@@ -4,7 +4,8 @@ use super::kernels::{BLOCK, sum};
 use super::strip::{STRIP, Strip, Values, across};
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
-use crate::num::{memory, parallel};
+use crate::model::Slots;
+use crate::num::{is_rounding, memory, parallel};
 use crate::task::pause;
 
 /// The rows that are summed about one origin.
@@ -104,6 +105,16 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// The slot of each of the feature's indicators, and its share of the weight.
+    pub fn indicators(
+        &self,
+        slots: &Slots,
+        feature: usize,
+    ) -> impl Iterator<Item = (usize, f64)> + use<'_> {
+        let levels = (slots.first(feature)..).zip(self.levels.iter().copied());
+        levels.chain([(slots.missing(feature), self.missing)])
+    }
+
     fn add_numbers(&mut self, (moments, missing): (Moments, f64)) {
         (self.moments, self.missing) = (self.moments.merged(moments), self.missing + missing);
     }
@@ -119,7 +130,8 @@ impl Summary {
     }
 }
 
-/// Summarises every dense feature, given each row's share of the weight.
+/// Summarises every dense feature, given each row's share of the weight. Variation at the level of
+/// rounding counts as none.
 pub async fn summarise(frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<Summary>> {
     let mut summaries = memory::with_capacity(frame.kinds().len())?;
     for kind in frame.kinds() {
@@ -142,6 +154,12 @@ pub async fn summarise(frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<Summary>
         })
         .await;
         pause().await;
+    }
+    for Summary { moments, .. } in &mut summaries {
+        let (deviation, size) = (moments.deviation, moments.mean.abs());
+        if is_rounding(deviation, size) {
+            moments.deviation = 0.0;
+        }
     }
     Ok(summaries)
 }

@@ -128,20 +128,27 @@ impl Case {
         train(&self.table(), &self.options(more)).unwrap()
     }
 
-    /// Runs a test on the objective of the sparse rows, whose weights are in the case's own scaling,
-    /// and on the constant model. Labels that are numbers have had a common part taken off.
-    pub fn inside(&self, test: impl AsyncFnOnce(&Objective<'_>, &mut Iterate)) {
+    /// Runs a test on the problem of the sparse rows.
+    pub fn as_problem<R>(&self, more: &Value, test: impl FnOnce(Problem<'_>) -> R) -> R {
         let frame = Frame::of(&[], Some(self.matrix()), self.rows.len());
-        let problem = Problem {
+        test(Problem {
             training: Examples { frame: &frame, targets: &self.targets() },
             validation: None,
             loss: self.loss,
-            options: &self.options(&json!({})),
+            options: &self.options(more),
             init: None,
+            remembered: 0.0,
             earlier_iterations: 0,
-        };
-        let (objective, mut point) = finish(Objective::new(&problem)).unwrap();
-        finish(test(&objective, &mut point));
+        })
+    }
+
+    /// Runs a test on the objective of the sparse rows, whose weights are in the case's own units,
+    /// and on the constant model. Labels that are numbers have had a common part taken off.
+    pub fn inside(&self, test: impl AsyncFnOnce(&Objective<'_>, &mut Iterate)) {
+        self.as_problem(&json!({}), |problem| {
+            let (objective, mut point) = finish(Objective::new(&problem)).unwrap();
+            finish(test(&objective, &mut point));
+        });
     }
 }
 

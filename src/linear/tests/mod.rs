@@ -2,6 +2,7 @@ mod case;
 mod cd;
 mod cg;
 mod evaluator;
+mod incremental;
 mod minima;
 mod naive;
 mod steps;

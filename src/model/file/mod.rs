@@ -5,12 +5,14 @@
 
 mod arrays;
 mod damage;
+mod evidence;
 mod forest;
 mod record;
 #[cfg(test)]
 mod tests;
 mod v1;
 mod v2;
+mod weights;
 
 use std::sync::LazyLock;
 

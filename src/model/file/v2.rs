@@ -10,12 +10,12 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::arrays::{Entry, Reader, Writer};
 use super::damage::damaged;
-use super::{forest, record};
+use super::weights::{read_weights, write_weights};
+use super::{evidence, forest, record};
 use crate::error::Result;
 use crate::features::{Encoder, Encoding, Inputs, Vocabulary};
 use crate::loss::BuiltinLoss;
-use crate::model::{Bounds, Label, Linear, Model, Record, Roles, Scorer, Term, Weights};
-use crate::num::SparseMatrix;
+use crate::model::{Bounds, Label, Linear, Model, Record, Roles, Scorer, Term};
 
 #[derive(Serialize, Deserialize)]
 struct Header<'a> {
@@ -29,6 +29,9 @@ struct Header<'a> {
     terms: Vec<TermHeader>,
     #[serde(borrow)]
     record: &'a RawValue,
+    /// Of the linear term.
+    #[serde(borrow, default)]
+    evidence: Option<&'a RawValue>,
     arrays: Vec<Entry>,
 }
 
@@ -62,6 +65,8 @@ pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
         });
     }
     let record = to_raw_value(&record::write(record, &mut arrays)?).expect("plain data");
+    let evidence = scorer.linear().and_then(|linear| linear.evidence.as_ref());
+    let evidence = evidence.map(|it| evidence::write(it, &mut arrays)).transpose()?;
     let header = Header {
         encoder,
         roles: Cow::Borrowed(roles),
@@ -71,20 +76,31 @@ pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
         bounds: [bounds.low, bounds.high].map(|bound| bound.is_finite().then_some(bound)),
         terms,
         record: &record,
+        evidence: evidence.as_deref(),
         arrays: arrays.entries,
     };
     Ok((serde_json::to_vec(&header).expect("plain data"), arrays.bytes))
 }
 
 pub fn read(file: &[u8]) -> Result<Model> {
-    let (model, record, mut arrays) = read_without_record(file)?;
+    let (mut model, Unread { record, evidence, mut arrays }) = read_without_record(file)?;
+    let width = model.scorer.base.len();
+    if let Some((linear, header)) = model.scorer.linear_mut().zip(evidence) {
+        linear.evidence = Some(evidence::read(header, width, &mut arrays)?);
+    }
     Ok(Model { record: record::read(record, &mut arrays)?, ..model })
 }
 
-/// The model, with what is left to read its record from.
-pub fn read_without_record(file: &[u8]) -> Result<(Model, &RawValue, Reader<'_>)> {
+/// The parts of a file that prediction does not need.
+pub struct Unread<'a> {
+    record: &'a RawValue,
+    evidence: Option<&'a RawValue>,
+    arrays: Reader<'a>,
+}
+
+pub fn read_without_record(file: &[u8]) -> Result<(Model, Unread<'_>)> {
     let end = memchr::memchr(b'\n', file).ok_or_else(|| damaged("its header has no end"))?;
-    let Header { mut encoder, roles, loss, classes, base, bounds, terms, record, arrays } =
+    let Header { mut encoder, roles, loss, classes, base, bounds, terms, record, evidence, arrays } =
         serde_json::from_slice(&file[..end]).map_err(damaged)?;
     let mut arrays = Reader::new(arrays, &file[end + 1..])?;
     for (name, vocabulary, rarity) in vocabularies(&mut encoder) {
@@ -116,7 +132,7 @@ pub fn read_without_record(file: &[u8]) -> Result<(Model, &RawValue, Reader<'_>)
         },
         record: Record::default(),
     };
-    Ok((model, record, arrays))
+    Ok((model, Unread { record, evidence, arrays }))
 }
 
 /// The parts of an encoder that go into arrays: each vocabulary's ids, and for text its rarities.
@@ -134,7 +150,7 @@ fn vocabularies(encoder: &mut Encoder) -> Vec<(String, &mut Vocabulary, Option<&
 }
 
 fn write_linear(linear: &Linear, name: &str, arrays: &mut Writer) -> Result<TermHeader> {
-    let Linear { means, limits, weights } = linear;
+    let Linear { means, limits, weights, evidence: _ } = linear;
     arrays.put(&format!("{name}/means"), means)?;
     arrays.put(&format!("{name}/limits"), limits.as_flattened())?;
     let sparse = write_weights(weights, &format!("{name}/weights"), arrays)?;
@@ -146,37 +162,6 @@ fn read_linear(name: &str, sparse: bool, width: usize, arrays: &mut Reader) -> R
         means: arrays.doubles(&format!("{name}/means"))?,
         limits: arrays.doubles(&format!("{name}/limits"))?.as_chunks().0.to_vec(),
         weights: read_weights(&format!("{name}/weights"), sparse, width, arrays)?,
+        evidence: None,
     })
-}
-
-/// Returns whether they are sparse, which the header must remember.
-fn write_weights(weights: &Weights, name: &str, arrays: &mut Writer) -> Result<bool> {
-    match weights {
-        Weights::Dense(values) => arrays.put(name, values).map(|()| false),
-        Weights::Sparse(matrix) => {
-            let counts: Vec<u32> = matrix.starts.windows(2).map(|ends| ends[1] - ends[0]).collect();
-            arrays.put(&format!("{name}/counts"), &counts)?;
-            arrays.put(&format!("{name}/scores"), &matrix.indices)?;
-            arrays.put(name, &matrix.values).map(|()| true)
-        }
-    }
-}
-
-fn read_weights(name: &str, sparse: bool, width: usize, arrays: &mut Reader) -> Result<Weights> {
-    if !sparse {
-        return arrays.doubles(name).map(Weights::Dense);
-    }
-    let mut starts = arrays.integers(&format!("{name}/counts"))?;
-    let mut end = 0u32;
-    for start in &mut starts {
-        (*start, end) = (end, end.saturating_add(*start));
-    }
-    starts.push(end);
-    let indices = arrays.integers(&format!("{name}/scores"))?;
-    Ok(Weights::Sparse(SparseMatrix {
-        columns: width,
-        starts,
-        indices,
-        values: arrays.singles(name)?,
-    }))
 }

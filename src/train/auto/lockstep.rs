@@ -126,10 +126,10 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
 
     /// The scorer is a placeholder, since the models go to the results. The warnings are the
     /// first learner's.
-    fn finish(self) -> (Scorer, Vec<Warning>) {
+    fn finish(self) -> Result<(Scorer, Vec<Warning>)> {
         let finished = self.entries.into_iter().map(|entry| entry.learner.finish());
         let warnings: Vec<_>;
-        (self.results.scorers, warnings) = finished.unzip();
-        (Scorer::constant(Vec::new()), warnings.into_iter().next().unwrap_or_default())
+        (self.results.scorers, warnings) = finished.collect::<Result<_>>()?;
+        Ok((Scorer::constant(Vec::new()), warnings.into_iter().next().unwrap_or_default()))
     }
 }

@@ -57,6 +57,7 @@ fn what_is_learned_on_statistics_scores_the_same_on_levels() {
             loss,
             options: &options(serde_json::json!({"algorithm": algorithm, "iterations": 10})),
             init: None,
+            remembered: 0.0,
             earlier_iterations: 0,
         };
         let control = Control::new(&|| false, &|_| {});

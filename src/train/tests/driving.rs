@@ -47,8 +47,8 @@ impl Learner for Scripted {
         self.kept = self.values[self.taken - 1];
     }
 
-    fn finish(self) -> (Scorer, Vec<Warning>) {
-        (Scorer::constant(vec![self.kept]), Vec::new())
+    fn finish(self) -> Result<(Scorer, Vec<Warning>)> {
+        Ok((Scorer::constant(vec![self.kept]), Vec::new()))
     }
 }
 
@@ -63,6 +63,7 @@ fn run(values: &[f64], last_outlook: Outlook, json: Value, stop_after: u32) -> F
         loss: BuiltinLoss::Squared,
         options: &options,
         init: None,
+        remembered: 0.0,
         earlier_iterations: 0,
     };
     let reported = Cell::new(0);

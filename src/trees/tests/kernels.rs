@@ -28,6 +28,7 @@ impl Binned {
             loss: data.loss,
             options: &TrainOptions::from_json(options).unwrap(),
             init: None,
+            remembered: 0.0,
             earlier_iterations: 0,
         })
         .unwrap();

@@ -118,6 +118,7 @@ impl Data {
             loss: self.loss,
             options: &options,
             init: extras.init.map(|outcome| &outcome.scorer),
+            remembered: 0.0,
             earlier_iterations: extras.init.map_or(0, |outcome| outcome.steps.len() as u32),
         };
         let mut settings = Settings::new(&problem)?;
@@ -128,7 +129,7 @@ impl Data {
         let steps = (0..rounds).map(|_| task::finish(booster.step())).collect::<Result<_>>()?;
         booster.keep();
         let validation_scores = task::finish(booster.validation_scores())?.to_vec();
-        let (scorer, warnings) = booster.finish();
+        let (scorer, warnings) = booster.finish().unwrap();
         let warnings = warnings.iter().map(|warning| warning.code).collect();
         Ok(Outcome { scorer, steps, warnings, validation_scores })
     }

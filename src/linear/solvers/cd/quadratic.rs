@@ -205,21 +205,12 @@ impl<'a> Quadratic<'a> {
 
         for at in 0..columns.len(moved) {
             let (row, value) = columns.entry(moved, at);
-            let read = add_row(design, row, pairs[row].to_array()[1] * value * change, places, out);
-            self.read += read as u64;
+            let (factor, mut read) = (pairs[row].to_array()[1] * value * change, 0);
+            design.for_each_entry(row, |column, value| {
+                out[places[column] as usize] += factor * value;
+                read += 1;
+            });
+            self.read += read;
         }
     }
-}
-
-/// Adds a row times `factor` at its columns' places, and returns the number of its entries.
-fn add_row(design: &Design<'_>, row: usize, factor: f64, places: &[u32], out: &mut [f64]) -> usize {
-    let ((of_dense, of_sparse), (indices, values)) =
-        (places.split_at(design.dense_columns()), design.sparse.row(row));
-    for (column, &place) in of_dense.iter().enumerate() {
-        out[place as usize] += factor * design.dense.value(row, column);
-    }
-    for (&index, &value) in indices.iter().zip(values) {
-        out[of_sparse[index as usize] as usize] += factor * f64::from(value);
-    }
-    of_dense.len() + indices.len()
 }
