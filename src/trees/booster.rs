@@ -147,6 +147,7 @@ impl<'a> Booster<'a> {
             let residual = |row: usize| self.targets.labels[row] - self.scores[row];
             quantiles::to_quantiles(&mut tree.leaves, level, &self.rows, residual).await?;
         }
+        tree.shrinkage = self.settings.learning_rate.min(f32::MAX.into()) as f32;
         for leaf in &mut tree.leaves {
             let step = self.loss.bounded_step(leaf.value * self.gradients.units.label);
             leaf.value = step * self.settings.learning_rate;

@@ -83,6 +83,12 @@ pub fn has_unit_hessian(loss: &BuiltinLoss) -> bool {
     !loss.is_smooth() || loss.straight_beyond().is_some()
 }
 
+/// The factor on Hessians that allows for the trees of all classes moving at once.
+pub fn caution(loss: &BuiltinLoss) -> f64 {
+    let classes = loss.scores() as f64;
+    if loss.link() == Link::Softmax { classes / (classes - 1.0) } else { 1.0 }
+}
+
 struct Pass<'a> {
     loss: BuiltinLoss,
     targets: &'a Targets,
@@ -98,10 +104,8 @@ impl Pass<'_> {
         [gradients, hessians]: &mut [Vec<f64>; 2],
     ) -> Totals {
         let width = self.loss.scores();
-        // With a tree for each class, all classes move at once.
-        let caution =
-            if self.loss.link() == Link::Softmax { width as f64 / (width - 1) as f64 } else { 1.0 };
-        let scales = [1.0 / self.units.weight / self.units.label, caution / self.units.weight];
+        let caution = caution(&self.loss);
+        let scales = [1.0 / self.units.hessian / self.units.label, caution / self.units.hessian];
         let (run, mut loss) = ((RUN / width).max(1), 0.0);
         for offset in (0..block.rows).step_by(run) {
             let rows = start + offset..start + block.rows.min(offset + run);

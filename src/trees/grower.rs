@@ -133,7 +133,7 @@ impl Grower {
         let leaf = |node: &Node| Leaf {
             value: criterion.step(&node.sums, node.l2),
             rows: context.grid.rows(&node.sums),
-            hessian: 0.0,
+            hessian: to_sixteen_bits(criterion.plain_hessian(&node.sums, context.units)),
         };
         (Tree::new(context.score as u32, splits, nodes.iter().map(leaf).collect()), rules)
     }
@@ -252,6 +252,11 @@ fn take_best(nodes: &mut [Node]) -> Option<(usize, (SplitInfo, usize))> {
     };
     let leaf = (0..nodes.len()).reduce(better)?;
     Some((leaf, nodes[leaf].best.take()?))
+}
+
+/// That is precise enough for a leaf's Hessian, and takes half the room in a file.
+fn to_sixteen_bits(value: f64) -> f32 {
+    f32::from_bits(((value.min(1e38) as f32).to_bits() + 0x8000) & 0xffff_0000)
 }
 
 fn take_least_useful(nodes: &mut [Node]) -> Histogram {

@@ -5,7 +5,7 @@
 use std::mem::{replace, swap, take};
 
 use crate::error::Result;
-use crate::num::{from_ordered_bits, memory, ordered_bits};
+use crate::num::{from_ordered_bits, is_rounding, memory, ordered_bits};
 
 /// Collects a sample of one feature's values, and cuts it into bins of about equal count.
 pub struct CutFinder {
@@ -44,20 +44,21 @@ impl CutFinder {
         }
         sort(&mut self.keys, &mut self.totals);
         self.totals.clear();
-        let mut total = 0;
+        let (mut total, mut first) = (0, 0);
         for at in 0..self.keys.len() {
             let key = self.keys[at];
             total += if key == ordered_bits(0.0) { zeros.into() } else { 1 };
-            if self.keys.get(at + 1) != Some(&key) {
+            if !self.keys.get(at + 1).is_some_and(|&next| are_alike(self.keys[first], next)) {
                 self.keys[self.totals.len()] = key;
                 self.totals.push(total);
+                first = at + 1;
             }
         }
         self.keys.truncate(self.totals.len());
         let size = if self.keys.len() <= bins { 1 } else { self.smallest_size(total, bins) };
         let value = |run: usize| from_ordered_bits(self.keys[run]);
         for end in self.ends(size, bins) {
-            cuts.push(midpoint(value(end - 1), value(end)));
+            cuts.push(cut_between(value(end - 1), value(end)));
         }
         self.keys.clear();
         take(&mut self.some_missing) && total > 0
@@ -143,9 +144,27 @@ fn sort_ties(keys: &mut [u64], low: u32) {
     }
 }
 
-/// A cut that `low` is at most, and `high` above.
-fn midpoint(low: f64, high: f64) -> f64 {
-    Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
+/// Whether two rising keys are of the same value, but for rounding. Whole numbers are exact.
+#[inline]
+fn are_alike(low: u64, high: u64) -> bool {
+    /// Keys that lie further apart than this are never alike.
+    const NEAR: u64 = 1 << 12;
+    let is_exact = |value: f64| value.fract() == 0.0 && value.abs() < (1u64 << 53) as f64;
+    let by_value = |[low, high]: [f64; 2]| {
+        is_rounding(high - low, high.abs()) && !(is_exact(low) && is_exact(high))
+    };
+    low == high || high - low < NEAR && by_value([low, high].map(from_ordered_bits))
+}
+
+/// A cut that `low` is at most, and `high` above. It lies a hair above the middle, so that
+/// rounding does not choose the side of a value that is just there, and if it can on a number in
+/// single precision, which files and exports hold exactly.
+fn cut_between(low: f64, high: f64) -> f64 {
+    let middle = low.midpoint(high);
+    let hair = (high - middle) / 1024.0;
+    let single = f64::from(((middle + hair) as f32).next_up());
+    let cut = if single - middle < 16.0 * hair { single } else { middle + hair };
+    if (low..high).contains(&cut) { cut } else { low }
 }
 
 #[cfg(test)]

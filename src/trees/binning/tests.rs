@@ -20,9 +20,21 @@ fn bin_counts(values: &[f64], cuts: &[f64]) -> Vec<usize> {
 
 #[test]
 fn few_values_are_cut_at_their_midpoints() {
-    assert_eq!(cuts_of(&[4.0, -0.0, f64::NAN, 1.0, 0.0, 4.0, -3.0], 255), [-1.5, 0.5, 2.5]);
-    assert_eq!(cuts_of(&[f64::MAX, f64::MIN], 2), [0.0]);
-    let (low, high) = (1f64.next_up(), 1f64.next_up().next_up());
+    let cuts = cuts_of(&[4.0, -0.0, f64::NAN, 1.0, 0.0, 4.0, -3.0], 255);
+    assert_eq!(cuts.len(), 3);
+    assert!(
+        cuts.iter()
+            .zip([-1.5, 0.5, 2.5])
+            .all(|(cut, middle)| (0.0..0.002).contains(&(cut - middle)))
+    );
+    assert!(cuts_of(&[f64::MAX, f64::MIN], 2)[0].is_finite());
+}
+
+#[test]
+fn values_that_differ_only_by_rounding_share_a_bin() {
+    let values = [0.3, 0.1 + 0.2, 0.7 - 0.4, 0.8, 0.7 + 0.1];
+    assert_eq!(bin_counts(&values, &cuts_of(&values, 255)), [0, 3, 2]);
+    let (low, high) = (2f64.powi(52), 2f64.powi(52) + 1.0);
     assert_eq!(cuts_of(&[high, low], 255), [low]);
 }
 

@@ -11,7 +11,7 @@ use crate::trees::settings::{CategoryRules, Settings};
 use crate::trees::sums::{Grid, Sums};
 use crate::trees::units::Units;
 
-/// The least Hessian of a leaf, in rows of mean weight.
+/// The least Hessian of a leaf, in the [`Units`] of a row.
 const MIN_HESSIAN: f64 = 1e-3;
 
 /// A gain below this share of the leaf's own score is rounding error.
@@ -31,13 +31,13 @@ pub struct Criterion {
 impl Criterion {
     pub fn new(settings: &Settings, grid: Grid, units: &Units) -> Self {
         let [gradient_steps, hessian_steps] = grid.steps();
-        let rows = |rows: f64| rows * units.row_hessian * hessian_steps;
+        let rows = |rows: f64| rows * hessian_steps;
         let rules = settings.categories;
         Self {
             grid,
-            l1: settings.l1 / units.weight / units.label * gradient_steps,
+            l1: settings.l1 / units.hessian / units.label * gradient_steps,
             // A larger penalty changes nothing, but would overflow.
-            l2: (settings.l2 / units.weight * hessian_steps).min(1e100),
+            l2: (settings.l2 / units.hessian * hessian_steps).min(1e100),
             min_hessian: rows(MIN_HESSIAN).max(1.0),
             min_rows: settings.min_leaf_rows.max(1),
             categories: CategoryRules {
@@ -85,10 +85,15 @@ impl Criterion {
         -self.shrunk_gradient(sums) / hessian * (hessian_steps / gradient_steps)
     }
 
+    /// The Hessian of some rows, where a row of mean weight has weight 1.
+    pub fn plain_hessian(&self, sums: &Sums, units: &Units) -> f64 {
+        self.grid.hessian(sums) / self.grid.steps()[1] * (units.hessian / units.row_weight)
+    }
+
     /// A gain in the units of the loss.
     pub fn plain_gain(&self, gain: f64, units: &Units) -> f64 {
         let [gradient_steps, hessian_steps] = self.grid.steps();
         let gain = gain * hessian_steps / gradient_steps / gradient_steps;
-        gain * units.weight * units.label * units.label
+        gain * units.hessian * units.label * units.label
     }
 }

@@ -108,6 +108,33 @@ fn the_scale_of_weights_and_labels_changes_nothing() {
     }
 }
 
+#[test]
+fn any_units_of_features_and_labels_give_the_same_predictions() {
+    let table = |loss, seed: u64, unit: f64, label_unit: f64| {
+        let whole = |column: u64, top: f64| {
+            draws(300, seed + column).into_iter().map(move |u| (u * top).floor())
+        };
+        let mut dense: Vec<_> =
+            (0..4).map(|at| numbers(whole(at, 400.0).map(|x| x * unit))).collect();
+        dense.push(codes(12, whole(4, 12.0)));
+        let labels = whole(0, 3.0).zip(whole(4, 12.0)).zip(whole(5, 2.0));
+        let labels = labels.map(|((x, code), noise)| (x + code % 2.0 + noise) * label_unit);
+        Data { loss, ..Data::new(dense, labels) }
+    };
+    for loss in [LOSSES[0], LOSSES[3], LOSSES[5]] {
+        let predictions = |unit: f64, label_unit: f64| {
+            let outcome = table(loss, 0, unit, label_unit).train(json!({ "iterations": 8 }));
+            let scores = outcome.scores(&table(loss, 10, unit, label_unit));
+            Vec::from_iter(scores.chunks(1).map(|score| loss.prediction(score) / label_unit))
+        };
+        let expected = predictions(1.0, 1.0);
+        for (unit, label_unit) in [(1e-5, 1e6), (37.1, 0.003)] {
+            let actual = predictions(unit, label_unit);
+            actual.iter().zip(&expected).for_each(|(a, e)| assert_near(*a, *e, 1e-6));
+        }
+    }
+}
+
 /// Rows alternate between two groups, which the one feature tells apart.
 fn two_groups(rows: u32, loss: BuiltinLoss, label: impl Fn(u32) -> f64) -> Data {
     let groups = numbers((0..rows).map(|row| (row % 2).into()));

@@ -197,7 +197,7 @@ fn gain_bounds_never_rule_out_the_best_threshold() {
             running[bin] += grid.round(&row.map(|value| value as f32));
         }
         (1..bins).for_each(|bin| running[bin] = running[bin] + running[bin - 1]);
-        let units = Units { weight: 1.0, label: 1.0, row_hessian: 1.0 };
+        let units = Units { row_weight: 1.0, hessian: 1.0, label: 1.0 };
         let criterion = Criterion::new(&settings, grid, &units);
         let scan = Scan::new(&criterion, running[bins - 1]);
         let sides = running[1..].iter().flat_map(|&left| [left, left - running[0]]);
