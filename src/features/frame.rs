@@ -26,13 +26,13 @@ pub enum FeatureKind {
 
 /// Where a dense feature's values come from.
 #[derive(Clone, Debug)]
-pub(super) struct Source<'a> {
+pub(super) struct DenseSource<'a> {
     pub column: Held<'a>,
-    pub reading: Reading,
+    pub transform: Transform,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Reading {
+pub(super) enum Transform {
     Plain,
     Date(DatePart),
     /// The encoder's code for each of the column's levels.
@@ -41,7 +41,7 @@ pub(super) enum Reading {
     Position(Arc<[f64]>),
 }
 
-impl Reading {
+impl Transform {
     /// Turns what a column holds into the feature's values.
     fn apply(&self, values: &mut [f64]) {
         match self {
@@ -66,7 +66,7 @@ impl Reading {
 #[derive(Clone, Debug)]
 pub struct Frame<'a> {
     pub(super) kinds: Vec<FeatureKind>,
-    pub(super) sources: Vec<Source<'a>>,
+    pub(super) sources: Vec<DenseSource<'a>>,
     /// The table's rows that are in view, unless all are.
     pub(super) chosen: Option<Arc<Vec<u32>>>,
     pub(super) rows: usize,
@@ -96,11 +96,11 @@ impl Frame<'_> {
 
     /// A number's values where they lie, if the table holds just those as singles, and none is missing.
     pub fn singles(&self, feature: usize) -> Option<&[f32]> {
-        let Source { column, reading } = &self.sources[feature];
+        let DenseSource { column, transform } = &self.sources[feature];
         let is_number = self.kinds[feature] == FeatureKind::Number;
         let is_whole = is_number && self.chosen.is_none() && column.missing == 0;
-        match (&column.values, reading) {
-            (Values::Numbers(Numbers::Single(values)), Reading::Plain) if is_whole => Some(values),
+        match (&column.values, transform) {
+            (Values::Numbers(Numbers::Single(values)), Transform::Plain) if is_whole => Some(values),
             _ => None,
         }
     }
@@ -114,22 +114,22 @@ impl Frame<'_> {
 
     /// A dense feature's values in rows that lie far apart. One tight loop waits for many at once.
     pub fn values_at(&self, feature: usize, rows: &[usize]) -> Vec<f64> {
-        let Source { column, reading } = &self.sources[feature];
+        let DenseSource { column, transform } = &self.sources[feature];
         let in_table = |&row: &usize| self.chosen.as_ref().map_or(row as u32, |all| all[row]);
         let mut values = vec![0.0; rows.len()];
         column.values.gather(&rows.iter().map(in_table).collect::<Vec<_>>(), &mut values);
-        reading.apply(&mut values);
+        transform.apply(&mut values);
         values
     }
 
     /// Fills `out` with a dense feature's values in the rows from `start` on.
     pub fn fill(&self, feature: usize, start: usize, out: &mut [f64]) {
-        let Source { column, reading } = &self.sources[feature];
+        let DenseSource { column, transform } = &self.sources[feature];
         match &self.chosen {
             Some(rows) => column.values.gather(&rows[start..], out),
             None => column.values.fill(start, out),
         }
-        reading.apply(out);
+        transform.apply(out);
     }
 
     /// Some of this frame's rows. Dense values are not copied.
@@ -175,7 +175,7 @@ impl Frame<'_> {
         let column = Column::new(spec, Values::Numbers(Numbers::Single(cells)));
         self.kinds.push(FeatureKind::Number);
         let column = Held::Shared(Arc::new(column));
-        self.sources.push(Source { column, reading: Reading::Plain });
+        self.sources.push(DenseSource { column, transform: Transform::Plain });
         Ok(())
     }
 }
@@ -191,7 +191,7 @@ impl<'a> Frame<'a> {
         let source = |numbers: &Numbers| {
             let spec = ColumnSpec::new("", ColumnType::Number);
             let column = Column::new(spec, Values::Numbers(numbers.clone()));
-            Source { column: Held::Shared(Arc::new(column)), reading: Reading::Plain }
+            DenseSource { column: Held::Shared(Arc::new(column)), transform: Transform::Plain }
         };
         Self {
             kinds: dense.iter().map(|(kind, _)| *kind).collect(),

@@ -6,6 +6,7 @@ mod encoder;
 mod fit;
 mod frame;
 mod hashed;
+mod levels;
 mod lookup;
 mod ranges;
 mod sparse_rows;

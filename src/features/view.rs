@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::frame::{Reading, Source};
-use super::sparse_rows::{self, Pace, Renumbered};
+use super::frame::{Transform, DenseSource};
+use super::levels;
+use super::sparse_rows::{self, Renumbered};
 use super::text::TextColumns;
 use super::{
     DenseFeature, Encoder, Encoding, Frame, Held, Input, Inputs, column_like, find_column,
@@ -11,6 +12,8 @@ use super::{
 };
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::{SparseMatrix, memory};
+use crate::read;
+use crate::wording::{quote, quoted_list};
 use crate::table::{Body, Origin, Table, Values, Words};
 
 impl Encoder {
@@ -75,27 +78,37 @@ impl Encoder {
         table: &'a Table,
         rows: Rows<'_>,
         warnings: &mut Vec<Warning>,
-    ) -> Result<(Vec<Source<'a>>, SparseMatrix)> {
+    ) -> Result<(Vec<DenseSource<'a>>, SparseMatrix)> {
         self.check_width(table)?;
         let (mut sources, mut texts) = (Vec::with_capacity(inputs.len()), Vec::new());
         let mut position = 0;
         for input in inputs {
             let spec = self.spec(input);
-            position = find_column(table, &spec.name, position)?;
-            let column = column_like(&table.columns()[position], spec, warnings)?;
-            let mut add = |reading| sources.push(Source { column: column.clone(), reading });
+            let column = match find_column(table, &spec.name, position) {
+                Ok(found) => {
+                    position = found;
+                    column_like(&table.columns()[found], spec, warnings)?
+                }
+                // A row object may lack any property, whichever other rows come with it.
+                Err(_) if matches!(table.origin, Origin::Rows) => {
+                    warnings.push(absent_property(&spec.name));
+                    Held::Shared(Arc::new(read::absent_column(spec, table.rows())))
+                }
+                Err(error) => return Err(error),
+            };
+            let mut add = |transform| sources.push(DenseSource { column: column.clone(), transform });
             match (&input.encoding, &column.values) {
                 (Encoding::Category(levels), Values::Words(cells)) => {
-                    let codes = codes_of(cells, levels).await;
+                    let codes = levels::codes(cells, levels, spec.literal).await;
                     warnings.extend(unseen_categories(&spec.name, cells, &codes, rows));
-                    add(Reading::Codes(codes));
+                    add(Transform::Codes(codes));
                 }
                 (Encoding::Text(text), _) => texts.push((text, column)),
                 _ => input.dense_features().for_each(|feature| {
                     add(match feature {
-                        DenseFeature::Date(part) => Reading::Date(part),
-                        DenseFeature::Code => Reading::Position(input.codes.as_slice().into()),
-                        DenseFeature::Number | DenseFeature::Category => Reading::Plain,
+                        DenseFeature::Date(part) => Transform::Date(part),
+                        DenseFeature::Code => Transform::Position(input.codes.as_slice().into()),
+                        DenseFeature::Number | DenseFeature::Category => Transform::Plain,
                     })
                 }),
             }
@@ -148,15 +161,9 @@ impl Rows<'_> {
     }
 }
 
-/// The encoder's code for each of a column's levels; NaN for one that training never saw.
-async fn codes_of(cells: &Words, known: &[String]) -> Arc<[f64]> {
-    let (mut codes, mut pace) = (Vec::with_capacity(cells.level_count()), Pace::default());
-    for level in 0..cells.level_count() {
-        let found = known.binary_search_by(|known| known.as_str().cmp(cells.level(level)));
-        codes.push(found.map_or(f64::NAN, |code| code as f64));
-        pace.spend(0).await;
-    }
-    codes.into()
+fn absent_property(name: &str) -> Warning {
+    let message = format!("No row has the property {}, so it counts as missing.", quote(name));
+    Warning::new(WarningCode::AbsentColumn, message).in_column(name)
 }
 
 fn unseen_categories(name: &str, cells: &Words, codes: &[f64], rows: Rows) -> Option<Warning> {

@@ -3,13 +3,13 @@
 use hashbrown::HashMap;
 
 use super::cells::form::{self, Outline, Pattern};
-use super::cells::{Cells, Spellings};
+use super::cells::{Cells, RUN, Spellings};
 use super::values::word;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CELL_BYTES, MAX_COLUMNS};
 use crate::options::{ColumnType, Format, ReadOptions};
-use crate::table::{ColumnSpec, Schema};
-use crate::wording::did_you_mean;
+use crate::table::{Cell, ColumnSpec, Overrides, Schema};
+use crate::wording::{did_you_mean, quote};
 
 pub type NameMap = HashMap<String, usize, foldhash::fast::FixedState>;
 
@@ -33,6 +33,30 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// Appends one cell.
+    pub fn push(&mut self, cell: Cell) -> Result<()> {
+        let (form, digits) = self.pack(cell)?;
+        self.cells.extend(&[form], &[digits])
+    }
+
+    /// Appends many cells.
+    pub fn extend<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
+        let (mut forms, mut digits, mut count) = ([0; RUN], [0; RUN], 0);
+        for cell in cells {
+            (forms[count], digits[count]) = self.pack(cell)?;
+            count = (count + 1) % RUN;
+            if count == 0 {
+                self.cells.extend(&forms, &digits)?;
+            }
+        }
+        self.cells.extend(&forms[..count], &digits[..count])
+    }
+
+    #[inline]
+    fn pack(&mut self, cell: Cell) -> Result<(u64, u64)> {
+        if let Cell::Text(text) = cell { self.split(text) } else { Ok(form::of_typed(cell)) }
+    }
+
     /// The form and digits of a cell's text.
     pub fn split(&mut self, text: &str) -> Result<(u64, u64)> {
         let mut pattern = [0; form::MAX_PATTERN_BYTES];
@@ -63,14 +87,14 @@ impl Draft {
     #[inline(always)]
     fn outline<'a>(&self, text: &'a str, pattern: &'a mut Pattern) -> (Outline<'a>, u64) {
         let text = word::trim(text);
-        let is_listed_missing = self.spec.missing.is_some() && word::is_missing(&self.spec, text);
+        let is_listed_missing = self.spec.missing.is_some() && self.spec.is_missing(text);
         form::split(if is_listed_missing { "" } else { text }, pattern)
     }
 }
 
 #[cold]
 fn long_cell(name: &str) -> Error {
-    let what = format!("A cell of column {}", word::quote(name));
+    let what = format!("A cell of column {}", quote(name));
     limits::exceeded(&what, MAX_CELL_BYTES, "bytes", "Shorten it.").in_column(name)
 }
 
@@ -90,6 +114,7 @@ pub struct Given {
     pub like: Option<Schema>,
     /// The format that the model reads, if it has none.
     pub sparse_like: Option<Format>,
+    overrides: Overrides,
     positions: NameMap,
 }
 
@@ -97,16 +122,14 @@ impl Given {
     pub fn new(options: &ReadOptions, like: Option<&Schema>) -> Result<Self> {
         options.check()?;
         let mut options = options.clone();
-        for marker in options.missing.iter_mut().flatten() {
-            *marker = word::trim(marker).to_owned();
-        }
+        word::trim_all(&mut options.missing);
         let sparse_like = like
             .filter(|schema| schema.columns.is_empty())
             .map(|schema| if schema.sparse_width.is_some() { Format::Libsvm } else { Format::Vw });
         let like = like.filter(|schema| !schema.columns.is_empty()).cloned();
         let specs = like.iter().flat_map(|schema| schema.columns.iter().enumerate());
         let positions = specs.map(|(position, spec)| (spec.name.clone(), position)).collect();
-        Ok(Self { options, like, sparse_like, positions })
+        Ok(Self { overrides: Overrides::from(&options), options, like, sparse_like, positions })
     }
 
     /// How the model read the column of this name.
@@ -123,10 +146,11 @@ impl Given {
             (None, None) if self.like.is_some() => Typing::Unneeded,
             (None, None) => Typing::Contents,
         };
-        let fresh = || ColumnSpec::new(name, kind.unwrap_or(ColumnType::Number));
-        let mut spec = known.cloned().unwrap_or_else(fresh);
-        spec.missing = self.options.missing.clone().or(spec.missing);
-        spec.date_order = self.options.date_order.or(spec.date_order);
+        let fresh = || ColumnSpec {
+            missing: self.options.missing.clone(),
+            ..ColumnSpec::new(name, kind.unwrap_or(ColumnType::Number))
+        };
+        let spec = known.map_or_else(fresh, |spec| spec.with(&self.overrides).into_owned());
         Draft { spec, typing, cells: Cells::default(), spellings: Spellings::default() }
     }
 
@@ -140,7 +164,7 @@ impl Given {
         };
         let message = format!(
             "`types` names the column {}, which is not in the data.{}",
-            word::quote(absent),
+            quote(absent),
             did_you_mean(absent, names()),
         );
         Err(Error::new(ErrorCode::MissingColumn, message).in_column(absent).settled_by("types"))

@@ -2,14 +2,14 @@
 //!
 //! A file goes through `lines` (batches of whole lines) and `sniff` (its format) to `csv`, `vw` or
 //! `libsvm`; the last two share `sparse`. CSV cells and row objects are held by `cells` in a form
-//! that loses nothing, until `infer` has seen each whole column and gives it a type.
-//! `values` says what one cell can mean.
-//!
-//! `convert` reads cells whose types a model has fixed.
+//! that loses nothing. Once all are in, `columns` takes them through two stages: `infer` decides
+//! each column's spec, unless a model has, and `convert` gives each cell its value by that spec.
+//! `values` says what one cell's text can mean.
 
 mod arrays;
 mod binary;
 mod cells;
+mod columns;
 mod convert;
 mod csv;
 mod draft;
@@ -27,13 +27,15 @@ mod vw;
 
 pub use arrays::{DenseBuilder, from_csr};
 #[cfg(any(test, not(feature = "trainer")))]
-pub use convert::KnownRows;
-pub use convert::conform;
+pub use convert::RowConverter;
+pub use convert::{absent_column, conform};
 pub use csv::Rereader;
-pub use rows::{Cell, RowsBuilder};
+pub use rows::RowsBuilder;
 pub use values::float::parse as parse_float;
 pub use values::number::is_number;
-pub use values::word::{NO_YES, answer, is_unspaced};
+pub use values::unicode::folded;
+pub use values::word::{answer, is_unspaced};
+pub use crate::table::{Cell, NO_YES};
 pub use vw::namespace_hash;
 
 use csv::CsvReader;

@@ -2,7 +2,6 @@
 
 use super::values::word::quote;
 use crate::error::{Warning, WarningCode};
-use crate::options::ColumnType;
 pub use crate::table::Places;
 use crate::wording::list_some;
 
@@ -27,20 +26,6 @@ impl Strays {
     pub fn list(&self, places: &Places) -> String {
         let place = |(row, text): &(usize, String)| format!("{text} ({})", places.name(*row));
         list_some(&self.examples.iter().map(place).collect::<Vec<_>>(), self.count)
-    }
-
-    /// The warning that these are not of the column's type, if there are any.
-    pub fn warning(&self, name: &str, kind: ColumnType, places: &Places) -> Option<Warning> {
-        (self.count > 0).then(|| {
-            let message = format!(
-                "Column {} is read as {kind}s, so {} as missing: {}. \
-                 Correct the cells, list them in `missing`, or change the column's type in `types`.",
-                quote(name),
-                if self.count == 1 { "1 cell counts".into() } else { format!("{} cells count", self.count) },
-                self.list(places),
-            );
-            Warning::new(WarningCode::StrayValues, message).in_column(name).settled_by("types")
-        })
     }
 
     /// The warning that these are infinite, if there are any.

@@ -1,23 +1,10 @@
 //! Row objects to a table. Their strings are read as the cells of a CSV file are.
 
-use super::cells::form;
+use super::columns::{self, Context};
 use super::draft::{Draft, Given, NameMap, check_width};
-use super::infer::{Source, infer};
-use super::places::Places;
 use crate::error::{Error, ErrorCode, Result};
 use crate::options::ReadOptions;
-use crate::table::{Body, Origin, Schema, Table};
-
-/// One property of a row object.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cell<'a> {
-    Missing,
-    Number(f64),
-    Boolean(bool),
-    Text(&'a str),
-    /// Milliseconds since 1970.
-    Date(f64),
-}
+use crate::table::{Body, Cell, Origin, Places, Schema, Table};
 
 /// Takes rows cell by cell. A column that a row lacks is missing there.
 #[derive(Debug)]
@@ -36,19 +23,23 @@ impl RowsBuilder {
         Ok(Self { given, drafts: Vec::new(), positions: NameMap::default(), expected: 0, rows: 0 })
     }
 
+    /// Adds a cell to the current row.
     pub fn cell(&mut self, name: &str, cell: Cell) -> Result<()> {
+        self.draft(name)?.push(cell)
+    }
+
+    /// Adds cells to the current row and those below it. [`Self::end_rows`] must follow.
+    pub fn column<'a>(&mut self, name: &str, cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
+        self.draft(name)?.extend(cells)
+    }
+
+    /// A column, filled up to the current row.
+    fn draft(&mut self, name: &str) -> Result<&mut Draft> {
         let position = self.position(name)?;
         self.expected = position + 1;
         let draft = &mut self.drafts[position];
-        let (form, digits) = match cell {
-            Cell::Text(text) => draft.split(text)?,
-            Cell::Number(value) if !value.is_nan() => (form::NUMBER, (value + 0.0).to_bits()),
-            Cell::Date(time) if time.is_finite() => (form::DATE, (time / 1000.0).to_bits()),
-            Cell::Boolean(value) => (if value { form::TRUE } else { form::FALSE }, 0),
-            Cell::Missing | Cell::Number(_) | Cell::Date(_) => (form::EMPTY, 0),
-        };
         draft.cells.resize(self.rows)?;
-        draft.cells.extend(&[form], &[digits])
+        Ok(draft)
     }
 
     fn position(&mut self, name: &str) -> Result<usize> {
@@ -65,7 +56,11 @@ impl RowsBuilder {
     }
 
     pub fn end_row(&mut self) {
-        (self.rows, self.expected) = (self.rows + 1, 0);
+        self.end_rows(1);
+    }
+
+    pub fn end_rows(&mut self, count: usize) {
+        (self.rows, self.expected) = (self.rows + count, 0);
     }
 
     pub async fn finish(mut self) -> Result<Table> {
@@ -84,10 +79,9 @@ impl RowsBuilder {
         for draft in &mut self.drafts {
             draft.cells.resize(self.rows)?;
         }
-        let source =
-            Source { options: &self.given.options, places: &Places::default(), delimiter: None };
+        let context = Context { options: &self.given.options, places: &Places::default(), delimiter: None };
         let mut warnings = Vec::new();
-        let columns = infer(self.drafts, &source, &mut warnings).await?;
+        let columns = columns::finish(self.drafts, &context, &mut warnings).await?;
         Ok(Table { warnings, ..Table::new(self.rows, Body::Columns(columns), Origin::Rows) })
     }
 }

@@ -1,6 +1,7 @@
 //! One typed column.
 
-use super::{ColumnSpec, Packed, Strings};
+use super::{Cell, CellOf, ColumnSpec, Overrides, Packed, Strings};
+use crate::error::Error;
 use crate::num::vector::widen;
 
 #[derive(Clone, Debug)]
@@ -15,12 +16,20 @@ pub struct Column {
 /// What reading a column did not keep. It tells whether the column can still be read another way.
 #[derive(Clone, Debug, Default)]
 pub struct Losses {
-    /// Printing the values does not give back the cells: 1.50, or Yes beside YES.
+    /// Printing the values does not give back the cells, as with 1.50, in ways that no sample shows.
     pub spelling: bool,
-    /// The cells left the decimal mark or the date order open, and one was chosen.
-    pub guess: bool,
-    /// The markers that were read as missing.
-    pub markers: Vec<String>,
+    /// One cell of each way of writing that the values do not show.
+    pub samples: Vec<CellOf<String>>,
+    /// The options that it was read with.
+    pub overrides: Overrides,
+    /// Why some cells have no value. It is an error only for a model that uses the column.
+    pub ambiguity: Option<Error>,
+}
+
+impl Losses {
+    pub fn keep(&mut self, cell: Cell) {
+        self.samples.push(cell.map(|&text| text.to_owned()));
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,9 +1,8 @@
 //! What a table shows of itself: its columns, its first rows and each column's distribution.
 
-use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Body, Column, Numbers, Table, Values};
+use super::{iso_date, Body, Column, Numbers, Table, Values};
 use crate::options::ColumnType;
 use crate::task::pause;
 
@@ -63,15 +62,6 @@ pub struct Histogram {
 pub struct Frequent {
     pub value: String,
     pub count: usize,
-}
-
-/// A time in seconds since 1970 as ISO 8601 text; midnight is left out.
-pub fn iso_date(seconds: f64) -> String {
-    let Ok(time) = Timestamp::from_millisecond((seconds * 1000.0).round() as i64) else {
-        return String::new();
-    };
-    let text = time.to_string();
-    text.strip_suffix("T00:00:00Z").unwrap_or(&text).to_owned()
 }
 
 impl Table {

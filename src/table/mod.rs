@@ -1,5 +1,6 @@
 //! What a file holds: typed columns, or sparse rows.
 
+mod cell;
 mod column;
 mod describe;
 mod entries;
@@ -9,16 +10,19 @@ mod origin;
 mod packed;
 mod schema;
 mod strings;
+mod word_lists;
 
 pub use column::{Column, Losses, Numbers, Values, Words};
-pub use describe::{ColumnInfo, ColumnSummary, Frequent, Histogram, iso_date};
+pub use describe::{ColumnInfo, ColumnSummary, Frequent, Histogram};
+pub use cell::{Cell, CellOf, iso_date};
 pub use entries::{Sorter, all_finite, rises};
 pub use hashed::{HashedRows, Piece};
 pub use names::Names;
 pub use origin::{Dialect, Origin, Places, Separator};
 pub use packed::Packed;
-pub use schema::{ColumnSpec, Schema};
+pub use schema::{Calendar, ColumnSpec, Overrides, Schema, Times};
 pub use strings::Strings;
+pub use word_lists::{DOUBTFUL_MARKERS, NO_YES, SURE_MARKERS, SURE_MARKERS_IN_ANY_CASE, WordLists};
 
 use crate::error::Warning;
 use crate::num::SparseMatrix;

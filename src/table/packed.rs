@@ -86,6 +86,13 @@ impl Packed {
         })
     }
 
+    /// Adds one to the count of each number.
+    pub fn count_into(&self, counts: &mut [u32]) {
+        by_width!(self, count => counts[0] += *count as u32, items => {
+            items.iter().for_each(|&item| counts[u64::from(item) as usize] += 1);
+        })
+    }
+
     /// Appends numbers, moving to a wider type if one of them needs it.
     pub fn extend(&mut self, numbers: &[u64]) -> Result<()> {
         let all_bits = numbers.iter().fold(0, |bits, number| bits | number);

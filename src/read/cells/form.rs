@@ -5,17 +5,18 @@
 //! one form are all numbers of the same kind or all not, so one example speaks for them all.
 
 use crate::read::values::float::{self, LARGEST_EXACT, MAX_DIGITS, Short};
-use crate::table::{Strings, iso_date};
+use crate::table::{Cell, Strings};
 
 pub const EMPTY: u64 = 0;
-/// A double that was not text. The digits are its bits.
+/// Cells that were not text. The digits of the first four are the bits of their doubles.
 pub const NUMBER: u64 = 1;
-/// A time that was not text. The digits are the bits of its seconds since 1970.
-pub const DATE: u64 = 2;
-pub const FALSE: u64 = 3;
-pub const TRUE: u64 = 4;
+pub const PERCENT: u64 = 2;
+const DATE: u64 = 3;
+const LOCAL_TIME: u64 = 4;
+pub const FALSE: u64 = 5;
+pub const TRUE: u64 = 6;
 /// Plain decimals, such as -12.5, need no dictionary: their form holds their sign and places.
-const PLAIN: u64 = 5;
+const PLAIN: u64 = 7;
 /// In place of the places: 1.234, which may have a thousands point.
 const MAYBE_GROUPED: u64 = MAX_DIGITS as u64;
 /// In place of the places: a whole number that a double cannot hold.
@@ -33,6 +34,35 @@ pub type Pattern = [u8; MAX_PATTERN_BYTES];
 pub enum Outline<'a> {
     Form(u64),
     Listed(&'a str),
+}
+
+/// The form and digits of a cell that is not text.
+#[inline]
+pub fn of_typed(cell: Cell) -> (u64, u64) {
+    match cell {
+        // Adding zero turns -0 into 0.
+        Cell::Number(value) if !value.is_nan() => (NUMBER, (value + 0.0).to_bits()),
+        Cell::Percent(value) if !value.is_nan() => (PERCENT, (value + 0.0).to_bits()),
+        Cell::Date(time) if time.is_finite() => (DATE, time.to_bits()),
+        Cell::LocalTime(time) if time.is_finite() => (LOCAL_TIME, time.to_bits()),
+        Cell::Boolean(value) => (if value { TRUE } else { FALSE }, 0),
+        _ => (EMPTY, 0),
+    }
+}
+
+/// The cell of a form and its digits, unless it is text.
+#[inline]
+pub fn typed(form: u64, digits: u64) -> Option<Cell<'static>> {
+    let value = f64::from_bits(digits);
+    match form {
+        EMPTY => Some(Cell::Missing),
+        NUMBER => Some(Cell::Number(value)),
+        PERCENT => Some(Cell::Percent(value)),
+        DATE => Some(Cell::Date(value)),
+        LOCAL_TIME => Some(Cell::LocalTime(value)),
+        FALSE | TRUE => Some(Cell::Boolean(form == TRUE)),
+        _ => None,
+    }
 }
 
 /// The outline and digits of trimmed text.
@@ -129,7 +159,7 @@ fn split_pattern<'a>(bytes: &[u8], buffer: &'a mut [u8]) -> Option<(&'a str, u64
 }
 
 /// Whether the cells of a form are plain decimals.
-pub fn is_plain(form: u64) -> bool {
+fn is_plain(form: u64) -> bool {
     (PLAIN..LISTED).contains(&form)
 }
 
@@ -145,11 +175,7 @@ pub fn is_shortest(form: u64, digits: u64) -> bool {
 pub fn spell<'a>(form: u64, digits: u64, listed: &'a Strings, buffer: &'a mut Vec<u8>) -> &'a str {
     buffer.clear();
     match form {
-        EMPTY => {}
-        NUMBER => buffer.extend_from_slice(f64::from_bits(digits).to_string().as_bytes()),
-        DATE => buffer.extend_from_slice(iso_date(f64::from_bits(digits)).as_bytes()),
-        FALSE => return "false",
-        TRUE => return "true",
+        ..PLAIN => buffer.extend(typed(form, digits).unwrap_or(Cell::Missing).spelled().bytes()),
         PLAIN..LISTED => spell_plain(form - PLAIN, digits, buffer),
         _ if digits == 0 => return listed.get((form - LISTED) as usize),
         _ => {

@@ -8,7 +8,8 @@ pub use dictionary::Dictionary;
 pub use spellings::{Spelling, Spellings};
 
 use crate::error::Result;
-use crate::table::{Packed, Strings};
+use crate::num::memory;
+use crate::table::{Cell, Packed, Strings};
 use crate::task::pause;
 
 /// Cells in a page. Pages are never moved, and each is as narrow as its own cells allow.
@@ -21,6 +22,41 @@ pub struct Cells {
     pages: Vec<Page>,
     len: usize,
     pub dictionary: Dictionary,
+    tallies: Vec<Tally>,
+}
+
+/// The cells of one form.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub form: u32,
+    pub count: u32,
+    /// The largest digits among them. They serve as the example too.
+    pub digits: u64,
+}
+
+impl Tally {
+    pub fn example(&self) -> (u64, u64) {
+        (self.form.into(), self.digits)
+    }
+}
+
+/// A column's cells as whole strings.
+pub struct SpelledOut {
+    pub strings: Strings,
+    /// Each cell's index among the strings plus [`form::LISTED`], or [`form::EMPTY`].
+    pub pages: Vec<Packed>,
+    /// How many cells there are of each of those numbers.
+    pub counts: Vec<u32>,
+    /// No cell was text.
+    pub only_booleans: bool,
+}
+
+impl SpelledOut {
+    /// Each distinct string, and how many cells hold it.
+    pub fn distinct(&self) -> impl Iterator<Item = (&str, usize)> {
+        let counts = self.counts[form::LISTED as usize..].iter().map(|&count| count as usize);
+        self.strings.iter().zip(counts).filter(|&(_, count)| count > 0)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -30,13 +66,13 @@ struct Page {
 }
 
 /// Neighbouring cells, unpacked.
-pub struct Run<'a> {
+pub struct Chunk<'a> {
     pub first_row: usize,
     pub forms: &'a [u64],
     pub digits: &'a [u64],
 }
 
-impl Run<'_> {
+impl Chunk<'_> {
     /// Each cell's form and digits.
     pub fn cells(&self) -> impl Iterator<Item = (u64, u64)> {
         self.forms.iter().copied().zip(self.digits.iter().copied())
@@ -110,23 +146,60 @@ impl Cells {
         form::spell(form, digits, self.dictionary.strings(), buffer)
     }
 
+    /// The cell that a form and its digits stand for.
+    #[inline]
+    pub fn cell<'a>(&'a self, packed: (u64, u64), buffer: &'a mut Vec<u8>) -> Cell<'a> {
+        form::typed(packed.0, packed.1).unwrap_or_else(|| Cell::Text(self.spell(packed, buffer)))
+    }
+
     /// The text of one cell.
     pub fn text(&self, row: usize) -> String {
         self.spell(self.get(row), &mut Vec::new()).to_owned()
     }
 
     /// Shows `visit` all cells in order, with a pause after each page.
-    pub async fn scan(&self, visit: &mut (dyn FnMut(Run) -> Result<()> + Send)) -> Result<()> {
+    pub async fn scan(&self, mut visit: impl FnMut(Chunk) -> Result<()>) -> Result<()> {
         for (index, page) in self.pages.iter().enumerate() {
-            page.scan(index * PAGE, visit)?;
+            page.scan(index * PAGE, &mut visit)?;
             pause().await;
         }
         Ok(())
     }
 
-    /// Puts the whole text of every cell in the dictionary. Returns the dictionary's strings, and
-    /// pages that hold each cell's index among them plus [`form::LISTED`], or [`form::EMPTY`].
-    pub async fn spell_out(mut self) -> Result<(Strings, Vec<Packed>)> {
+    /// Counts the cells of each form, for [`Self::tallies`].
+    pub async fn tally(&mut self) -> Result<()> {
+        let mut tallies = memory::filled(Tally::default(), self.form_count(), 1)?;
+        self.scan(|chunk| {
+            for (form, digits) in chunk.cells() {
+                let tally = &mut tallies[form as usize];
+                (tally.form, tally.count) = (form as u32, tally.count + 1);
+                if digits > tally.digits {
+                    tally.digits = digits;
+                }
+            }
+            Ok(())
+        })
+        .await?;
+        tallies.retain(|tally| tally.count > 0);
+        tallies.shrink_to_fit();
+        self.tallies = tallies;
+        Ok(())
+    }
+
+    /// The forms in use, as they were when the cells were tallied.
+    pub fn tallies(&self) -> &[Tally] {
+        &self.tallies
+    }
+
+    pub fn forget_tallies(&mut self) {
+        self.tallies = Vec::new();
+    }
+
+    /// Puts the whole text of every cell in the dictionary.
+    pub async fn spell_out(mut self) -> Result<SpelledOut> {
+        let is_boolean = |row| matches!(self.get(row).0, form::EMPTY | form::FALSE | form::TRUE);
+        let only_booleans =
+            self.dictionary.strings().len() == 0 && (0..self.len.min(1 << 16)).all(is_boolean);
         // Codes repeat, so the latest spellings are kept at hand.
         let mut recent =
             vec![(form::EMPTY, 0, form::EMPTY); self.len.next_power_of_two().min(4096)];
@@ -140,9 +213,9 @@ impl Cells {
                 continue;
             }
             let mut forms = Packed::default();
-            page.scan(0, &mut |run| {
+            page.scan(0, &mut |chunk| {
                 listed.clear();
-                for (form, digits) in run.cells() {
+                for (form, digits) in chunk.cells() {
                     if digits == 0 && (form >= form::LISTED || form == form::EMPTY) {
                         listed.push(form);
                         continue;
@@ -160,7 +233,13 @@ impl Cells {
             })?;
             pages.push(forms);
         }
-        Ok((self.dictionary.into_strings(), pages))
+        let strings = self.dictionary.into_strings();
+        let mut counts = memory::filled(0, form::LISTED as usize + strings.len(), 1)?;
+        for page in &pages {
+            page.count_into(&mut counts);
+            pause().await;
+        }
+        Ok(SpelledOut { strings, pages, counts, only_booleans })
     }
 }
 
@@ -171,14 +250,14 @@ impl Page {
         self.digits.ceiling() == 0 && (0..self.forms.len()).all(is_listed)
     }
 
-    fn scan(&self, first_row: usize, visit: &mut dyn FnMut(Run) -> Result<()>) -> Result<()> {
+    fn scan(&self, first_row: usize, visit: &mut dyn FnMut(Chunk) -> Result<()>) -> Result<()> {
         let (mut forms, mut digits) = ([0; RUN], [0; RUN]);
         for start in (0..self.forms.len()).step_by(RUN) {
             let count = RUN.min(self.forms.len() - start);
             let (forms, digits) = (&mut forms[..count], &mut digits[..count]);
             self.forms.fill(start, forms);
             self.digits.fill(start, digits);
-            visit(Run { first_row: first_row + start, forms, digits })?;
+            visit(Chunk { first_row: first_row + start, forms, digits })?;
         }
         Ok(())
     }

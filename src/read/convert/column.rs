@@ -1,151 +1,143 @@
-//! One column of a known type, cell by cell.
+//! Converts all the cells of a file's column, each distinct one once where that is cheap.
 
-use crate::error::{Error, ErrorCode, Result, Warning};
+use super::cell;
+use super::converted::{Converted, Notation};
+use super::numbers;
+use super::remarks::Remarks;
+use crate::error::{Result, Warning};
 use crate::num::memory;
-use crate::options::{ColumnType, DateOrder, Decimal};
-use crate::read::cells::Dictionary;
-use crate::read::places::{Places, Strays};
-use crate::read::rows::Cell;
-use crate::read::values::word::{self, quote};
-use crate::read::values::{date, float, number};
-use crate::table::{Column, ColumnSpec, Losses, Numbers, Packed, Values, Words, iso_date};
+use crate::options::ColumnType;
+use crate::read::cells::{Cells, Dictionary, RUN, SpelledOut, form};
+use crate::table::{Places, 
+    Cell, Column, ColumnSpec, Losses, Numbers, Packed, Strings, Values, Words,
+};
+use crate::task::{Pace, pause};
 
-pub struct KnownColumn<'a> {
-    spec: &'a ColumnSpec,
-    /// A copy of `spec` for the finished column, if one was at hand.
-    copy: Option<ColumnSpec>,
-    pub rows: usize,
-    missing: usize,
-    numbers: Vec<f64>,
-    levels: Dictionary,
-    codes: Packed,
-    strays: Strays,
-    infinite: Strays,
-}
-
-impl<'a> KnownColumn<'a> {
-    pub fn new(spec: &'a ColumnSpec) -> Self {
-        Self {
-            spec,
-            copy: None,
-            rows: 0,
-            missing: 0,
-            numbers: Vec::new(),
-            levels: Dictionary::default(),
-            codes: Packed::default(),
-            strays: Strays::default(),
-            infinite: Strays::default(),
-        }
-    }
-
-    /// Takes over the memory of a column that was finished with the same `spec`.
-    #[cfg(any(test, not(feature = "trainer")))]
-    pub fn reuse(&mut self, earlier: Column) {
-        self.copy = Some(earlier.spec);
-        if let Values::Numbers(Numbers::Double(mut numbers)) = earlier.values {
-            numbers.clear();
-            self.numbers = numbers;
-        }
-    }
-
-    pub fn push(&mut self, cell: Cell) -> Result<()> {
-        if self.spec.holds_words() {
-            let code = self.code(cell)?;
-            self.missing += usize::from(code == 0);
-            self.codes.extend(&[code])?;
-        } else {
-            let value = value(self.spec, cell)?;
-            match value {
-                None => self.strays.add(self.rows, &|| spell(cell)),
-                Some(value) if value.is_infinite() => self.infinite.add(self.rows, &|| spell(cell)),
-                Some(_) => {}
-            }
-            let value = value.filter(|value| value.is_finite());
-            self.missing += usize::from(value.is_none());
-            memory::reserve(&mut self.numbers, 1)?;
-            self.numbers.push(value.unwrap_or(f64::NAN));
-        }
-        self.rows += 1;
-        Ok(())
-    }
-
-    fn code(&mut self, cell: Cell) -> Result<u64> {
-        let spelled;
-        let text = if let Cell::Text(text) = cell {
-            word::trim(text)
-        } else {
-            spelled = spell(cell);
-            &spelled
-        };
-        let Some(category) = word::category(self.spec, text) else { return Ok(0) };
-        Ok(self.levels.intern(category)? as u64 + 1)
-    }
-
-    pub fn finish(self, warnings: &mut Vec<Warning>) -> Column {
-        let (spec, places) = (self.copy.unwrap_or_else(|| self.spec.clone()), Places::default());
-        if self.missing > 0 {
-            warnings.extend(self.strays.warning(&spec.name, spec.kind, &places));
-            warnings.extend(self.infinite.infinite_warning(&spec.name, &places));
-        }
-        let values = if spec.holds_words() {
-            Values::Words(Words::new(self.levels.into_strings(), self.codes))
-        } else {
-            Values::Numbers(Numbers::Double(self.numbers))
-        };
-        Column { spec, values, missing: self.missing, losses: Losses::default() }
-    }
-}
-
-fn spell(cell: Cell) -> String {
-    match cell {
-        Cell::Text(text) => text.to_owned(),
-        Cell::Boolean(value) => value.to_string(),
-        Cell::Number(value) if !value.is_nan() => (value + 0.0).to_string(),
-        Cell::Date(time) if time.is_finite() => iso_date(time / 1000.0),
-        Cell::Missing | Cell::Number(_) | Cell::Date(_) => String::new(),
-    }
-}
-
-/// A cell of a number or date column: NaN if it is missing, `None` if it cannot be used.
-fn value(spec: &ColumnSpec, cell: Cell) -> Result<Option<f64>> {
-    let is_date = spec.kind == ColumnType::Date;
-    let value = match cell {
-        Cell::Missing => Some(f64::NAN),
-        Cell::Date(time) => (is_date || time.is_nan()).then_some(time / 1000.0),
-        Cell::Number(_) | Cell::Boolean(_) if is_date => {
-            return value(spec, Cell::Text(&spell(cell)));
-        }
-        Cell::Number(value) => Some(value + 0.0),
-        Cell::Boolean(value) => Some(f64::from(u8::from(value))),
-        Cell::Text(text) if word::is_missing(spec, word::trim(text)) => Some(f64::NAN),
-        Cell::Text(text) if is_date => seconds(spec, word::trim(text))?,
-        Cell::Text(text) => number(spec, word::trim(text)),
+/// A number or date column. A number column's cells must have been tallied.
+pub async fn of_numbers(
+    spec: ColumnSpec,
+    cells: &Cells,
+    places: &Places,
+    warnings: &mut Vec<Warning>,
+) -> Result<Column> {
+    let mut remarks = Remarks::default();
+    let mut column = if spec.kind == ColumnType::Number && !spec.durations {
+        numbers::by_form(spec, cells, &mut remarks).await?
+    } else {
+        cell_by_cell(spec, cells, &mut remarks).await?
     };
-    let mut markers = spec.missing.iter().flatten().filter_map(|m| float::parse(m));
-    Ok(if !is_date && markers.any(|marker| Some(marker) == value) { Some(f64::NAN) } else { value })
+    remarks.report(&mut column, places, warnings);
+    Ok(column)
 }
 
-fn number(spec: &ColumnSpec, text: &str) -> Option<f64> {
-    let mark = spec.decimal.unwrap_or(Decimal::Point);
-    match number::parse(text, mark).or_else(|| number::parse(text, number::other_mark(mark))) {
-        Some(number) => number.suits(spec.unit.as_deref()).then_some(number.value),
-        None => number::is_infinity(text).then_some(f64::INFINITY),
-    }
+/// For dates and durations, whose cells of one form need not all be valid.
+async fn cell_by_cell(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) -> Result<Column> {
+    let (mut values, mut missing) = (memory::with_capacity(cells.len())?, 0);
+    let mut losses = Losses { spelling: true, ..Losses::default() };
+    // A sample is kept of each notation of dates, and of each form's other cells by their outcome.
+    let mut sampled = memory::filled(false, Notation::DATES + 2 * cells.form_count(), 1)?;
+    let (mut buffer, mut latest) = (Vec::new(), ((form::EMPTY, 0), Converted::MISSING));
+    cells
+        .scan(|chunk| {
+            for (row, packed) in (chunk.first_row..).zip(chunk.cells()) {
+                if packed != latest.0 {
+                    let cell = cells.cell(packed, &mut buffer);
+                    latest = (packed, cell::to_number(&spec, cell));
+                    let class = match latest.1 {
+                        Converted { notation: Notation::Date(class), .. } => usize::from(class),
+                        Converted { value, .. } => {
+                            Notation::DATES + 2 * packed.0 as usize + usize::from(value.is_nan())
+                        }
+                    };
+                    if !std::mem::replace(&mut sampled[class], true) {
+                        losses.keep(cell);
+                    }
+                }
+                let Converted { value, remark, .. } = latest.1;
+                if let Some(remark) = remark {
+                    remarks.add(remark, row, &|| cells.text(row));
+                }
+                missing += usize::from(value.is_nan());
+                values.push(value);
+            }
+            Ok(())
+        })
+        .await?;
+    Ok(Column { spec, values: Values::Numbers(Numbers::Double(values)), missing, losses })
 }
 
-fn seconds(spec: &ColumnSpec, text: &str) -> Result<Option<f64>> {
-    let Some(date) = date::parse_expected(text) else { return Ok(None) };
-    match (spec.date_order, date.seconds(DateOrder::Dmy), date.seconds(DateOrder::Mdy)) {
-        (Some(order), ..) => Ok(date.seconds(order)),
-        (None, Some(first), Some(second)) if first != second && !date.dotted => {
-            let message = format!(
-                "{} in column {} could have the day or the month first, and the model's training \
-                 data did not say. Write it as year-month-day.",
-                quote(text),
-                quote(&spec.name),
-            );
-            Err(Error::new(ErrorCode::Ambiguous, message).in_column(&spec.name))
+/// A category or text column.
+pub async fn of_words(spec: ColumnSpec, cells: SpelledOut) -> Result<Column> {
+    let SpelledOut { mut strings, pages, counts: mut by_form, .. } = cells;
+    let rows = pages.iter().map(Packed::len).sum();
+    let (mut levels, mut losses) = (Levels::Distinct(Strings::default()), Losses::default());
+    let mut missing = std::mem::take(&mut by_form[form::EMPTY as usize]) as usize;
+    let mut pace = Pace::<{ 1 << 18 }>::default();
+    // Each form's count makes way for its code.
+    for (index, slot) in by_form[form::LISTED as usize..].iter_mut().enumerate() {
+        strings.release_before(index);
+        if *slot == 0 {
+            continue;
         }
-        (None, first, second) => Ok(first.or(second)),
+        let text = strings.get(index);
+        let word = cell::to_word(&spec, Cell::Text(text));
+        let is_changed = word.as_deref() != Some(text);
+        if is_changed {
+            losses.keep(Cell::Text(text));
+        }
+        *slot = match word {
+            Some(word) => levels.add(&word, is_changed)? as u32 + 1,
+            None => {
+                missing += *slot as usize;
+                0
+            }
+        };
+        pace.spend(0).await;
+    }
+
+    let levels = levels.into_strings();
+    let mut codes = Packed::with_capacity(levels.len() as u64, rows)?;
+    for page in pages {
+        recode(&page, &by_form, &mut codes)?;
+        pause().await;
+    }
+    Ok(Column { spec, values: Values::Words(Words::new(levels, codes)), missing, losses })
+}
+
+fn recode(forms: &Packed, by_form: &[u32], codes: &mut Packed) -> Result<()> {
+    let mut buffer = [0; RUN];
+    for start in (0..forms.len()).step_by(RUN) {
+        let run = &mut buffer[..RUN.min(forms.len() - start)];
+        forms.fill(start, run);
+        run.iter_mut().for_each(|form| *form = by_form[*form as usize].into());
+        codes.extend(run)?;
+    }
+    Ok(())
+}
+
+/// Distinct cells give distinct levels, and need no index, until one of them is changed.
+enum Levels {
+    Distinct(Strings),
+    Merging(Dictionary),
+}
+
+impl Levels {
+    fn add(&mut self, word: &str, is_changed: bool) -> Result<usize> {
+        if let (Self::Distinct(strings), true) = (&*self, is_changed) {
+            let mut dictionary = Dictionary::default();
+            strings.iter().try_for_each(|level| dictionary.intern(level).map(drop))?;
+            *self = Self::Merging(dictionary);
+        }
+        match self {
+            Self::Distinct(strings) => strings.push(word),
+            Self::Merging(dictionary) => dictionary.intern(word),
+        }
+    }
+
+    fn into_strings(self) -> Strings {
+        match self {
+            Self::Distinct(strings) => strings,
+            Self::Merging(dictionary) => dictionary.into_strings(),
+        }
     }
 }

@@ -1,11 +1,22 @@
-//! Reads cells whose column a model has already typed. Nothing is detected here, so this is all of
-//! reading that the small predictor needs.
+//! A cell and a [`ColumnSpec`](crate::table::ColumnSpec) to a value. No other code does that, and
+//! nothing is decided here, so a cell means the same in any batch and on every path.
+//!
+//! `cell` converts one cell. The other modules only bring cells to it: `column` a file's, `rows`
+//! the small predictor's, and `conform` those of a column that was read without the model.
 
-mod column;
+mod builder;
+mod cell;
+pub mod column;
 mod conform;
+mod converted;
+mod date;
+mod number;
+mod numbers;
+mod remarks;
 #[cfg(any(test, not(feature = "trainer")))]
 mod rows;
 
+pub use builder::absent_column;
 pub use conform::conform;
 #[cfg(any(test, not(feature = "trainer")))]
-pub use rows::KnownRows;
+pub use rows::RowConverter;

@@ -1,70 +1,48 @@
-//! Row objects for the small predictor.
+//! Row objects for the small predictor, which infers nothing and so needs no drafts.
 
-use std::iter::Peekable;
-use std::vec::IntoIter;
-
-use super::column::KnownColumn;
+use super::builder::ColumnBuilder;
 use crate::error::Result;
-use crate::read::rows::Cell;
-use crate::table::{Body, Column, Origin, Schema, Table};
+use crate::read::values::word;
+use crate::table::{Body, Cell, ColumnSpec, Origin, Overrides, Table};
 
-/// Takes row objects for a model, cell by cell. Columns that it does not know are passed over.
-pub struct KnownRows<'a> {
-    schema: &'a Schema,
-    /// For each of the schema's columns, once it has come.
-    columns: Vec<Option<KnownColumn<'a>>>,
-    /// What is left of an earlier table.
-    spare: Peekable<IntoIter<Column>>,
-    expected: usize,
-    rows: usize,
+/// Takes a cell for each of a model's columns in turn, row after row.
+pub struct RowConverter<'a> {
+    /// Each column, and whether any row has had it.
+    columns: Vec<(ColumnBuilder<'a>, bool)>,
+    overrides: Overrides,
 }
 
-impl<'a> KnownRows<'a> {
-    /// Allocating takes half the time of scoring one row, so it reuses the memory of `earlier`,
-    /// which was finished with the same schema.
-    pub fn new(schema: &'a Schema, earlier: Option<Table>) -> Self {
-        let spare = match earlier.map(|table| table.body) {
-            Some(Body::Columns(columns)) => columns,
-            _ => Vec::new(),
-        };
-        let columns = schema.columns.iter().map(|_| None).collect();
-        Self { schema, columns, spare: spare.into_iter().peekable(), expected: 0, rows: 0 }
+impl<'a> RowConverter<'a> {
+    pub fn new(specs: &'a [ColumnSpec], mut overrides: Overrides) -> Self {
+        word::trim_all(&mut overrides.missing);
+        let column = |spec: &'a ColumnSpec| (ColumnBuilder::new(spec.with(&overrides)), false);
+        Self { columns: specs.iter().map(column).collect(), overrides }
     }
 
-    pub fn cell(&mut self, name: &str, cell: Cell) -> Result<()> {
-        let specs = &self.schema.columns;
-        let mut positions = (self.expected..specs.len()).chain(0..self.expected);
-        let Some(position) = positions.find(|&position| specs[position].name == name) else {
-            return Ok(());
-        };
-        self.expected = position + 1;
-        let column = self.columns[position].get_or_insert_with(|| {
-            let mut column = KnownColumn::new(&specs[position]);
-            if let Some(earlier) = self.spare.next_if(|earlier| earlier.spec.name == name) {
-                column.reuse(earlier);
-            }
-            column
-        });
-        pad(column, self.rows)?;
-        if column.rows == self.rows { column.push(cell) } else { Ok(()) }
+    /// Allocating takes half the time of scoring one row, so this takes over the memory of a table
+    /// that was converted without overrides, and had all its columns.
+    pub fn reusing(earlier: Table) -> Self {
+        let columns = if let Body::Columns(columns) = earlier.body { columns } else { Vec::new() };
+        let columns = columns.into_iter().map(|column| (ColumnBuilder::reusing(column), false));
+        Self { columns: columns.collect(), overrides: Overrides::default() }
     }
 
-    pub fn end_row(&mut self) {
-        (self.rows, self.expected) = (self.rows + 1, 0);
+    /// Takes the next cell of a column, or `None` if the row lacks that property.
+    pub fn push(&mut self, position: usize, cell: Option<Cell>) -> Result<()> {
+        let (column, is_present) = &mut self.columns[position];
+        *is_present |= cell.is_some();
+        column.push(cell.unwrap_or(Cell::Missing))
     }
 
-    pub fn finish(self) -> Result<Table> {
+    pub fn finish(self, rows: usize) -> Table {
         let (mut columns, mut warnings) = (Vec::with_capacity(self.columns.len()), Vec::new());
-        for (spec, column) in self.schema.columns.iter().zip(self.columns) {
-            if let Some(mut column) = column.or((self.rows == 0).then(|| KnownColumn::new(spec))) {
-                pad(&mut column, self.rows)?;
-                columns.push(column.finish(&mut warnings));
+        for (builder, is_present) in self.columns {
+            if is_present || rows == 0 {
+                let mut column = builder.finish(&mut warnings);
+                column.losses.overrides = self.overrides.clone();
+                columns.push(column);
             }
         }
-        Ok(Table { warnings, ..Table::new(self.rows, Body::Columns(columns), Origin::Rows) })
+        Table { warnings, ..Table::new(rows, Body::Columns(columns), Origin::Rows) }
     }
-}
-
-fn pad(column: &mut KnownColumn, rows: usize) -> Result<()> {
-    (column.rows..rows).try_for_each(|_| column.push(Cell::Missing))
 }

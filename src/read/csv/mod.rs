@@ -22,7 +22,7 @@ use rows::{Fault, Oddities};
 use totals::Totals;
 
 use super::draft::{Draft, Given, Typing, check_width};
-use super::infer::{Source, infer};
+use super::columns::{self, Context};
 use super::lines::{Batch, Extent};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::limits::{self, MAX_CELL_BYTES};
@@ -244,8 +244,8 @@ impl CsvReader {
             ..given.options.clone()
         };
         let rows = drafts[0].cells.len();
-        let source = Source { options: &options, places: &places, delimiter: Some(delimiter) };
-        let columns = infer(drafts, &source, &mut warnings).await?;
+        let context = Context { options: &options, places: &places, delimiter: Some(delimiter) };
+        let columns = columns::finish(drafts, &context, &mut warnings).await?;
         if given.options.skip_footer.is_none() && given.like.is_none() && totals.is_empty() {
             warnings.extend(totals::find_unlabelled(&columns, rows, &places).await);
         }

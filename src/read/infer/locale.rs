@@ -1,9 +1,8 @@
 //! How the source writes things, as its unambiguous columns show.
 
-use super::survey::Survey;
-use crate::options::{ColumnType, DateOrder, Decimal};
+use crate::options::{DateOrder, Decimal};
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Locale {
     /// The decimal mark of all columns that prove one.
     pub decimal: Option<Decimal>,
@@ -11,16 +10,18 @@ pub struct Locale {
     pub date_order: Option<DateOrder>,
     /// NA stands among numbers or dates, so it is this source's word for a missing value.
     pub na_is_missing: bool,
+    /// The separator of a CSV file.
+    pub delimiter: Option<u8>,
 }
 
 impl Locale {
-    pub fn of(surveys: &[Survey]) -> Self {
-        let of_kind = |kind| surveys.iter().filter(move |survey| survey.kind == kind);
-        let (numbers, dates) = (of_kind(ColumnType::Number), of_kind(ColumnType::Date));
+    /// What the `columns` agree on, given what each shows by itself.
+    pub fn of(columns: &[Self], delimiter: Option<u8>) -> Self {
         Self {
-            decimal: unanimous(numbers.clone().filter_map(|survey| survey.marks.shown())),
-            date_order: unanimous(dates.clone().filter_map(|s| s.dates.as_ref()?.shown_order())),
-            na_is_missing: numbers.chain(dates).any(|survey| survey.has_na),
+            decimal: unanimous(columns.iter().filter_map(|column| column.decimal)),
+            date_order: unanimous(columns.iter().filter_map(|column| column.date_order)),
+            na_is_missing: columns.iter().any(|column| column.na_is_missing),
+            delimiter,
         }
     }
 }

@@ -1,317 +1,310 @@
 //! Counts what a column's cells could be, and chooses its type.
 
-use super::dates::Dates;
-use super::{Source, pace};
+use super::dates::DateCounts;
+use super::evidence::sample;
+use super::locale::Locale;
+use super::numbers::NumberCounts;
 use crate::error::{Result, Warning, WarningCode};
 use crate::num::memory;
-use crate::options::{ColumnType, Decimal};
-use crate::read::cells::{Cells, Run, form};
+use crate::options::{ColumnType, Decimal, ReadOptions};
+use crate::read::cells::Cells;
 use crate::read::draft::{Draft, Typing};
-use crate::read::places::Strays;
-use crate::read::values::word::{self, Marker, quote};
-use crate::read::values::{date, number};
+use crate::read::places::EXAMPLES;
+use crate::read::values::word::{self, Marker};
+use crate::read::values::{date, duration, number};
+use crate::table::{Places, Cell};
+use crate::task::Pace;
+use crate::wording::{list, quote};
 
-/// A column with more distinct numbers than this is a measure, not a set of codes.
-const FEW_NUMBERS: usize = 20;
+/// A column with more distinct values than this is a measure, not a set of codes.
+const FEW_VALUES: usize = 20;
+/// With fewer distinct numbers, the likes of `<5` and `3+` are classes of their own.
+const FEWEST_BESIDE_BOUNDS: usize = 5;
+/// With more, the ends of `120 bhp` or `5.2k` are not units that we fail to know.
+const MOST_SUFFIXES: usize = 3;
 
-/// The cells of one form.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
-    pub form: u32,
-    pub count: u32,
-    /// The largest digits among them. They serve as the example too.
-    pub digits: u64,
-}
-
-impl Tally {
-    pub fn example(&self) -> (u64, u64) {
-        (self.form.into(), self.digits)
-    }
-}
-
-/// How many cells show each sign of a decimal mark.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Marks {
-    pub point: usize,
-    pub comma: usize,
-    /// As in 1.234, which is a number under either mark.
-    pub open_point: usize,
-    /// As in 1,234.
-    pub open_comma: usize,
-    /// Without either.
-    pub bare: usize,
-}
-
-impl Marks {
-    /// Counts `cells` cells that are like `text`, and returns it as a number if it can be one.
-    pub fn add<'a>(&mut self, text: &'a str, cells: usize) -> Option<number::Written<'a>> {
-        let readings = (number::parse(text, Decimal::Point), number::parse(text, Decimal::Comma));
-        *match readings {
-            (None, None) => return None,
-            (Some(_), None) => &mut self.point,
-            (None, Some(_)) => &mut self.comma,
-            (Some(point), Some(comma)) if point.value == comma.value => &mut self.bare,
-            (Some(point), Some(_)) if point.whole => &mut self.open_comma,
-            (Some(_), Some(_)) => &mut self.open_point,
-        } += cells;
-        readings.0.or(readings.1)
-    }
-
-    /// The mark that the cells prove.
-    pub fn shown(&self) -> Option<Decimal> {
-        let mark = if self.comma > self.point { Decimal::Comma } else { Decimal::Point };
-        (self.point + self.comma > 0).then_some(mark)
-    }
-}
-
-#[derive(Debug, Default)]
-struct Counts {
-    /// Cells that are neither empty, markers nor infinite.
-    filled: usize,
-    doubtful_markers: usize,
-    numbers: usize,
-    dates: usize,
-    fractions: usize,
-    padded: usize,
-    too_long: usize,
-    /// Forms that are not numbers.
-    word_forms: usize,
-    units: Vec<(String, usize)>,
-}
-
+/// What a column's cells show by themselves.
 #[derive(Debug)]
 pub struct Survey {
-    pub kind: ColumnType,
-    /// The forms in use, unless the column holds words.
-    pub tallies: Vec<Tally>,
-    pub marks: Marks,
-    /// The commonest unit.
-    pub unit: Option<String>,
-    pub dates: Option<Dates>,
-    pub has_na: bool,
+    kind: ColumnType,
+    numbers: NumberCounts,
+    dates: DateCounts,
+    durations: bool,
+    has_na: bool,
     /// Why the type may not be the one that was meant.
-    pub doubt: Option<Warning>,
+    doubt: Option<Warning>,
+}
+
+/// Of the cells that are neither empty, markers nor infinite.
+#[derive(Debug, Default)]
+struct Filled {
+    cells: usize,
+    /// For each form, whether its cells are among them.
+    forms: Vec<bool>,
+    /// Forms that are not numbers.
+    word_forms: usize,
+    /// Cells that look like dates or amounts of time.
+    times: usize,
+    /// Cells that would be numbers without a short suffix, and the first few of those suffixes.
+    suffixed: usize,
+    suffixes: Vec<String>,
+    has_doubtful_markers: bool,
 }
 
 impl Survey {
-    pub async fn of(draft: &Draft, source: &Source<'_>) -> Result<Self> {
-        let mut survey = Self {
-            kind: draft.spec.kind,
-            tallies: Vec::new(),
-            marks: Marks::default(),
-            unit: None,
-            dates: None,
-            has_na: false,
-            doubt: None,
-        };
+    /// Surveys a column whose cells have been tallied, unless it is known to hold words.
+    pub async fn of(draft: &Draft, places: &Places) -> Result<Self> {
+        let (numbers, dates, durations, has_na, doubt) = Default::default();
+        let mut survey = Self { kind: draft.spec.kind, numbers, dates, durations, has_na, doubt };
         if draft.spec.holds_words() {
             return Ok(survey);
         }
-        survey.tallies = tally(&draft.cells).await?;
-        let counts = survey.count(draft).await;
-        let open = matches!(draft.typing, Typing::Contents | Typing::Unneeded);
-        let order = draft.spec.date_order;
-        if survey.kind == ColumnType::Date {
-            survey.dates = Some(Dates::read(draft, order, date::parse_expected).await?);
-        } else if open && counts.dates * 2 > counts.filled {
-            survey.dates = Some(Dates::read(draft, order, date::parse).await?);
-        } else if open && counts.numbers > 0 && is_named_as_date(&draft.spec.name) {
-            let dates = Dates::read(draft, order, date::parse_compact).await?;
-            survey.dates = (dates.strays.count == 0).then_some(dates);
+        let filled = survey.count(draft).await?;
+        let is_open = draft.typing != Typing::Option;
+        let may_be_compact_dates = is_open && is_named_as_date(&draft.spec.name);
+        let NumberCounts { padded, too_long, bounds, .. } = survey.numbers;
+        let is_plain = survey.numbers.of_one_kind() == filled.cells && padded + too_long + bounds == 0;
+        if survey.kind == ColumnType::Number && is_plain && !may_be_compact_dates {
+            // A column of nothing but NA or None may well mean them.
+            if is_open && filled.cells == 0 && filled.has_doubtful_markers {
+                survey.kind = ColumnType::Category;
+            }
+            return Ok(survey);
         }
-        if open {
-            survey.choose(draft, &counts, source).await?;
-        }
-        if !matches!(survey.kind, ColumnType::Number | ColumnType::Date) {
-            (survey.tallies, survey.dates) = (Vec::new(), None);
+        let rows = sample(&draft.cells, &filled.forms, filled.cells).await?;
+        let column = Sampled { draft, places, filled, rows };
+        match survey.kind {
+            ColumnType::Date => survey.dates = DateCounts::of_expected(&draft.cells, &column.rows),
+            _ if column.holds_durations() => survey.durations = true,
+            _ if is_open => survey.choose(&column, may_be_compact_dates),
+            _ => {}
         }
         Ok(survey)
     }
 
-    async fn count(&mut self, draft: &Draft) -> Counts {
-        let mut counts = Counts::default();
-        let mut buffer = Vec::new();
-        for (index, tally) in self.tallies.iter().enumerate() {
-            pace(index).await;
-            let cells = tally.count as usize;
-            let text = draft.cells.spell(tally.example(), &mut buffer);
-            if let form::NUMBER | form::DATE = tally.example().0 {
-                let is_number = tally.example().0 == form::NUMBER;
-                *if is_number { &mut counts.numbers } else { &mut counts.dates } += cells;
-                counts.filled += cells;
-            } else if word::is_missing(&draft.spec, text) {
-                self.has_na |= text == "NA";
-                counts.doubtful_markers +=
-                    usize::from(word::marker(text) == Some(Marker::Doubtful));
-            } else if let Some(number) = self.marks.add(text, cells) {
-                counts.add_number(&number, cells);
-            } else if !number::is_infinity(text) {
-                counts.filled += cells;
-                counts.word_forms += 1;
-                counts.dates += if date::parse(text).is_some() { cells } else { 0 };
-            }
+    /// What this column shows of its source.
+    pub fn locale(&self) -> Locale {
+        let (is_number, is_date) = (self.kind == ColumnType::Number, self.kind == ColumnType::Date);
+        Locale {
+            decimal: self.numbers.proven_mark().filter(|_| is_number),
+            date_order: self.dates.proven_order().filter(|_| is_date),
+            na_is_missing: self.has_na && (is_number || is_date),
+            delimiter: None,
         }
-        let with_units: usize = counts.units.iter().map(|(_, cells)| cells).sum();
-        let commonest = counts.units.iter().max_by_key(|(_, cells)| cells);
-        self.unit = commonest.map(|(unit, _)| unit.clone());
-        let misfits = with_units - commonest.map_or(0, |&(_, cells)| cells)
-            + self.marks.point.min(self.marks.comma);
-        counts.numbers = counts.numbers.saturating_sub(misfits);
-        counts
     }
 
-    async fn choose(&mut self, draft: &Draft, counts: &Counts, source: &Source<'_>) -> Result<()> {
-        let &Counts { filled, numbers, padded, fractions, too_long, .. } = counts;
-        self.kind = ColumnType::Category;
-        if let Some(dates) = &self.dates {
-            if dates.valid() >= filled - filled / 4 {
-                self.kind = ColumnType::Date;
-            } else if dates.valid() * 2 > filled {
-                self.doubt = Some(doubt(draft, "dates", "", &dates.strays, source));
+    pub fn found_words(&self) -> bool {
+        matches!(self.kind, ColumnType::Category | ColumnType::Text)
+    }
+
+    /// Writes the type into the draft's spec, and all that a number or date column needs.
+    pub fn decide(
+        self,
+        Draft { spec, cells, .. }: &mut Draft,
+        options: &ReadOptions,
+        locale: &Locale,
+        places: &Places,
+    ) -> Option<Warning> {
+        (spec.kind, spec.durations) = (self.kind, self.durations);
+        match self.kind {
+            ColumnType::Number => self.numbers.decide(spec, options.decimal, locale, cells),
+            ColumnType::Date => self.dates.decide(spec, options.date_order, locale, (cells, places)),
+            ColumnType::Category | ColumnType::Text => self.doubt,
+        }
+    }
+
+    async fn count(&mut self, Draft { spec, cells, .. }: &Draft) -> Result<Filled> {
+        let forms = memory::filled(false, cells.form_count(), 1)?;
+        let mut filled = Filled { forms, ..Filled::default() };
+        let (mut buffer, mut pace) = (Vec::new(), Pace::<{ 1 << 17 }>::default());
+        for tally in cells.tallies() {
+            pace.spend(0).await;
+            let count = tally.count as usize;
+            match cells.cell(tally.example(), &mut buffer) {
+                Cell::Missing => continue,
+                Cell::Number(_) => self.numbers.add_typed("", count),
+                Cell::Percent(_) => self.numbers.add_typed("%", count),
+                Cell::Date(_) | Cell::LocalTime(_) => filled.times += count,
+                Cell::Boolean(_) => filled.word_forms += 1,
+                Cell::Text(text) if spec.is_missing(text) => {
+                    self.has_na |= text == "NA";
+                    filled.has_doubtful_markers |= word::marker(text) == Some(Marker::Doubtful);
+                    continue;
+                }
+                Cell::Text(text) if self.numbers.add(text, count) => {}
+                Cell::Text(text) if number::is_infinity(text) => continue,
+                Cell::Text(text) => filled.add_word(text, count),
             }
-            return Ok(());
+            filled.cells += count;
+            filled.forms[tally.form as usize] = true;
         }
-        let strays = filled - numbers;
-        if strays + padded + too_long == 0 {
-            // A column of nothing but NA or None may well mean them.
-            if filled > 0 || counts.doubtful_markers == 0 {
-                self.kind = ColumnType::Number;
+        Ok(filled)
+    }
+
+    fn choose(&mut self, column: &Sampled, may_be_compact_dates: bool) {
+        let Sampled { draft, filled, rows, .. } = column;
+        if filled.times > 0 && filled.times * 10 >= filled.cells {
+            self.dates = DateCounts::of(&draft.cells, rows, date::parse);
+        }
+        if may_be_compact_dates && filled.times * 2 <= filled.cells {
+            let compact = DateCounts::of(&draft.cells, rows, date::parse_compact);
+            if compact.odd_rows.is_empty() {
+                self.dates = compact;
             }
-            return Ok(());
         }
-        if numbers == 0 {
-            return Ok(());
+        let dates = self.dates.valid();
+        if dates > 0 && dates >= rows.len() - rows.len() / 4 {
+            self.kind = ColumnType::Date;
+        } else if dates * 2 > rows.len() || !self.holds_numbers(column) {
+            self.kind = ColumnType::Category;
+            let days = self.dates.distinct(|date| (date.year * 100 + date.month) * 100 + date.day);
+            if self.doubt.is_none() && (dates * 2 > rows.len() || days > FEW_VALUES) {
+                self.doubt = Some(column.doubt("dates", self.dates.odd_rows.iter().copied()));
+            }
         }
-        let many = self.has_many_numbers(&draft.cells).await?;
+    }
+
+    /// Whether the column is one of numbers. If it nearly is, this notes why not.
+    fn holds_numbers(&mut self, column: &Sampled) -> bool {
+        let NumberCounts { padded, too_long, fractions, bounds, .. } = self.numbers;
+        let Filled { cells, word_forms, suffixed, ref suffixes, has_doubtful_markers, .. } =
+            column.filled;
+        if cells == 0 {
+            return !has_doubtful_markers;
+        }
+        let distinct = column.distinct(number::is_number);
+        let classes = if distinct < FEWEST_BESIDE_BOUNDS { bounds } else { 0 };
+        let numbers = self.numbers.of_one_kind().saturating_sub(classes);
+        let (strays, many) = (cells - numbers, distinct > FEW_VALUES);
+
         let is_measure = many && fractions * 2 > numbers;
         let is_code = (padded > 0 && !is_measure) || (too_long > 0 && fractions == 0);
         let few_strays = if many {
-            strays <= filled / 5 || (counts.word_forms <= 3 && numbers > filled / 10)
+            strays <= cells / 5 || (word_forms <= 3 && strays <= numbers)
         } else {
-            strays <= (filled / 100).max((filled / 10).min(10)).max((filled / 4).min(2))
+            strays <= (cells / 100).max((cells / 10).min(10)).max((cells / 4).min(2))
         };
-        let mostly_numbers = numbers * 2 > filled && (many || strays <= (filled / 10).max(2));
         if few_strays && !is_code {
-            self.kind = ColumnType::Number;
-        } else if is_code && many && strays + padded + too_long <= (filled / 100).max(1) {
+            return true;
+        }
+
+        let mark = self.numbers.proven_mark().unwrap_or(Decimal::Point);
+        if is_code {
+            if many && strays + padded + too_long <= (cells / 100).max(1) {
+                let odd = column.rows_where(|text| {
+                    number::parse(text, mark).is_none_or(|n| n.padded || n.too_long)
+                });
+                self.doubt = Some(column.doubt("plain numbers, and not like codes", odd));
+            }
+            return false;
+        }
+        let is_set = distinct < FEWEST_BESIDE_BOUNDS && strays > (cells / 10).max(2);
+        let has_unknown_unit = (numbers + suffixed) * 2 > cells
+            && suffixes.len() <= MOST_SUFFIXES
+            && column.distinct(|_| true) > FEW_VALUES;
+        let is_near = (numbers > 0 && word_forms + classes == 0)
+            || (numbers * 2 > cells && !is_set)
+            || (many && numbers * 10 >= cells)
+            || has_unknown_unit;
+        if is_near {
+            let unit = self.numbers.unit();
             let odd =
-                self.find(draft, |number| number.is_none_or(|n| n.padded || n.too_long)).await?;
-            self.doubt = Some(doubt(draft, "plain numbers", ", which can be codes", &odd, source));
-        } else if !is_code && (counts.word_forms == 0 || mostly_numbers) {
-            let unit = self.unit.as_deref();
-            let odd = self.find(draft, |number| !number.is_some_and(|n| n.suits(unit))).await?;
-            self.doubt = Some(doubt(draft, "numbers of one kind", "", &odd, source));
+                column.rows_where(|text| !number::parse(text, mark).is_some_and(|n| n.suits(unit)));
+            self.doubt = Some(column.doubt("numbers of one kind", odd));
         }
-        Ok(())
-    }
-
-    /// Marks the forms whose example, as a number or not, is `wanted`. Missing ones never are.
-    async fn forms_where(
-        &self,
-        cells: &Cells,
-        wanted: &(dyn Fn(&str, Option<number::Written>) -> bool + Sync),
-    ) -> Result<Vec<bool>> {
-        let mut chosen = memory::filled(false, cells.form_count(), 1)?;
-        let (mark, mut buffer) = (self.marks.shown().unwrap_or(Decimal::Point), Vec::new());
-        for (index, tally) in self.tallies.iter().enumerate() {
-            pace(index).await;
-            let text = cells.spell(tally.example(), &mut buffer);
-            chosen[tally.form as usize] = wanted(text, number::parse(text, mark));
-        }
-        Ok(chosen)
-    }
-
-    async fn has_many_numbers(&self, cells: &Cells) -> Result<bool> {
-        let is_number = self.forms_where(cells, &|_, number| number.is_some()).await?;
-        let mut seen = Vec::new();
-        cells
-            .scan(&mut |run| {
-                for cell in run.cells().filter(|&(form, _)| is_number[form as usize]) {
-                    if seen.len() <= FEW_NUMBERS && !seen.contains(&cell) {
-                        seen.push(cell);
-                    }
-                }
-                Ok(())
-            })
-            .await?;
-        Ok(seen.len() > FEW_NUMBERS)
-    }
-
-    /// The filled cells that are `odd`.
-    async fn find(
-        &self,
-        draft: &Draft,
-        odd: impl Fn(Option<number::Written>) -> bool + Sync,
-    ) -> Result<Strays> {
-        let wanted = |text: &str, number: Option<number::Written>| {
-            !word::is_missing(&draft.spec, text) && odd(number)
-        };
-        let is_odd = self.forms_where(&draft.cells, &wanted).await?;
-        let mut found = Strays::default();
-        draft
-            .cells
-            .scan(&mut |run| {
-                for (row, &form) in (run.first_row..).zip(run.forms) {
-                    if is_odd[form as usize] {
-                        found.add(row, &|| draft.cells.text(row));
-                    }
-                }
-                Ok(())
-            })
-            .await?;
-        Ok(found)
+        false
     }
 }
 
-impl Counts {
-    fn add_number(&mut self, number: &number::Written, cells: usize) {
-        self.filled += cells;
-        self.numbers += cells;
-        self.fractions += if number.whole { 0 } else { cells };
-        self.padded += if number.padded { cells } else { 0 };
-        self.too_long += if number.too_long { cells } else { 0 };
-        match self.units.iter_mut().find(|(unit, _)| unit == number.unit) {
-            Some((_, count)) => *count += cells,
-            None if number.unit.is_empty() => {}
-            None => self.units.push((number.unit.to_owned(), cells)),
+impl Filled {
+    fn add_word(&mut self, text: &str, cells: usize) {
+        self.word_forms += 1;
+        let starts_with_digit = text.starts_with(|letter: char| letter.is_ascii_digit());
+        if date::parse(text).is_some() || (text.len() < 20 && text.contains(':')) {
+            self.times += cells;
+        } else if starts_with_digit {
+            let digits = text.trim_end_matches(|letter: char| !letter.is_ascii_digit());
+            let suffix = &text[digits.len()..];
+            if suffix.len() <= 10 && number::is_number(digits) {
+                self.suffixed += cells;
+                let is_new = !self.suffixes.iter().any(|known| known == suffix);
+                if is_new && self.suffixes.len() <= MOST_SUFFIXES {
+                    self.suffixes.push(suffix.to_owned());
+                }
+            }
         }
+    }
+}
+
+/// A column that needs a closer look, and the rows of a sample of its filled cells.
+struct Sampled<'a> {
+    draft: &'a Draft,
+    places: &'a Places,
+    filled: Filled,
+    rows: Vec<usize>,
+}
+
+impl Sampled<'_> {
+    fn cells(&self) -> &Cells {
+        &self.draft.cells
+    }
+
+    /// How many distinct cells are `wanted`, up to one more than [`FEW_VALUES`].
+    fn distinct(&self, wanted: impl Fn(&str) -> bool) -> usize {
+        let mut distinct: Vec<_> = self.rows.iter().map(|&row| self.cells().get(row)).collect();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let mut buffer = Vec::new();
+        let is_wanted = |&cell: &(u64, u64)| wanted(self.cells().spell(cell, &mut buffer));
+        distinct.into_iter().filter(is_wanted).take(FEW_VALUES + 1).count()
+    }
+
+    /// Whether most cells are like 25:20, and not all could be times of day.
+    fn holds_durations(&self) -> bool {
+        let (cells, mut buffer) = (self.cells(), Vec::new());
+        if self.filled.times * 2 <= self.filled.cells {
+            return false;
+        }
+        let is_duration = |&&row: &&usize| {
+            duration::parse(cells.spell(cells.get(row), &mut buffer)).is_some()
+        };
+        if self.rows.iter().filter(is_duration).count() < self.rows.len() - self.rows.len() / 4 {
+            return false;
+        }
+        // Each form's example is its largest, which the sample may lack.
+        let examples = cells.tallies().iter().map(|tally| tally.example());
+        let mut all = examples.chain(self.rows.iter().map(|&row| cells.get(row)));
+        all.any(|cell| duration::is_beyond_clocks(cells.spell(cell, &mut buffer)))
+    }
+
+    /// The filled rows whose cells are `odd`.
+    fn rows_where(&self, odd: impl Fn(&str) -> bool) -> impl Iterator<Item = usize> {
+        let (cells, mut buffer) = (self.cells(), Vec::new());
+        // Each form is judged when its first cell comes.
+        let mut verdicts: Vec<_> =
+            self.filled.forms.iter().map(|&is_filled| (!is_filled).then_some(false)).collect();
+        (0..cells.len()).filter(move |&row| {
+            let cell = cells.get(row);
+            *verdicts[cell.0 as usize].get_or_insert_with(|| odd(cells.spell(cell, &mut buffer)))
+        })
+    }
+
+    fn doubt(&self, nearly: &str, odd_rows: impl Iterator<Item = usize>) -> Warning {
+        let example =
+            |row| format!("{} ({})", quote(&self.cells().text(row)), self.places.name(row));
+        let name = &self.draft.spec.name;
+        let examples = list(odd_rows.take(EXAMPLES).map(example));
+        let such_as = if examples.is_empty() { "" } else { ", such as " };
+        let message = format!(
+            "Column {} is read as words, although many of its cells look like {nearly}. Some \
+             do not fit{such_as}{examples}. Set its type in `types` to settle it.",
+            quote(name),
+        );
+        Warning::new(WarningCode::Ambiguous, message).in_column(name).settled_by("types")
     }
 }
 
 fn is_named_as_date(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     ["date", "day", "datum", "fecha"].iter().any(|word| name.contains(word)) || name.ends_with("dt")
-}
-
-async fn tally(cells: &Cells) -> Result<Vec<Tally>> {
-    let mut tallies = memory::filled(Tally::default(), cells.form_count(), 1)?;
-    cells
-        .scan(&mut |run| {
-            add_to_tallies(&run, &mut tallies);
-            Ok(())
-        })
-        .await?;
-    tallies.retain(|tally| tally.count > 0);
-    tallies.shrink_to_fit();
-    Ok(tallies)
-}
-
-fn add_to_tallies(run: &Run, tallies: &mut [Tally]) {
-    for (form, digits) in run.cells() {
-        let tally = &mut tallies[form as usize];
-        (tally.form, tally.count) = (form as u32, tally.count + 1);
-        if digits > tally.digits {
-            tally.digits = digits;
-        }
-    }
-}
-
-fn doubt(draft: &Draft, mostly: &str, remark: &str, odd: &Strays, source: &Source) -> Warning {
-    let message = format!(
-        "Column {} holds mostly {mostly}, but is not read as such because of {}{remark}. \
-         Set its type in `types` to settle it.",
-        quote(&draft.spec.name),
-        odd.list(source.places),
-    );
-    Warning::new(WarningCode::Ambiguous, message).in_column(&draft.spec.name).settled_by("types")
 }

@@ -1,96 +1,20 @@
-//! Converts a column of categories or free text.
+//! What a column of words holds: categories, yes and no, or free text.
 
 use super::locale::Locale;
-use super::{Settled, lookalikes, pace};
-use crate::error::Result;
-use crate::num::memory;
 use crate::options::ColumnType;
-use crate::read::cells::{RUN, form};
-use crate::read::draft::{Draft, Typing};
-use crate::read::values::word::{self, Marker, NO_YES};
-use crate::table::{Column, ColumnSpec, Losses, Packed, Strings, Values, Words};
-use crate::task::pause;
+use crate::read::cells::SpelledOut;
+use crate::read::draft::Typing;
+use crate::read::values::word::{self, Marker};
+use crate::table::{ColumnSpec, NO_YES};
 
 /// How many of a column's distinct values are looked at to tell text from categories.
 const SAMPLED_LEVELS: usize = 1000;
 
-pub async fn convert(draft: Draft, locale: &Locale) -> Result<Settled> {
-    let Draft { mut spec, typing, cells, .. } = draft;
-    let rows = cells.len();
-    let only_booleans = cells.dictionary.strings().len() == 0
-        && (0..rows.min(1 << 16))
-            .all(|row| matches!(cells.get(row).0, form::EMPTY | form::FALSE | form::TRUE));
-    let (mut strings, pages) = cells.spell_out().await?;
-
-    // Counts, and later codes, by form.
-    let mut by_form = memory::filled(0u32, form::LISTED as usize + strings.len(), 1)?;
-    for page in &pages {
-        count_forms(page, &mut by_form);
-        pause().await;
-    }
-    let mut missing = std::mem::take(&mut by_form[form::EMPTY as usize]) as usize;
-    let counts = &mut by_form[form::LISTED as usize..];
-    if typing != Typing::Model {
-        let mut profile = Profile::default();
-        for (index, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
-            pace(index).await;
-            profile.add(strings.get(index), count as usize, &spec);
-        }
-        profile.settle(&mut spec, typing, locale, only_booleans);
-    }
-
-    let mut levels = Strings::default();
-    let mut losses = Losses::default();
-    let folds = spec.boolean || spec.no_yes.is_some();
-    let mut folded = [0; 2];
-    for (index, slot) in counts.iter_mut().enumerate() {
-        pace(index).await;
-        strings.release_before(index);
-        let text = strings.get(index);
-        *slot = match word::category(&spec, text) {
-            _ if *slot == 0 => 0,
-            None => {
-                missing += *slot as usize;
-                losses.markers.push(text.to_owned());
-                0
-            }
-            Some(category) => match word::answer(text).filter(|_| folds) {
-                Some((_, yes)) => {
-                    losses.spelling |= category != text;
-                    let code = &mut folded[usize::from(yes)];
-                    if *code == 0 {
-                        *code = levels.push(category)? as u32 + 1;
-                    }
-                    *code
-                }
-                None => levels.push(category)? as u32 + 1,
-            },
-        };
-    }
-
-    let mut codes = Packed::with_capacity(levels.len() as u64, rows)?;
-    let mut buffer = vec![0; RUN.min(rows)];
-    for page in pages {
-        for start in (0..page.len()).step_by(RUN) {
-            let run = &mut buffer[..RUN.min(page.len() - start)];
-            page.fill(start, run);
-            recode(run, &by_form);
-            codes.extend(run)?;
-        }
-        pause().await;
-    }
-    let is_fresh = spec.kind == ColumnType::Category && typing != Typing::Model;
-    let warning = is_fresh.then(|| lookalikes::warning(&spec.name, &levels)).flatten();
-    let values = Values::Words(Words::new(levels, codes));
-    Ok((Column { spec, values, missing, losses }, warning.into_iter().collect()))
-}
-
-fn count_forms(page: &Packed, counts: &mut [u32]) {
-    (0..page.len()).for_each(|row| counts[page.get(row) as usize] += 1);
-}
-
-fn recode(forms: &mut [u64], codes: &[u32]) {
-    forms.iter_mut().for_each(|form| *form = codes[*form as usize].into());
+/// Writes into `spec` all that a category or text column needs.
+pub fn decide(spec: &mut ColumnSpec, cells: &SpelledOut, typing: Typing, locale: &Locale) {
+    let mut profile = Profile::default();
+    cells.distinct().for_each(|(text, count)| profile.add(text, count, spec));
+    profile.decide(spec, typing, locale, cells.only_booleans);
 }
 
 /// What a column's distinct values are like.
@@ -129,7 +53,7 @@ impl<'a> Profile<'a> {
         }
     }
 
-    fn settle(self, spec: &mut ColumnSpec, typing: Typing, locale: &Locale, only_booleans: bool) {
+    fn decide(self, spec: &mut ColumnSpec, typing: Typing, locale: &Locale, only_booleans: bool) {
         let sampled = self.distinct.min(SAMPLED_LEVELS);
         if typing != Typing::Option && self.is_text() {
             spec.kind = ColumnType::Text;

@@ -1,4 +1,7 @@
 //! Decimal digits to the nearest double.
+//!
+//! A column's cells are held as whole numbers, not as text, and printing one for the standard
+//! library's parser takes ten times as long as the arithmetic here. That parser takes the rest.
 
 /// The powers of ten that a double holds exactly.
 pub const POWERS_OF_TEN: [f64; 23] = [
@@ -28,7 +31,7 @@ fn compose_inexact(digits: u64, exponent: i32) -> f64 {
     }
 }
 
-/// The same for any number of digits, which must not start with a needless zero.
+/// The same for any number of digits.
 #[cold]
 pub fn compose_long(digits: &str, exponent: i32) -> f64 {
     format!("{digits}e{exponent}").parse().expect("digits and an exponent")
@@ -141,7 +144,7 @@ pub fn scan(bytes: &[u8], at: usize) -> Option<(f64, usize)> {
     let size = match point - start + places {
         0 => return None,
         1..=MAX_DIGITS => compose(digits, exponent),
-        _ => compose_long(&significant_digits(&bytes[start..end]), exponent),
+        _ => str::from_utf8(&bytes[start..after]).ok()?.parse().ok()?,
     };
     Some((if sign == b'-' { 0.0 - size } else { size }, after))
 }
@@ -149,11 +152,4 @@ pub fn scan(bytes: &[u8], at: usize) -> Option<(f64, usize)> {
 /// The number that is the whole of `text`.
 pub fn parse(text: &str) -> Option<f64> {
     scan(text.as_bytes(), 0).filter(|&(_, end)| end == text.len()).map(|(value, _)| value)
-}
-
-/// The digits among `bytes`, without leading zeros.
-pub fn significant_digits(bytes: &[u8]) -> String {
-    let digits = bytes.iter().filter(|byte| byte.is_ascii_digit()).skip_while(|&&b| b == b'0');
-    let digits: String = digits.map(|&digit| char::from(digit)).collect();
-    if digits.is_empty() { "0".into() } else { digits }
 }

@@ -76,7 +76,7 @@ pub fn parse(text: &str, mark: Decimal) -> Option<Written<'_>> {
     let (negative, unit) = sign_and_unit(&text[..start], suffix)?;
 
     let exponent = power - places as i32;
-    let long = (end - start > MAX_DIGITS).then(|| float::significant_digits(&bytes[start..end]));
+    let long = (end - start > MAX_DIGITS).then(|| significant_digits(&bytes[start..end]));
     let long = long.filter(|digits| digits.len() > MAX_DIGITS);
     let size = match &long {
         Some(digits) => float::compose_long(digits, exponent),
@@ -92,6 +92,18 @@ pub fn parse(text: &str, mark: Decimal) -> Option<Written<'_>> {
         too_long: whole && (long.is_some() || digits > LARGEST_EXACT),
         unit,
     })
+}
+
+/// What is left of the likes of `<5` or `85+` without the sign that makes it a bound.
+pub fn bound(text: &str) -> Option<&str> {
+    let after_sign = text.strip_prefix(['<', '>', '≤', '≥']).map(|rest| rest.trim_start_matches(['=', ' ']));
+    after_sign.or_else(|| text.strip_suffix('+'))
+}
+
+/// The digits among `bytes`, without leading zeros.
+fn significant_digits(bytes: &[u8]) -> String {
+    let digits = bytes.iter().filter(|byte| byte.is_ascii_digit()).skip_while(|&&b| b == b'0');
+    digits.map(|&digit| char::from(digit)).collect()
 }
 
 /// Spreadsheets show no money as `$ -` or `- €`.
@@ -159,7 +171,7 @@ fn sign_and_unit<'a>(before: &'a str, after: &'a str) -> Option<(bool, &'a str)>
     }
 }
 
-fn is_currency(text: &str) -> bool {
+pub fn is_currency(text: &str) -> bool {
     text.len() <= 3
         && (text.chars().count() == 1 && CURRENCY_SIGNS.contains(text)
             || among(CURRENCY_NAMES, text))

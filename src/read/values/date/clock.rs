@@ -13,8 +13,8 @@ const ZONES: [(&str, i16); 29] = [
     ("pdt", -420), ("pst", -480), ("akst", -540), ("hst", -600),
 ];
 
-/// Seconds after midnight in Greenwich.
-pub fn time(cursor: &mut Cursor) -> Option<f64> {
+/// Seconds after midnight in Greenwich, and those east of it if a zone is given.
+pub fn time(cursor: &mut Cursor) -> Option<(f64, Option<i32>)> {
     let (mut hours, minutes, seconds) = match cursor.number()? {
         (all, 6) => (all / 10_000, Some(all / 100 % 100), all % 100),
         (hours, 1..=2) => {
@@ -26,7 +26,7 @@ pub fn time(cursor: &mut Cursor) -> Option<f64> {
         _ => return None,
     };
     let mut is_time = hours <= 24 && minutes.is_some_and(|minutes| minutes < 60) && seconds <= 60;
-    let (mut seconds, mut offset) = (f64::from(seconds), 0);
+    let (mut seconds, mut offset) = (f64::from(seconds), None);
     if !cursor.0.is_empty() {
         seconds += fraction(cursor);
         cursor.skip(" \u{a0}\u{202f}".as_bytes());
@@ -35,10 +35,12 @@ pub fn time(cursor: &mut Cursor) -> Option<f64> {
             is_time = hours <= 12;
             hours = hours % 12 + if afternoon { 12 } else { 0 };
         }
-        offset = zone(cursor)?;
+        cursor.skip(b" ");
+        let rest = cursor.0.len();
+        offset = Some(zone(cursor)?).filter(|_| cursor.0.len() < rest);
     }
-    let minutes = (hours * 60 + minutes.unwrap_or(0)) as i32 - offset;
-    is_time.then_some(f64::from(minutes * 60) + seconds)
+    let minutes = (hours * 60 + minutes.unwrap_or(0)) as i32 - offset.unwrap_or(0);
+    is_time.then_some((f64::from(minutes * 60) + seconds, offset.map(|minutes| minutes * 60)))
 }
 
 fn fraction(cursor: &mut Cursor) -> f64 {
@@ -53,7 +55,6 @@ fn fraction(cursor: &mut Cursor) -> f64 {
 
 /// Minutes east of Greenwich; 0 if no zone is given.
 fn zone(cursor: &mut Cursor) -> Option<i32> {
-    cursor.skip(b" ");
     let name = cursor.take_while(u8::is_ascii_alphabetic);
     let named = ZONES.iter().find(|zone| zone.0.as_bytes().eq_ignore_ascii_case(name));
     let named = if name.is_empty() { 0 } else { named?.1 };

@@ -2,13 +2,20 @@
 
 mod clock;
 mod cursor;
+pub mod zone;
 
 use cursor::Cursor;
-use jiff::civil;
+use jiff::tz::Offset;
+use jiff::{Timestamp, civil};
+use zone::SECONDS_A_DAY;
 
 use crate::options::DateOrder;
 
 const MAX_BYTES: usize = 100;
+/// The year of days that have none. It is a leap year, so it has them all.
+const ANY_YEAR: u32 = 2000;
+/// The years in which the likes of 1780-01 are months, and not codes.
+const YEARS: std::ops::Range<u32> = 1000..2200;
 /// In English, German, French, Spanish, Italian, Portuguese and Dutch.
 const MONTHS: [&str; 12] = [
     "january janvier enero gennaio janeiro januari",
@@ -26,15 +33,31 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: [&str; 1] = ["monday tuesday wednesday thursday friday saturday sunday"];
 
+/// Which parts of a date were written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Day,
+    DayAndTime,
+    /// It stands on 1 January 1970.
+    Time,
+    /// A day and a month.
+    Yearless,
+}
+
 /// A date as it was written. Its fields have not been checked against the calendar.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Written {
-    year: u32,
+    pub shape: Shape,
+    pub year: u32,
+    /// The year has two digits.
+    is_short: bool,
     /// The month, unless the order is open and turns out to be month first.
-    month: u32,
-    day: u32,
-    /// Seconds after midnight in Greenwich.
+    pub month: u32,
+    pub day: u32,
+    /// Seconds after midnight, in Greenwich if there is a zone.
     time: f64,
+    /// Seconds east of Greenwich.
+    pub zone: Option<i32>,
     /// Day and month are both numbers before the year, so they could be the other way round.
     pub open_order: bool,
     /// It is written with points, which go with the day first.
@@ -42,23 +65,65 @@ pub struct Written {
 }
 
 impl Written {
-    /// Seconds since 1970, if there is such a day.
-    pub fn seconds(&self, order: DateOrder) -> Option<f64> {
+    /// Seconds since 1970, if there is such a day. Two digits mean a year from `first_year` on.
+    pub fn seconds(&self, order: DateOrder, first_year: u16) -> Option<f64> {
         let swap = self.open_order && order == DateOrder::Mdy;
         let (month, day) = if swap { (self.day, self.month) } else { (self.month, self.day) };
-        let date = civil::Date::new(self.year as i16, month as i8, day as i8).ok()?;
+        let first = u32::from(first_year);
+        let year = self.short_year().map_or(self.year, |year| first + (year + 100 - first % 100) % 100);
+        let date = civil::Date::new(year.try_into().ok()?, month as i8, day as i8).ok()?;
         Some(date.duration_since(civil::date(1970, 1, 1)).as_secs() as f64 + self.time)
+    }
+
+    /// The year, if it was written with two digits.
+    pub fn short_year(&self) -> Option<u32> {
+        self.is_short.then_some(self.year)
+    }
+
+    /// Whether it is another date in each order of day and month.
+    pub fn has_two_readings(&self) -> bool {
+        let is_month = |field| (1..=12).contains(&field);
+        self.open_order && self.day != self.month && is_month(self.day) && is_month(self.month)
+    }
+
+    fn at(self, (time, zone): (f64, Option<i32>)) -> Self {
+        Self { shape: Shape::DayAndTime, time, zone, ..self }
     }
 }
 
-/// Whether `text` is a date in either order.
-pub fn is_date(text: &str) -> bool {
-    parse(text).is_some_and(|date| {
-        date.seconds(DateOrder::Dmy).is_some() || date.seconds(DateOrder::Mdy).is_some()
-    })
+pub fn other_order(order: DateOrder) -> DateOrder {
+    if order == DateOrder::Dmy { DateOrder::Mdy } else { DateOrder::Dmy }
 }
 
-/// A time of day alone is that time on the first day of 1970.
+/// Whether `text` is a date in either order. The likes of 1-Jan do not count: they head columns too.
+pub fn is_date(text: &str) -> bool {
+    let date = parse(text).filter(|date| date.shape != Shape::Yearless);
+    [DateOrder::Dmy, DateOrder::Mdy].iter().any(|&order| date.and_then(|d| d.seconds(order, 2000)).is_some())
+}
+
+/// The same day and month in the year of days that have none.
+pub fn without_year(seconds: f64) -> Option<f64> {
+    let midnight = (seconds / SECONDS_A_DAY).floor() * SECONDS_A_DAY;
+    let date = Offset::UTC.to_datetime(Timestamp::from_second(midnight as i64).ok()?);
+    day(ANY_YEAR, date.month() as u32, date.day() as u32).seconds(DateOrder::Dmy, 0)
+}
+
+/// Counts since 1970 are taken for dates up to this many seconds from then, in the year 2286.
+const MOST_SECONDS: f64 = 1e10;
+
+/// How many of the units of a count since 1970 make a second, by its size. A number that would be
+/// before 1973 even as seconds is more likely something else.
+pub fn ticks_of(count: f64) -> Option<f64> {
+    let fits = |ticks: &f64| count.abs() >= 1e8 && count.abs() / ticks < MOST_SECONDS;
+    [1.0, 1e3, 1e6, 1e9].into_iter().find(fits)
+}
+
+/// The seconds of a count since 1970: in the column's `ticks` if they fit, or else by its size.
+pub fn since_1970(count: f64, ticks: Option<f64>) -> Option<f64> {
+    let in_ticks = ticks.map(|ticks| count / ticks).filter(|seconds| seconds.abs() < MOST_SECONDS);
+    in_ticks.or_else(|| Some(count / ticks_of(count)?))
+}
+
 pub fn parse(text: &str) -> Option<Written> {
     // Every spelling has a digit within its first three words.
     let has_digit = text.bytes().take(24).any(|byte| byte.is_ascii_digit());
@@ -68,24 +133,32 @@ pub fn parse(text: &str) -> Option<Written> {
     let mut cursor = Cursor(text.as_bytes());
     let mut date = match cursor.0 {
         [b'0'..=b'9', b':', _, b'0'..=b'9', ..] | [b'0'..=b'9', _, b':', _, b'0'..=b'9', ..] => {
-            Written { time: clock::time(&mut cursor)?, ..day(1970, 1, 1) }
+            Written { shape: Shape::Time, ..day(1970, 1, 1).at(clock::time(&mut cursor)?) }
         }
         _ => date(&mut cursor)?,
     };
-    if !cursor.0.is_empty() && date.time == 0.0 {
+    if !cursor.0.is_empty() && date.shape == Shape::Day {
         let gap = cursor.skip(b" ,T_:-");
         cursor.eat("at ");
-        date.time = clock::time(&mut cursor).filter(|_| !gap.is_empty())?;
+        date = date.at(clock::time(&mut cursor).filter(|_| !gap.is_empty())?);
     }
     cursor.0.is_empty().then_some(date)
 }
 
-/// As [`parse`], and also 2024 and 20240131, which are dates only where a column must hold them.
+/// As [`parse`], and also 2024, 20240131 and 202401311430, which are dates only where a column
+/// must hold them.
 pub fn parse_expected(text: &str) -> Option<Written> {
-    let mut cursor = Cursor(text.as_bytes());
-    match cursor.number().filter(|_| cursor.0.is_empty()) {
-        Some((year, 4)) => Some(day(year, 1, 1)),
-        _ => parse_compact(text).or_else(|| parse(text)),
+    if !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return parse(text);
+    }
+    match text.len() {
+        4 => Some(day(text.parse().ok()?, 1, 1)),
+        12 | 14 => {
+            let time = format!("{:0<6}", &text[8..]);
+            let date = parse_compact(&text[..8])?.at(clock::time(&mut Cursor(time.as_bytes()))?);
+            date.seconds(DateOrder::Dmy, 0).map(|_| date)
+        }
+        _ => parse_compact(text),
     }
 }
 
@@ -100,16 +173,8 @@ fn compact_day(digits: u32) -> Written {
 }
 
 fn day(year: u32, month: u32, day: u32) -> Written {
-    Written { year, month, day, time: 0.0, open_order: false, dotted: false }
-}
-
-/// Two digits mean 1969 to 2068, as in POSIX.
-fn full_year(year: u32, digits: usize) -> u32 {
-    match (digits, year) {
-        (2, 0..69) => 2000 + year,
-        (2, _) => 1900 + year,
-        _ => year,
-    }
+    let (is_short, time, zone, open_order, dotted) = Default::default();
+    Written { shape: Shape::Day, year, is_short, month, day, time, zone, open_order, dotted }
 }
 
 #[derive(Clone, Copy)]
@@ -159,15 +224,20 @@ fn date(cursor: &mut Cursor) -> Option<Written> {
     let (between, second) = (separator(cursor), field(cursor)?);
     if cursor.0.is_empty() {
         return match (first, between, second) {
-            (Number(year @ 1900..2200, 4), b'-' | b'/', Number(month, 2))
-            | (Number(month, 2), b'-' | b'/', Number(year @ 1900..2200, 4))
-            | (Month(month) | Quarter(month), _, Number(year @ 1800..2200, 4))
-            | (Number(year @ 1800..2200, 4), _, Month(month) | Quarter(month)) => {
-                Some(day(year, month, 1))
+            (Number(year, 4), b'-' | b'/', Number(month, 2))
+            | (Number(month, 2), b'-' | b'/', Number(year, 4))
+            | (Month(month) | Quarter(month), _, Number(year, 4))
+            | (Number(year, 4), _, Month(month) | Quarter(month)) => {
+                // In capitals, DEC-1042 is a ticket.
+                let is_code = year < 1800 && matches!(first, Month(_)) && !has_small_letters;
+                (YEARS.contains(&year) && !is_code).then(|| day(year, month, 1))
             }
             // Spreadsheets show a month as Mar-24, while MAR-24 is as likely a code.
-            (Month(month), b'-', Number(year, 2)) if has_small_letters => {
-                Some(day(full_year(year, 2), month, 1))
+            (Month(month), b'-', Number(year, 2)) => {
+                has_small_letters.then(|| Written { is_short: true, ..day(year, month, 1) })
+            }
+            (Number(date, 1..=2), _, Month(month)) | (Month(month), _, Number(date, 1..=2)) => {
+                Some(Written { shape: Shape::Yearless, ..day(ANY_YEAR, month, date) })
             }
             _ => None,
         };
@@ -178,7 +248,7 @@ fn date(cursor: &mut Cursor) -> Option<Written> {
         let time = clock::time(cursor)?;
         cursor.skip(b" ");
         let (year, _) = cursor.number().filter(|&(_, digits)| digits == 4)?;
-        return Some(Written { time, ..day(year, month, date) });
+        return Some(day(year, month, date).at(time));
     }
     let third = field(cursor)?;
     let (numeric, dotted) = (alike && matches!(between, b'-' | b'/' | b'.'), between == b'.');
@@ -196,11 +266,11 @@ fn date(cursor: &mut Cursor) -> Option<Written> {
         (Number(year, 4), Month(month), Number(date, 1..=2)) => Some(day(year, month, date)),
         (Number(date, 1..=2), Month(month), Number(year, digits @ (2 | 4)))
         | (Month(month), Number(date, 1..=2), Number(year, digits @ (2 | 4))) => {
-            Some(day(full_year(year, digits), month, date))
+            Some(Written { is_short: digits == 2, ..day(year, month, date) })
         }
         (Number(date, a @ 1..=2), Number(month, b @ 1..=2), Number(year, digits @ (2 | 4))) => {
             let is_version = dotted && digits == 2 && a + b < 4;
-            let date = day(full_year(year, digits), month, date);
+            let date = Written { is_short: digits == 2, ..day(year, month, date) };
             (numeric && !is_version).then_some(Written { open_order: true, dotted, ..date })
         }
         _ => None,

@@ -1,0 +1,27 @@
+//! Amounts of time, such as `25:20`, `1:02:11` or `-0:31.5`.
+
+use super::{date, float};
+
+/// The amount in units of its last field: seconds, unless the column has only hours and minutes.
+pub fn parse(text: &str) -> Option<f64> {
+    let unsigned = text.strip_prefix(['-', '+', '−']).unwrap_or(text);
+    let (whole, fraction) = unsigned.split_once(['.', ',']).unwrap_or((unsigned, "0"));
+    let digits = |field: &str| {
+        let mut value = 0;
+        let end = float::scan_digits(field.as_bytes(), 0, &mut value);
+        (end == field.len() && (1..=9).contains(&end)).then_some(value)
+    };
+    let (first, rest) = whole.split_once(':')?;
+    let mut amount = digits(first)?;
+    for field in rest.splitn(2, ':') {
+        amount = amount * 60 + digits(field).filter(|&value| field.len() == 2 && value < 60)?;
+    }
+    let size = amount as f64 + float::compose(digits(fraction)?, -(fraction.len() as i32));
+    Some(if text.starts_with(['-', '−']) { 0.0 - size } else { size })
+}
+
+/// Whether `text` is an amount of time that no clock shows, as `25:20` and `1:23.45` are.
+pub fn is_beyond_clocks(text: &str) -> bool {
+    let splits_minutes = text.matches(':').count() == 1 && text.contains(['.', ',']);
+    parse(text).is_some() && (splits_minutes || date::parse(text).is_none())
+}
