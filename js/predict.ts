@@ -1,23 +1,28 @@
 // "tabfit/predict": scores rows on the caller's own thread, with no trainer and no worker.
 
 import wasm from "embedded:predictor";
+import { checked } from "./api/options.js";
 import { compile, loadFailure } from "./compile.js";
-import { isFailure, reasonOf, TabfitError } from "./errors.js";
-import type { Scorer } from "./generated/predictor/bindings.js";
-import type { Label, Predictor, PredictorOptions, SavedModel, Warning } from "./types.js";
+import { invalidSource, isFailure, reasonOf, TabfitError } from "./errors.js";
+import type { Output } from "./generated/predictor/bindings.js";
+import type { Label, ModelColumn, Predictor, PredictorOptions, SavedModel, Warning } from "./types.js";
 import { cellAt, rowAt, savedBytes, toLabels } from "./values.js";
 
 export type {
   Label,
+  ModelColumn,
   Predictor,
   PredictorOptions,
+  PredictorRows,
   SavedModel,
   TabfitErrorCode,
   Warning,
 } from "./types.js";
 export { TabfitError };
 
-let loading: ReturnType<typeof instantiate> | undefined;
+type Rust = Awaited<ReturnType<typeof instantiate>>;
+
+let loading: Promise<Rust> | undefined;
 
 /** The glue is imported late, because it uses TextDecoder at once, which jsdom lacks. */
 async function instantiate() {
@@ -42,23 +47,37 @@ export async function loadPredictor(saved: SavedModel): Promise<Predictor> {
   });
   const rust = await loading;
   try {
-    return predictorOf(new rust.Scorer(bytes));
+    return predictorOf(rust, bytes);
   } catch (thrown) {
     throw asError(thrown);
   }
 }
 
-function predictorOf(scorer: Scorer): Predictor {
-  const names: string[] = scorer.names();
+/** The options of reading that bear on row objects, as JSON for Rust. */
+function readJson(read: PredictorOptions["read"]): string | undefined {
+  return read === undefined
+    ? undefined
+    : JSON.stringify(checked(read, ["decimal", "dateOrder", "missing"]));
+}
+
+function lineAt(rows: readonly unknown[], index: number): string {
+  const line = rows[index];
+  const text = typeof line === "string" ? line.replace(/\r?\n$/, "") : undefined;
+  if (text !== undefined && !/[\r\n]/.test(text)) return text;
+  throw invalidSource(
+    `This model takes an array of Vowpal Wabbit or LibSVM lines, but the row at index ${index} is not one line of text.`,
+  );
+}
+
+function predictorOf({ Scorer, Output }: Rust, bytes: Uint8Array): Predictor {
+  const scorer = new Scorer(bytes);
+  const columns: ModelColumn[] = scorer.columns();
+  const names = columns.map(({ name }) => name);
   const classes: Label[] | undefined = scorer.classes().length > 0 ? scorer.classes() : undefined;
   // Making a typed array takes a tenth of the time of scoring a row.
   const oneRow = new Float64Array(names.length);
 
-  function score(rows: unknown, probabilities: boolean, options?: PredictorOptions): Float64Array {
-    if (!Array.isArray(rows)) {
-      const message = "The predictor takes an array of row objects. Put a single row in an array.";
-      throw new TabfitError({ code: "invalidSource", message });
-    }
+  function scoreRows(rows: readonly unknown[], output: Output, read?: string): Float64Array {
     // Numbers cross into wasm in one copy. src/wasm/predictor.rs gives the layout.
     const numbers = rows.length === 1 ? oneRow : new Float64Array(rows.length * names.length);
     const others: unknown[] = [];
@@ -71,21 +90,42 @@ function predictorOf(scorer: Scorer): Predictor {
         if (!isNumber) others.push(value);
       }
     }
+    return scorer.scoreRows(rows.length, numbers, others, read, output);
+  }
+
+  function scoreLines(rows: readonly unknown[], output: Output, read?: string): Float64Array {
+    if (read !== undefined && read !== "{}") {
+      const message = "These options of reading apply only to tables. Leave `read` out.";
+      throw new TabfitError({ code: "unusedOption", message, option: "read" });
+    }
+    const text = Array.from(rows, (_, index) => `${lineAt(rows, index)}\n`).join("");
+    return scorer.scoreLines(rows.length, text, output);
+  }
+
+  const scoreAll = scorer.takesLines() ? scoreLines : scoreRows;
+
+  function score(rows: unknown, output: Output, options?: PredictorOptions): Float64Array {
+    const given = options === undefined ? undefined : checked(options, ["read", "onWarning"]);
+    if (!Array.isArray(rows)) {
+      throw invalidSource("The predictor takes an array of rows. Put a single row in an array.");
+    }
     let values: Float64Array;
     try {
-      values = scorer.score(rows.length, numbers, others, probabilities);
+      values = scoreAll(rows, output, readJson(given?.read));
     } catch (thrown) {
       throw asError(thrown);
     }
-    if (options?.onWarning) {
-      for (const warning of scorer.warnings() as Warning[]) options.onWarning(warning);
+    if (given?.onWarning) {
+      for (const warning of scorer.warnings() as Warning[]) given.onWarning(warning);
     }
     return values;
   }
 
   return {
     ...(classes && { classes: [...classes] }),
-    predict: (rows, options) => toLabels(score(rows, false, options), classes),
-    predictProba: (rows, options) => score(rows, true, options),
+    columns,
+    predict: (rows, options) => toLabels(score(rows, Output.Predictions, options), classes),
+    predictProba: (rows, options) => score(rows, Output.Probabilities, options),
+    predictRaw: (rows, options) => score(rows, Output.RawScores, options),
   };
 }

@@ -248,7 +248,7 @@ export interface Model {
 }
 
 /** The bytes that `Model.save` gave. */
-export type SavedModel = Uint8Array | ArrayBuffer | Blob;
+export type SavedModel = Uint8Array | ArrayBuffer | Blob | Response;
 
 /** How the engine starts. */
 export interface RuntimeSettings {
@@ -272,11 +272,21 @@ export interface RuntimeInfo {
 export interface Predictor {
   /** Absent when the model predicts a number. */
   readonly classes?: Label[];
+  /** The columns that prediction needs. A model of Vowpal Wabbit or LibSVM lines has none. */
+  readonly columns: ModelColumn[];
   /** A number or a class for each row. */
-  predict(rows: readonly object[], options?: PredictorOptions): Float64Array | Label[];
+  predict(rows: PredictorRows, options?: PredictorOptions): Float64Array | Label[];
   /** Row-major, rows x classes. */
-  predictProba(rows: readonly object[], options?: PredictorOptions): Float64Array;
+  predictProba(rows: PredictorRows, options?: PredictorOptions): Float64Array;
+  /** Row-major, rows x scores. */
+  predictRaw(rows: PredictorRows, options?: PredictorOptions): Float64Array;
 }
 
+/** Row objects; or for a Vowpal Wabbit or LibSVM model, one line of text for each row. */
+export type PredictorRows = readonly object[] | readonly string[];
+
 /** The options of a `Predictor`'s calls. */
-export type PredictorOptions = Pick<PredictOptions, "onWarning">;
+export interface PredictorOptions extends Pick<PredictOptions, "onWarning"> {
+  /** How the rows' strings are written, where that differs from training or training did not show it. */
+  read?: Pick<ReadOptions, "decimal" | "dateOrder" | "missing">;
+}

@@ -1,4 +1,4 @@
-import { TabfitError } from "./errors.js";
+import { invalidSource, TabfitError } from "./errors.js";
 import type { Label, SavedModel } from "./types.js";
 
 /** A value's built-in class. Unlike `instanceof`, this also knows values from other frames. */
@@ -27,12 +27,25 @@ export async function blobBytes(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
   });
 }
 
+/** A Response, if it succeeded and its body can still be read. */
+export function unread(response: Response): Response {
+  const { ok, status, url, bodyUsed } = response;
+  if (!ok) throw invalidSource(`The request for ${url || "the data"} failed with status ${status}.`);
+  if (bodyUsed) {
+    throw invalidSource("This Response has already been read. Fetch it again, or clone it first.");
+  }
+  return response;
+}
+
 /** A copy of a saved model's bytes. */
 export async function savedBytes(saved: SavedModel): Promise<Uint8Array<ArrayBuffer>> {
   if (isBlob(saved)) return blobBytes(saved);
+  if (classOf(saved) === "Response") {
+    return new Uint8Array(await unread(saved as Response).arrayBuffer());
+  }
   const bytes = asBytes(saved);
   if (bytes) return new Uint8Array(bytes);
-  const message = `A saved model is the bytes that \`save\` gave, as a Uint8Array, ArrayBuffer or Blob, but this is of type ${classOf(saved)}.`;
+  const message = `A saved model is the bytes that \`save\` gave, as a Uint8Array, ArrayBuffer, Blob or Response, but this is of type ${classOf(saved)}.`;
   throw new TabfitError({ code: "invalidSource", message });
 }
 

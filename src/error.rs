@@ -103,8 +103,6 @@ pub enum WarningCode {
     AbsentColumn,
     /// Cells such as <5 are read as their bound.
     BoundedValues,
-    /// The model was trained on a matrix with offsets, and this data has none.
-    MissingOffsets,
     /// GOSS's warm-up is as long as the run, so nothing was sampled.
     GossWarmup,
     /// The data is too small for GOSS to sample, so all rows were used.

@@ -208,3 +208,12 @@ fn a_value_far_outside_the_training_range_is_pointed_out() {
     finish(encoder.learn_more(&table(wild), &[1])).unwrap();
     assert_eq!(encoder.ranges()[0], Some([20.0, 9999.0]));
 }
+
+#[test]
+fn a_level_in_another_case_or_width_is_that_level_if_there_is_one_such() {
+    let (encoder, _) = fit(&table("x,n\nMB,1\nMb,1\nZürich,1\nガス,1\n"), json!({})).unwrap();
+    let new = table("x,n\nZU\u{308}RICH,1\nｶﾞｽ,1\nMb,1\nmb,1\n");
+    let frame = finish(encoder.frame(&new, None, &mut Vec::new())).unwrap();
+    assert_eq!([0, 1, 2].map(|row| frame.value(0, row)), [2.0, 3.0, 1.0]);
+    assert!(frame.value(0, 3).is_nan());
+}

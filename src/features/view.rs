@@ -8,7 +8,6 @@ use super::sparse_rows::{self, Renumbered};
 use super::text::TextColumns;
 use super::{
     DenseFeature, Encoder, Encoding, Frame, Held, Input, Inputs, column_like, find_column,
-    quoted_list,
 };
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::{SparseMatrix, memory};

@@ -164,9 +164,9 @@ impl Roles {
     ) -> Result<Option<Vec<f64>>> {
         let offsets = values_for(table, &self.offset, &table.carried.offsets, rows, warnings)?;
         if self.matrix_offsets && offsets.is_none() {
-            let message =
-                "The model was trained with `offsets`, but this data has none, so they count as 0.";
-            warnings.push(Warning::new(WarningCode::MissingOffsets, message));
+            let message = "The model was trained with `offsets`, but this data has none. Pass a \
+                           matrix with its `offsets`; zeros give the prediction without them.";
+            return Err(Error::new(ErrorCode::MissingColumn, message).settled_by("offsets"));
         }
         let Some(offsets) = offsets.filter(|offsets| offsets.iter().any(|&offset| offset != 0.0))
         else {

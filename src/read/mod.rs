@@ -13,6 +13,8 @@ mod columns;
 mod convert;
 mod csv;
 mod draft;
+#[cfg(any(test, not(feature = "trainer")))]
+mod examples;
 mod infer;
 mod libsvm;
 mod lines;
@@ -30,6 +32,8 @@ pub use arrays::{DenseBuilder, from_csr};
 pub use convert::RowConverter;
 pub use convert::{absent_column, conform};
 pub use csv::Rereader;
+#[cfg(any(test, not(feature = "trainer")))]
+pub use examples::read_examples;
 pub use rows::RowsBuilder;
 pub use values::float::parse as parse_float;
 pub use values::number::is_number;

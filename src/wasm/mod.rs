@@ -4,6 +4,7 @@
 //! plain object with a code; a JavaScript `Error` means a panic or a trap.
 
 mod cell;
+mod columns;
 #[cfg(not(feature = "trainer"))]
 mod predictor;
 #[cfg(feature = "trainer")]

@@ -4,19 +4,28 @@ use js_sys::{Array, Float64Array};
 use wasm_bindgen::prelude::*;
 
 use super::cell::with_cell;
-use super::through_json;
+use super::{columns, through_json};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Inputs;
 use crate::model::{Model, Predictions};
-use crate::read::{Cell, KnownRows};
-use crate::table::Table;
+use crate::read::{Cell, RowConverter, read_examples};
+use crate::table::{ColumnSpec, Overrides, Table};
+
+/// What to compute for each row.
+#[wasm_bindgen]
+#[derive(Clone, Copy)]
+pub enum Output {
+    Predictions,
+    Probabilities,
+    RawScores,
+}
 
 /// A loaded model.
 #[wasm_bindgen]
 pub struct Scorer {
     model: Model,
     /// The columns that prediction needs.
-    names: Vec<String>,
+    specs: Vec<ColumnSpec>,
     /// Of the latest call.
     warnings: Vec<Warning>,
     /// The latest single row, for its memory.
@@ -28,18 +37,18 @@ impl Scorer {
     #[wasm_bindgen(constructor)]
     pub fn new(file: &[u8]) -> Result<Self> {
         let model = Model::load_for_prediction(file)?;
-        if !matches!(model.encoder.inputs, Inputs::Columns(_)) {
-            let message = "`tabfit/predict` scores only models of tables. Open one of sparse or \
-                           Vowpal Wabbit rows with `loadModel`.";
-            return Err(Error::new(ErrorCode::Unsupported, message));
-        }
-        let inputs = model.encoder.columns().iter().map(|input| model.encoder.spec(input));
-        let names = inputs.chain(&model.roles.offset).map(|spec| spec.name.clone()).collect();
-        Ok(Self { model, names, warnings: Vec::new(), spare: None })
+        let specs = columns::needed(&model).map(|(spec, _)| spec.clone()).collect();
+        Ok(Self { model, specs, warnings: Vec::new(), spare: None })
     }
 
-    pub fn names(&self) -> JsValue {
-        through_json(&self.names)
+    /// Whether its rows are lines of Vowpal Wabbit or LibSVM text.
+    #[wasm_bindgen(js_name = takesLines)]
+    pub fn takes_lines(&self) -> bool {
+        !matches!(self.model.encoder.inputs, Inputs::Columns(_))
+    }
+
+    pub fn columns(&self) -> JsValue {
+        columns::describe(&self.model)
     }
 
     pub fn classes(&self) -> JsValue {
@@ -50,36 +59,63 @@ impl Scorer {
         through_json(&self.warnings)
     }
 
-    /// `numbers` is rows by [`Self::names`]. Each NaN in it stands for the next of `others`, where
-    /// `undefined` is a property that the row lacks.
-    pub fn score(
+    /// `numbers` is rows by [`Self::columns`]. Each NaN in it stands for the next of `others`, where
+    /// `undefined` is a property that the row lacks. `read` is the JSON of the options of reading.
+    #[wasm_bindgen(js_name = scoreRows)]
+    pub fn score_rows(
         &mut self,
         rows: usize,
         numbers: &[f64],
         others: &Array,
-        probabilities: bool,
+        read: Option<String>,
+        output: Output,
     ) -> Result<Float64Array> {
-        let mut builder = KnownRows::new(&self.model.encoder.schema, self.spare.take());
-        let (mut numbers, mut others) = (numbers.iter(), others.iter());
-        for _ in 0..rows {
-            for (name, &number) in self.names.iter().zip(&mut numbers) {
-                if !number.is_nan() {
-                    builder.cell(name, Cell::Number(number))?;
-                } else if let Some(value) = others.next().filter(|value| !value.is_undefined()) {
-                    with_cell(name, &value, |cell| builder.cell(name, cell))?;
-                }
-            }
-            builder.end_row();
-        }
-        let mut table = builder.finish()?;
-        let Predictions { values, warnings } = if probabilities {
-            self.model.predict_proba(&table)?
-        } else {
-            self.model.predict(&table)?
+        let mut converter = match (&read, self.spare.take()) {
+            (Some(json), _) => RowConverter::new(&self.specs, overrides(json)?),
+            (None, Some(spare)) => RowConverter::reusing(spare),
+            (None, None) => RowConverter::new(&self.specs, Overrides::default()),
         };
+        let mut others = others.iter();
+        for (&number, (position, spec)) in numbers.iter().zip(self.specs.iter().enumerate().cycle())
+        {
+            if !number.is_nan() {
+                converter.push(position, Some(Cell::Number(number)))?;
+            } else if let Some(value) = others.next().filter(|value| !value.is_undefined()) {
+                with_cell(&spec.name, &value, |cell| converter.push(position, Some(cell)))?;
+            } else {
+                converter.push(position, None)?;
+            }
+        }
+        let mut table = converter.finish(rows);
+        let values = self.score(&mut table, output)?;
+        if rows == 1 && read.is_none() && table.columns().len() == self.specs.len() {
+            self.spare = Some(table);
+        }
+        Ok(values)
+    }
+
+    /// `text` has a line for each of the rows.
+    #[wasm_bindgen(js_name = scoreLines)]
+    pub fn score_lines(&mut self, rows: usize, text: &str, output: Output) -> Result<Float64Array> {
+        self.score(&mut read_examples(text, rows, &self.model.encoder.schema)?, output)
+    }
+
+    fn score(&mut self, table: &mut Table, output: Output) -> Result<Float64Array> {
+        let Predictions { values, warnings } = match output {
+            Output::Predictions => self.model.predict(table),
+            Output::Probabilities => self.model.predict_proba(table),
+            Output::RawScores => self.model.predict_raw(table),
+        }?;
         self.warnings = std::mem::take(&mut table.warnings);
-        self.spare = Some(table).filter(|_| rows == 1);
         self.warnings.extend(warnings);
         Ok(values.as_slice().into())
     }
+}
+
+fn overrides(json: &str) -> Result<Overrides> {
+    serde_json::from_slice(json.as_bytes()).map_err(|_| {
+        let message = "In `read`, `decimal` must be \".\" or \",\", `dateOrder` \"dmy\" or \"mdy\", \
+                       and `missing` an array of strings.";
+        Error::new(ErrorCode::InvalidOption, message).settled_by("read")
+    })
 }

@@ -159,7 +159,7 @@ fn split_pattern<'a>(bytes: &[u8], buffer: &'a mut [u8]) -> Option<(&'a str, u64
 }
 
 /// Whether the cells of a form are plain decimals.
-fn is_plain(form: u64) -> bool {
+pub fn is_plain(form: u64) -> bool {
     (PLAIN..LISTED).contains(&form)
 }
 

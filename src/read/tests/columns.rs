@@ -1,7 +1,7 @@
 //! Types, decimal marks, markers and date orders, decided for whole columns.
 
 use super::*;
-use crate::error::WarningCode::{Ambiguous, InfiniteValues, StrayValues};
+use crate::error::WarningCode::{Ambiguous, BoundedValues, InfiniteValues, StrayValues};
 
 #[track_caller]
 fn assert_column(written: &[&str], kind: &str, expected: Value) {
@@ -60,7 +60,7 @@ fn a_few_stray_words_are_missing_and_named_by_line() {
     let table = numbers_then(50, &["about 5", "7", "tbd"]);
     assert_eq!((types(&table)[1].as_str(), table.column_info()[1].missing), ("number", 2));
     assert_warns(&table, StrayValues, Some("types"), "\"about 5\" (line 52) and \"tbd\" (line 54)");
-    assert_eq!(types(&numbers_then(30, &["unknown"; 40]))[1], "number");
+    assert_eq!(types(&numbers_then(40, &["unknown"; 30]))[1], "number");
     let ratings = [&["1", "2", "3"].repeat(20)[..], &["five", "refused", "n.d."]].concat();
     assert_warns(&column_table(&ratings), StrayValues, Some("types"), "\"five\" (line 62)");
     let shifted = self::table("a,b\n\"x\ny\",1\n\nz,2\nz,3\nz,4\nz,oops\n");
@@ -207,7 +207,7 @@ fn many_like_warnings_fold_into_one() {
 
 #[test]
 fn row_objects_read_as_cells_do_and_keep_their_own_types() {
-    use Cell::{Boolean, Date, Number, Text};
+    use crate::table::CellOf::{Boolean, Date, Number, Text};
     let table = of_rows(
         &[
             &[
@@ -250,11 +250,132 @@ fn shields_and_invisible_marks_around_a_cell_are_dropped() {
 
 #[test]
 fn categories_that_look_alike_stay_apart_with_a_warning() {
-    for other in ["LA SEU", "La Seu.", "La\u{a0}Seu", "Ｌａ Ｓｅｕ", "Ko\u{308}ln"] {
+    for other in ["LA SEU", "La Seu.", "La\u{a0}Seu", "Ｌａ Ｓｅｕ"] {
         let table = column_table(&["La Seu", "Köln", other]);
         assert_eq!(column(&table, 1)[2], other);
         assert_warns(&table, WarningCode::SimilarCategories, None, other);
     }
     let distinct = ["Müller", "Möller", "Aa", "aa", "C++", "C--"];
     assert_column(&distinct, "category", json!(distinct));
+}
+
+fn column_of(written: impl IntoIterator<Item = String>) -> Table {
+    let written: Vec<String> = written.into_iter().collect();
+    column_table(&written.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+#[test]
+fn an_accent_is_the_same_composed_or_not() {
+    let table = column_table(&["Bern", "Zu\u{308}rich", "Zürich", "Bern"]);
+    assert_eq!(column(&table, 1), json!(["Bern", "Zürich", "Zürich", "Bern"]));
+    assert_eq!(task::finish(table.summary())[1].distinct, Some(2));
+}
+
+#[test]
+fn one_odd_cell_among_many_is_the_stray() {
+    let thousands = || (0..200).map(|n| format!("{},000", 20 + n));
+    for odd in ["45,00", "1.234,56", "12%"] {
+        let table = column_of(thousands().chain([odd.to_owned()]));
+        let values = column(&table, 1);
+        assert_eq!((&values[0], &values[200]), (&json!(20_000), &json!(null)), "{odd}");
+        assert!(codes(&table).contains(&StrayValues));
+    }
+    let measures = column_of(thousands().chain(["0,125".to_owned()]));
+    assert_eq!(column(&measures, 1)[0], 20, "three places, like the others, are a proof");
+
+    let firsts = (0..120).map(|n| format!("01/{:02}/{}", n % 12 + 1, 2010 + n / 12));
+    let table = column_of(firsts.chain(["04/25/2020".to_owned()]));
+    assert_eq!(column(&table, 1)[1], "2010-02-01");
+    assert_warns(&table, StrayValues, Some("dateOrder"), "04/25/2020");
+}
+
+#[test]
+fn firsts_of_months_are_not_days_of_january() {
+    let day_first = column_of((1..=12).map(|month| format!("01/{month:02}/2024")));
+    let month_first = column_of((1..=12).map(|month| format!("{month:02}/01/2024")));
+    for table in [day_first, month_first] {
+        assert_eq!(column(&table, 1)[11], "2024-12-01");
+        assert_warns(&table, Ambiguous, Some("dateOrder"), "is read as 2024-02-01");
+    }
+}
+
+#[test]
+fn a_column_never_loses_most_of_its_cells_to_become_numbers() {
+    let table = numbers_then(30, &["unknown"; 40]);
+    assert_eq!(types(&table)[1], "category");
+    assert_warns(&table, Ambiguous, Some("types"), "\"unknown\" (line 32)");
+}
+
+#[test]
+fn what_is_nearly_numbers_or_dates_says_so() {
+    let unknown_unit = column_of((90..130).map(|n| format!("{n} mmHg")));
+    assert_warns(&unknown_unit, Ambiguous, Some("types"), "\"90 mmHg\" (line 2)");
+    let dates = (1..=25).map(|day| format!("2024-03-{day:02}"));
+    let table = column_of(dates.chain(vec!["pending".to_owned(); 40]));
+    assert_warns(&table, Ambiguous, Some("types"), "look like dates");
+}
+
+#[test]
+fn bounds_among_numbers_are_read_as_those_numbers() {
+    let table = column_table(&["<5", "< 5", "<5", "<5", "<5", "<5", "0", "23", "7", "9", "12", "85+"]);
+    assert_eq!(column(&table, 1), json!([5, 5, 5, 5, 5, 5, 0, 23, 7, 9, 12, 85]));
+    assert_warns(&table, BoundedValues, Some("types"), "\"<5\" (line 2)");
+    let classes = ["<30", ">30", "NO"].repeat(5);
+    assert_column(&classes, "category", json!(classes));
+}
+
+#[test]
+fn times_that_no_clock_shows_are_amounts() {
+    assert_column(&["16:16", "28:35", "1:02:11", "NA"], "number", json!([976, 1715, 3731, null]));
+    assert_column(&["1:23.5", "-0:31.25"], "number", json!([83.5, -31.25]));
+    assert_column(&["16:16"], "date", json!(["1970-01-01T16:16:00Z"]));
+}
+
+#[test]
+fn two_digit_years_run_without_a_jump() {
+    for (first, last) in [(1945, 2000), (1922, 2004), (1950, 1965), (2021, 2050), (1995, 2026)] {
+        let table = column_of((first..=last).map(|year| format!("25/12/{:02}", year % 100)));
+        let expected: Vec<_> = (first..=last).map(|year| format!("{year}-12-25")).collect();
+        assert_eq!(column(&table, 1), json!(expected));
+    }
+}
+
+#[test]
+fn a_column_has_one_sort_of_date() {
+    assert_column(&["1780-01", "1780-02"], "date", json!(["1780-01-01", "1780-02-01"]));
+    assert_column(&["31-Jan", "1-Feb"], "date", json!(["2000-01-31", "2000-02-01"]));
+    assert_column(&["Set 1", "Set 2"], "category", json!(["Set 1", "Set 2"]));
+    let table = column_table(&["10:42", "2019/01/01", "2019/01/02", "2019/01/03"]);
+    assert_eq!(column(&table, 1)[0], json!(null));
+    assert_warns(&table, StrayValues, Some("types"), "\"10:42\" (line 2)");
+}
+
+#[test]
+fn counts_since_1970_are_dates_where_the_type_says_so() {
+    let text = "s,ms,stamp\n1700000000,1700000000000,20231114221320\n\
+                1700006400,-86400000,20231115000000\n1700006400,1700006400000,202311150000\n";
+    let table = table_with(text, json!({ "types": { "s": "date", "ms": "date", "stamp": "date" } }));
+    assert_eq!(cells(&table)[0], json!(vec!["2023-11-14T22:13:20Z"; 3]));
+    assert_eq!(cells(&table)[1], json!(["2023-11-15", "1969-12-31", "2023-11-15"]));
+    assert_eq!(table.warnings, []);
+}
+
+#[test]
+fn a_rare_spelling_in_a_long_column_is_not_missed() {
+    let days = (0..9000).map(|n| format!("2024-03-{:02}", n % 28 + 1));
+    let table = column_of(days.chain(["03/04/2024".to_owned()]));
+    assert_eq!(table.column_info()[1].missing, 0);
+    assert_warns(&table, Ambiguous, Some("dateOrder"), "(line 9002)");
+}
+
+#[test]
+fn typed_columns_read_as_their_spelling_does() {
+    let mut builder = RowsBuilder::new(&ReadOptions::default(), None).unwrap();
+    builder.column("rate", [12.5, 7.0].map(Cell::Percent).into_iter()).unwrap();
+    builder.column("at", [0.0, 9e5].map(Cell::LocalTime).into_iter()).unwrap();
+    builder.end_rows(2);
+    let typed = task::finish(builder.finish()).unwrap();
+    let spelled = table("rate,at\n12.5%,1970-01-01\n7%,1970-01-01 00:15\n");
+    assert_eq!(cells(&typed), cells(&spelled));
+    assert_eq!(typed.schema().columns[1], spelled.schema().columns[1]);
 }

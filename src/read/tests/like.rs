@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::error::ErrorCode;
-use crate::read::{KnownRows, conform, read_like};
-use crate::table::{Body, Origin};
+use crate::read::{RowConverter, conform, read_examples, read_like};
+use crate::table::{Body, Origin, Overrides};
 
 const TRAINING: &str = "zip;price;day;region;paid;y\n\
     007;1,5;13/01/2024;NA;Yes;1\n\
@@ -13,13 +13,24 @@ fn like(text: &str, schema: &Schema) -> Result<Table> {
     read_like(text.as_bytes(), &ReadOptions::default(), Some(schema))
 }
 
-/// The first column of `text`, read on its own and then conformed to the training column.
-fn conformed(text: &str) -> Result<Value> {
-    let (schema, own) = (table(TRAINING).schema(), table(text));
+/// One row, as the predictor reads it for the schema's first columns.
+fn converted(schema: &Schema, row: &[Cell], overrides: Overrides) -> Table {
+    let mut converter = RowConverter::new(&schema.columns[..row.len()], overrides);
+    row.iter().enumerate().for_each(|(at, &cell)| converter.push(at, Some(cell)).unwrap());
+    converter.finish(1)
+}
+
+/// The first column, once a model of `schema` takes it up.
+fn used(own: &Table, schema: &Schema) -> Result<Value> {
     let given = &own.columns()[0];
     let spec = schema.columns.iter().find(|spec| spec.name == given.spec.name).unwrap();
     let column = conform(given, spec, &mut Vec::new())?.unwrap_or_else(|| given.clone());
     Ok(super::column(&Table::new(own.rows(), Body::Columns(vec![column]), Origin::Rows), 0))
+}
+
+/// The first column of `text`, read on its own and then conformed to the training column.
+fn conformed(text: &str) -> Result<Value> {
+    used(&table(text), &table(TRAINING).schema())
 }
 
 #[test]
@@ -38,17 +49,12 @@ fn a_file_row_objects_and_the_predictor_all_follow_the_model() {
         ("paid", Cell::Boolean(true)),
     ];
     assert_eq!(cells(&of_rows(&[&row], Some(&schema))), expected);
-    let mut known = KnownRows::new(&schema, None);
-    known.cell("extra", Cell::Number(1.0)).unwrap();
-    row.iter().rev().for_each(|&(name, cell)| known.cell(name, cell).unwrap());
-    known.end_row();
-    let first = known.finish().unwrap();
+    let first = converted(&schema, &row.map(|(_, cell)| cell), Overrides::default());
     assert_eq!(cells(&first), expected);
 
-    let mut known = KnownRows::new(&schema, Some(first));
-    row.iter().for_each(|&(name, cell)| known.cell(name, cell).unwrap());
-    known.end_row();
-    assert_eq!(cells(&known.finish().unwrap()), expected, "reused memory leaves no trace");
+    let mut again = RowConverter::reusing(first);
+    row.iter().enumerate().for_each(|(at, &(_, cell))| again.push(at, Some(cell)).unwrap());
+    assert_eq!(cells(&again.finish(1)), expected, "reused memory leaves no trace");
 }
 
 #[test]
@@ -60,11 +66,9 @@ fn what_cannot_be_used_is_missing_with_a_warning() {
     let other_order = like("day\n01/13/2024\n", &schema).unwrap();
     assert_warns(&other_order, WarningCode::StrayValues, Some("dateOrder"), "01/13/2024");
 
-    let mut known = KnownRows::new(&schema, None);
-    known.end_row();
-    known.cell("price", Cell::Text("12%")).unwrap();
-    known.end_row();
-    let rows = known.finish().unwrap();
+    let mut converter = RowConverter::new(&schema.columns[1..2], Overrides::default());
+    [None, Some(Cell::Text("12%"))].into_iter().for_each(|cell| converter.push(0, cell).unwrap());
+    let rows = converter.finish(2);
     assert_eq!(cells(&rows), json!([[null], [null]]));
     assert_warns(&rows, WarningCode::StrayValues, Some("types"), "\"12%\" (row 2)");
 }
@@ -85,11 +89,75 @@ fn lines_that_could_be_a_table_are_read_in_the_models_sparse_format() {
 }
 
 #[test]
-fn the_predictor_does_not_guess_a_date_order() {
-    let schema = table("day\n2024-01-31\n").schema();
-    let mut known = KnownRows::new(&schema, None);
-    let error = known.cell("day", Cell::Text("03/04/2024")).unwrap_err();
-    assert_eq!(error.code(), ErrorCode::Ambiguous);
+fn a_cell_that_the_spec_cannot_settle_is_an_error_beside_any_other() {
+    for (training, open, proof, option, setting, value) in [
+        ("2024-01-31", "03/04/2024", "25/04/2024", "dateOrder", "dmy", json!("2024-04-03")),
+        ("7", "1,234", "2,5", "decimal", ",", json!(1.234)),
+    ] {
+        let schema = table(&format!("x;n\n{training};1\n")).schema();
+        let (text, given) = (format!("x;n\n{open};1\n{proof};1\n"), json!({ option: setting }));
+        let on_each_path = |options: &ReadOptions| {
+            [
+                read_like(text.as_bytes(), options, Some(&schema)).unwrap(),
+                read(text.as_bytes(), options).unwrap(),
+                converted(&schema, &[Cell::Text(open)], options.into()),
+            ]
+            .map(|table| used(&table, &schema))
+        };
+        for result in on_each_path(&ReadOptions::default()) {
+            let error = result.unwrap_err();
+            assert_eq!((error.code(), error.option()), (ErrorCode::Ambiguous, Some(option)));
+        }
+        for result in on_each_path(&options(given)) {
+            assert_eq!(result.unwrap()[0], value);
+        }
+    }
+}
+
+#[test]
+fn an_odd_row_changes_no_other() {
+    let schema = table("x;n\n1,000.25;1\n").schema();
+    let new = like("x;n\n20,000;1\n45,00;1\n", &schema).unwrap();
+    assert_eq!(column(&new, 0), json!([20_000, 45]));
+    assert_warns(&new, WarningCode::Ambiguous, Some("decimal"), "\"45,00\" (line 3)");
+}
+
+#[test]
+fn a_schema_is_read_by_its_own_word_lists_and_saves_them_once() {
+    let mut saved = json!(table("a,b\n1,2\n").schema());
+    assert!(saved["columns"][1].get("words").is_none());
+    saved["columns"][0]["words"]["markers"] = json!(["gone"]);
+    let schema: Schema = serde_json::from_value(saved).unwrap();
+    let new = like("a,b\n1,gone\n2,?\n", &schema).unwrap();
+    assert_warns(&new, WarningCode::StrayValues, Some("types"), "missing: \"?\" (line 3).");
+}
+
+#[test]
+fn new_dates_are_read_as_the_column_s_own_were() {
+    for (training, cell, expected) in [
+        ("02/12/45\n25/01/99", "25/01/44", json!("1944-01-25")),
+        ("1931-05-06", "25/01/35", json!("1935-01-25")),
+        ("2024-01-31", "1700000000000", json!("2023-11-14T22:13:20Z")),
+        ("2024-01-31", "2024-02-03T00:00+01:00", json!("2024-02-03")),
+        ("2024-01-31", "10:42", json!(null)),
+        ("10:42", "2024-02-03 09:15", json!("1970-01-01T09:15:00Z")),
+        ("1-Jan\n1-Feb", "2023-03-05", json!("2000-03-05")),
+    ] {
+        let schema = table(&format!("x\n{training}\n")).schema();
+        let new = converted(&schema, &[Cell::Text(cell)], Overrides::default());
+        assert_eq!(cells(&new)[0][0], expected, "{cell} after {training}");
+    }
+}
+
+#[test]
+fn every_line_given_to_the_predictor_must_hold_a_row() {
+    for line in ["1 |a x", "1 3:1"] {
+        let schema = table(&format!("{line}\n")).schema();
+        assert_eq!(read_examples("", 0, &schema).unwrap().rows(), 0);
+        assert_eq!(read_examples(&format!("{line}\n{line}\n"), 2, &schema).unwrap().rows(), 2);
+        let error = read_examples(&format!("{line}\n\n{line}\n"), 3, &schema).unwrap_err();
+        assert_eq!((error.code(), error.line()), (ErrorCode::BadLine, Some(2)));
+    }
 }
 
 #[test]

@@ -106,6 +106,10 @@ fn dates_in_their_usual_spellings() {
         ("5 déc. 2024", "2024-12-05"),
         ("5 de enero de 2024", "2024-01-05"),
         ("2024-03", "2024-03-01"),
+        ("1780-01", "1780-01-01"),
+        ("Jan 1659", "1659-01-01"),
+        ("29-Feb", "2000-02-29"),
+        ("March 5th", "2000-03-05"),
         ("Mar-24", "2024-03-01"),
         ("2024Q2", "2024-04-01"),
         ("Q4 2024", "2024-10-01"),
@@ -133,10 +137,10 @@ fn dates_in_their_usual_spellings() {
         ("Tue, 05 Mar 2024 09:00:00 EST", "2024-03-05T14:00:00Z"),
         ("Tue Mar 05 2024 10:00:00 GMT+0100 (Central European Time)", "2024-03-05T09:00:00Z"),
     ] {
-        let seconds = date::parse(text).and_then(|date| date.seconds(Dmy));
+        let seconds = date::parse(text).and_then(|date| date.seconds(Dmy, 1969));
         assert_eq!(seconds.map(iso_date).as_deref(), Some(iso), "{text}");
     }
-    assert_eq!(date::parse("2001-09-09 01:46:40").unwrap().seconds(Mdy), Some(1e9));
+    assert_eq!(date::parse("2001-09-09 01:46:40").unwrap().seconds(Mdy, 1969), Some(1e9));
 }
 
 #[test]

@@ -2,19 +2,19 @@
 
 use std::rc::Rc;
 
-use js_sys::{Array, Float64Array, Uint8Array};
+use js_sys::{Float64Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::coroutine::Coroutine;
 use super::table::TableHandle;
 use super::{object, to_js};
 use crate::error::{Error, ErrorCode, Result, Warning};
-use crate::features::{Encoding, Inputs};
+use crate::features::Inputs;
 use crate::limits::{self, MAX_MODEL_BYTES};
 use crate::model::{Label, Model, Predictions};
 use crate::options::ExportFormat;
-use crate::table::{ColumnSpec, Table};
-use crate::wasm::through_json;
+use crate::table::Table;
+use crate::wasm::{columns, through_json};
 use crate::write::Annotator;
 
 /// Coroutines share the model, so it can be freed while they run.
@@ -63,7 +63,7 @@ impl ModelHandle {
             ("format", format.into()),
             ("loss", through_json(&record.options.loss)),
             ("classes", through_json(&Some(classes).filter(|classes| !classes.is_empty()))),
-            ("columns", self.columns().into()),
+            ("columns", columns::describe(&self.0)),
             ("options", through_json(&record.options)),
             ("warnings", through_json(&record.warnings)),
             ("history", to_js(&record.history)),
@@ -139,19 +139,6 @@ impl ModelHandle {
             let (value, warnings) = work(&model, &table).await?;
             Ok(object(&[("value", value), ("warnings", through_json(&warnings))]))
         })
-    }
-
-    fn columns(&self) -> Array {
-        let Model { encoder, roles, .. } = &*self.0;
-        let column = |spec: &ColumnSpec, categories: JsValue| {
-            let (name, kind) = (spec.name.as_str().into(), spec.kind.to_string().into());
-            object(&[("name", name), ("type", kind), ("categories", categories)])
-        };
-        let inputs = encoder.columns().iter().map(|input| match &input.encoding {
-            Encoding::Category(levels) => column(encoder.spec(input), through_json(levels)),
-            _ => column(encoder.spec(input), JsValue::NULL),
-        });
-        inputs.chain(roles.offset.iter().map(|spec| column(spec, JsValue::NULL))).collect()
     }
 }
 
