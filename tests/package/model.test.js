@@ -63,7 +63,13 @@ test("importance is shares, largest first", async () => {
 test("columns are matched by name, and what cannot be used is told", async () => {
   const shuffled = rows.map(({ age, city, spend }) => ({ extra: [], spend, city, age }));
   assert.deepEqual(await model.predictRaw(shuffled), await model.predictRaw(toCsv(rows)));
-  await refused(model.predict([{ age: 1, spend: 2 }]), "missingColumn", /city/);
+  await refused(model.predict("age,spend\n1,2\n"), "missingColumn", /city/);
+  const heard = [];
+  assert.deepEqual(
+    await model.predictRaw([{ age: 30, spend: 20 }], { onWarning: (w) => heard.push(w.code) }),
+    await model.predictRaw([{ age: 30, spend: 20, city: null }]),
+  );
+  assert.deepEqual(heard, ["absentColumn"]);
   assert.deepEqual(await model.predict([]), []);
 
   const codes = [];
@@ -145,12 +151,28 @@ test("the predictor gives the trainer's bits, synchronously", async () => {
 
 test("the predictor refuses and warns as the trainer does", async () => {
   const predictor = await loadPredictor(await model.save());
-  assert.throws(() => predictor.predict([{ age: 1, spend: 2 }]), { code: "missingColumn" });
+  assert.deepEqual(predictor.columns, model.columns);
+  assert.throws(() => predictor.predict(rows, { onwarning() {} }), { code: "unknownOption" });
+  assert.throws(() => predictor.predict(rows, { read: { decimal: 1 } }), { code: "invalidOption" });
   assert.throws(() => predictor.predict(rows[0]), { code: "invalidSource" });
   assert.deepEqual(predictor.predict([]), []);
-  const hashed = await train("1 | a\n-1 | b\n", { algorithm: "cd" });
-  await refused(loadPredictor(await hashed.save()), "unsupported", /loadModel/);
   const codes = [];
-  predictor.predict([{ ...rows[0], city: "Rome" }], { onWarning: (w) => codes.push(w.code) });
-  assert.deepEqual(codes, ["unseenCategories"]);
+  predictor.predict([{ age: 9999, city: "Rome" }], { onWarning: (w) => codes.push(w.code) });
+  assert.deepEqual(codes.sort(), ["absentColumn", "outOfRange", "unseenCategories"]);
+});
+
+test("the predictor scores Vowpal Wabbit and LibSVM lines, and opens a Response", async () => {
+  for (const [lines, options] of [
+    [["1 |u ann |i hat:2", "-1 |u bo |i hat", "1 |u bo |i cap"], { interactions: ["ui"] }],
+    [["1 1:0.5 7:2", "0 2:1", "1 1:1 2:0.5"], {}],
+  ]) {
+    const text = `${lines.join("\n")}\n`;
+    const trained = await train(text, { algorithm: "cd", ...options });
+    const predictor = await loadPredictor(new Response(await trained.save()));
+    assert.deepEqual(predictor.predictRaw(lines), await trained.predictRaw(text));
+    assert.deepEqual(predictor.predict(lines), await trained.predict(text));
+    assert.throws(() => predictor.predict([lines[0], ""]), { code: "badLine", line: 2 });
+    assert.throws(() => predictor.predict([{ u: "ann" }]), { code: "invalidSource" });
+  }
+  await refused(loadPredictor(new Response("", { status: 404 })), "invalidSource", /404/);
 });

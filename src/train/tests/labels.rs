@@ -101,7 +101,7 @@ fn the_huber_threshold_follows_the_spread_of_the_target() {
 }
 
 #[test]
-fn a_matrix_without_the_offsets_of_training_is_reported() {
+fn a_matrix_without_the_offsets_of_training_is_refused() {
     use crate::{Carried, Table};
     let matrix = |offsets| {
         let carried = Carried { labels: Some(vec![1.0, 2.0, 3.0]), offsets, weights: None };
@@ -112,6 +112,6 @@ fn a_matrix_without_the_offsets_of_training_is_reported() {
     let saved = crate::train(&with_offsets, &options).unwrap().save().unwrap();
     let model = crate::Model::load(&saved).unwrap();
     assert!(model.predict(&with_offsets).unwrap().warnings.is_empty());
-    let warnings = model.predict(&matrix(None)).unwrap().warnings;
-    assert!(message(&warnings, WarningCode::MissingOffsets).contains("count as 0"));
+    let error = model.predict(&matrix(None)).unwrap_err();
+    assert_eq!((error.code(), error.option()), (ErrorCode::MissingColumn, Some("offsets")));
 }
