@@ -240,3 +240,19 @@ fn sparse_weights_limits_and_bounds_are_saved_and_used() {
     let total = explanation.base[0] + explanation.values[2] + explanation.values[3];
     assert!((total - 21.0).abs() < 1e-12);
 }
+
+#[test]
+fn a_model_of_format_1_reads_cells_as_its_release_did() {
+    let model = Model::load(&sample("auto").0).unwrap();
+    let score = |[city, churned, joined, visits]: [&str; 4]| {
+        let text = format!(
+            "city;spend;churned;joined;visits;exposure;share\n{city};5;{churned};{joined};{visits};0;1\n"
+        );
+        model.predict_raw(&model.read(text.as_bytes(), &Default::default()).unwrap()).unwrap().values
+    };
+    let blank = score(["", "", "", ""]);
+    assert_eq!(score(["OSLO", "#N/A", "1700000000", "<5"]), blank);
+    let plain = score(["Oslo", "yes", "2068-01-25", "1234"]);
+    assert_eq!(score(["Oslo", "OUI", "25/01/68", "1,234"]), plain);
+    assert_ne!(plain, blank);
+}

@@ -3,6 +3,8 @@
 //! The types here are that format's, and never change. Each has one conversion to its live
 //! counterpart, which gives a field that was added later the value that keeps the old behaviour.
 
+use std::sync::{Arc, LazyLock};
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -172,9 +174,41 @@ impl From<ColumnSpec> for table::ColumnSpec {
     fn from(spec: ColumnSpec) -> Self {
         let ColumnSpec { name, kind, boolean, no_yes, decimal, unit, date_order, missing, keeps } =
             spec;
-        Self { name, kind, boolean, no_yes, decimal, unit, date_order, missing, keeps }
+        Self {
+            name,
+            kind,
+            words: WORDS.clone(),
+            missing,
+            keeps,
+            boolean,
+            no_yes,
+            literal: true,
+            // Without a mark, 1,234 was a thousand and more.
+            decimal: decimal.or((kind == options::ColumnType::Number).then_some(options::Decimal::Point)),
+            one_mark: false,
+            unit,
+            bounds: false,
+            durations: false,
+            date_order,
+            calendar: table::Calendar { times: table::Times::Unknown, first_year: 1969, ticks: None },
+        }
     }
 }
+
+/// The word lists of the release that wrote this format, which did not save them.
+#[rustfmt::skip]
+static WORDS: LazyLock<Arc<table::WordLists>> = LazyLock::new(|| table::WordLists::new(
+    &["?", "-nan", "NaT", "\\N"],
+    &[
+        "n/a", "#n/a", "<na>", "(null)", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
+        "(blank)", "na", "n.a.", "none", "null", "nan", "nil", "missing", "undefined", "-", "--",
+        "---", "–", "—", ".", "..", "0000-00-00", "0000-00-00 00:00:00",
+    ],
+    &[
+        ["no", "yes"], ["false", "true"], ["n", "y"], ["f", "t"], ["0", "1"], ["nein", "ja"],
+        ["falsch", "wahr"], ["non", "oui"], ["faux", "vrai"],
+    ],
+));
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
