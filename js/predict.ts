@@ -5,7 +5,14 @@ import { checked } from "./api/options.js";
 import { compile, loadFailure } from "./compile.js";
 import { invalidSource, isFailure, reasonOf, TabfitError } from "./errors.js";
 import type { Output } from "./generated/predictor/bindings.js";
-import type { Label, ModelColumn, Predictor, PredictorOptions, SavedModel, Warning } from "./types.js";
+import type {
+  Label,
+  ModelColumn,
+  Predictor,
+  PredictorOptions,
+  SavedModel,
+  Warning,
+} from "./types.js";
 import { cellAt, rowAt, savedBytes, toLabels } from "./values.js";
 
 export type {

@@ -30,7 +30,8 @@ export async function blobBytes(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
 /** A Response, if it succeeded and its body can still be read. */
 export function unread(response: Response): Response {
   const { ok, status, url, bodyUsed } = response;
-  if (!ok) throw invalidSource(`The request for ${url || "the data"} failed with status ${status}.`);
+  if (!ok)
+    throw invalidSource(`The request for ${url || "the data"} failed with status ${status}.`);
   if (bodyUsed) {
     throw invalidSource("This Response has already been read. Fetch it again, or clone it first.");
   }

@@ -32,6 +32,7 @@ pub enum Inputs {
 
 /// A column that the model uses.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Input {
     /// Its position in the schema.
     pub column: usize,
@@ -42,7 +43,7 @@ pub struct Input {
     /// The rising values of a number that also serves as a category, such as a postcode.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub codes: Vec<f64>,
-    /// The features that a date gives, if they are more than [`DatePart::BASIC`].
+    /// The features that a date gives, after [`DatePart::BASIC`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub more_parts: Vec<DatePart>,
 }

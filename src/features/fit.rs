@@ -5,7 +5,7 @@ use super::sparse_rows::Pace;
 use super::text::TextEncoding;
 use super::view::wrong_input;
 use super::vocabulary::{Census, Vocabulary};
-use super::{Encoder, Encoding, Input, Inputs, column_like, find_column, ranges};
+use super::{DatePart, Encoder, Encoding, Input, Inputs, column_like, find_column, ranges};
 use crate::error::{Result, Warning};
 use crate::num::parallel;
 use crate::options::{ColumnType, TrainOptions};
@@ -29,8 +29,14 @@ impl Encoder {
                     inputs.push(Input::new(column, encoding));
                 }
                 let measure = |input: &mut Input| {
-                    if let Encoding::Number = input.encoding {
-                        input.range = ranges::widened(None, &all[input.column].values, rows);
+                    let range = || ranges::widened(None, &all[input.column].values, rows);
+                    match input.encoding {
+                        Encoding::Number => input.range = range(),
+                        Encoding::Date => {
+                            let span = range().map_or(0.0, |[first, last]| last - first);
+                            input.more_parts = DatePart::more_for(span);
+                        }
+                        Encoding::Category(_) | Encoding::Text(_) => {}
                     }
                 };
                 parallel::paced(inputs.iter_mut(), 2 * rows.len(), measure).await;

@@ -100,7 +100,9 @@ impl Frame<'_> {
         let is_number = self.kinds[feature] == FeatureKind::Number;
         let is_whole = is_number && self.chosen.is_none() && column.missing == 0;
         match (&column.values, transform) {
-            (Values::Numbers(Numbers::Single(values)), Transform::Plain) if is_whole => Some(values),
+            (Values::Numbers(Numbers::Single(values)), Transform::Plain) if is_whole => {
+                Some(values)
+            }
             _ => None,
         }
     }

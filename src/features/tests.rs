@@ -217,3 +217,19 @@ fn a_level_in_another_case_or_width_is_that_level_if_there_is_one_such() {
     assert_eq!([0, 1, 2].map(|row| frame.value(0, row)), [2.0, 3.0, 1.0]);
     assert!(frame.value(0, 3).is_nan());
 }
+
+#[test]
+fn dates_that_span_months_and_years_give_their_days_too() {
+    let names = |text: &str| -> Vec<String> {
+        let (encoder, _) = fit(&table(text), json!({})).unwrap();
+        encoder.feature_names().into_iter().skip(4).map(|feature| feature.name).collect()
+    };
+    assert_eq!(names("at\n2024-01-05\n2024-01-20\n"), [""; 0]);
+    assert_eq!(names("at\n2024-01-05\n2024-06-20\n"), ["at:dayOfMonth"]);
+
+    let table = table("at\n2024-03-01\n2022-12-31\n");
+    let (encoder, _) = fit(&table, json!({})).unwrap();
+    let frame = finish(encoder.frame(&table, None, &mut Vec::new())).unwrap();
+    let days = |row| [frame.value(4, row), frame.value(5, row)];
+    assert_eq!([days(0), days(1)], [[0.0, 61.0], [30.0, 365.0]]);
+}

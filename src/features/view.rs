@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::frame::{Transform, DenseSource};
+use super::frame::{DenseSource, Transform};
 use super::levels;
 use super::sparse_rows::{self, Renumbered};
 use super::text::TextColumns;
@@ -12,8 +12,8 @@ use super::{
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::{SparseMatrix, memory};
 use crate::read;
-use crate::wording::{quote, quoted_list};
 use crate::table::{Body, Origin, Table, Values, Words};
+use crate::wording::{quote, quoted_list};
 
 impl Encoder {
     /// The features of all rows of new data. It also warns of values unlike those of training.
@@ -95,7 +95,8 @@ impl Encoder {
                 }
                 Err(error) => return Err(error),
             };
-            let mut add = |transform| sources.push(DenseSource { column: column.clone(), transform });
+            let mut add =
+                |transform| sources.push(DenseSource { column: column.clone(), transform });
             match (&input.encoding, &column.values) {
                 (Encoding::Category(levels), Values::Words(cells)) => {
                     let codes = levels::codes(cells, levels, spec.literal).await;

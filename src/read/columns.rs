@@ -11,7 +11,7 @@ use super::places;
 use crate::error::{Result, Warning};
 use crate::num::parallel;
 use crate::options::{ColumnType, ReadOptions};
-use crate::table::{Places, Column, Overrides, Values};
+use crate::table::{Column, Overrides, Places, Values};
 use crate::task::{self, pause};
 
 /// What is known about the source as a whole.

@@ -27,6 +27,7 @@ mod tests;
 mod values;
 mod vw;
 
+pub use crate::table::{Cell, NO_YES};
 pub use arrays::{DenseBuilder, from_csr};
 #[cfg(any(test, not(feature = "trainer")))]
 pub use convert::RowConverter;
@@ -39,7 +40,6 @@ pub use values::float::parse as parse_float;
 pub use values::number::is_number;
 pub use values::unicode::folded;
 pub use values::word::{answer, is_unspaced};
-pub use crate::table::{Cell, NO_YES};
 pub use vw::namespace_hash;
 
 use csv::CsvReader;

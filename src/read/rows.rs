@@ -79,7 +79,8 @@ impl RowsBuilder {
         for draft in &mut self.drafts {
             draft.cells.resize(self.rows)?;
         }
-        let context = Context { options: &self.given.options, places: &Places::default(), delimiter: None };
+        let context =
+            Context { options: &self.given.options, places: &Places::default(), delimiter: None };
         let mut warnings = Vec::new();
         let columns = columns::finish(self.drafts, &context, &mut warnings).await?;
         Ok(Table { warnings, ..Table::new(self.rows, Body::Columns(columns), Origin::Rows) })

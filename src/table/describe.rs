@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{iso_date, Body, Column, Numbers, Table, Values};
+use super::{Body, Column, Numbers, Table, Values, iso_date};
 use crate::options::ColumnType;
 use crate::task::pause;
 

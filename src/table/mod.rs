@@ -12,9 +12,9 @@ mod schema;
 mod strings;
 mod word_lists;
 
+pub use cell::{Cell, CellOf, iso_date};
 pub use column::{Column, Losses, Numbers, Values, Words};
 pub use describe::{ColumnInfo, ColumnSummary, Frequent, Histogram};
-pub use cell::{Cell, CellOf, iso_date};
 pub use entries::{Sorter, all_finite, rises};
 pub use hashed::{HashedRows, Piece};
 pub use names::Names;

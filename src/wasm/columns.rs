@@ -29,7 +29,10 @@ pub fn needed(model: &Model) -> impl Iterator<Item = (&ColumnSpec, Option<&[Stri
 }
 
 pub fn describe(model: &Model) -> JsValue {
-    let columns = needed(model)
-        .map(|(spec, categories)| ModelColumn { name: &spec.name, kind: spec.kind, categories });
+    let columns = needed(model).map(|(spec, categories)| ModelColumn {
+        name: &spec.name,
+        kind: spec.kind,
+        categories,
+    });
     through_json(&columns.collect::<Vec<_>>())
 }

@@ -59,7 +59,8 @@ function tablesOf(seed) {
     const cells = { y: 0 };
     for (const [name, spell] of Object.entries(own)) {
       const n = below(100);
-      const value = random() < mess ? pick(MESS) : (random() < foreign ? pick(SPELLINGS) : spell)(n);
+      const value =
+        random() < mess ? pick(MESS) : (random() < foreign ? pick(SPELLINGS) : spell)(n);
       // A CSV file can hold a number only as text, in which 1.125 may be over a thousand.
       if (value !== undefined) cells[name] = typeof value === "number" ? String(value) : value;
       cells.y += n;
@@ -99,7 +100,14 @@ function pathsOf(model, predictor, read) {
     async predictCsv(rows) {
       const text = await (await model.predictCsv(csv(rows), { read })).text();
       const lines = text.trim().split(/\r?\n/).slice(1);
-      return lines.map((line) => Number(line.match(/("[^"]*"|[^,]*)$/)[0].replaceAll('"', "").replace(",", ".")));
+      return lines.map((line) =>
+        Number(
+          line
+            .match(/("[^"]*"|[^,]*)$/)[0]
+            .replaceAll('"', "")
+            .replace(",", "."),
+        ),
+      );
     },
   };
 }
@@ -114,7 +122,8 @@ test("each row scores the same alone, in a shuffled batch and on every path", as
 
     for (const read of [undefined, { dateOrder: "dmy", decimal: "." }]) {
       const alone = new Map();
-      for (const row of fresh) alone.set(row, await outcome(() => predictor.predict([row], { read })));
+      for (const row of fresh)
+        alone.set(row, await outcome(() => predictor.predict([row], { read })));
       const settled = fresh.filter((row) => Array.isArray(alone.get(row)));
       const open = fresh.filter((row) => !settled.includes(row));
       assert.ok(!read || open.length === 0, "the options settle every cell");
@@ -177,5 +186,6 @@ test("a category is known in any Unicode form, letter case or width", async () =
   const score = await scorerOf(towns, (row) => (row % 3 < 2 ? 10 : 0));
   const expected = await score("Zürich");
   assert.ok(Math.abs(expected - 10) < 0.01);
-  for (const town of ["Zu\u0308rich", "ZÜRICH", "ｚüｒｉｃｈ"]) assert.equal(await score(town), expected);
+  for (const town of ["Zu\u0308rich", "ZÜRICH", "ｚüｒｉｃｈ"])
+    assert.equal(await score(town), expected);
 });

@@ -248,7 +248,10 @@ fn a_model_of_format_1_reads_cells_as_its_release_did() {
         let text = format!(
             "city;spend;churned;joined;visits;exposure;share\n{city};5;{churned};{joined};{visits};0;1\n"
         );
-        model.predict_raw(&model.read(text.as_bytes(), &Default::default()).unwrap()).unwrap().values
+        model
+            .predict_raw(&model.read(text.as_bytes(), &Default::default()).unwrap())
+            .unwrap()
+            .values
     };
     let blank = score(["", "", "", ""]);
     assert_eq!(score(["OSLO", "#N/A", "1700000000", "<5"]), blank);

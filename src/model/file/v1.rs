@@ -184,13 +184,18 @@ impl From<ColumnSpec> for table::ColumnSpec {
             no_yes,
             literal: true,
             // Without a mark, 1,234 was a thousand and more.
-            decimal: decimal.or((kind == options::ColumnType::Number).then_some(options::Decimal::Point)),
+            decimal: decimal
+                .or((kind == options::ColumnType::Number).then_some(options::Decimal::Point)),
             one_mark: false,
             unit,
             bounds: false,
             durations: false,
             date_order,
-            calendar: table::Calendar { times: table::Times::Unknown, first_year: 1969, ticks: None },
+            calendar: table::Calendar {
+                times: table::Times::Unknown,
+                first_year: 1969,
+                ticks: None,
+            },
         }
     }
 }

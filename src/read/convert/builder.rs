@@ -7,7 +7,7 @@ use super::remarks::Remarks;
 use crate::error::{Result, Warning};
 use crate::num::memory;
 use crate::read::cells::Dictionary;
-use crate::table::{Places, Cell, Column, ColumnSpec, Losses, Numbers, Packed, Values, Words};
+use crate::table::{Cell, Column, ColumnSpec, Losses, Numbers, Packed, Places, Values, Words};
 
 pub struct ColumnBuilder<'a> {
     spec: Cow<'a, ColumnSpec>,

@@ -8,8 +8,8 @@ use crate::error::{Result, Warning};
 use crate::num::memory;
 use crate::options::ColumnType;
 use crate::read::cells::{Cells, Dictionary, RUN, SpelledOut, form};
-use crate::table::{Places, 
-    Cell, Column, ColumnSpec, Losses, Numbers, Packed, Strings, Values, Words,
+use crate::table::{
+    Cell, Column, ColumnSpec, Losses, Numbers, Packed, Places, Strings, Values, Words,
 };
 use crate::task::{Pace, pause};
 

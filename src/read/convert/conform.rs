@@ -6,8 +6,8 @@
 use std::borrow::Cow;
 
 use super::builder::ColumnBuilder;
-use super::{cell, remarks};
 use super::converted::Remark;
+use super::{cell, remarks};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::options::ColumnType;
 use crate::table::{Cell, Column, ColumnSpec, Times, Values};

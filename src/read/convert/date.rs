@@ -97,6 +97,7 @@ fn place(spec: &ColumnSpec, moment: Moment, seconds: f64, variant: u16) -> Conve
     if value.is_nan() {
         return Converted::unusable(Remark::Stray);
     }
-    let notation = Notation::Date(variant << 4 | (moment as u16) << 1 | u16::from(is_midnight(seconds)));
+    let notation =
+        Notation::Date(variant << 4 | (moment as u16) << 1 | u16::from(is_midnight(seconds)));
     Converted { value, remark: None, notation }
 }

@@ -46,8 +46,9 @@ fn of_text(spec: &ColumnSpec, text: &str, is_percent: bool) -> Converted {
         Ok((number, remark)) if number.suits(spec.unit.as_deref()) => {
             let Written { value, negative, exponent, unit, .. } = number;
             let is_bare = is_percent && unit.is_empty();
-            let remark =
-                remark.or(bound.map(|_| Remark::Bound)).or(is_bare.then_some(Remark::NoPercentSign));
+            let remark = remark
+                .or(bound.map(|_| Remark::Bound))
+                .or(is_bare.then_some(Remark::NoPercentSign));
             Converted { value, remark, notation: Notation::Decimal { negative, exponent } }
         }
         Err(Remark::OpenMark) => Converted::unusable(Remark::OpenMark),

@@ -109,7 +109,9 @@ impl Rule {
         let rule = match example.notation {
             _ if example.value.is_nan() && !is_infinite => Self::Missing,
             _ if is_typed => Self::Bits,
-            Notation::Decimal { negative, exponent } if tally.digits > 0 || example.value == 0.0 => {
+            Notation::Decimal { negative, exponent }
+                if tally.digits > 0 || example.value == 0.0 =>
+            {
                 Self::Scaled { negative, exponent }
             }
             _ => Self::Fixed(if is_infinite { f64::INFINITY } else { example.value }),

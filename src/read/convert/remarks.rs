@@ -4,7 +4,7 @@ use super::converted::Remark;
 use crate::error::{Error, ErrorCode, Warning, WarningCode};
 use crate::options::{ColumnType, DateOrder};
 use crate::read::places::Strays;
-use crate::table::{Places, Column, ColumnSpec, Values};
+use crate::table::{Column, ColumnSpec, Places, Values};
 use crate::wording::quote;
 
 #[derive(Debug, Default)]

@@ -21,8 +21,8 @@ use layout::{Found, Layout};
 use rows::{Fault, Oddities};
 use totals::Totals;
 
-use super::draft::{Draft, Given, Typing, check_width};
 use super::columns::{self, Context};
+use super::draft::{Draft, Given, Typing, check_width};
 use super::lines::{Batch, Extent};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::limits::{self, MAX_CELL_BYTES};

@@ -9,7 +9,7 @@ use crate::read::cells::Cells;
 use crate::read::values::date::zone::{self, is_midnight};
 use crate::read::values::date::{self, Shape, Written};
 use crate::read::values::float;
-use crate::table::{Places, Calendar, Cell, ColumnSpec, Times, iso_date};
+use crate::table::{Calendar, Cell, ColumnSpec, Places, Times, iso_date};
 use crate::wording::quote;
 
 /// Where nothing says otherwise, two digits mean a year from this one on.
@@ -56,7 +56,8 @@ impl DateCounts {
     pub fn of_expected(cells: &Cells, rows: &[usize]) -> Self {
         let counts = Self::of(cells, rows, date::parse_expected);
         let numbers = counts.odd_rows.iter().filter_map(|&row| float::parse(&cells.text(row)));
-        let mut numbers: Vec<f64> = numbers.filter(|&n| date::since_1970(n, None).is_some()).collect();
+        let mut numbers: Vec<f64> =
+            numbers.filter(|&n| date::since_1970(n, None).is_some()).collect();
         if numbers.len() * 2 <= rows.len() {
             return counts;
         }
@@ -180,7 +181,7 @@ impl DateCounts {
                 (first.min(date.year), last.max(date.year))
             });
             // A year such as 9999 stands for "never", and says nothing of the century.
-return first.max(last.saturating_sub(99)).min(1970);
+            return first.max(last.saturating_sub(99)).min(1970);
         }
         // Counted from the usual first year, the gap before the first of them is the usual cut.
         years.iter_mut().for_each(|year| *year = (*year + 100 - FIRST_YEAR % 100) % 100);

@@ -27,7 +27,8 @@ pub async fn sample(cells: &Cells, wanted: &[bool], filled: usize) -> Result<Vec
                 if gap == 0 {
                     rows.push(row);
                     // Uneven gaps cannot fall in step with a cycle in the rows.
-                    gap = ((rows.len() as u32).wrapping_mul(0x9e37_79b9) >> 8) as usize % widest_gap;
+                    gap =
+                        ((rows.len() as u32).wrapping_mul(0x9e37_79b9) >> 8) as usize % widest_gap;
                     continue;
                 }
                 gap -= 1;

@@ -17,7 +17,8 @@ pub fn warning(name: &str, words: &Words) -> Option<Warning> {
         return None;
     }
     let mut firsts = NameMap::default();
-    let codes = (0..words.level_count()).filter(|&at| (3..MOST_BYTES).contains(&words.level(at).len()));
+    let codes =
+        (0..words.level_count()).filter(|&at| (3..MOST_BYTES).contains(&words.level(at).len()));
     let pairs = codes.filter_map(|code| {
         let first = *firsts.entry(plain(words.level(code))).or_insert(code);
         (first != code)

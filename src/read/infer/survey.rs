@@ -12,7 +12,7 @@ use crate::read::draft::{Draft, Typing};
 use crate::read::places::EXAMPLES;
 use crate::read::values::word::{self, Marker};
 use crate::read::values::{date, duration, number};
-use crate::table::{Places, Cell};
+use crate::table::{Cell, Places};
 use crate::task::Pace;
 use crate::wording::{list, quote};
 
@@ -63,7 +63,8 @@ impl Survey {
         let is_open = draft.typing != Typing::Option;
         let may_be_compact_dates = is_open && is_named_as_date(&draft.spec.name);
         let NumberCounts { padded, too_long, bounds, .. } = survey.numbers;
-        let is_plain = survey.numbers.of_one_kind() == filled.cells && padded + too_long + bounds == 0;
+        let is_plain =
+            survey.numbers.of_one_kind() == filled.cells && padded + too_long + bounds == 0;
         if survey.kind == ColumnType::Number && is_plain && !may_be_compact_dates {
             // A column of nothing but NA or None may well mean them.
             if is_open && filled.cells == 0 && filled.has_doubtful_markers {
@@ -108,7 +109,9 @@ impl Survey {
         (spec.kind, spec.durations) = (self.kind, self.durations);
         match self.kind {
             ColumnType::Number => self.numbers.decide(spec, options.decimal, locale, cells),
-            ColumnType::Date => self.dates.decide(spec, options.date_order, locale, (cells, places)),
+            ColumnType::Date => {
+                self.dates.decide(spec, options.date_order, locale, (cells, places))
+            }
             ColumnType::Category | ColumnType::Text => self.doubt,
         }
     }
@@ -265,9 +268,8 @@ impl Sampled<'_> {
         if self.filled.times * 2 <= self.filled.cells {
             return false;
         }
-        let is_duration = |&&row: &&usize| {
-            duration::parse(cells.spell(cells.get(row), &mut buffer)).is_some()
-        };
+        let is_duration =
+            |&&row: &&usize| duration::parse(cells.spell(cells.get(row), &mut buffer)).is_some();
         if self.rows.iter().filter(is_duration).count() < self.rows.len() - self.rows.len() / 4 {
             return false;
         }

@@ -3,18 +3,49 @@
 use super::locale::Locale;
 use crate::options::ColumnType;
 use crate::read::cells::SpelledOut;
-use crate::read::draft::Typing;
+use crate::read::draft::{NameMap, Typing};
 use crate::read::values::word::{self, Marker};
 use crate::table::{ColumnSpec, NO_YES};
 
 /// How many of a column's distinct values are looked at to tell text from categories.
 const SAMPLED_LEVELS: usize = 1000;
+/// With fewer distinct values, short cells are categories even if they all differ.
+const FEWEST_TEXTS: usize = 20;
 
 /// Writes into `spec` all that a category or text column needs.
 pub fn decide(spec: &mut ColumnSpec, cells: &SpelledOut, typing: Typing, locale: &Locale) {
     let mut profile = Profile::default();
     cells.distinct().for_each(|(text, count)| profile.add(text, count, spec));
-    profile.decide(spec, typing, locale, cells.only_booleans);
+    if typing != Typing::Option && (profile.is_text() || share_words(cells, &profile)) {
+        spec.kind = ColumnType::Text;
+    }
+    profile.decide(spec, locale, cells.only_booleans);
+}
+
+/// Whether the cells mostly differ, yet most have a word in common with some of the others, as
+/// TESCO*48213 has. A word that nearly all have, like the ID of ID-48213, tells none apart.
+fn share_words(cells: &SpelledOut, profile: &Profile) -> bool {
+    if profile.distinct < FEWEST_TEXTS || profile.distinct <= profile.cells / 2 {
+        return false;
+    }
+    let sample = cells.distinct().step_by(profile.distinct.div_ceil(SAMPLED_LEVELS));
+    let sample: Vec<Vec<String>> = sample.map(|(text, _)| words_of(text)).collect();
+    let mut counts = NameMap::default();
+    for word in sample.iter().flatten() {
+        *counts.entry_ref(word.as_str()).or_default() += 1;
+    }
+    let is_shared = |word: &String| (3..sample.len() * 9 / 10).contains(&counts[word]);
+    sample.iter().filter(|words| words.iter().any(is_shared)).count() * 2 > sample.len()
+}
+
+/// The distinct words of three letters or more among a text's first, in small letters.
+fn words_of(text: &str) -> Vec<String> {
+    let runs = text.split(|letter: char| !letter.is_alphanumeric()).take(20);
+    let words = runs.filter(|run| run.len() >= 3 && run.chars().all(char::is_alphabetic));
+    let mut words: Vec<String> = words.map(str::to_lowercase).collect();
+    words.sort_unstable();
+    words.dedup();
+    words
 }
 
 /// What a column's distinct values are like.
@@ -53,11 +84,8 @@ impl<'a> Profile<'a> {
         }
     }
 
-    fn decide(self, spec: &mut ColumnSpec, typing: Typing, locale: &Locale, only_booleans: bool) {
+    fn decide(self, spec: &mut ColumnSpec, locale: &Locale, only_booleans: bool) {
         let sampled = self.distinct.min(SAMPLED_LEVELS);
-        if typing != Typing::Option && self.is_text() {
-            spec.kind = ColumnType::Text;
-        }
         if spec.kind == ColumnType::Category && self.is_yes_or_no() {
             spec.boolean = only_booleans && self.answers.iter().all(|answer| answer.2 == 1);
             spec.no_yes = (!spec.boolean).then(|| [false, true].map(|yes| self.spelling(yes)));
@@ -77,7 +105,7 @@ impl<'a> Profile<'a> {
         let &Self { distinct, cells, .. } = self;
         let mean_words = self.words as f64 / distinct.min(SAMPLED_LEVELS) as f64;
         let mostly_distinct = distinct > cells / 2;
-        (mean_words >= 2.5 && distinct >= 20 && mostly_distinct)
+        (mean_words >= 2.5 && distinct >= FEWEST_TEXTS && mostly_distinct)
             || (mean_words >= 4.0 && distinct > 100)
             || (mean_words >= 4.0 && distinct >= 5 && distinct >= cells - cells / 10)
     }

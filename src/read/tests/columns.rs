@@ -317,7 +317,8 @@ fn what_is_nearly_numbers_or_dates_says_so() {
 
 #[test]
 fn bounds_among_numbers_are_read_as_those_numbers() {
-    let table = column_table(&["<5", "< 5", "<5", "<5", "<5", "<5", "0", "23", "7", "9", "12", "85+"]);
+    let table =
+        column_table(&["<5", "< 5", "<5", "<5", "<5", "<5", "0", "23", "7", "9", "12", "85+"]);
     assert_eq!(column(&table, 1), json!([5, 5, 5, 5, 5, 5, 0, 23, 7, 9, 12, 85]));
     assert_warns(&table, BoundedValues, Some("types"), "\"<5\" (line 2)");
     let classes = ["<30", ">30", "NO"].repeat(5);
@@ -354,7 +355,8 @@ fn a_column_has_one_sort_of_date() {
 fn counts_since_1970_are_dates_where_the_type_says_so() {
     let text = "s,ms,stamp\n1700000000,1700000000000,20231114221320\n\
                 1700006400,-86400000,20231115000000\n1700006400,1700006400000,202311150000\n";
-    let table = table_with(text, json!({ "types": { "s": "date", "ms": "date", "stamp": "date" } }));
+    let table =
+        table_with(text, json!({ "types": { "s": "date", "ms": "date", "stamp": "date" } }));
     assert_eq!(cells(&table)[0], json!(vec!["2023-11-14T22:13:20Z"; 3]));
     assert_eq!(cells(&table)[1], json!(["2023-11-15", "1969-12-31", "2023-11-15"]));
     assert_eq!(table.warnings, []);
@@ -378,4 +380,13 @@ fn typed_columns_read_as_their_spelling_does() {
     let spelled = table("rate,at\n12.5%,1970-01-01\n7%,1970-01-01 00:15\n");
     assert_eq!(cells(&typed), cells(&spelled));
     assert_eq!(typed.schema().columns[1], spelled.schema().columns[1]);
+}
+
+#[test]
+fn strings_that_share_words_are_text_and_keys_are_not() {
+    let shops = ["TESCO", "Shell", "AMZN"];
+    let sorted = column_of((0..3000).map(|n| format!("{}*{}", shops[n / 1000], 48_000 + n)));
+    assert_eq!(types(&sorted)[1], "text");
+    assert_eq!(types(&column_of((0..60).map(|n| format!("CUST-{n}"))))[1], "category");
+    assert_eq!(types(&column_of((0..60).map(|n| format!("{}*7", shops[n % 3]))))[1], "category");
 }

@@ -96,7 +96,8 @@ pub fn parse(text: &str, mark: Decimal) -> Option<Written<'_>> {
 
 /// What is left of the likes of `<5` or `85+` without the sign that makes it a bound.
 pub fn bound(text: &str) -> Option<&str> {
-    let after_sign = text.strip_prefix(['<', '>', '≤', '≥']).map(|rest| rest.trim_start_matches(['=', ' ']));
+    let after_sign =
+        text.strip_prefix(['<', '>', '≤', '≥']).map(|rest| rest.trim_start_matches(['=', ' ']));
     after_sign.or_else(|| text.strip_suffix('+'))
 }
 

@@ -74,7 +74,8 @@ mod tests {
     #[test]
     fn settled_letters_need_no_normalising() {
         for letter in ('\0'..=char::MAX).filter(|&letter| super::is_settled(letter)) {
-            let properties = (is_nfc_quick([letter].into_iter()), canonical_combining_class(letter));
+            let properties =
+                (is_nfc_quick([letter].into_iter()), canonical_combining_class(letter));
             assert_eq!(properties, (IsNormalized::Yes, 0), "{letter:?}");
         }
     }

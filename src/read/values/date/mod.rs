@@ -70,7 +70,8 @@ impl Written {
         let swap = self.open_order && order == DateOrder::Mdy;
         let (month, day) = if swap { (self.day, self.month) } else { (self.month, self.day) };
         let first = u32::from(first_year);
-        let year = self.short_year().map_or(self.year, |year| first + (year + 100 - first % 100) % 100);
+        let year =
+            self.short_year().map_or(self.year, |year| first + (year + 100 - first % 100) % 100);
         let date = civil::Date::new(year.try_into().ok()?, month as i8, day as i8).ok()?;
         Some(date.duration_since(civil::date(1970, 1, 1)).as_secs() as f64 + self.time)
     }
@@ -98,7 +99,9 @@ pub fn other_order(order: DateOrder) -> DateOrder {
 /// Whether `text` is a date in either order. The likes of 1-Jan do not count: they head columns too.
 pub fn is_date(text: &str) -> bool {
     let date = parse(text).filter(|date| date.shape != Shape::Yearless);
-    [DateOrder::Dmy, DateOrder::Mdy].iter().any(|&order| date.and_then(|d| d.seconds(order, 2000)).is_some())
+    [DateOrder::Dmy, DateOrder::Mdy]
+        .iter()
+        .any(|&order| date.and_then(|d| d.seconds(order, 2000)).is_some())
 }
 
 /// The same day and month in the year of days that have none.
