@@ -115,8 +115,6 @@ pub enum WarningCode {
     Diverged,
     /// The solver ended before it could certify the minimum.
     NotConverged,
-    /// The default penalty is too heavy for the scale of the labels.
-    HeavyPenalty,
     /// A column looks like an identifier or a row counter.
     Identifier,
     /// A column has one value throughout.

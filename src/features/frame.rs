@@ -70,6 +70,7 @@ pub struct Frame<'a> {
     /// The table's rows that are in view, unless all are.
     pub(super) chosen: Option<Arc<Vec<u32>>>,
     pub(super) rows: usize,
+    pub(super) is_table: bool,
     /// Without rows when it has no columns.
     pub(super) sparse: Held<'a, SparseMatrix>,
 }
@@ -77,6 +78,16 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// Whether it is of named columns, so that its sparse features are terms of text, without units.
+    pub fn is_table(&self) -> bool {
+        self.is_table
+    }
+
+    /// Whether a dense feature came in single precision.
+    pub fn is_single(&self, feature: usize) -> bool {
+        matches!(self.sources[feature].column.values, Values::Numbers(Numbers::Single(_)))
     }
 
     /// The kind of each dense feature.
@@ -152,6 +163,7 @@ impl Frame<'_> {
             sources: self.sources.clone(),
             chosen: Some(Arc::new(memory::collect(rows.iter().map(|&row| in_table(row)))?)),
             rows: rows.len(),
+            is_table: self.is_table,
             sparse: Held::Shared(Arc::new(sparse)),
         })
     }
@@ -163,6 +175,7 @@ impl Frame<'_> {
             sources: features.iter().map(|&feature| self.sources[feature].clone()).collect(),
             chosen: self.chosen.clone(),
             rows: self.rows,
+            is_table: self.is_table,
             sparse: self.sparse.clone(),
         }
     }
@@ -200,6 +213,7 @@ impl<'a> Frame<'a> {
             sources: dense.iter().map(|(_, numbers)| source(numbers)).collect(),
             chosen: None,
             rows,
+            is_table: !dense.is_empty(),
             sparse: Held::Shared(Arc::new(sparse.unwrap_or_else(|| SparseMatrix::new(0)))),
         }
     }

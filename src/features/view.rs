@@ -48,7 +48,14 @@ impl Encoder {
                 if chosen.is_none() && vocabulary.ids().iter().copied().eq(0..matrix.columns as u32)
                 {
                     let (kinds, sources, sparse) = (Vec::new(), Vec::new(), Held::Borrowed(matrix));
-                    return Ok(Frame { kinds, sources, chosen: None, rows: table.rows(), sparse });
+                    return Ok(Frame {
+                        kinds,
+                        sources,
+                        chosen: None,
+                        rows: table.rows(),
+                        is_table: false,
+                        sparse,
+                    });
                 }
                 let source = Renumbered { matrix, index: vocabulary.index(), in_order };
                 let rows = rows.listed()?;
@@ -67,6 +74,7 @@ impl Encoder {
             sources,
             chosen,
             rows,
+            is_table: matches!(self.inputs, Inputs::Columns(_)),
             sparse: Held::Shared(Arc::new(sparse)),
         })
     }

@@ -50,7 +50,7 @@ impl<'a> Solver<'a> {
             next_check: 0,
             last_decrease: (0, point.objective),
             separated: None,
-            warnings: heavy_penalty(&objective, options).into_iter().collect(),
+            warnings: Vec::new(),
             kept: objective.zeros()?,
             model: objective.scaling.empty_model(objective.width())?,
             validation_scores: Vec::new(),
@@ -138,17 +138,6 @@ impl<'a> Solver<'a> {
         objective.scaling.export(weights, model);
         model.base[0] += objective.shift;
     }
-}
-
-/// The quantile loss curves by about a fifth over its own value, so on large labels the default L2
-/// penalty outweighs it.
-fn heavy_penalty(objective: &Objective<'_>, options: &TrainOptions) -> Option<Warning> {
-    let is_quantile = objective.loss().quantile_level().is_some();
-    let is_heavy = options.l2.is_none() && objective.penalty.l2 * objective.constant > 0.02;
-    let message = "The labels are so large that, under the `quantile` loss, the default `l2` pulls \
-                   the weights far toward zero. Set `l2` to 0.";
-    (is_quantile && is_heavy)
-        .then(|| Warning::new(WarningCode::HeavyPenalty, message).settled_by("l2"))
 }
 
 impl Learner for Solver<'_> {

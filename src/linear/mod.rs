@@ -23,6 +23,7 @@ mod solvers;
 mod tests;
 mod vectors;
 
+pub use default_penalty::l2_penalty;
 pub use evaluator::GradientEvaluator;
 pub use incremental::{Incremental, remember};
 pub use learner::Solver;

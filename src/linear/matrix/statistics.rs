@@ -155,9 +155,10 @@ pub async fn summarise(frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<Summary>
         .await;
         pause().await;
     }
-    for Summary { moments, .. } in &mut summaries {
+    for (feature, Summary { moments, .. }) in summaries.iter_mut().enumerate() {
         let (deviation, size) = (moments.deviation, moments.mean.abs());
-        if is_rounding(deviation, size) {
+        let is_last_bit = frame.is_single(feature) && deviation <= f64::from(f32::EPSILON) * size;
+        if is_last_bit || is_rounding(deviation, size) {
             moments.deviation = 0.0;
         }
     }

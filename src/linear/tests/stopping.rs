@@ -6,7 +6,7 @@ use super::case::{Case, weights_of};
 use super::naive::{dot, plus};
 use super::{all_solvers, assert_all_near, exact_solvers, with};
 use crate::loss::BuiltinLoss::{Hinge, Logistic, Poisson, Quantile, Softmax, Squared};
-use crate::testing::{assert_near, lines, message, trained};
+use crate::testing::{assert_near, message};
 use crate::{Carried, ErrorCode, StopReason, Table, Training, WarningCode, train};
 
 /// The last column is nearly a copy of the first, and the labels follow their difference.
@@ -79,16 +79,6 @@ fn a_learning_rate_that_diverges_ends_in_finite_weights_and_a_warning() {
                 assert!(case.objective(&weights_of(&model)) <= constant + 1e-9);
             }
         }
-    }
-}
-
-#[test]
-fn a_default_penalty_that_crushes_a_quantile_fit_is_a_warning() {
-    for (scale, is_heavy) in [(1, false), (100_000, true)] {
-        let text = lines("x,y", 300, |row| format!("{},{}", row % 7, scale * (row % 7 + row % 3)));
-        let model =
-            trained(&text, json!({ "target": "y", "algorithm": "sgd", "loss": "quantile" }));
-        assert_eq!(model.warnings().iter().any(|w| w.code == WarningCode::HeavyPenalty), is_heavy);
     }
 }
 

@@ -11,7 +11,7 @@ use super::statistics::{Categories, Statistics};
 use crate::error::{Result, Warning};
 use crate::features::Frame;
 use crate::learner::{Examples, Learner, Problem};
-use crate::linear::Solver;
+use crate::linear::{Solver, l2_penalty};
 use crate::loss::BuiltinLoss;
 use crate::model::{Scorer, StopReason};
 use crate::options::{Algorithm, EarlyStopping, TrainOptions};
@@ -122,9 +122,10 @@ impl<'a> Trial<'a> {
         parts: Range<usize>,
         options: &mut TrainOptions,
     ) -> Result<Outcome> {
-        let searches = options.l2.is_none() && self.folds.held_out.is_some();
+        let searches = options.l2.is_none() && options.l1() == 0.0 && self.folds.held_out.is_some();
         let usual = if self.shape.is_sparse() { 1.0 } else { PENALTY_FACTOR };
-        let mut l2 = *options.l2.get_or_insert(usual / self.shape.rows as f64);
+        let default = l2_penalty(&self.problem_of(0, options, None)).await?;
+        let mut l2 = *options.l2.get_or_insert(usual * default);
         let mut best = self.linear_run(parts.clone(), options, &[]).await?;
         let mut factor = 1.0 / PENALTY_FACTOR;
         for moves in 0..PENALTY_MOVES {
