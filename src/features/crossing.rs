@@ -7,7 +7,7 @@ use crate::table::HashedRows;
 const FNV_PRIME: u32 = 16_777_619;
 const ANY: u8 = b':';
 const MOST_NAMESPACES: usize = 4;
-/// The most crossed features in a [`Run`].
+/// The most crossed features in a [`FeatureGroup`].
 const RUN: usize = 64;
 
 /// The initials of the namespaces that one interaction crosses.
@@ -104,7 +104,7 @@ pub fn checked_total(rows: &HashedRows, chosen: &[u32], crosses: &[Cross]) -> Re
 }
 
 /// Features of a row that are alike but for their last part.
-pub struct Run<'a> {
+pub struct FeatureGroup<'a> {
     pub hashes: &'a [u32],
     pub values: &'a [f32],
     /// The hashes of the parts that they share; none if they are not crossed.
@@ -113,9 +113,14 @@ pub struct Run<'a> {
 }
 
 /// Visits a row's features, plain and crossed.
-pub fn for_each_run(rows: &HashedRows, row: usize, crosses: &[Cross], visit: &mut dyn FnMut(Run)) {
+pub fn for_each_group(
+    rows: &HashedRows,
+    row: usize,
+    crosses: &[Cross],
+    visit: &mut dyn FnMut(FeatureGroup),
+) {
     let (hashes, values) = rows.features(row);
-    visit(Run { hashes, values, first_parts: &[], last_parts: hashes });
+    visit(FeatureGroup { hashes, values, first_parts: &[], last_parts: hashes });
     if crosses.is_empty() {
         return;
     }
@@ -130,7 +135,7 @@ struct Walk<'a> {
     parts: [u32; MOST_NAMESPACES],
     hashes: [u32; RUN],
     values: [f32; RUN],
-    visit: &'a mut dyn FnMut(Run),
+    visit: &'a mut dyn FnMut(FeatureGroup),
 }
 
 impl Walk<'_> {
@@ -158,7 +163,12 @@ impl Walk<'_> {
                 for at in 0..count {
                     (hashes[at], values[at]) = (hash ^ last_parts[at], value * factors[at]);
                 }
-                (self.visit)(Run { hashes, values, first_parts: &self.parts[..depth], last_parts });
+                (self.visit)(FeatureGroup {
+                    hashes,
+                    values,
+                    first_parts: &self.parts[..depth],
+                    last_parts,
+                });
             }
         }
     }

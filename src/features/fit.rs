@@ -27,6 +27,9 @@ impl Encoder {
                 for &column in columns {
                     let encoding = encoding_of(&all[column], rows, options.bits()).await?;
                     inputs.push(Input::new(column, encoding));
+                    if all[column].spec.holds_words() {
+                        pause().await;
+                    }
                 }
                 let measure = |input: &mut Input| {
                     let range = || ranges::widened(None, &all[input.column].values, rows);
@@ -95,17 +98,15 @@ async fn encoding_of(column: &Column, rows: &[u32], bits: u32) -> Result<Encodin
         (Values::Words(cells), ColumnType::Text) => {
             Encoding::Text(TextEncoding::fit(cells, rows, bits).await?)
         }
-        (Values::Words(cells), _) => Encoding::Category(levels_in(cells, rows).await),
+        (Values::Words(cells), _) => Encoding::Category(levels_in(cells, rows)),
     })
 }
 
-async fn levels_in(cells: &Words, rows: &[u32]) -> Vec<String> {
+fn levels_in(cells: &Words, rows: &[u32]) -> Vec<String> {
     let mut seen = vec![false; cells.level_count()];
     rows.iter().filter_map(|&row| cells.code(row as usize)).for_each(|code| seen[code] = true);
-    pause().await;
     let mut levels: Vec<&str> =
         (0..seen.len()).filter(|&code| seen[code]).map(|code| cells.level(code)).collect();
     levels.sort_unstable();
-    pause().await;
     levels.into_iter().map(str::to_owned).collect()
 }

@@ -56,11 +56,11 @@ impl Hashing {
         let (mut census, mut pace) = (Census::default(), Pace::default());
         for &row in chosen {
             let (mut outcome, mut entries) = (Ok(()), 0);
-            crossing::for_each_run(rows, row as usize, &self.crosses, &mut |run| {
-                entries += run.hashes.len();
+            crossing::for_each_group(rows, row as usize, &self.crosses, &mut |group| {
+                entries += group.hashes.len();
                 if outcome.is_ok() {
-                    let name = |at: usize| name_of(rows, run.first_parts, run.last_parts[at]);
-                    outcome = census.note(row, run.hashes, self.mask, &name);
+                    let name = |at: usize| name_of(rows, group.first_parts, group.last_parts[at]);
+                    outcome = census.note(row, group.hashes, self.mask, &name);
                 }
             });
             outcome?;
@@ -142,8 +142,8 @@ impl SparseSource for (&Hashing, &HashedRows) {
     fn write(&self, row: usize, block: &mut Block) {
         let (Hashing { mask, crosses, vocabulary }, rows) = *self;
         let (start, index) = (block.len(), vocabulary.index());
-        crossing::for_each_run(rows, row, crosses, &mut |run| {
-            block.push(index, *mask, run.hashes, run.values);
+        crossing::for_each_group(rows, row, crosses, &mut |group| {
+            block.push(index, *mask, group.hashes, group.values);
         });
         block.merge_from(start);
     }

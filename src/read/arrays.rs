@@ -3,13 +3,14 @@
 use wide::f32x4;
 
 use super::draft::check_width;
-use super::places::{self, Places, Strays};
+use super::places::{self, Strays};
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_SPARSE_INDEX};
 use crate::num::{SparseMatrix, memory, parallel};
 use crate::options::ColumnType;
 use crate::table::{
-    Body, Carried, Column, ColumnSpec, Losses, Numbers, Origin, Sorter, Table, Values, all_finite,
+    Body, Carried, Column, ColumnSpec, Losses, Numbers, Origin, Places, Sorter, Table, Values,
+    all_finite,
 };
 use crate::task;
 

@@ -1,9 +1,8 @@
-//! Where rows stand in their source, and the warnings that point at them.
+//! Cells that need a remark, and the warnings that point at them.
 
-use super::values::word::quote;
 use crate::error::{Warning, WarningCode};
-pub use crate::table::Places;
-use crate::wording::list_some;
+use crate::table::Places;
+use crate::wording::{list_some, quote};
 
 /// How many rows a message names.
 pub const EXAMPLES: usize = 5;
@@ -31,14 +30,14 @@ impl Strays {
     /// The warning that these are infinite, if there are any.
     pub fn infinite_warning(&self, name: &str, places: &Places) -> Option<Warning> {
         (self.count > 0).then(|| {
-            let message = format!(
-                "Infinite values in column {} count as missing: {}.",
-                quote(name),
-                self.list(places),
-            );
+            let message = infinite_message(name, &self.list(places));
             Warning::new(WarningCode::InfiniteValues, message).in_column(name)
         })
     }
+}
+
+pub fn infinite_message(name: &str, listed: &str) -> String {
+    format!("Infinite values in column {} count as missing: {listed}.", quote(name))
 }
 
 /// Keeps the first warnings of each code, and folds the rest into one that lists their columns.

@@ -179,16 +179,16 @@ fn abridge(mut features: impl Iterator<Item = String>) -> String {
     shown.join(" ")
 }
 
-async fn each_row(rows: usize, visit: &mut dyn FnMut(usize)) {
+async fn each_row(rows: usize, mut visit: impl FnMut(usize)) {
     for start in (0..rows).step_by(ROWS_A_PAUSE) {
-        (start..rows.min(start + ROWS_A_PAUSE)).for_each(&mut *visit);
+        (start..rows.min(start + ROWS_A_PAUSE)).for_each(&mut visit);
         pause().await;
     }
 }
 
 async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> ColumnSummary {
     let (mut least, mut most, mut whole) = (f64::INFINITY, f64::NEG_INFINITY, true);
-    each_row(rows, &mut |row| {
+    each_row(rows, |row| {
         let value = numbers.get(row);
         (least, most) = (least.min(value), most.max(value));
         whole &= value.is_nan() || value == value.floor();
@@ -206,7 +206,7 @@ async fn histogram(numbers: &Numbers, rows: usize, unit: f64) -> ColumnSummary {
         (bars, most / bars as f64 - least / bars as f64)
     };
     let mut counts = vec![0; bars];
-    each_row(rows, &mut |row| {
+    each_row(rows, |row| {
         let value = numbers.get(row);
         counts[(((value - least) / width) as usize).min(bars - 1)] += usize::from(!value.is_nan());
     })
@@ -225,9 +225,9 @@ async fn most_frequent<'a>(
     level: impl Fn(usize) -> &'a str,
 ) -> ColumnSummary {
     let mut counts = vec![0u32; levels];
-    each_row(rows, &mut |row| code(row).into_iter().for_each(|code| counts[code] += 1)).await;
+    each_row(rows, |row| code(row).into_iter().for_each(|code| counts[code] += 1)).await;
     let mut best: Vec<usize> = Vec::new();
-    each_row(counts.len(), &mut |code| {
+    each_row(counts.len(), |code| {
         best.insert(best.partition_point(|&other| counts[other] >= counts[code]), code);
         best.truncate(TOP_VALUES);
     })

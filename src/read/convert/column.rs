@@ -1,8 +1,8 @@
 //! Converts all the cells of a file's column, each distinct one once where that is cheap.
 
+use super::by_form;
 use super::cell;
 use super::converted::{Converted, Notation};
-use super::numbers;
 use super::remarks::Remarks;
 use crate::error::{Result, Warning};
 use crate::num::memory;
@@ -22,7 +22,7 @@ pub async fn of_numbers(
 ) -> Result<Column> {
     let mut remarks = Remarks::default();
     let mut column = if spec.kind == ColumnType::Number && !spec.durations {
-        numbers::by_form(spec, cells, &mut remarks).await?
+        by_form::convert(spec, cells, &mut remarks).await?
     } else {
         cell_by_cell(spec, cells, &mut remarks).await?
     };

@@ -3,7 +3,7 @@
 use super::converted::Remark;
 use crate::error::{Error, ErrorCode, Warning, WarningCode};
 use crate::options::{ColumnType, DateOrder};
-use crate::read::places::Strays;
+use crate::read::places::{Strays, infinite_message};
 use crate::table::{Column, ColumnSpec, Places, Values};
 use crate::wording::quote;
 
@@ -82,11 +82,9 @@ fn wording(
                 if spec.date_order == Some(DateOrder::Mdy) { "month" } else { "day" },
             ),
         ),
-        Remark::Infinite => (
-            WarningCode::InfiniteValues,
-            None,
-            format!("Infinite values in column {name} count as missing: {listed}."),
-        ),
+        Remark::Infinite => {
+            (WarningCode::InfiniteValues, None, infinite_message(&spec.name, listed))
+        }
         Remark::OtherMark => (
             WarningCode::Ambiguous,
             Some("decimal"),

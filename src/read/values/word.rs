@@ -1,7 +1,6 @@
 //! Words with a meaning of their own: missing markers, and yes and no.
 
 use crate::table::{DOUBTFUL_MARKERS, NO_YES, SURE_MARKERS, SURE_MARKERS_IN_ANY_CASE};
-pub use crate::wording::quote;
 
 /// The byte-order mark, the space without width, and the marks of direction that phones put
 /// around numbers and dates.

@@ -25,7 +25,7 @@ enum Rule {
     Bits,
 }
 
-pub async fn by_form(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) -> Result<Column> {
+pub async fn convert(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) -> Result<Column> {
     let mut rules = memory::filled(Rule::Missing, cells.form_count(), 1)?;
     let mut remark_of = memory::filled(None, cells.form_count(), 1)?;
     let (mut losses, mut missing) = (Losses::default(), 0);
