@@ -1,60 +1,88 @@
-//! Scores of predicted classes.
+//! Scores of predicted classes. Only a block of rows has its scores in memory at once.
 
-use super::Metrics;
+use std::ops::Range;
+
+use super::one_vs_rest::OneVsRest;
 use super::ranking::Ranking;
+use super::{Metrics, finite};
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss, Targets};
-use crate::num::memory;
-use crate::task::pause;
+use crate::num::{memory, parallel};
 
-/// How many scores are worked on between two pauses.
-const SLICE: usize = 1 << 16;
+/// About how many scores a block has.
+const BLOCK_SCORES: usize = 1 << 18;
+/// Scores that a thread takes on at once, and what each costs.
+const TASK_SCORES: usize = 1 << 12;
+const NANOSECONDS_A_SCORE: usize = 20;
 
 pub async fn measure(
     loss: &BuiltinLoss,
     classes: usize,
     targets: &Targets,
-    scores: &[f64],
+    scores_of: impl AsyncFn(Range<usize>) -> Result<Vec<f64>>,
     positive: Option<usize>,
 ) -> Result<Metrics> {
-    let width = loss.scores();
+    let (rows, width) = (targets.rows(), loss.scores());
     let label = |row: usize| targets.labels[row] as usize;
-    let predicted = |row: usize| loss.prediction(&scores[row * width..][..width]) as usize;
-    let mut confusion = vec![vec![0.0; classes]; classes];
-    // Each class's probability or, under the hinge loss, its margin.
-    let mut beliefs = memory::filled(0.0, targets.rows(), classes)?;
-    for (row, (scores, out)) in scores.chunks(width).zip(beliefs.chunks_mut(classes)).enumerate() {
-        confusion[label(row)][predicted(row)] += targets.weight(row);
-        if loss.has_probabilities() {
-            loss.probabilities(scores, out);
-        } else {
-            out.copy_from_slice(&[-scores[0], scores[0]]);
-        }
-        if (row * classes) % SLICE < classes {
-            pause().await;
+    let blocks = || parallel::ranges(0..rows, BLOCK_SCORES / classes);
+    let positive = positive.or((classes == 2).then_some(1));
+
+    let (mut confusion, mut total_loss) = (vec![vec![0.0; classes]; classes], 0.0);
+    // Each row's belief in the positive or else the predicted class, and whether that is its label.
+    let mut ranked = memory::with_capacity(rows)?;
+    let mut in_label = memory::with_capacity(rows)?;
+    for block in blocks() {
+        let scores = scores_of(block.clone()).await?;
+        let weights = targets.weights.as_ref().map(|weights| &weights[block.clone()]);
+        total_loss += loss.total(&targets.labels[block.clone()], weights, &scores);
+        let beliefs = beliefs(loss, classes, &scores).await;
+        for (row, (scores, beliefs)) in block.zip(scores.chunks(width).zip(beliefs.chunks(classes)))
+        {
+            let predicted = loss.prediction(scores) as usize;
+            confusion[label(row)][predicted] += targets.weight(row);
+            let class = positive.unwrap_or(predicted);
+            ranked.push((beliefs[class], label(row) == class));
+            in_label.push(beliefs[label(row)]);
         }
     }
-    let right: f64 = (0..classes).map(|class| confusion[class][class]).sum();
-    let all: f64 = confusion.iter().flatten().sum();
-    let positive = positive.or((classes == 2).then_some(1));
-    let mut metrics =
-        Metrics { accuracy: Some(right / all), positive_index: positive, ..Metrics::default() };
-
-    let belief_in =
-        |class: usize, row: usize| (beliefs[row * classes + class], label(row) == class);
-    let ranking = if let Some(class) = positive {
-        let ranking = Ranking::new(targets, &|row| belief_in(class, row)).await?;
-        metrics.auc = ranking.area();
-        metrics.roc = ranking.roc(loss.has_probabilities());
-        ranking
+    let ranking = Ranking::new(targets, |row| ranked[row]).await?;
+    let auc = if positive.is_some() {
+        ranking.area()
     } else {
-        let mut areas = Vec::new();
-        for class in (0..classes).filter(|&class| confusion[class].iter().any(|&cell| cell > 0.0)) {
-            areas.extend(Ranking::new(targets, &|row| belief_in(class, row)).await?.area());
+        let mut areas = OneVsRest::new(targets, classes, &in_label)?;
+        for block in blocks() {
+            let scores = scores_of(block.clone()).await?;
+            areas.add(block, &beliefs(loss, classes, &scores).await).await;
         }
-        metrics.auc = (!areas.is_empty()).then(|| areas.iter().sum::<f64>() / areas.len() as f64);
-        Ranking::new(targets, &|row| belief_in(predicted(row), row)).await?
+        areas.mean()
     };
-    metrics.calibration = loss.has_probabilities().then(|| ranking.calibration());
-    Ok(Metrics { confusion: Some(confusion), ..metrics })
+    let right: f64 = (0..classes).map(|class| confusion[class][class]).sum();
+    Ok(Metrics {
+        loss: finite(total_loss / targets.total_weight()),
+        accuracy: Some(right / confusion.iter().flatten().sum::<f64>()),
+        auc,
+        confusion: Some(confusion),
+        positive_index: positive,
+        roc: positive.and_then(|_| ranking.roc(loss.has_probabilities())),
+        calibration: loss.has_probabilities().then(|| ranking.calibration()),
+        ..Metrics::default()
+    })
+}
+
+/// For each row, each class's probability or, under a loss without them, its margin.
+async fn beliefs(loss: &BuiltinLoss, classes: usize, scores: &[f64]) -> Vec<f64> {
+    let (link, width, rows) = (loss.link(), loss.scores(), TASK_SCORES / classes);
+    let mut beliefs = vec![0.0; scores.len() / width * classes];
+    let tasks = scores.chunks(rows * width).zip(beliefs.chunks_mut(rows * classes));
+    parallel::paced(tasks, TASK_SCORES * NANOSECONDS_A_SCORE, |(scores, beliefs)| {
+        for (scores, out) in scores.chunks(width).zip(beliefs.chunks_mut(classes)) {
+            if link.has_probabilities() {
+                link.probabilities(scores, out);
+            } else {
+                out.copy_from_slice(&[-scores[0], scores[0]]);
+            }
+        }
+    })
+    .await;
+    beliefs
 }

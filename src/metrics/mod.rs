@@ -2,9 +2,12 @@
 
 mod classes;
 mod numbers;
+mod one_vs_rest;
 mod ranking;
 #[cfg(test)]
 mod tests;
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -119,33 +122,69 @@ pub async fn evaluate(
     constant: &[f64],
     positive: Option<usize>,
 ) -> Result<Metrics> {
-    let mut plain = memory::filled(0.0, targets.rows(), constant.len())?;
-    for (row, scores) in plain.chunks_mut(constant.len()).enumerate() {
-        scores.iter_mut().zip(constant).for_each(|(out, base)| *out = base + targets.offset(row));
-    }
-    let baseline = measure(loss, targets, &plain, positive).await?.without_curves();
-    drop(plain);
-    let baseline = Some(Box::new(Metrics { confusion: None, positive_index: None, ..baseline }));
-    Ok(Metrics { baseline, ..measure(loss, targets, scores, positive).await? })
+    let width = constant.len();
+    let scores_of = async |rows: Range<usize>| {
+        memory::collect(scores[rows.start * width..rows.end * width].iter().copied())
+    };
+    evaluate_in_blocks(loss, targets, scores_of, constant, positive).await
 }
 
-async fn measure(
+/// The same, where `scores_of` gives the scores of some rows. It is asked twice for each row if there
+/// are many classes and none is `positive`.
+pub async fn evaluate_in_blocks(
     loss: &BuiltinLoss,
     targets: &Targets,
-    scores: &[f64],
+    scores_of: impl AsyncFn(Range<usize>) -> Result<Vec<f64>>,
+    constant: &[f64],
     positive: Option<usize>,
 ) -> Result<Metrics> {
     if targets.total_weight() <= 0.0 {
         let message = "There is nothing to score: no row has both a label and a weight above zero.";
         return Err(Error::new(ErrorCode::EmptyData, message));
     }
-    let mean = finite(targets.mean_loss(loss, scores));
-    let specific = match loss.classes() {
-        Some(classes) => classes::measure(loss, classes, targets, scores, positive).await?,
-        None => numbers::measure(loss, targets, scores),
+    let baseline = Some(Box::new(baseline(loss, targets, constant, positive).await?));
+    Ok(Metrics { baseline, ..measure(loss, targets, scores_of, positive).await? })
+}
+
+async fn baseline(
+    loss: &BuiltinLoss,
+    targets: &Targets,
+    constant: &[f64],
+    positive: Option<usize>,
+) -> Result<Metrics> {
+    // To a constant, the rows of a class are one row with the weight of them all.
+    let merged = loss.classes().filter(|_| targets.offsets.is_none()).map(|classes| {
+        let mut weights = vec![0.0; classes];
+        (0..targets.rows())
+            .for_each(|row| weights[targets.labels[row] as usize] += targets.weight(row));
+        let labels = (0..classes).map(|class| class as f64).collect();
+        Targets { labels, weights: Some(weights), offsets: None }
+    });
+    let rows = merged.as_ref().unwrap_or(targets);
+    let scores_of = async |block: Range<usize>| {
+        let mut scores = memory::with_capacity(block.len() * constant.len())?;
+        block.for_each(|row| scores.extend(constant.iter().map(|base| base + rows.offset(row))));
+        Ok(scores)
     };
-    let log_loss = loss.has_probabilities().then_some(mean);
-    Ok(Metrics { rows: targets.rows(), loss: mean, log_loss, ..specific })
+    let metrics = measure(loss, rows, scores_of, positive).await?.without_curves();
+    Ok(Metrics { rows: targets.rows(), confusion: None, positive_index: None, ..metrics })
+}
+
+async fn measure(
+    loss: &BuiltinLoss,
+    targets: &Targets,
+    scores_of: impl AsyncFn(Range<usize>) -> Result<Vec<f64>>,
+    positive: Option<usize>,
+) -> Result<Metrics> {
+    let metrics = if let Some(classes) = loss.classes() {
+        classes::measure(loss, classes, targets, scores_of, positive).await?
+    } else {
+        let scores = scores_of(0..targets.rows()).await?;
+        let mean = finite(targets.mean_loss(loss, &scores));
+        Metrics { loss: mean, ..numbers::measure(loss, targets, &scores) }
+    };
+    let log_loss = loss.has_probabilities().then_some(metrics.loss);
+    Ok(Metrics { rows: targets.rows(), log_loss, ..metrics })
 }
 
 /// JSON has no infinity, so a score that overflows is reported as the largest number.

@@ -3,7 +3,7 @@
 use super::{CalibrationPoint, RocPoint, finite};
 use crate::error::Result;
 use crate::loss::Targets;
-use crate::num::{memory, ordered_bits};
+use crate::num::{ascending, memory};
 use crate::task::pause;
 
 /// The ROC curve gets a point whenever its two rates together have risen by this much.
@@ -27,15 +27,15 @@ pub struct Ranking {
 
 impl Ranking {
     /// `of_row` gives a row's belief and whether it is positive.
-    pub async fn new(targets: &Targets, of_row: &dyn Fn(usize) -> (f64, bool)) -> Result<Self> {
-        let mut order: Vec<(u64, u32)> = memory::with_capacity(targets.rows())?;
+    pub async fn new(targets: &Targets, of_row: impl Fn(usize) -> (f64, bool)) -> Result<Self> {
+        let mut order: Vec<(f64, u32)> = memory::with_capacity(targets.rows())?;
         let counted = (0..targets.rows()).filter(|&row| targets.weight(row) > 0.0);
-        order.extend(counted.map(|row| (falling_key(of_row(row).0), row as u32)));
+        order.extend(counted.map(|row| (of_row(row).0, row as u32)));
         pause().await;
-        order.sort_unstable();
+        order.sort_unstable_by(|a, b| ascending(b.0, a.0).then(a.1.cmp(&b.1)));
         pause().await;
         let mut ties = memory::with_capacity(order.len())?;
-        for rows in order.chunk_by(|first, second| first.0 == second.0) {
+        for rows in order.chunk_by(|first, second| ascending(first.0, second.0).is_eq()) {
             let mut tie = Tie { belief: 0.0, positives: 0.0, negatives: 0.0 };
             for &(_, row) in rows {
                 let (belief, positive) = of_row(row as usize);
@@ -134,9 +134,4 @@ impl Ranking {
         }
         points
     }
-}
-
-/// A whole number that falls as the value rises, and is the same for both zeros.
-fn falling_key(value: f64) -> u64 {
-    !ordered_bits(value + 0.0)
 }

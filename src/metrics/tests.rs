@@ -149,3 +149,38 @@ fn parts_are_summarised_by_mean_and_deviation() {
         (Some(1.0), Some(0.0))
     );
 }
+
+#[test]
+fn blocks_of_many_classes_give_what_counting_every_pair_gives() {
+    // Three blocks, with few distinct rows, so that beliefs tie; most classes never occur.
+    let (rows, classes, mut random) = (700, 1000, Random::new(1, 0));
+    let loss = BuiltinLoss::Softmax { classes };
+    let labels = (0..rows).map(|_| random.below(5) as f64).collect();
+    let weights = Some((0..rows).map(|row| (row % 3) as f64).collect());
+    let targets = Targets { labels, weights, offsets: None };
+    let mut scores = vec![0.0; rows * classes];
+    for (scores, &label) in scores.chunks_mut(classes).zip(&targets.labels) {
+        scores[random.below(5) as usize] += 1.0;
+        scores[label as usize] += random.below(2) as f64;
+    }
+    let mut beliefs = scores.clone();
+    let pairs = scores.chunks(classes).zip(beliefs.chunks_mut(classes));
+    pairs.for_each(|(scores, out)| loss.probabilities(scores, out));
+    let area = |class: usize| {
+        let (own, others): (Vec<usize>, _) =
+            (0..rows).partition(|&row| targets.labels[row] == class as f64);
+        let (mut won, mut all) = (0.0, 0.0);
+        for (&first, &second) in
+            own.iter().flat_map(|own| others.iter().map(move |other| (own, other)))
+        {
+            let weight = targets.weight(first) * targets.weight(second);
+            let [first, second] = [first, second].map(|row| beliefs[row * classes + class]);
+            won += weight * (f64::from(first > second) + f64::from(first >= second)) / 2.0;
+            all += weight;
+        }
+        won / all
+    };
+    let metrics = scored(loss, &targets, &scores, None);
+    let expected = [(0..5).map(area).sum::<f64>() / 5.0, targets.mean_loss(&loss, &scores), 0.5];
+    assert_near([metrics.auc, metrics.log_loss, metrics.baseline.unwrap().auc], expected);
+}

@@ -1,7 +1,8 @@
 //! The columns that a model adds to a file.
 
-use super::{Label, Model, Predictions};
+use super::{Label, Model};
 use crate::error::{Result, Warning};
+use crate::num::memory;
 use crate::table::Table;
 use crate::write::{Added, AddedValues, Annotator};
 
@@ -9,17 +10,26 @@ impl Model {
     /// A writer of the table's file with each row's prediction, and its probability of each class.
     /// A Vowpal Wabbit row's tag comes first.
     pub(crate) async fn annotator(&self, table: &Table) -> Result<(Annotator, Vec<Warning>)> {
-        let Predictions { values, warnings } = self.predictions(table).await?;
         let levels: Vec<String> = self.classes.iter().map(Label::to_string).collect();
-        let mut added = Vec::new();
-        if self.loss.has_probabilities() {
-            let all = self.probabilities(table).await?.values;
-            for (class, level) in levels.iter().enumerate() {
-                let column = all.iter().skip(class).step_by(levels.len()).copied().collect();
-                let name = format!("probability_{level}");
-                added.push(Added { name, values: AddedValues::Numbers(column) });
+        let link = self.loss.link();
+        let mut of_row = vec![0.0; if link.has_probabilities() { levels.len() } else { 0 }];
+        let column = || memory::with_capacity(table.rows());
+        let mut values = column()?;
+        let mut columns = of_row.iter().map(|_| column()).collect::<Result<Vec<_>>>()?;
+        let add = |scores: &[f64]| {
+            values.push(self.bounds.clamp(link.prediction(scores)));
+            if link.has_probabilities() {
+                link.probabilities(scores, &mut of_row);
+                columns.iter_mut().zip(&of_row).for_each(|(column, &chance)| column.push(chance));
             }
-        }
+        };
+        let warnings = self.for_each_row(table, add).await?;
+
+        let probabilities = levels.iter().zip(columns).map(|(level, column)| Added {
+            name: format!("probability_{level}"),
+            values: AddedValues::Numbers(column),
+        });
+        let mut added: Vec<Added> = probabilities.collect();
         let values = if levels.is_empty() {
             AddedValues::Numbers(values)
         } else {

@@ -10,6 +10,9 @@ use crate::table::Table;
 use crate::task::{finish, pause};
 use crate::wording::quoted_list;
 
+/// Evaluation keeps up to this many scores, rather than work them out twice.
+const MOST_KEPT_SCORES: usize = 1 << 23;
+
 /// Row-major results, and what the model could not use of the data.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -78,29 +81,39 @@ impl Model {
             .await
     }
 
-    /// Turns each row's raw scores into `width` values. Only a block of the scores is held at once.
+    /// Turns each row's raw scores into `width` values.
     async fn map_scores(
         &self,
         table: &Table,
         width: usize,
         map: impl Fn(&[f64], &mut [f64]),
     ) -> Result<Predictions> {
+        let mut values = memory::with_capacity(table.rows().saturating_mul(width))?;
+        let add = |scores: &[f64]| {
+            let start = values.len();
+            values.resize(start + width, 0.0);
+            map(scores, &mut values[start..]);
+        };
+        let warnings = self.for_each_row(table, add).await?;
+        Ok(Predictions { values, warnings })
+    }
+
+    /// Shows each row's raw scores to `visit`, in order. Only a block of them is held at once.
+    pub(super) async fn for_each_row(
+        &self,
+        table: &Table,
+        mut visit: impl FnMut(&[f64]),
+    ) -> Result<Vec<Warning>> {
         let mut warnings = Vec::new();
         let frame = self.encoder.frame_to_score(table, &mut warnings).await?;
         let rows = memory::collect(0..table.rows() as u32)?;
         let offsets = self.roles.offsets(table, &rows, &self.loss, &mut warnings)?;
-        let mut values = memory::with_capacity(table.rows().saturating_mul(width))?;
         for block in self.scorer.blocks(table.rows()) {
-            let scores = self.scorer.scores_of(block.clone(), &frame, offsets.as_deref()).await?;
-            values.resize(block.end * width, 0.0);
-            let outs = values[block.start * width..].chunks_mut(width);
-            scores
-                .chunks(self.scorer.base.len())
-                .zip(outs)
-                .for_each(|(scores, out)| map(scores, out));
+            let scores = self.scorer.scores_of(block, &frame, offsets.as_deref()).await?;
+            scores.chunks(self.scorer.base.len()).for_each(&mut visit);
             pause().await;
         }
-        Ok(Predictions { values, warnings })
+        Ok(warnings)
     }
 
     pub(crate) async fn evaluation(
@@ -125,9 +138,17 @@ impl Model {
         warnings: &mut Vec<Warning>,
     ) -> Result<Metrics> {
         let frame = self.encoder.frame(table, Some(rows), warnings).await?;
-        let mut scores = self.scorer.scores(&frame, targets.offsets.as_deref()).await?;
-        self.bounds.clamp_all(&mut scores);
-        metrics::evaluate(&self.loss, targets, &scores, &self.record.constant, positive).await
+        let scores_of = async |rows| {
+            let mut scores =
+                self.scorer.scores_of(rows, &frame, targets.offsets.as_deref()).await?;
+            self.bounds.clamp_all(&mut scores);
+            Ok(scores)
+        };
+        let (loss, constant) = (&self.loss, &self.record.constant);
+        if rows.len() > MOST_KEPT_SCORES / constant.len() {
+            return metrics::evaluate_in_blocks(loss, targets, scores_of, constant, positive).await;
+        }
+        metrics::evaluate(loss, targets, &scores_of(0..rows.len()).await?, constant, positive).await
     }
 
     fn class_position(&self, label: &Label) -> Result<usize> {
