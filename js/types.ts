@@ -212,6 +212,10 @@ export interface Model {
   readonly classes?: Label[];
   readonly kind: "trees" | "linear" | "blend";
   readonly loss: LossName;
+  /** What a raw score means: the prediction, its log, log odds, a margin, or one class's log probability up to a constant. */
+  readonly link: "identity" | "log" | "logit" | "margin" | "softmax";
+  /** The range that `predict` keeps within, if there is one. */
+  readonly bounds?: { low?: number; high?: number };
   /** The kind of file that it scores. Row objects and dense matrices count as csv, CSR as libsvm. */
   readonly format: Format;
   readonly columns: ModelColumn[];

@@ -28,6 +28,7 @@
 mod error;
 mod export;
 mod features;
+mod labels;
 mod learner;
 mod limits;
 mod linear;
@@ -49,12 +50,13 @@ mod wording;
 mod write;
 
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode};
+pub use labels::Label;
 pub use linear::GradientEvaluator;
 pub use loss::{BuiltinLoss, Loss};
 pub use metrics::{CalibrationPoint, Metrics, Residual, RocPoint};
 pub use model::{
-    Coefficient, Coefficients, Evaluation, Explanation, Importance, Label, Member, Model,
-    Predictions, Progress, Report, StopReason,
+    Coefficient, Coefficients, Evaluation, Explanation, Importance, Member, Model, Predictions,
+    Progress, Report, StopReason,
 };
 pub use options::{
     Algorithm, ColumnRef, ColumnType, DateOrder, Decimal, EarlyStopping, ExportFormat, Format,

@@ -1,11 +1,20 @@
 //! The range that a model's predictions stay within.
 
+use serde::{Deserialize, Serialize};
+
 /// The least and the greatest prediction, which are infinite by default. Only a loss whose score is
 /// its prediction has others. Raw scores and explanations are not bounded.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Bounds {
+    #[serde(skip_serializing_if = "is_open")]
     pub low: f64,
+    #[serde(skip_serializing_if = "is_open")]
     pub high: f64,
+}
+
+fn is_open(bound: &f64) -> bool {
+    bound.is_infinite()
 }
 
 impl Default for Bounds {

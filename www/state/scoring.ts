@@ -31,8 +31,8 @@ export interface Scored {
   warnings: Problem[];
 }
 
-export function hasProbabilities({ classes, loss }: Model): boolean {
-  return !!classes && loss !== "hinge";
+export function hasProbabilities({ link }: Model): boolean {
+  return link === "logit" || link === "softmax";
 }
 
 export async function scoreFile(

@@ -24,8 +24,7 @@ struct Header<'a> {
     loss: BuiltinLoss,
     classes: Cow<'a, [Label]>,
     base: Cow<'a, [f64]>,
-    /// The least and the greatest prediction, where there are any.
-    bounds: [Option<f64>; 2],
+    bounds: Bounds,
     terms: Vec<TermHeader>,
     #[serde(borrow)]
     record: &'a RawValue,
@@ -73,7 +72,7 @@ pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
         loss: *loss,
         classes: classes.into(),
         base: (&scorer.base).into(),
-        bounds: [bounds.low, bounds.high].map(|bound| bound.is_finite().then_some(bound)),
+        bounds: *bounds,
         terms,
         record: &record,
         evidence: evidence.as_deref(),
@@ -119,17 +118,13 @@ pub fn read_without_record(file: &[u8]) -> Result<(Model, Unread<'_>)> {
             TermHeader::Forest {} => Term::Forest(forest::read(&name, &mut arrays)?),
         });
     }
-    let [low, high] = bounds;
     let model = Model {
         encoder,
         roles: roles.into_owned(),
         loss,
         classes: classes.into_owned(),
         scorer,
-        bounds: Bounds {
-            low: low.unwrap_or(f64::NEG_INFINITY),
-            high: high.unwrap_or(f64::INFINITY),
-        },
+        bounds,
         record: Record::default(),
     };
     Ok((model, Unread { record, evidence, arrays }))

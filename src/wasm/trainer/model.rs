@@ -11,7 +11,7 @@ use super::{object, to_js};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Inputs;
 use crate::limits::{self, MAX_MODEL_BYTES};
-use crate::model::{Label, Model, Predictions};
+use crate::model::{Bounds, Label, Model, Predictions};
 use crate::options::ExportFormat;
 use crate::table::Table;
 use crate::wasm::{columns, through_json};
@@ -47,7 +47,7 @@ impl ModelHandle {
 
     /// The fields of the JavaScript `Model`.
     pub fn info(&self) -> JsValue {
-        let Model { encoder, scorer, classes, record, .. } = &*self.0;
+        let Model { encoder, scorer, classes, loss, bounds, record, .. } = &*self.0;
         let kind = match (scorer.linear(), scorer.trees()) {
             (None, _) => "trees",
             (Some(_), []) => "linear",
@@ -61,11 +61,13 @@ impl ModelHandle {
         object(&[
             ("kind", kind.into()),
             ("format", format.into()),
-            ("loss", through_json(&record.options.loss)),
+            ("loss", through_json(&loss.name())),
+            ("link", through_json(&loss.link())),
+            ("bounds", through_json(&Some(bounds).filter(|&&bounds| bounds != Bounds::default()))),
             ("classes", through_json(&Some(classes).filter(|classes| !classes.is_empty()))),
             ("columns", columns::describe(&self.0)),
             ("options", through_json(&record.options)),
-            ("warnings", through_json(&record.warnings)),
+            ("warnings", through_json(&record.warnings_as_written())),
             ("history", to_js(&record.history)),
             ("stopReason", through_json(&record.stop_reason)),
             ("objective", record.objective.into()),

@@ -34,7 +34,7 @@ function Importance({ model }: { model: Model }) {
 
 function Coefficients({ model }: { model: Model }) {
   // Each class has its own largest weights, so many classes need many features.
-  const scores = model.loss === "softmax" ? (model.classes?.length ?? 1) : 1;
+  const scores = model.link === "softmax" ? (model.classes?.length ?? 1) : 1;
   const limit = Math.min(MANY * scores, Math.ceil(MOST_WEIGHTS / scores));
   const outcome = useAsync(() => model.coefficients({ limit }), [model]);
   const [score, setScore] = useState(0);
@@ -71,9 +71,9 @@ function Coefficients({ model }: { model: Model }) {
   );
 }
 
-function scoreName({ classes, loss }: Model, score: number): string {
-  if (!classes) return loss === "poisson" ? "the log of the prediction" : "the prediction";
-  return `the score for “${classes[loss === "softmax" ? score : 1]}”`;
+function scoreName({ classes, link }: Model, score: number): string {
+  if (!classes) return link === "log" ? "the log of the prediction" : "the prediction";
+  return `the score for “${classes[link === "softmax" ? score : 1]}”`;
 }
 
 interface LargestProps {

@@ -87,11 +87,11 @@ function Outcome({ verdict, model, target }: { verdict: Verdict; model: Model; t
   );
 }
 
-function barsMeaning({ classes, loss }: Model, { prediction, base }: Verdict): string {
+function barsMeaning({ classes, link }: Model, { prediction, base }: Verdict): string {
   if (classes?.length === 2) {
     return `Bars to the right speak for “${classes[1]}”, and to the left for “${classes[0]}”.`;
   }
   if (classes) return `Bars to the right speak for “${prediction}”, and to the left against it.`;
-  const moved = loss === "poisson" ? "the log of the prediction" : "the prediction";
+  const moved = link === "log" ? "the log of the prediction" : "the prediction";
   return `Each bar is what one value adds to ${moved}, which starts at ${figure(base)}.`;
 }

@@ -1,54 +1,15 @@
-//! Labels, weights and offsets: from a table's columns, or as sparse rows carry them.
+//! Reads a table's labels, weights and offsets, and refuses those that a loss cannot take.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-
+use super::{Label, Roles};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::features::{Held, column_like, find_column, quoted_list};
-use crate::loss::{BuiltinLoss, Targets};
+use crate::features::{Held, column_like, find_column};
+use crate::loss::{BuiltinLoss, Domain, Link, Targets};
 use crate::num::memory;
 use crate::table::{ColumnSpec, Table, Values};
+use crate::wording::quoted_list;
 
 /// Squares and sums of labels, weights and offsets up to this size stay finite.
 const LARGEST: f64 = 1e100;
-
-/// A class, as it was written.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(untagged)]
-#[non_exhaustive]
-pub enum Label {
-    /// From a column of numbers, or from sparse rows.
-    Number(f64),
-    /// From a column of categories.
-    Text(String),
-    /// From a column of booleans.
-    Boolean(bool),
-}
-
-impl fmt::Display for Label {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(formatter),
-            Self::Text(text) => text.fmt(formatter),
-            Self::Boolean(boolean) => boolean.fmt(formatter),
-        }
-    }
-}
-
-/// The columns that are not features, as training read them. Where one is absent, the data's own
-/// labels, weights or offsets apply.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Roles {
-    pub target: Option<ColumnSpec>,
-    pub weight: Option<ColumnSpec>,
-    pub offset: Option<ColumnSpec>,
-    /// Training's matrix had offsets. Vowpal Wabbit lines do not count: there, each may omit its own.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub matrix_offsets: bool,
-}
 
 /// The rows of a table that have a label, and their targets.
 #[derive(Clone, Debug)]
@@ -172,7 +133,7 @@ impl Roles {
         else {
             return Ok(None);
         };
-        if let BuiltinLoss::Softmax { .. } = loss {
+        if loss.link() == Link::Softmax {
             let message = "Under softmax an offset would add the same to every class, and change \
                            nothing. Leave the offsets out.";
             return Err(Error::new(ErrorCode::UnusedOption, message).settled_by("offset"));
@@ -258,14 +219,17 @@ fn rows_with_labels(labels: &[f64]) -> Result<Vec<u32>> {
 }
 
 fn numbers_for(raw: RawLabels, loss: &BuiltinLoss) -> Result<Vec<f64>> {
-    let least = if *loss == BuiltinLoss::Poisson { 0.0 } else { -LARGEST };
+    let least = match loss.properties().domain {
+        Domain::Numbers { least } => least.max(-LARGEST),
+        Domain::TwoClasses | Domain::Classes => 0.0,
+    };
     let Some(row) = raw.values.iter().position(|&label| label < least || label > LARGEST) else {
         return Ok(raw.values);
     };
-    let rule = if least == 0.0 {
-        "The poisson loss needs counts: from 0"
+    let rule = if least > -LARGEST {
+        format!("The {} loss needs labels from {least}", loss.name())
     } else {
-        "Labels must be from -1e100"
+        "Labels must be from -1e100".to_owned()
     };
     let message =
         format!("The label in row {} is {}. {rule} to 1e100.", row + 1, spelled(raw.values[row]));

@@ -1,0 +1,48 @@
+//! Labels, weights and offsets: from a table's columns, or as sparse rows carry them.
+
+mod labelled;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use labelled::{Labelled, RawLabels};
+
+use crate::table::ColumnSpec;
+
+/// A class, as it was written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Label {
+    /// From a column of numbers, or from sparse rows.
+    Number(f64),
+    /// From a column of categories.
+    Text(String),
+    /// From a column of booleans.
+    Boolean(bool),
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(formatter),
+            Self::Text(text) => text.fmt(formatter),
+            Self::Boolean(boolean) => boolean.fmt(formatter),
+        }
+    }
+}
+
+/// The columns that are not features, as training read them. Where one is absent, the data's own
+/// labels, weights or offsets apply.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Roles {
+    pub target: Option<ColumnSpec>,
+    pub weight: Option<ColumnSpec>,
+    pub offset: Option<ColumnSpec>,
+    /// Training's matrix had offsets. Vowpal Wabbit lines do not count: there, each may omit its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub matrix_offsets: bool,
+}
