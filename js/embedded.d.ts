@@ -9,6 +9,9 @@ declare module "embedded:*" {
 /** Tells one build of the package from another. */
 declare const BUILD_ID: string;
 
+/** The pages of memory that the threaded build needs at its start. */
+declare const INITIAL_PAGES: number;
+
 interface ImportMeta {
   /** Set by Vite. */
   env?: { PROD?: boolean; SSR?: boolean };

@@ -7,8 +7,13 @@ export type Build = "threads" | "single";
 /** Names a call, a table or a model. The caller's thread gives them out. */
 export type Id = number;
 
-/** A piece of a call's input: bytes, or row objects. */
-export type Chunk = Uint8Array<ArrayBuffer> | Record<string, unknown>[];
+/** A piece of a call's input: bytes, text or row objects. */
+export type Chunk = Uint8Array<ArrayBuffer> | string | Record<string, unknown>[];
+
+/** What moves with a chunk, and is not copied. */
+export function buffersOf(chunk: Chunk): ArrayBuffer[] {
+  return ArrayBuffer.isView(chunk) ? [chunk.buffer] : [];
+}
 
 /** What a pool thread needs to run beside the coordinator. */
 export interface Shared {
@@ -19,6 +24,8 @@ export interface Shared {
 /** The steps of starting. Each is answered by `ready`, or by `failed`. */
 export type StartupStep =
   | { type: "greet"; buildId: string; lock?: string }
+  | { type: "openProbe"; memory: WebAssembly.Memory }
+  | { type: "probe" }
   | { type: "load"; build: Build; embedded: string }
   | { type: "help"; shared: Shared }
   | { type: "startPool"; threads: number };
@@ -33,6 +40,7 @@ export type Command =
 export interface Ready {
   type: "ready";
   locked?: boolean;
+  seesGrowth?: boolean;
   shared?: Shared;
 }
 

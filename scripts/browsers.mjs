@@ -14,14 +14,14 @@ function firstPresent(programs) {
 
 /**
  * Only as root, as in a container: nobody should be asked for a password by a test.
- * @param {string} name
+ * @param {string[]} names
  */
-function installFromDebian(name) {
+function installFromDebian(...names) {
   if (process.getuid?.() !== 0) return;
-  console.error(`Installing ${name}...`);
+  console.error(`Installing ${names.join(", ")}...`);
   const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
   output("apt-get", ["update", "-qq"], { env });
-  output("apt-get", ["install", "-qqy", "--no-install-recommends", name], { env });
+  output("apt-get", ["install", "-qqy", "--no-install-recommends", ...names], { env });
 }
 
 /** The path of Chromium or Chrome. `CHROMIUM` overrides the search. */
@@ -55,5 +55,12 @@ export function findFirefox() {
       "/Applications/Firefox.app/Contents/MacOS/firefox",
     ]);
   if (!find()) installFromDebian("firefox-esr");
+  return find();
+}
+
+/** The path of WebKitGTK's WebDriver, or undefined if it or its virtual screen cannot be had. */
+export function findWebKit() {
+  const find = () => firstPresent(["xvfb-run"]) && firstPresent(["WebKitWebDriver"]);
+  if (!find()) installFromDebian("webkit2gtk-driver", "xvfb", "xauth");
   return find();
 }

@@ -2,7 +2,7 @@
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { findChromium, findFirefox } from "./browsers.mjs";
+import { findChromium, findFirefox, findWebKit } from "./browsers.mjs";
 import { buildPackage, buildSite } from "./builds.mjs";
 import { root } from "./paths.mjs";
 import { pythonFor } from "./python.mjs";
@@ -68,6 +68,12 @@ const STEPS = {
   },
   installed: () => nodeTests("installed"),
   page: () => nodeTests("page"),
+  async engines() {
+    // A package of its own, so that nothing but this step downloads them.
+    await installDependencies(join(root, "tests", "engines"));
+    console.log(findWebKit() ?? "WebKitGTK is not installed, so its tests are skipped.");
+    await nodeTests("engines");
+  },
   git: () => nodeTests("git"),
 };
 

@@ -11,7 +11,7 @@ const forgotten = /* @__PURE__ */ new FinalizationRegistry<RemoteTable>((table) 
 export async function readData(source: Source, options?: ReadOptions): Promise<Dataset> {
   const { signal } = readOptions(options);
   const engine = currentEngine();
-  return Scope.run(engine, undefined, async (scope) => {
+  return Scope.run(engine, signal, [source], async (scope) => {
     const table = scope.hold(source) ?? (await scope.read(source, options));
     const description = await engine.call("describe", { table: table.id }, { signal });
     return { ...description, warnings: table.warnings, ...methods(table.hold()) };

@@ -1,4 +1,5 @@
-import { type Engine, type ModelFile, newId } from "../engine/engine.js";
+import { type Engine, newId } from "../engine/engine.js";
+import type { ModelFile } from "../engine/models.js";
 import type { Id } from "../protocol.js";
 import type { EvaluateOptions, LimitOptions, Model, PredictOptions, SavedModel } from "../types.js";
 import { savedBytes, toLabels } from "../values.js";
@@ -17,7 +18,7 @@ export async function loadModel(saved: SavedModel): Promise<Model> {
   try {
     return makeModel(file, await engine.call("modelInfo", { model: engine.lend(file) }));
   } catch (thrown) {
-    engine.release(file.id);
+    engine.models.evict(file.id);
     throw thrown;
   }
 }
@@ -34,11 +35,12 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
     feed?: Feed,
   ): Promise<T> {
     const engine = currentEngine();
-    return Scope.run(engine, signal, async (scope) => {
+    return Scope.run(engine, signal, [data], async (scope) => {
       const held = scope.hold(data);
-      const table = held ?? (await scope.read(data, read, file, feed));
+      const table = held ?? (await scope.read(data, read, { like: file, feed }));
       const { value, warnings } = await call(engine, { model: engine.lend(file), table: table.id });
-      for (const warning of [...(held ? [] : table.warnings), ...warnings]) onWarning?.(warning);
+      for (const warning of [...(held ? [] : table.warnings), ...warnings])
+        await onWarning?.(warning);
       return value;
     });
   }
@@ -67,7 +69,7 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
     async predictCsv(source, options) {
       const given = checked(options, SCORING);
       const { settings, signal } = readOptions(given.read, given.signal);
-      const feed = repeatable(source, signal);
+      const feed = repeatable(source);
       const { manifest, input } = feed;
       const annotate = (engine: Engine, ids: { model: Id; table: Id }) =>
         engine.call(

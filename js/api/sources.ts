@@ -1,13 +1,13 @@
-// Cuts each kind of source into chunks, so that the caller's thread never copies much at once.
+// Tells the kinds of source apart, and turns each into chunks for the worker.
 
-import type { Input } from "../engine/engine.js";
-import { invalidSource, reasonOf } from "../errors.js";
+import type { Input } from "../engine/call.js";
+import { invalidSource } from "../errors.js";
 import type { Chunk } from "../protocol.js";
-import { asBytes, classOf, isBlob, rowAt } from "../values.js";
+import { asBytes, classOf, isBlob, rowAt, unread } from "../values.js";
 import type { Manifest } from "../worker/reading.js";
 import { isMatrix, matrixArrays } from "./matrix.js";
+import { CHUNK_BYTES, copies, isStream, streamed, streamOf, substrings } from "./streams.js";
 
-const CHUNK_BYTES = 1 << 20;
 const CHUNK_CELLS = 10_000;
 
 export interface Feed {
@@ -15,9 +15,9 @@ export interface Feed {
   input: Input;
 }
 
-export function feedOf(source: unknown, signal?: AbortSignal): Feed {
+export function feedOf(source: unknown): Feed {
   if (Array.isArray(source)) return { manifest: { kind: "rows" }, input: () => rowChunks(source) };
-  if (!isMatrix(source)) return fileFeed(source, signal);
+  if (!isMatrix(source)) return fileFeed(source);
   const { cols, arrays } = matrixArrays(source);
   return {
     manifest: {
@@ -36,7 +36,7 @@ export function feedOf(source: unknown, signal?: AbortSignal): Feed {
 const PATH_OR_URL =
   /^([a-z][\w+.-]*:\/\/|blob:|data:|[a-z]:\\|\.{0,2}\/|~\/)|\.[a-z]\w{1,7}$|^[\w./\\-]+$/i;
 
-function fileFeed(source: unknown, signal?: AbortSignal): Feed {
+function fileFeed(source: unknown): Feed {
   const file = (input: Input, total?: number, decoded = false): Feed => ({
     manifest: { kind: "file", total, decoded },
     input,
@@ -47,23 +47,13 @@ function fileFeed(source: unknown, signal?: AbortSignal): Feed {
       `"${source}" looks like a path or URL, but tabfit takes a file's contents. Pass \`await fetch(url)\`, a File, or in Node \`createReadStream(path)\`.`,
     );
   }
-  if (typeof source === "string") return file(() => encoded(source), undefined, true);
+  if (typeof source === "string") return file(() => substrings(source), undefined, true);
   const bytes = asBytes(source);
   if (bytes) return file((spare) => copies(bytes, spare), bytes.length);
-  if (isBlob(source)) return file((spare) => streamed(source.stream(), spare, signal), source.size);
-  if (classOf(source) === "Response") {
-    const { ok, status, url, body, bodyUsed } = source as Response;
-    if (!ok)
-      throw invalidSource(`The request for ${url || "the data"} failed with status ${status}.`);
-    if (bodyUsed)
-      throw invalidSource(
-        "This Response has already been read. Fetch it again, or clone it first.",
-      );
-    return fileFeed(body ?? "", signal);
-  }
-  if (classOf(source) === "ReadableStream" || Symbol.asyncIterator in Object(source)) {
-    return file((spare) => streamed(source as Stream, spare, signal));
-  }
+  if (isBlob(source))
+    return file((spare, ended) => streamed(streamOf(source), spare, ended), source.size);
+  if (classOf(source) === "Response") return fileFeed(unread(source as Response).body ?? "");
+  if (isStream(source)) return file((spare, ended) => streamed(source, spare, ended));
   const hints: Record<string, string> = {
     Object: "Put a single row in an array.",
     Promise: "Await it first.",
@@ -74,77 +64,27 @@ function fileFeed(source: unknown, signal?: AbortSignal): Feed {
   );
 }
 
+/** Whether a feed can be read only once, and may keep its reader waiting. */
+export function isStreamed({ manifest }: Feed): boolean {
+  return manifest.kind === "file" && manifest.total === undefined && !manifest.decoded;
+}
+
 /** A feed that can be sent twice. What can be read only once is kept in memory the first time. */
-export function repeatable(source: unknown, signal?: AbortSignal): Feed {
-  const feed = feedOf(source, signal);
-  if (feed.manifest.kind !== "file" || feed.manifest.total !== undefined || feed.manifest.decoded)
-    return feed;
+export function repeatable(source: unknown): Feed {
+  const feed = feedOf(source);
+  if (!isStreamed(feed)) return feed;
   let kept: Chunk[] | undefined;
   return {
     manifest: feed.manifest,
-    async *input(spare) {
+    async *input(spare, ended) {
       if (kept) return yield* kept;
       kept = [];
-      for await (const chunk of feed.input(spare)) {
+      for await (const chunk of feed.input(spare, ended)) {
         kept.push(chunk.slice());
         yield chunk;
       }
     },
   };
-}
-
-function* copies(bytes: Uint8Array, spare: ArrayBuffer[], size = CHUNK_BYTES): Generator<Chunk> {
-  for (let start = 0; start < bytes.length; start += size) {
-    const part = bytes.subarray(start, start + size);
-    const buffer = spare.pop();
-    const fits = buffer && buffer.byteLength >= part.length;
-    const copy = fits ? new Uint8Array(buffer, 0, part.length) : new Uint8Array(part.length);
-    copy.set(part);
-    yield copy;
-  }
-}
-
-function* encoded(text: string): Generator<Chunk> {
-  const encoder = new TextEncoder();
-  for (let start = 0; start < text.length; ) {
-    const buffer = new Uint8Array(Math.min(CHUNK_BYTES, 3 * (text.length - start)));
-    // The window is longer than what fits, so that it never ends within a surrogate pair.
-    const { read, written } = encoder.encodeInto(
-      text.slice(start, start + CHUNK_BYTES + 1),
-      buffer,
-    );
-    start += read;
-    yield buffer.subarray(0, written);
-  }
-}
-
-type Stream = ReadableStream | AsyncIterable<unknown>;
-
-/** Safari's streams cannot be iterated. Cancelling one also ends a read that is waiting. */
-async function* partsOf(stream: Stream, signal?: AbortSignal): AsyncGenerator<unknown> {
-  if (!("getReader" in stream)) return yield* stream;
-  const reader = stream.getReader();
-  const cancel = () => void reader.cancel(signal?.reason).catch(() => {});
-  signal?.addEventListener("abort", cancel);
-  try {
-    for (let part = await reader.read(); !part.done; part = await reader.read()) yield part.value;
-  } finally {
-    signal?.removeEventListener("abort", cancel);
-    cancel();
-  }
-}
-
-async function* streamed(stream: Stream, spare: ArrayBuffer[], signal?: AbortSignal) {
-  try {
-    for await (const part of partsOf(stream, signal)) {
-      const bytes = asBytes(part);
-      if (bytes) yield* copies(bytes, spare);
-      else if (typeof part === "string") yield* encoded(part);
-      else throw new Error(`it gave a value of type ${classOf(part)}, not bytes or text`);
-    }
-  } catch (cause) {
-    throw invalidSource(`The data could not be read: ${reasonOf(cause)}.`, cause);
-  }
 }
 
 /** Plain copies, because an app's rows may be proxies or hold functions, which cannot be sent. */

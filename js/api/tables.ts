@@ -1,11 +1,13 @@
 // Tables in the worker, and the models that they are read for.
 
-import { type Engine, type ModelFile, newId } from "../engine/engine.js";
+import { type Engine, newId } from "../engine/engine.js";
+import type { ModelFile } from "../engine/models.js";
 import { TabfitError } from "../errors.js";
 import type { Id } from "../protocol.js";
 import type { ReadOptions, Warning } from "../types.js";
 import { invalidOption, withSettings } from "./options.js";
-import { type Feed, feedOf } from "./sources.js";
+import { type Feed, feedOf, isStreamed } from "./sources.js";
+import { discard } from "./streams.js";
 
 // Both keys lead to functions, which the proxies of reactive frameworks leave as they are.
 export const TABLE = Symbol("table");
@@ -53,8 +55,18 @@ export function readOptions(options: ReadOptions | undefined, outer?: AbortSigna
     settings,
     onProgress,
     like: like && fileOf("like", like),
-    signal: signal && outer ? AbortSignal.any([signal, outer]) : (signal ?? outer),
+    signal:
+      signal && outer && signal !== outer ? AbortSignal.any([signal, outer]) : (signal ?? outer),
   };
+}
+
+/** What the call that needs a table adds to the user's options of reading. */
+interface Purpose {
+  like?: Like;
+  feed?: Feed | undefined;
+  stop?: AbortSignal | undefined;
+  /** When `timeLimit` passes, by `performance.now()`. */
+  due?: number | undefined;
 }
 
 /** The tables of one call, all in one engine. They are held until the call ends. */
@@ -66,16 +78,19 @@ export class Scope {
     readonly signal?: AbortSignal,
   ) {}
 
+  /** If `signal` ends the call, the streams among `sources` are closed, read or not. */
   static async run<T>(
     engine: Engine,
     signal: AbortSignal | undefined,
+    sources: unknown[],
     body: (scope: Scope) => Promise<T>,
   ): Promise<T> {
-    signal?.throwIfAborted();
     const scope = new Scope(engine, signal);
     try {
+      signal?.throwIfAborted();
       return await body(scope);
     } finally {
+      if (signal?.aborted) for (const source of sources) discard(source, signal.reason);
       for (const table of scope.#held) table.letGo();
     }
   }
@@ -90,16 +105,12 @@ export class Scope {
   async read(
     source: unknown,
     options: ReadOptions | undefined,
-    otherwiseLike?: Like,
-    feed?: Feed,
+    purpose: Purpose = {},
   ): Promise<RemoteTable> {
-    const {
-      settings,
-      onProgress,
-      signal,
-      like = otherwiseLike,
-    } = readOptions(options, this.signal);
-    const { manifest, input } = feed ?? feedOf(source, signal);
+    const { settings, onProgress, signal, like = purpose.like } = readOptions(options, this.signal);
+    const { feed = feedOf(source), stop, due } = purpose;
+    const { manifest, input } = feed;
+    const secondsLeft = due && isStreamed(feed) ? (due - performance.now()) / 1000 : undefined;
     const { engine } = this;
     const table = new RemoteTable(engine);
     this.#held.push(table);
@@ -107,8 +118,8 @@ export class Scope {
       like instanceof RemoteTable ? { table: like.id } : like && { model: engine.lend(like) };
     table.warnings = await engine.call(
       "read",
-      { id: table.id, manifest, settings, like: likeIds },
-      { input, onProgress, signal },
+      { id: table.id, manifest, settings, like: likeIds, secondsLeft },
+      { input, onProgress, signal, stop },
     );
     return table;
   }

@@ -18,18 +18,23 @@ export function trainOptions(options: CrossValidateOptions | undefined, ...more:
   const validation = options?.validation;
   // Anything else is meant as a share, which Rust checks.
   const isData = typeof validation === "object" || /[\r\n]/.test(String(validation));
-  return withSettings(options, isData ? [...own, "validation"] : own);
+  const seconds = options?.timeLimit;
+  return {
+    ...withSettings(options, isData ? [...own, "validation"] : own),
+    due: typeof seconds === "number" ? performance.now() + 1000 * seconds : undefined,
+  };
 }
 
 /** Reads what is not yet a Dataset, and gives the arguments of the call that must follow at once. */
 async function prepare(scope: Scope, data: unknown, options: ReturnType<typeof trainOptions>) {
-  const { settings, read, validation, signal } = options;
+  const { settings, read, validation, signal, stop, due } = options;
   const init = options.init && fileOf("init", options.init);
   let [table, other] = [scope.hold(data), scope.hold(validation)];
   // A misspelt option should not have to wait for a large file.
   if (!table) await scope.engine.call("checkTraining", { settings }, { signal });
-  table ??= await scope.read(data, read, init);
-  if (validation !== undefined) other ??= await scope.read(validation, read, init ?? table);
+  table ??= await scope.read(data, read, { like: init, stop, due });
+  if (validation !== undefined)
+    other ??= await scope.read(validation, read, { like: init ?? table, stop, due });
   return {
     table: table.id,
     validation: other?.id,
@@ -43,20 +48,13 @@ async function prepare(scope: Scope, data: unknown, options: ReturnType<typeof t
 export async function train(data: Dataset | Source, options?: TrainOptions): Promise<Model> {
   const given = trainOptions(options);
   const engine = currentEngine();
-  const id = newId();
-  try {
-    // The scope ends as the call begins, so that training can free a table that was read for it.
-    const { trained } = await Scope.run(engine, given.signal, async (scope) => ({
-      trained: engine.call("train", { ...(await prepare(scope, data, given)), id }, given),
-    }));
-    const { bytes, info } = await trained;
-    engine.remember(id);
-    return makeModel({ id, bytes }, info);
-  } catch (thrown) {
-    // The worker may have finished just as the call was aborted.
-    engine.release(id);
-    throw thrown;
-  }
+  const sources = [data, given.validation];
+  // The scope ends as the call begins, so that training can free a table that was read for it.
+  const { trained } = await Scope.run(engine, given.signal, sources, async (scope) => ({
+    trained: engine.call("train", await prepare(scope, data, given), given),
+  }));
+  const { bytes, info } = await trained;
+  return makeModel({ id: newId(), bytes }, info);
 }
 
 /** Trains on all folds but one, in turn, and scores each model on the fold that it did not see. */
@@ -66,7 +64,7 @@ export async function crossValidate(
 ): Promise<CrossValidation> {
   const given = trainOptions(options, "folds");
   const engine = currentEngine();
-  return Scope.run(engine, given.signal, async (scope) => {
+  return Scope.run(engine, given.signal, [data, given.validation], async (scope) => {
     const request = await prepare(scope, data, given);
     return engine.call("crossValidate", { ...request, folds: given.folds }, given);
   });

@@ -65,15 +65,21 @@ async function nodeHost(workerUrl?: string): Promise<Host> {
 
 let blobUrl: string | undefined;
 
+function whyNoSharing(): string | undefined {
+  if (!globalThis.crossOriginIsolated) {
+    return "The page is not cross-origin isolated, so threads cannot share memory. Serve it with the headers Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.";
+  }
+  if (typeof SharedArrayBuffer === "function") return undefined;
+  return "This browser has no SharedArrayBuffer, so threads cannot share memory.";
+}
+
 function webHost(workerUrl?: string): Host {
   if (!workerUrl) {
     blobUrl ??= URL.createObjectURL(new Blob([workerSource], { type: "text/javascript" }));
   }
-  const notIsolated =
-    "The page is not cross-origin isolated, so threads cannot share memory. Serve it with the headers Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.";
   return {
     cores: navigator.hardwareConcurrency || 1,
-    noSharing: globalThis.crossOriginIsolated ? undefined : notIsolated,
+    noSharing: whyNoSharing(),
     locks: navigator.locks,
     spawn: (listeners) => spawnWebWorker(workerUrl ?? (blobUrl as string), listeners),
   };
@@ -82,19 +88,32 @@ function webHost(workerUrl?: string): Host {
 /** The report of a violated policy can come just after the worker's error, which has no detail. */
 const VIOLATION_DELAY = 100;
 
+function policyFailure(url: string): Failure {
+  const message = `The content security policy forbids tabfit's worker. Allow ${url.startsWith("blob:") ? "blob:" : url} in its worker-src directive, or serve a copy of tabfit/worker.js from an allowed address and pass that to configure({ workerUrl }).`;
+  return { code: "contentSecurityPolicy", message, option: "workerUrl" };
+}
+
 function spawnWebWorker(url: string, { message, failure }: Listeners): HostWorker {
   const starting = new AbortController();
   globalThis.addEventListener(
     "securitypolicyviolation",
     ({ disposition, effectiveDirective, blockedURI }) => {
       const ours = blockedURI !== "" && url.startsWith(blockedURI);
-      if (!ours || disposition !== "enforce" || effectiveDirective !== "worker-src") return;
-      const text = `The content security policy forbids tabfit's worker. Allow ${url.startsWith("blob:") ? "blob:" : url} in its worker-src directive, or serve a copy of tabfit/worker.js from an allowed address and pass that to configure({ workerUrl }).`;
-      failure({ code: "contentSecurityPolicy", message: text, option: "workerUrl" });
+      if (ours && disposition === "enforce" && effectiveDirective === "worker-src") {
+        failure(policyFailure(url));
+      }
     },
     { signal: starting.signal },
   );
-  const worker = new Worker(url, { name: "tabfit" });
+  let worker: Worker;
+  try {
+    worker = new Worker(url, { name: "tabfit" });
+  } catch (thrown) {
+    starting.abort();
+    // WebKit refuses at once. Every engine does so for a script of another origin.
+    const isOwn = new URL(url, location.href).origin === location.origin;
+    throw isOwn && (thrown as Error).name === "SecurityError" ? policyFailure(url) : thrown;
+  }
   worker.onmessage = ({ data }) => {
     starting.abort();
     message(data);

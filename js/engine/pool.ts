@@ -22,6 +22,11 @@ export interface Pool {
   note?: string | undefined;
 }
 
+/** Threads cannot work here. The message says why. */
+class NoThreads extends Error {}
+
+const REFUSED = "This device refused the shared memory that threads need.";
+
 /** Rejects with a `Failure`, and then leaves no worker running. */
 export async function startPool({ threads, workerUrl }: PoolSettings): Promise<Pool> {
   try {
@@ -31,22 +36,22 @@ export async function startPool({ threads, workerUrl }: PoolSettings): Promise<P
     if (host.noSharing) return await startAlone(host, host.noSharing);
     if (count === 1) return await startAlone(host, "This machine has one core.");
     const pool = await startTogether(host, count);
-    return typeof pool === "string" ? await startAlone(host, pool) : pool;
+    return pool instanceof NoThreads ? await startAlone(host, pool.message) : pool;
   } catch (thrown) {
     throw isFailure(thrown) ? thrown : workerFailure(`could not start (${reasonOf(thrown)})`);
   }
 }
 
 /** The wasm is fetched while the worker boots. */
-async function load(coordinator: Thread, build: Build): Promise<Ready> {
-  const [wasm] = await Promise.all([packedWasm(build), coordinator.greet()]);
+async function load(coordinator: Thread, build: Build, booted: Promise<void>): Promise<Ready> {
+  const [wasm] = await Promise.all([packedWasm(build), booted]);
   return coordinator.ask({ type: "load", build, embedded: wasm.default });
 }
 
 async function startAlone(host: Host, note: string): Promise<Pool> {
   const coordinator = new Thread(host);
   try {
-    await load(coordinator, "single");
+    await load(coordinator, "single", coordinator.greet());
     return { coordinator, helpers: [], note };
   } catch (thrown) {
     coordinator.close();
@@ -54,11 +59,28 @@ async function startAlone(host: Host, note: string): Promise<Pool> {
   }
 }
 
+/** Tries, with two pages, whether one thread can use the memory that another has added. */
+async function probeSharing(worker: Thread): Promise<void> {
+  let memory: WebAssembly.Memory;
+  try {
+    memory = new WebAssembly.Memory({ initial: 1, maximum: 2, shared: true });
+    await worker.ask({ type: "openProbe", memory });
+    memory.grow(1);
+  } catch (thrown) {
+    throw isFailure(thrown) ? thrown : new NoThreads(REFUSED);
+  }
+  if ((await worker.ask({ type: "probe" })).seesGrowth) return;
+  throw new NoThreads(
+    "In this version of the JavaScript engine, threads crash when their shared memory grows (WebKit bug 303387). A later version mends it.",
+  );
+}
+
 /** Gives the pool, or the reason to make do with one thread. */
-async function startTogether(host: Host, count: number): Promise<Pool | string> {
+async function startTogether(host: Host, count: number): Promise<Pool | NoThreads> {
   const coordinator = new Thread(host);
   const helpers: Thread[] = [];
-  const loading = load(coordinator, "threads");
+  const probed = coordinator.greet().then(() => probeSharing(coordinator));
+  const loading = load(coordinator, "threads", probed);
   // Helpers boot while the coordinator compiles.
   const enlist = async () => {
     const helper = new Thread(host);
@@ -74,10 +96,11 @@ async function startTogether(host: Host, count: number): Promise<Pool | string> 
     // If the coordinator failed too, the fault is not one of further threads.
     return await loading
       .then(
-        () => "The workers for further threads did not start.",
+        () => new NoThreads("The workers for further threads did not start."),
         (thrown) => {
-          if (!isFailure(thrown) || thrown.code !== "outOfMemory") throw thrown;
-          return "This device refused the shared memory that threads need.";
+          if (thrown instanceof NoThreads) return thrown;
+          if (isFailure(thrown) && thrown.code === "outOfMemory") return new NoThreads(REFUSED);
+          throw thrown;
         },
       )
       .finally(() => {

@@ -19,7 +19,7 @@ export type {
 export let rust: typeof threads;
 export let memory: WebAssembly.Memory;
 
-export async function instantiate(build: Build, from: Pick<Shared, "module"> & Partial<Shared>) {
+export function instantiate(build: Build, from: Pick<Shared, "module"> & Partial<Shared>) {
   const bindings = build === "threads" ? threads : (single as unknown as typeof threads);
   ({ memory } = bindings.initSync(from));
   rust = bindings;

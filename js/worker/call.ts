@@ -1,3 +1,4 @@
+import type { Failure } from "../errors.js";
 import type { Chunk, Id, Reply } from "../protocol.js";
 import type { Coroutine } from "./bindings.js";
 import { turn } from "./turns.js";
@@ -17,7 +18,9 @@ export const CANCELLED = Symbol("cancelled");
 /** One call, from the worker's side. */
 export class Call {
   stopRequested = false;
-  #cancelled = false;
+  awaitsInput = false;
+  /** What the call throws at its next pause. */
+  #ending?: Failure | typeof CANCELLED;
   #turns = 0;
   #wake = () => {};
   readonly #input: (Chunk | undefined)[] = [];
@@ -46,8 +49,8 @@ export class Call {
     for (const object of this.#owned) object.free();
   }
 
-  cancel(): void {
-    this.#cancelled = true;
+  cancel(reason: Failure | typeof CANCELLED = CANCELLED): void {
+    this.#ending ??= reason;
     this.#wake();
   }
 
@@ -60,20 +63,25 @@ export class Call {
     this.#wake();
   }
 
-  /** The caller's chunks. Each is given back when the next is asked for, so copy what must last. */
+  /**
+   * The caller's chunks, with text as UTF-8. Each is given back when the next is asked for, so copy
+   * what must last.
+   */
   async *chunks<T extends Chunk>(): AsyncGenerator<T> {
     for (;;) {
-      if (this.#input.length === 0 && !this.#cancelled) {
+      if (this.#input.length === 0 && !this.#ending) {
         this.flush();
+        this.awaitsInput = true;
         await new Promise<void>((wake) => {
           this.#wake = wake;
         });
+        this.awaitsInput = false;
       }
-      if (this.#cancelled) throw CANCELLED;
+      if (this.#ending) throw this.#ending;
       const chunk = this.#input.shift();
-      if (!chunk) return;
-      yield chunk as T;
-      const buffer = Array.isArray(chunk) ? undefined : chunk.buffer;
+      if (chunk === undefined) return;
+      yield (typeof chunk === "string" ? new TextEncoder().encode(chunk) : chunk) as T;
+      const buffer = ArrayBuffer.isView(chunk) ? chunk.buffer : undefined;
       this.post({ type: "spent", id: this.id, buffer }, buffer && [buffer]);
     }
   }
@@ -92,7 +100,7 @@ export class Call {
   async pause(): Promise<void> {
     this.flush();
     await turn(this.#turns++ < URGENT_TURNS);
-    if (this.#cancelled) throw CANCELLED;
+    if (this.#ending) throw this.#ending;
   }
 
   /** Runs a coroutine to its end, a slice at a time. */

@@ -3,8 +3,9 @@
 import { compile, loadFailure } from "../compile.js";
 import { type Failure, isFailure } from "../errors.js";
 import type { Command, FromWorker, Id, Ready, StartupStep } from "../protocol.js";
-import { crashFailure, instantiate, memory, rust } from "./bindings.js";
+import { crashFailure, instantiate, rust } from "./bindings.js";
 import { CANCELLED, Call } from "./call.js";
+import { probeGrowth, reducedMaximum, sharedMemory } from "./memory.js";
 import { operations } from "./operations.js";
 import { keep, release } from "./store.js";
 
@@ -12,6 +13,7 @@ import { keep, release } from "./store.js";
 const port =
   (globalThis as { parentPort?: MessagePort }).parentPort ?? (self as unknown as MessagePort);
 const calls = new Map<Id, Call>();
+let seesGrowth: () => boolean;
 
 function post(message: FromWorker, transfer: ArrayBuffer[] = []): void {
   port.postMessage(message, transfer);
@@ -27,8 +29,19 @@ function holdLock(name: string): Promise<boolean> {
   }).catch(() => false);
 }
 
-function refuseToLoad(thrown: unknown): never {
-  throw loadFailure(thrown);
+/** Runs a step of loading wasm, and names the cause if it fails. */
+async function loading<T>(step: () => T): Promise<Awaited<T>> {
+  try {
+    return await step();
+  } catch (thrown) {
+    throw loadFailure(thrown);
+  }
+}
+
+function withMemoryLimit(failure: Failure): Failure {
+  if (failure.code !== "outOfMemory" || !reducedMaximum) return failure;
+  const limit = `This device lets threads share only ${reducedMaximum / 2 ** 20} MiB. With configure({ threads: 1 }) it may allow more.`;
+  return { ...failure, message: `${failure.message} ${limit}` };
 }
 
 /** The buffers of the typed arrays in a result, which move to the caller without a copy. */
@@ -46,7 +59,7 @@ async function serve(id: Id, name: string, args: unknown): Promise<void> {
     call.flush();
     post({ type: "result", id, value }, buffersIn(value));
   } catch (thrown) {
-    if (isFailure(thrown)) post({ type: "refused", id, failure: thrown });
+    if (isFailure(thrown)) post({ type: "refused", id, failure: withMemoryLimit(thrown) });
     else if (thrown !== CANCELLED) throw thrown;
   }
   calls.delete(id);
@@ -66,13 +79,20 @@ async function handle(message: StartupStep | Command): Promise<void> {
         } satisfies Failure;
       }
       return ready({ locked: message.lock !== undefined && (await holdLock(message.lock)) });
+    case "openProbe":
+      seesGrowth = await loading(() => probeGrowth(message.memory));
+      return ready();
+    case "probe":
+      return ready({ seesGrowth: seesGrowth() });
     case "load": {
-      const module = await compile(message.embedded).catch(refuseToLoad);
-      await instantiate(message.build, { module }).catch(refuseToLoad);
-      return ready(message.build === "threads" ? { shared: { module, memory } } : {});
+      const module = await loading(() => compile(message.embedded));
+      const shared =
+        message.build === "threads" ? { module, memory: await loading(sharedMemory) } : undefined;
+      await loading(() => instantiate(message.build, shared ?? { module }));
+      return ready({ shared });
     }
     case "help":
-      await instantiate("threads", message.shared).catch(refuseToLoad);
+      await loading(() => instantiate("threads", message.shared));
       ready();
       return rust.joinPool();
     case "startPool":
@@ -95,6 +115,7 @@ async function handle(message: StartupStep | Command): Promise<void> {
 
 port.addEventListener("message", ({ data }) => {
   handle(data).catch((thrown) => {
-    post({ type: "failed", failure: isFailure(thrown) ? thrown : crashFailure(thrown) });
+    const failure = isFailure(thrown) ? thrown : crashFailure(thrown);
+    post({ type: "failed", failure: withMemoryLimit(failure) });
   });
 });

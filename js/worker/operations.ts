@@ -16,6 +16,7 @@ import type {
 } from "../types.js";
 import { type CsvWriter, type ModelHandle, memory, rust, type TrainSetup } from "./bindings.js";
 import type { Call } from "./call.js";
+import { inTime } from "./deadline.js";
 import { eachPiece, type Manifest, readTable } from "./reading.js";
 import { keep, modelAt, tableAt } from "./store.js";
 
@@ -84,13 +85,14 @@ export const operations = {
       manifest: Manifest;
       settings: OptionsJson;
       like?: Partial<ModelAndTable> | undefined;
+      secondsLeft?: number | undefined;
     },
     call: Call,
   ): Promise<Warning[]> {
     const setup = readSetup(args.settings, call);
     if (args.like?.model) setup.likeModel(modelAt(args.like.model));
     if (args.like?.table) setup.likeTable(tableAt(args.like.table));
-    const table = await readTable(call, args.manifest, setup);
+    const table = await inTime(call, args.secondsLeft, () => readTable(call, args.manifest, setup));
     keep(args.id, table);
     return table.warnings();
   },
@@ -110,11 +112,11 @@ export const operations = {
   checkTraining: ({ settings }: { settings: OptionsJson }, call: Call) =>
     void trainSetup(settings, call),
 
-  async train(request: TrainArguments & { id: Id }, call: Call) {
+  async train(request: TrainArguments, call: Call) {
     const model = await call.finish<ModelHandle>(
       requested(request, call).train(tableAt(request.table)),
     );
-    keep(request.id, model);
+    call.own(model);
     return { bytes: model.save() as Bytes, info: model.info() as ModelInfo };
   },
 

@@ -142,6 +142,25 @@ for (const host of HOSTS) {
 
     if (host.threads === 1) return;
 
+    test("a device that refuses a large shared memory keeps its threads in a smaller one", async () => {
+      const seen = await host.run(async (t) => {
+        const phone = () => {
+          WebAssembly.Memory = new Proxy(WebAssembly.Memory, {
+            construct(Memory, [limits]) {
+              if (limits.maximum > 4096) throw new RangeError("Out of memory");
+              return new Memory(limits);
+            },
+          });
+        };
+        t.configure({ workerUrl: await t.workerAfter(phone) });
+        const { stopReason } = await t.train(t.matrix(500, 2), { algorithm: "gbdt" });
+        const large = await t.outcome(t.readData({ dense: new Float32Array(8e7), cols: 10 }));
+        return { ...(await t.runtimeInfo()), stopReason, large };
+      });
+      assert.deepEqual([seen.threads, seen.note, seen.stopReason], [2, undefined, "iterations"]);
+      assertFailed(seen.large, "outOfMemory", /only 256 MiB/);
+    });
+
     const fallbacks = {
       "did not start": `() => (globalThis.parentPort ?? self).addEventListener("message", ({ data }) => {
         if (data.type === "help") WebAssembly.Instance = function () { throw "no more threads"; };

@@ -1,8 +1,22 @@
 // Calls share one engine: they can be cancelled, run at once, and give their memory back.
 
 import assert from "node:assert/strict";
+import { Readable } from "node:stream";
 import { describe, test } from "node:test";
+import { train } from "tabfit";
 import { HOSTS } from "./support/hosts.js";
+
+test("an aborted Node stream is destroyed, whether or not reading has begun", async () => {
+  for (const hasBegun of [true, false]) {
+    const [stream, abort] = [new Readable({ read() {} }), new AbortController()];
+    stream.push("a,b\n1,2\n");
+    const read = { onProgress: () => abort.abort("enough") };
+    const run = train(stream, { target: "b", signal: abort.signal, read });
+    if (!hasBegun) abort.abort("enough");
+    assert.equal(await run.catch((reason) => reason), "enough");
+    assert.ok(stream.destroyed);
+  }
+});
 
 for (const host of HOSTS) {
   describe(host.name, () => {
@@ -50,6 +64,63 @@ for (const host of HOSTS) {
       });
       assert.deepEqual(seen.atOnce, seen.inTurn);
       assert.equal(seen.stopReason, "stopped");
+    });
+
+    test("`stop` and `timeLimit` end the wait for a stalled stream, and cancel it", async () => {
+      const seen = await host.run(async (t) => {
+        const outcomes = [];
+        for (const limit of [{ timeLimit: 0.1 }, { stop: AbortSignal.abort() }]) {
+          const source = { start: (stream) => stream.enqueue(t.toCsv(t.customers(50))) };
+          const cancelled = new Promise((cancel) => Object.assign(source, { cancel }));
+          const run = t.train(new ReadableStream(source), { target: "churned", ...limit });
+          outcomes.push(await run.catch(({ code, option }) => [code, option]));
+          await cancelled;
+        }
+        return outcomes;
+      });
+      assert.deepEqual(seen, [
+        ["stopped", "timeLimit"],
+        ["stopped", "stop"],
+      ]);
+    });
+
+    test("an async `onProgress` that rejects, even just after the end, rejects the call", async () => {
+      const seen = await host.run(async (t) => {
+        const onProgress = async () => {
+          await new Promise((later) => setTimeout(later, 20));
+          throw "no room to log";
+        };
+        const data = t.matrix(100, 2);
+        const calls = [
+          t.train(data, { algorithm: "gbdt", iterations: 1_000_000, onProgress }),
+          t.train(data, { algorithm: "gbdt", iterations: 2, onProgress }),
+          t.readData("a,b\n1,2\n", { onProgress }),
+        ];
+        const reasons = await Promise.all(calls.map((call) => call.catch((reason) => reason)));
+        const circular = t.train(data, { algorithm: "gbdt", onProgress: () => circular });
+        return [...reasons, (await circular).stopReason];
+      });
+      assert.deepEqual(seen, [...Array(3).fill("no room to log"), "iterations"]);
+    });
+
+    test("thirty small models in turn go to the worker once, and large ones make room", async () => {
+      const seen = await host.run(async (t) => {
+        const rows = t.customers(50);
+        const saved = await (await t.train(rows, { target: "churned", algorithm: "cd" })).save();
+        let sent = 0;
+        t.tamperWithMessages(({ type }) => {
+          sent += type === "model";
+        });
+        const models = await Promise.all(Array.from({ length: 30 }, () => t.loadModel(saved)));
+        const sentAfterUse = async () => {
+          for (const model of models) await model.predict(rows);
+          return sent;
+        };
+        const before = [await sentAfterUse(), await sentAfterUse()];
+        await t.outcome(t.loadModel(new Uint8Array(128 << 20)));
+        return [...before, await sentAfterUse()];
+      });
+      assert.deepEqual(seen, [30, 30, 61]);
     });
 
     test("two hundred rounds of read, train and dispose leave memory flat", async () => {
