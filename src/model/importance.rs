@@ -9,6 +9,7 @@ use crate::num::ascending;
 
 /// A column's share of the trees' gain, or of the standardised weights.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Importance {
     /// The column's name; in sparse input, the feature's.
@@ -19,6 +20,7 @@ pub struct Importance {
 
 /// A linear model in the file's units.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Coefficients {
     /// One for each of a row's scores.
@@ -29,6 +31,7 @@ pub struct Coefficients {
 
 /// The weights of one feature.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Coefficient {
     /// Such as `age`, `city=Oslo`, `age=(missing)`, `note:late fee` or `user^ann*item^hat`.

@@ -1,6 +1,6 @@
 //! Which of a table's columns play which part.
 
-use super::split::Splitter;
+use super::split::{Splitter, times};
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::find_column;
 use crate::model::{Model, Roles};
@@ -208,21 +208,4 @@ fn groups(values: &Values, rows: &[u32]) -> Vec<u32> {
         key(row as usize).map_or(at, |key| *firsts.entry(key).or_insert(at))
     };
     rows.iter().zip(0..).map(group).collect()
-}
-
-fn times(table: &Table, column: usize, rows: &[u32]) -> Result<Vec<f64>> {
-    let column = &table.columns()[column];
-    let refuse = |fault: String| {
-        let message = format!(
-            "`time` needs a date or a number in every row, but \"{}\" {fault}.",
-            column.spec.name
-        );
-        Error::new(ErrorCode::BadValue, message).in_column(&column.spec.name).settled_by("time")
-    };
-    let Values::Numbers(numbers) = &column.values else { return Err(refuse("holds words".into())) };
-    let time = |&row: &u32| {
-        let time = Some(numbers.get(row as usize)).filter(|time| !time.is_nan());
-        time.ok_or_else(|| refuse(format!("is missing in row {}", row + 1)))
-    };
-    rows.iter().map(time).collect()
 }

@@ -2,25 +2,35 @@
 
 use serde::Serialize;
 
+use super::control::{Control, Deadline, Grace};
 use super::fit::fit;
 use super::job::Job;
 use super::split::Split;
-use super::{Control, Request, checks};
+use super::{Request, checks};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::learner::Examples;
-use crate::metrics::Metrics;
+use crate::loss::{BuiltinLoss, Loss};
+use crate::metrics::{self, Metrics};
 use crate::model::{Labelled, Model, Progress, StopReason};
+use crate::num::memory;
 
 const DEFAULT_FOLDS: usize = 5;
 const MOST_FOLDS: usize = 1000;
 
-/// The scores on each fold's unseen rows.
+/// How well models predict the rows that they have not seen.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct CrossValidation {
-    /// One for each fold. After a request to stop, one for each fold that had finished, or for the
-    /// first alone.
+    /// The scores of all the folds' held-out rows together. These are the ones to report: a score
+    /// such as R² or AUC means little on the few rows of one fold.
+    pub pooled: Metrics,
+    /// In the order of the rows, what the model that had not seen a row said of it: a number; of two
+    /// classes, the probability of the last (under `hinge`, its margin); of more, one probability for
+    /// each. NaN where a row was never held out.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Float64Array"))]
+    pub predictions: Vec<f64>,
+    /// One for each fold. When training was ended early, one for each fold that had finished, or
+    /// for the first alone.
     pub folds: Vec<Metrics>,
     /// The mean of each score over the folds.
     pub mean: Metrics,
@@ -35,52 +45,47 @@ pub async fn cross_validate(
     folds: Option<usize>,
     control: &Control<'_>,
 ) -> Result<CrossValidation> {
-    let folds = folds.unwrap_or(DEFAULT_FOLDS);
-    let job = Job::new(request, Some(folds))?;
-    let splits = splits(&job, folds)?;
-    let count = splits.len() as f64;
-    let (mut folds, mut warnings) = (Vec::new(), Vec::<Warning>::new());
-    let mut is_unfinished = false;
-    for (split, number) in splits.iter().zip(1u32..) {
-        let mut part = job.clone();
-        part.keep(&split.training)?;
-        // All folds run on one clock, and each may use its share of the time.
-        part.options.time_limit =
-            job.options.time_limit.map(|limit| limit * f64::from(number) / count);
-        let relay = |progress: &Progress| {
-            let fold = format!("fold {number} of {count}");
-            let within = progress.trying.as_ref().map(|trying| format!("{fold}: {trying}"));
-            let done = (f64::from(number - 1) + progress.done.unwrap_or(0.0)) / count;
-            let trying = within.or(Some(fold));
-            (control.on_progress)(&Progress { trying, done: Some(done), ..progress.clone() });
-        };
-        let model = fit(part, &control.reporting_to(&relay)).await?;
+    let count = folds.unwrap_or(DEFAULT_FOLDS);
+    if !(2..=MOST_FOLDS).contains(&count) {
+        let message = format!("`folds` must be a whole number from 2 to {MOST_FOLDS}.");
+        return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("folds"));
+    }
+    let mut job = Job::new(request, Some(count))?;
+    checks::screen(&mut job, control).await?;
+    let splits =
+        job.splitter.folds(count, job.seed()).map_err(|error| error.settled_by("folds"))?;
+    let deadline = Deadline::new(control, job.options.time_limit);
+    let mut warnings = std::mem::take(&mut job.warnings);
+    let (mut unseen, mut is_unfinished) = (OutOfFold::default(), false);
+    for (split, number) in splits.iter().zip(1..) {
+        let model = train_fold(&job, split, [number, count], control).await?;
         let stopped = (control.stop_requested)();
         is_unfinished |= stopped || model.stop_reason() == StopReason::TimeLimit;
-        if stopped && !folds.is_empty() {
+        if stopped && number > 1 {
             break;
         }
-        let held_out = job.rows_at(&split.held_out)?;
-        folds.push(model.metrics_on(&job.table, &held_out, None, &mut Vec::new()).await?);
-        let copies = if number == 1 { copies(&job, split, &held_out, &model).await? } else { None };
-        for warning in model.record.warnings.into_iter().chain(copies) {
-            let is_alike = |known: &Warning| {
-                (known.code, &known.columns) == (warning.code, &warning.columns)
-                    && (number > 1 || known.code == WarningCode::DuplicateRows)
-            };
-            if warning.code != WarningCode::NoBetterThanConstant && !warnings.iter().any(is_alike) {
+        unseen.add(&job, &split.held_out, &model).await?;
+        for warning in model.record.warnings {
+            let is_alike =
+                |known: &Warning| (known.code, &known.columns) == (warning.code, &warning.columns);
+            // These two are said below, of all the folds.
+            let is_of_fold =
+                matches!(warning.code, WarningCode::NoBetterThanConstant | WarningCode::Unfinished);
+            if !is_of_fold && !warnings.iter().any(is_alike) {
                 warnings.push(warning);
             }
         }
-        if stopped {
+        if stopped || deadline.is_past(Grace::STEP) {
+            is_unfinished |= number < count;
             break;
         }
     }
+
     if is_unfinished {
         let message = format!(
             "`stop` or `timeLimit` ended training early. The scores are from {} of {count} folds, \
              and may be from unfinished models.",
-            folds.len()
+            unseen.folds.len()
         );
         warnings.push(Warning::new(WarningCode::Unfinished, message));
     }
@@ -89,32 +94,84 @@ pub async fn cross_validate(
                        the scores are better than new rows will get.";
         warnings.push(Warning::new(WarningCode::Leak, message).settled_by("init"));
     }
-    let [mean, std] = Metrics::mean_and_deviation(&folds.iter().collect::<Vec<_>>());
-    warnings.extend(checks::against_constant(&mean));
-    Ok(CrossValidation { folds, mean, std, warnings })
+    let loss = job.loss()?;
+    let pooled = unseen.pooled(&job, &loss).await?;
+    warnings.extend(checks::against_constant(&pooled));
+    let predictions = unseen.predictions(&job, &loss)?;
+    let [mean, std] = Metrics::mean_and_deviation(&unseen.folds.iter().collect::<Vec<_>>());
+    Ok(CrossValidation { pooled, predictions, folds: unseen.folds, mean, std, warnings })
 }
 
-fn splits(job: &Job<'_>, count: usize) -> Result<Vec<Split>> {
-    if !(2..=MOST_FOLDS).contains(&count) {
-        let message = format!("`folds` must be a whole number from 2 to {MOST_FOLDS}.");
-        return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("folds"));
-    }
-    job.splitter.folds(count, job.seed()).map_err(|error| error.settled_by("folds"))
-}
-
-/// Looks for identical rows on both sides of a fold.
-async fn copies(
+/// Trains the fold with this `number`, from 1, of `count`.
+async fn train_fold(
     job: &Job<'_>,
     split: &Split,
-    held_out: &Labelled,
-    model: &Model,
-) -> Result<Option<Warning>> {
-    let (training, unheard) = (job.rows_at(&split.training)?, &mut Vec::new());
-    let seen = model.encoder.frame(&job.table, Some(&training.rows), unheard).await?;
-    let unseen = model.encoder.frame(&job.table, Some(&held_out.rows), unheard).await?;
-    checks::duplicates(
-        Examples { frame: &seen, targets: &training.targets },
-        Examples { frame: &unseen, targets: &held_out.targets },
-    )
-    .await
+    [number, count]: [usize; 2],
+    control: &Control<'_>,
+) -> Result<Model> {
+    let mut fold = job.clone();
+    fold.keep(&split.training)?;
+    let done_with = |share: f64| ((number - 1) as f64 + share) / count as f64;
+    // All folds run on one clock, and each may use its share of the time.
+    fold.options.time_limit = job.options.time_limit.map(|limit| limit * done_with(1.0));
+    let relay = |progress: &Progress| {
+        let name = format!("fold {number} of {count}");
+        let within = progress.trying.as_ref().map(|trying| format!("{name}: {trying}"));
+        let done = Some(done_with(progress.done.unwrap_or(0.0)));
+        (control.on_progress)(&Progress { trying: within.or(Some(name)), done, ..*progress });
+    };
+    fit(fold, &control.reporting_to(&relay)).await
+}
+
+/// What the folds so far have said of their held-out rows.
+#[derive(Default)]
+struct OutOfFold {
+    folds: Vec<Metrics>,
+    /// Positions among the job's labelled rows, and the raw scores of each.
+    positions: Vec<u32>,
+    scores: Vec<f64>,
+    /// The sum of the folds' best constants.
+    constants: Vec<f64>,
+}
+
+impl OutOfFold {
+    async fn add(&mut self, job: &Job<'_>, held_out: &[u32], model: &Model) -> Result<()> {
+        let Labelled { rows, targets } = job.rows_at(held_out)?;
+        let frame = model.encoder.frame(&job.table, Some(&rows), &mut Vec::new()).await?;
+        let mut scores = model.scorer.scores(&frame, targets.offsets.as_deref()).await?;
+        model.bounds.clamp_all(&mut scores);
+        let constant = &model.record.constant;
+        self.folds.push(metrics::evaluate(&model.loss, &targets, &scores, constant, None).await?);
+        self.positions.extend(held_out);
+        memory::reserve(&mut self.scores, scores.len())?;
+        self.scores.extend(scores);
+        self.constants.resize(constant.len(), 0.0);
+        self.constants.iter_mut().zip(constant).for_each(|(sum, score)| *sum += score);
+        Ok(())
+    }
+
+    async fn pooled(&self, job: &Job<'_>, loss: &BuiltinLoss) -> Result<Metrics> {
+        let targets = job.labelled.targets.subset(&self.positions)?;
+        let count = self.folds.len() as f64;
+        let constant: Vec<f64> = self.constants.iter().map(|sum| sum / count).collect();
+        metrics::evaluate(loss, &targets, &self.scores, &constant, None).await
+    }
+
+    fn predictions(&self, job: &Job<'_>, loss: &BuiltinLoss) -> Result<Vec<f64>> {
+        let classes = job.classes.len();
+        let width = if classes > 2 { classes } else { 1 };
+        let mut predictions = memory::filled(f64::NAN, job.table.rows(), width)?;
+        let mut probabilities = vec![0.0; classes];
+        for (&at, scores) in self.positions.iter().zip(self.scores.chunks(loss.scores())) {
+            let row = job.labelled.rows[at as usize] as usize;
+            let out = &mut predictions[row * width..][..width];
+            if loss.has_probabilities() {
+                loss.probabilities(scores, &mut probabilities);
+                out.copy_from_slice(&probabilities[classes - width..]);
+            } else {
+                out[0] = if classes > 0 { scores[0] } else { loss.prediction(scores) };
+            }
+        }
+        Ok(predictions)
+    }
 }

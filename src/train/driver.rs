@@ -1,12 +1,13 @@
 //! Runs any learner: validation, early stopping, the time limit, progress and history.
 
-use super::Control;
+use super::control::{Control, Deadline, Grace};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::learner::{Learner, Outlook, Problem};
 use crate::loss::{BuiltinLoss, Targets};
 use crate::model::{Progress, Scorer, StopReason};
+use crate::num::memory;
 use crate::options::{EarlyStopping, TrainOptions};
-use crate::task::pause;
+use crate::task::{pause, unless};
 
 /// What a run came to.
 #[derive(Clone, Debug)]
@@ -17,6 +18,8 @@ pub struct Fit {
     pub kept: Progress,
     pub stop_reason: StopReason,
     pub warnings: Vec<Warning>,
+    /// The scores that `scorer` gave the validation rows, if they were to be kept.
+    pub validation_scores: Option<Vec<f64>>,
 }
 
 /// What the driver needs of a problem. It has no frames, so it can outlive the table.
@@ -26,15 +29,19 @@ pub struct RunSettings<'a> {
     pub loss: BuiltinLoss,
     pub validation: Option<&'a Targets>,
     pub earlier_iterations: u32,
+    /// Whether to return the kept model's validation scores.
+    pub keeps_scores: bool,
 }
 
 impl<'a> From<Problem<'a>> for RunSettings<'a> {
     fn from(Problem { options, loss, validation, earlier_iterations, .. }: Problem<'a>) -> Self {
-        Self { options, loss, validation: validation.map(|rows| rows.targets), earlier_iterations }
+        let validation = validation.map(|rows| rows.targets);
+        Self { options, loss, validation, earlier_iterations, keeps_scores: false }
     }
 }
 
-/// Steps a learner at least once, and on until one of the options or the caller ends it.
+/// Steps a learner at least once, and on until one of the options or the caller ends it. A
+/// later step that outlasts the time is dropped halfway, and only `finish` follows it.
 pub async fn drive(
     mut learner: impl Learner,
     settings: RunSettings<'_>,
@@ -45,18 +52,24 @@ pub async fn drive(
         EarlyStopping::After(iterations) if settings.validation.is_some() => Some(iterations),
         _ => None,
     };
-    let (mut history, mut kept) = (Vec::new(), None::<Progress>);
+    let deadline = Deadline::new(control, options.time_limit);
+    let (mut history, mut kept, mut validation_scores) = (Vec::new(), None::<Progress>, None);
     let (mut stop_reason, mut diverged) = (StopReason::Iterations, false);
     let iterations = options.iterations.unwrap_or_else(|| learner.default_iterations());
     for count in 1..=iterations {
-        let step = learner.step().await?;
+        let is_too_late = || count > 1 && deadline.is_past(Grace::STEP);
+        let Some(step) = unless(is_too_late, learner.step()).await.transpose()? else {
+            stop_reason = deadline.reason().unwrap_or(stop_reason);
+            break;
+        };
         if !step.objective.is_finite() {
             diverged = true;
             break;
         }
-        let mut validation = None;
+        let (mut scores, mut validation) = (None, None);
         if let Some(targets) = settings.validation {
-            let loss = targets.mean_loss(&settings.loss, learner.validation_scores().await?);
+            let scores = *scores.insert(learner.validation_scores().await?);
+            let loss = targets.mean_loss(&settings.loss, scores);
             validation = Some(if loss.is_finite() { loss } else { f64::MAX });
         }
         let progress = Progress {
@@ -72,6 +85,12 @@ pub async fn drive(
         let best = kept.as_ref().filter(|kept| patience.is_some() && kept.validation <= validation);
         let since_best = best.map(|best| progress.iteration - best.iteration);
         if since_best.is_none() {
+            if let Some(scores) = scores.filter(|_| settings.keeps_scores) {
+                let copy: &mut Vec<f64> = validation_scores.get_or_insert_default();
+                copy.clear();
+                memory::reserve(copy, scores.len())?;
+                copy.extend(scores);
+            }
             learner.keep();
             kept = Some(progress.clone());
         }
@@ -85,7 +104,7 @@ pub async fn drive(
             _ if since_best.is_some() && since_best >= patience => Some(StopReason::EarlyStopping),
             Outlook::Exhausted => Some(StopReason::Iterations),
             Outlook::Improving if count == iterations => None,
-            Outlook::Improving => control.interruption(options.time_limit),
+            Outlook::Improving => deadline.reason(),
         };
         if let Some(reason) = ending {
             stop_reason = reason;
@@ -105,5 +124,5 @@ pub async fn drive(
         );
         warnings.push(Warning::new(WarningCode::Diverged, message).settled_by("learningRate"));
     }
-    Ok(Fit { scorer, history, kept, stop_reason, warnings })
+    Ok(Fit { scorer, history, kept, stop_reason, warnings, validation_scores })
 }

@@ -1,36 +1,108 @@
 //! From a job to a model: hold rows out, fit the encoder on the rest, and run the algorithm.
 
+use std::cell::Cell;
+
 use super::auto::{self, Findings};
+use super::control::{Control, Deadline, Grace};
 use super::driver::{Fit, RunSettings, drive};
 use super::job::{Job, standardizes};
-use super::{Control, checks};
+use super::target::loss_of_constant;
+use super::{checks, init};
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
 use crate::learner::{Examples, Problem};
-use crate::loss::BuiltinLoss;
+use crate::metrics::{self, Metrics};
 use crate::model::{
-    Bounds, Evidence, Labelled, Model, Record, Report, Scorer, Slots, importance_by_column,
+    Bounds, Evidence, Labelled, Model, Progress, Record, Scorer, importance_by_column,
 };
-use crate::options::{Family, Situation, TrainOptions};
+use crate::options::{Family, TrainOptions};
 use crate::table::Table;
-use crate::task::pause;
 use crate::trees::{Binned, Booster, Settings};
-use crate::{linear, metrics};
+use crate::{linear, task};
 
+/// Trains a job that has been screened.
 pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
+    let deadline = Deadline::new(control, job.options.time_limit);
     job.hold_out()?;
-    pause().await;
-    let mut warnings = std::mem::take(&mut job.warnings);
-    let left_out = checks::choose_columns(&mut job, &mut warnings).await?;
-    let loss = job.loss()?;
-    let encoder = encoder_for(&job, &mut warnings).await?;
+    task::pause().await;
+    let (mut model, init) = (untrained(&job, &deadline).await?, job.init);
+
+    // From its first iteration on, the driver ends a run in time and with something to show.
+    let has_stepped = Cell::new(false);
+    let relay = |progress: &Progress| {
+        has_stepped.set(true);
+        (control.on_progress)(progress);
+    };
+    let control = control.reporting_to(&relay);
+    let is_too_late = || deadline.is_past(Grace::START) && !has_stepped.get();
+    match task::unless(is_too_late, learn(job, &mut model, &control, &deadline)).await {
+        Some(learned) => learned?,
+        None => {
+            model = init.cloned().unwrap_or(model);
+            let start = if init.is_some() { "the one in `init`" } else { "a constant" };
+            let message = format!(
+                "`stop` or `timeLimit` ended training before its first iteration was done, so the \
+                 model is {start}. Give it more time."
+            );
+            let warning = Warning::new(WarningCode::Unfinished, message).settled_by("timeLimit");
+            model.record.warnings.push(warning);
+            model.record.stop_reason = deadline.reason().unwrap_or_default();
+        }
+    }
+    Ok(model)
+}
+
+/// The job's best constant model, with the encoder that training will use.
+async fn untrained(job: &Job<'_>, deadline: &Deadline<'_>) -> Result<Model> {
+    let (Labelled { rows, targets }, loss) = (&job.labelled, job.loss()?);
+    let mut warnings = job.warnings.clone();
+    let encoder = match deadline.allow(Grace::START, encoder(job, rows, &mut warnings)).await {
+        Some(encoder) => encoder?,
+        // There is no time left to train, and a constant can do with any encoder.
+        None => encoder(job, &rows[..1], &mut Vec::new()).await?,
+    };
+    let constant = targets.best_constant(&loss).await?;
+    let scorer = Scorer::constant(constant.clone());
+    let mut options = job.options.for_record(job.situation)?;
+    loss.record_parameters(&mut options);
+    let record = Record {
+        options,
+        warnings,
+        objective: loss_of_constant(targets, &loss, &constant),
+        importance: importance_by_column(&encoder, &scorer, &[], 0.0),
+        constant,
+        ..Record::default()
+    };
+    let (roles, classes) = (job.roles.clone(), job.classes.clone());
+    Ok(Model { encoder, roles, loss, classes, scorer, bounds: Bounds::default(), record })
+}
+
+async fn encoder(job: &Job<'_>, rows: &[u32], warnings: &mut Vec<Warning>) -> Result<Encoder> {
+    let Some(init) = job.init else {
+        let mut encoder =
+            Encoder::fit(&job.table, rows, &job.indices.features, &job.options, warnings).await?;
+        encoder.schema.target = job.indices.target;
+        return Ok(encoder);
+    };
+    let mut encoder = init.encoder.clone();
+    encoder.learn_more(&job.table, rows).await?;
+    Ok(encoder)
+}
+
+/// Runs the algorithm, and writes what it learns into the untrained model.
+async fn learn(
+    job: Job<'_>,
+    model: &mut Model,
+    control: &Control<'_>,
+    deadline: &Deadline<'_>,
+) -> Result<()> {
+    let (encoder, loss, warnings) = (&model.encoder, model.loss, &mut model.record.warnings);
     let (rows, targets) = (&job.labelled.rows, &job.labelled.targets);
-    let frame = encoder.frame(&job.table, Some(rows), &mut warnings).await?;
-    let held_frame =
-        validation_frame(&job.validation, &job.options, &encoder, &mut warnings).await?;
+    let frame = encoder.frame(&job.table, Some(rows), warnings).await?;
+    let held_frame = validation_frame(&job.validation, &job.options, encoder, warnings).await?;
     let validation = (held_frame.as_ref().zip(job.validation.as_ref()))
         .map(|(frame, (_, labelled))| Examples { frame, targets: &labelled.targets });
-    let init = job.init.map(|init| widened(init, &frame)).transpose()?;
+    let init = job.init.map(|init| init::widened(init, &frame)).transpose()?;
 
     let mut options = job.options.clone();
     options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
@@ -43,101 +115,51 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let training = Examples { frame: &frame, targets };
     let problem =
         Problem { training, validation, loss, options, init, remembered: 0.0, earlier_iterations };
-    warnings.extend(checks::examples(&job, &encoder, &problem).await?);
-    let deviations;
-    let run = match options.algorithm().family() {
+    if let Some(found) = deadline.allow(Grace::CHECKS, checks::examples(encoder, &problem)).await {
+        warnings.extend(found?);
+    }
+
+    let settings = RunSettings {
+        options,
+        loss,
+        validation: job.validation.as_ref().map(|(_, labelled)| &labelled.targets),
+        earlier_iterations,
+        keeps_scores: true,
+    };
+    let (mut run, deviations) = match options.algorithm().family() {
         Family::Auto => {
             let mut run;
             (run, findings) = auto::run(problem, &job.splitter, control).await?;
-            linear::remember(&problem, &mut run.scorer, None).await?;
-            deviations = linear_deviations(training, Some(&run.scorer)).await?;
-            run
+            remember(&problem, &mut run, deadline).await?;
+            let deviations = linear_deviations(training, Some(&run.scorer)).await?;
+            (run, deviations)
         }
-        Family::Linear => {
-            let run;
-            (run, deviations) = fit_linear(problem, control).await?;
-            run
-        }
+        Family::Linear => fit_linear(problem, settings, control, deadline).await?,
         Family::Trees => {
-            deviations = linear_deviations(training, init).await?;
+            let deviations = linear_deviations(training, init).await?;
             let binned = Binned::new(problem, Settings::new(&problem)?).await?;
             // Unless something else holds the table, boosting reuses its memory.
             drop(frame);
             drop((job.table, job.labelled.rows));
-            let validation = validation.map(|rows| rows.targets);
-            let settings = RunSettings { options, loss, validation, earlier_iterations };
-            drive(Booster::new(binned, targets).await?, settings, control).await?
+            (drive(Booster::new(binned, targets).await?, settings, control).await?, deviations)
         }
     };
-    let Fit { scorer, history, kept, stop_reason, warnings: of_run } = run;
-    let Findings { report, mut held_out, linear_share } = findings;
-    warnings.extend(of_run);
+    warnings.append(&mut run.warnings);
 
-    let constant = targets.best_constant(&loss).await?;
-    if let Some(Examples { frame, targets }) = validation {
-        let scores = scorer.scores(frame, targets.offsets.as_deref()).await?;
-        held_out = Some(metrics::evaluate(&loss, targets, &scores, &constant, None).await?);
+    let Findings { report, held_out, linear_share } = findings;
+    let record = &mut model.record;
+    record.held_out = held_out;
+    record.importance = importance_by_column(encoder, &run.scorer, &deviations, linear_share);
+    record.report = report.map(|report| checks::reported(report, job.left_out, &record.warnings));
+    if let Some(rows) = validation {
+        validate(&mut run, rows, init, model, deadline).await?;
     }
-    warnings.extend(held_out.as_ref().and_then(checks::against_constant));
-    if let (Some(held_out), Some(init), Some(rows)) = (&held_out, init, validation) {
-        warnings.extend(against_init(rows.mean_loss(init, &loss).await?, held_out.loss));
-    }
-    let importance = importance_by_column(&encoder, &scorer, &deviations, linear_share);
-    let record = Record {
-        options: recorded_options(&job.options, job.situation, loss)?,
-        warnings,
-        history,
-        stop_reason,
-        objective: kept.objective,
-        iterations: kept.iteration,
-        constant,
-        importance,
-        held_out,
-        report: report.map(|report| Report { left_out, ..report }),
-        ..Record::default()
-    };
-    let bounds = Bounds::default();
-    Ok(Model { encoder, roles: job.roles, loss, classes: job.classes, scorer, bounds, record })
-}
-
-/// Fits a linear term or, if it has earlier rows to count, updates that of `init` and leaves any
-/// trees as they are. Also returns the standard deviation of each slot.
-async fn fit_linear(problem: Problem<'_>, control: &Control<'_>) -> Result<(Fit, Vec<f64>)> {
-    let (mut run, deviations) = if linear::Incremental::has_earlier_rows(&problem) {
-        (drive(linear::Incremental::new(problem).await?, problem.into(), control).await?, None)
-    } else {
-        let solver = linear::Solver::new(problem).await?;
-        let deviations = solver.deviations()?;
-        (drive(solver, problem.into(), control).await?, Some(deviations))
-    };
-    linear::remember(&problem, &mut run.scorer, None).await?;
-    let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
-    let deviations = match deviations.or_else(|| evidence.map(Evidence::deviations)) {
-        Some(deviations) => deviations,
-        None => linear_deviations(problem.training, Some(&run.scorer)).await?,
-    };
-    Ok((run, deviations))
-}
-
-/// The standard deviation of each slot of a model's linear part, which its importance needs.
-async fn linear_deviations(rows: Examples<'_>, scorer: Option<&Scorer>) -> Result<Vec<f64>> {
-    match scorer.and_then(Scorer::linear) {
-        Some(model) => linear::deviations(rows.frame, rows.targets, model).await,
-        None => Ok(Vec::new()),
-    }
-}
-
-async fn encoder_for(job: &Job<'_>, warnings: &mut Vec<Warning>) -> Result<Encoder> {
-    let rows = &job.labelled.rows;
-    let Some(init) = job.init else {
-        let mut encoder =
-            Encoder::fit(&job.table, rows, &job.indices.features, &job.options, warnings).await?;
-        encoder.schema.target = job.indices.target;
-        return Ok(encoder);
-    };
-    let mut encoder = init.encoder.clone();
-    encoder.learn_more(&job.table, rows).await?;
-    Ok(encoder)
+    let record = &mut model.record;
+    record.warnings.extend(record.held_out.as_ref().and_then(checks::against_constant));
+    (record.history, record.stop_reason) = (run.history, run.stop_reason);
+    (record.objective, record.iterations) = (run.kept.objective, run.kept.iteration);
+    model.scorer = run.scorer;
+    Ok(())
 }
 
 async fn validation_frame<'a>(
@@ -152,33 +174,75 @@ async fn validation_frame<'a>(
     encoder.frame(table, Some(&labelled.rows), warnings).await.map(Some)
 }
 
-/// Training takes at least one step, so it can end behind the model that it went on from.
-fn against_init(before: f64, loss: f64) -> Option<Warning> {
-    let message = "The model in `init` has a lower loss on the validation rows than this one. Keep \
-                   that model, or go on with other rows or settings.";
-    let is_worse = loss - before > 1e-4 * before.abs();
-    is_worse.then(|| Warning::new(WarningCode::WorseThanInit, message).settled_by("init"))
+/// Fits a linear term or, if it has earlier rows to count, updates that of `init` and leaves any
+/// trees as they are. Also returns the standard deviation of each slot.
+async fn fit_linear(
+    problem: Problem<'_>,
+    settings: RunSettings<'_>,
+    control: &Control<'_>,
+    deadline: &Deadline<'_>,
+) -> Result<(Fit, Vec<f64>)> {
+    let (mut run, deviations) = if linear::Incremental::has_earlier_rows(&problem) {
+        (drive(linear::Incremental::new(problem).await?, settings, control).await?, None)
+    } else {
+        let solver = linear::Solver::new(problem).await?;
+        let deviations = solver.deviations()?;
+        (drive(solver, settings, control).await?, Some(deviations))
+    };
+    remember(&problem, &mut run, deadline).await?;
+    let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
+    let deviations = match deviations.or_else(|| evidence.map(Evidence::deviations)) {
+        Some(deviations) => deviations,
+        None => linear_deviations(problem.training, Some(&run.scorer)).await?,
+    };
+    Ok((run, deviations))
 }
 
-/// A model to go on from, with zero weights for the sparse features that it never saw.
-fn widened(init: &Model, frame: &Frame) -> Result<Scorer> {
-    let (mut scorer, width) = (init.scorer.clone(), init.scorer.base.len());
-    if let Some(linear) = scorer.linear_mut() {
-        let slots = Slots::new(frame.kinds());
-        let [old, new] = [init.encoder.features(), frame.features()].map(|end| slots.first(end));
-        let slots: Vec<_> = (0..new).map(|slot| (slot < old).then_some(slot)).collect();
-        *linear = linear.regrown(width, &slots, &Vec::from_iter((0..width).map(Some)))?;
+/// Gives a linear term the evidence of its rows, which `init` goes on from, if there is time.
+async fn remember(problem: &Problem<'_>, run: &mut Fit, deadline: &Deadline<'_>) -> Result<()> {
+    let work = linear::remember(problem, &mut run.scorer, None);
+    deadline.allow(Grace::EVIDENCE, work).await.unwrap_or(Ok(()))
+}
+
+/// The standard deviation of each slot of a model's linear part, which its importance needs.
+async fn linear_deviations(rows: Examples<'_>, scorer: Option<&Scorer>) -> Result<Vec<f64>> {
+    match scorer.and_then(Scorer::linear) {
+        Some(model) => linear::deviations(rows.frame, rows.targets, model).await,
+        None => Ok(Vec::new()),
     }
-    Ok(scorer)
 }
 
-/// The options that repeat this run, and that `train` accepts on their own.
-fn recorded_options(
-    given: &TrainOptions,
-    situation: Situation,
-    loss: BuiltinLoss,
-) -> Result<TrainOptions> {
-    let mut options = given.for_record(situation)?;
-    loss.record_parameters(&mut options);
-    Ok(options)
+/// Records a run's metrics on the validation rows, as far as there is time.
+async fn validate(
+    run: &mut Fit,
+    rows: Examples<'_>,
+    init: Option<&Scorer>,
+    Model { loss, bounds, record, .. }: &mut Model,
+    deadline: &Deadline<'_>,
+) -> Result<()> {
+    let Examples { frame, targets } = rows;
+    let measure = async {
+        // The solver's own scores may differ in the last bits, but take no time.
+        let own = run.validation_scores.take().filter(|_| deadline.reason().is_some());
+        let mut scores = match own {
+            Some(scores) => scores,
+            None => run.scorer.scores(frame, targets.offsets.as_deref()).await?,
+        };
+        bounds.clamp_all(&mut scores);
+        metrics::evaluate(loss, targets, &scores, &record.constant, None).await
+    };
+    let metrics = deadline.allow(Grace::METRICS, measure).await.unwrap_or_else(|| {
+        let message = "`stop` or `timeLimit` left no time to measure more than the loss on the \
+                       validation rows. `evaluate` gives the other metrics.";
+        record.warnings.push(Warning::new(WarningCode::Unfinished, message));
+        let loss = run.kept.validation.unwrap_or_default();
+        Ok(Metrics { rows: targets.rows(), loss, ..Metrics::default() })
+    })?;
+    if let Some(init) = init
+        && let Some(before) = deadline.allow(Grace::METRICS, rows.mean_loss(init, loss)).await
+    {
+        record.warnings.extend(init::against_start(before?, metrics.loss));
+    }
+    record.held_out = Some(metrics);
+    Ok(())
 }

@@ -1,13 +1,15 @@
 //! Going on from a model.
 
-use crate::error::{Error, ErrorCode, Result};
-use crate::model::Model;
+use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::features::Frame;
+use crate::model::{Model, Scorer, Slots};
 use crate::options::{Family, TrainOptions};
 
 /// The options, with whatever `init` had for those that are left out.
 pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
     let earlier = init.options();
-    let options = given.inheriting(earlier)?;
+    let mut options = given.inheriting(earlier)?;
+    options.loss.get_or_insert(init.loss.name());
     let algorithm = options.algorithm();
     if algorithm.family() == Family::Linear && !init.scorer.trees().is_empty() {
         let message = format!(
@@ -23,4 +25,24 @@ pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
         return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("init"));
     }
     Ok(options)
+}
+
+/// A model to go on from, with zero weights for the sparse features that it never saw.
+pub fn widened(init: &Model, frame: &Frame) -> Result<Scorer> {
+    let (mut scorer, width) = (init.scorer.clone(), init.scorer.base.len());
+    if let Some(linear) = scorer.linear_mut() {
+        let slots = Slots::new(frame.kinds());
+        let [old, new] = [init.encoder.features(), frame.features()].map(|end| slots.first(end));
+        let slots: Vec<_> = (0..new).map(|slot| (slot < old).then_some(slot)).collect();
+        *linear = linear.regrown(width, &slots, &Vec::from_iter((0..width).map(Some)))?;
+    }
+    Ok(scorer)
+}
+
+/// Training takes at least one step, so it can end behind the model that it went on from.
+pub fn against_start(before: f64, loss: f64) -> Option<Warning> {
+    let message = "The model in `init` has a lower loss on the validation rows than this one. Keep \
+                   that model, or go on with other rows or settings.";
+    let is_worse = loss - before > 1e-4 * before.abs();
+    is_worse.then(|| Warning::new(WarningCode::WorseThanInit, message).settled_by("init"))
 }

@@ -25,9 +25,12 @@ pub struct Job<'a> {
     /// With `algorithm`, `loss` and `seed` filled in.
     pub options: TrainOptions,
     pub situation: Situation,
+    pub folds: Option<usize>,
     pub indices: ColumnIndices,
     pub roles: Roles,
     pub loss_name: LossName,
+    /// Whether the loss was asked for, rather than chosen to suit the labels.
+    pub names_loss: bool,
     pub classes: Vec<Label>,
     /// The rows to learn from, which a `validation` share is still to be taken of.
     pub labelled: Labelled,
@@ -35,6 +38,8 @@ pub struct Job<'a> {
     pub splitter: Splitter,
     pub validation: Option<(Held<'a, Table>, Labelled)>,
     pub init: Option<&'a Model>,
+    /// The columns that the checks took out of the features.
+    pub left_out: Vec<String>,
     pub warnings: Vec<Warning>,
 }
 
@@ -84,7 +89,7 @@ impl<'a> Job<'a> {
             _ => target::loss_and_classes(&raw, options.loss)?,
         };
         options.algorithm = Some(options.algorithm());
-        options.loss = Some(loss_name);
+        let names_loss = options.loss.replace(loss_name).is_some();
         options.seed = Some(options.seed.map_or_else(draw_seed, Ok)?);
 
         let setup = Setup { options: &options, classes: classes.len(), targets: None };
@@ -105,14 +110,17 @@ impl<'a> Job<'a> {
             table: held,
             options,
             situation,
+            folds,
             indices,
             roles,
             loss_name,
+            names_loss,
             classes,
             labelled,
             splitter,
             validation,
             init,
+            left_out: Vec::new(),
             warnings,
         })
     }

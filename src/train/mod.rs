@@ -66,7 +66,7 @@ impl<'a> Training<'a> {
         Self { on_progress, ..self }
     }
 
-    /// Is asked after each iteration whether to end with the best model so far.
+    /// Is asked every few milliseconds whether to end with the best model so far.
     pub fn stop_when(self, stop_when: &'a dyn Fn() -> bool) -> Self {
         Self { stop_when, ..self }
     }
@@ -85,7 +85,9 @@ impl<'a> Training<'a> {
 }
 
 pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
-    fit::fit(Job::new(request, None)?, control).await
+    let mut job = Job::new(request, None)?;
+    checks::screen(&mut job, control).await?;
+    fit::fit(job, control).await
 }
 
 /// The kind of problem that data and options make.

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CLASSES};
-use crate::loss::{Domain, Properties};
+use crate::loss::{BuiltinLoss, Domain, Loss, Properties, Targets};
 use crate::model::{Label, Model, RawLabels};
 use crate::options::LossName;
 use crate::wording::quoted_list;
@@ -81,4 +81,17 @@ pub fn check_going_on(init: &Model, loss: LossName) -> Result<()> {
     } else {
         Err(Error::new(ErrorCode::InvalidOption, message).settled_by("loss"))
     }
+}
+
+/// The mean loss of a model that gives every row these scores, plus its offset.
+pub fn loss_of_constant(targets: &Targets, loss: &BuiltinLoss, scores: &[f64]) -> f64 {
+    let total = if let [score] = scores {
+        let value = |row| loss.value(targets.labels[row], &[score + targets.offset(row)]);
+        targets.sum(|row| if targets.weight(row) > 0.0 { value(row) } else { 0.0 })
+    } else {
+        let by_class: Vec<f64> =
+            (0..scores.len()).map(|class| loss.value(class as f64, scores)).collect();
+        targets.sum(|row| by_class[targets.labels[row] as usize])
+    };
+    (total / targets.total_weight()).min(f64::MAX)
 }

@@ -110,12 +110,6 @@ impl<'a> Folds<'a> {
         }
     }
 
-    /// The last part's training rows and held-out rows.
-    pub fn last_split(&self) -> Option<(Examples<'_>, Examples<'_>)> {
-        let Part { training, held_out } = self.parts.last()?;
-        Some((training.examples(), held_out.as_ref()?.examples()))
-    }
-
     /// How many times more rows the model learns from than its last fold model.
     pub fn advantage(&self) -> f64 {
         let rows = |part: &Part| part.training.frame.rows() as f64;

@@ -27,9 +27,9 @@ use progress::ProgressLog;
 use report::Summary;
 use trial::{Trial, linear_algorithm};
 
+use super::Control;
 use super::driver::Fit;
 use super::split::Splitter;
-use super::{Control, checks};
 use crate::error::{Result, Warning, WarningCode};
 use crate::learner::Problem;
 use crate::loss::BuiltinLoss;
@@ -76,9 +76,6 @@ pub async fn run(
         WarningCode::NoSplits => is_constant,
         code => code == WarningCode::Diverged,
     });
-    if let Some((training, rows)) = folds.last_split().filter(|_| held_out.is_some()) {
-        warnings.extend(checks::duplicates(training, rows).await?);
-    }
     if folds.resampling == Resampling::None
         && (splitter.groups.is_some() || splitter.times.is_some())
     {
@@ -112,7 +109,7 @@ pub async fn run(
     let seconds = control.seconds();
     let history = log.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
-    let fit = Fit { scorer, history, kept, stop_reason, warnings };
+    let fit = Fit { scorer, history, kept, stop_reason, warnings, validation_scores: None };
     Ok((fit, Findings { report, held_out, linear_share }))
 }
 

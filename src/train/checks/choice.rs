@@ -8,9 +8,9 @@ use crate::train::job::Job;
 use crate::wording::quoted_list;
 
 /// Warns of useless columns. Under `auto`, it also takes them and any that rule out the wanted
-/// export from the job's features, and returns their names.
-pub async fn choose_columns(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> Result<Vec<String>> {
-    let chooses = job.options.algorithm() == Algorithm::Auto && job.init.is_none();
+/// export from the job's features. Returns the positions of the identifiers.
+pub async fn choose_columns(job: &mut Job<'_>) -> Result<Vec<usize>> {
+    let (chooses, warnings) = (job.options.algorithm() == Algorithm::Auto, &mut job.warnings);
     let table = &*job.table;
     let spec = |column: &usize| &table.columns()[*column].spec;
     let mut left_out = Vec::new();
@@ -40,5 +40,6 @@ pub async fn choose_columns(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> R
     warnings.extend(screening.warnings);
     left_out.extend(screening.left_out);
     left_out.sort_unstable();
-    Ok(left_out.iter().map(|column| spec(column).name.clone()).collect())
+    job.left_out = left_out.iter().map(|column| spec(column).name.clone()).collect();
+    Ok(screening.identifiers)
 }

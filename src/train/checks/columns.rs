@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::about;
 use crate::error::{Warning, WarningCode};
+use crate::num::is_rounding;
 use crate::options::ColumnType;
 use crate::table::{Numbers, Table, Values, Words};
 use crate::task::pause;
@@ -27,16 +28,19 @@ enum Flaw {
     /// It counts the rows, but its name suggests that it measures something.
     Counter,
     Constant,
+    /// Its values differ only by rounding, which a solver would scale up to a real difference.
+    Rounding,
 }
 
 pub struct Screening {
     pub warnings: Vec<Warning>,
     /// Positions in the table, in rising order.
     pub left_out: Vec<usize>,
+    pub identifiers: Vec<usize>,
 }
 
-/// Checks the features. With `leave_out`, identifiers and constants are to be left out, unless
-/// nothing else would remain.
+/// Checks the features. Those that vary only by rounding are to be left out, and with `leave_out`
+/// also identifiers and constants, unless nothing else would remain.
 pub async fn screen(table: &Table, indices: &ColumnIndices, leave_out: bool) -> Screening {
     let columns = &indices.features;
     let mut flawed = Vec::new();
@@ -47,34 +51,43 @@ pub async fn screen(table: &Table, indices: &ColumnIndices, leave_out: bool) -> 
             pause().await;
         }
     }
-    let useless = flawed.iter().filter(|(_, flaw)| *flaw != Flaw::Counter);
-    let mut left_out: Vec<usize> = useless.map(|(column, _)| *column).collect();
-    if !leave_out || left_out.len() == columns.len() {
+    let with = |flaws: &[Flaw]| -> Vec<usize> {
+        flawed.iter().filter(|(_, flaw)| flaws.contains(flaw)).map(|&(column, _)| column).collect()
+    };
+    let useless = with(&[Flaw::Identifier, Flaw::Constant, Flaw::Rounding]);
+    let leave_out = leave_out && useless.len() < columns.len();
+    let mut left_out = if leave_out { useless } else { with(&[Flaw::Rounding]) };
+    if left_out.len() == columns.len() {
         left_out.clear();
     }
-    let remedy = if left_out.is_empty() { "Leave out with `ignore`:" } else { "Left out:" };
-    let named = |wanted: Flaw| {
-        let found = flawed.iter().filter(|(_, flaw)| *flaw == wanted);
-        found.map(|(column, _)| table.columns()[*column].spec.name.clone()).collect()
+    let remedy_if = |is_done| if is_done { "Left out:" } else { "Leave out with `ignore`:" };
+    let remedy = remedy_if(leave_out);
+    let named = |flaw: Flaw| {
+        with(&[flaw]).into_iter().map(|at| table.columns()[at].spec.name.clone()).collect()
     };
     let warnings = [
-        about(WarningCode::Identifier, named(Flaw::Identifier), &|columns| {
+        about(WarningCode::Identifier, named(Flaw::Identifier), |columns| {
             format!(
                 "An identifier says nothing about new rows, and can give a false score. \
                  {remedy} {columns}."
             )
         }),
-        about(WarningCode::Identifier, named(Flaw::Counter), &|columns| {
+        about(WarningCode::Identifier, named(Flaw::Counter), |columns| {
             format!(
                 "The values of {columns} count the rows. They were used; if they are only an \
                  identifier, they can give a false score, so leave them out with `ignore`."
             )
         }),
-        about(WarningCode::ConstantColumn, named(Flaw::Constant), &|columns| {
+        about(WarningCode::ConstantColumn, named(Flaw::Constant), |columns| {
             format!("A column with one value throughout cannot help. {remedy} {columns}.")
         }),
+        about(WarningCode::ConstantColumn, named(Flaw::Rounding), |columns| {
+            let remedy = remedy_if(!left_out.is_empty());
+            format!("A column that varies only by rounding cannot help. {remedy} {columns}.")
+        }),
     ];
-    Screening { warnings: warnings.into_iter().flatten().collect(), left_out }
+    let warnings = warnings.into_iter().flatten().collect();
+    Screening { warnings, left_out, identifiers: with(&[Flaw::Identifier]) }
 }
 
 /// The names of the features that are identifiers.
@@ -96,6 +109,9 @@ fn flaw_of(table: &Table, indices: &ColumnIndices, position: usize) -> Option<Fl
     };
     if constant {
         return Some(Flaw::Constant);
+    }
+    if matches!(&column.values, Values::Numbers(numbers) if varies_by_rounding(numbers, rows)) {
+        return Some(Flaw::Rounding);
     }
     if indices.time == Some(position) {
         return None;
@@ -121,6 +137,18 @@ fn flaw_of(table: &Table, indices: &ColumnIndices, position: usize) -> Option<Fl
         _ => false,
     };
     identifier.then_some(Flaw::Identifier)
+}
+
+/// A blank is information, so a column that has one does not count.
+fn varies_by_rounding(numbers: &Numbers, rows: usize) -> bool {
+    let first = numbers.get(0);
+    // Arithmetic in single precision rounds this much more coarsely, and leaves a fraction.
+    let is_single = matches!(numbers, Numbers::Single(_));
+    (1..rows).map(|row| numbers.get(row)).all(|value| {
+        let (apart, size) = ((value - first).abs(), first.abs());
+        is_rounding(apart, size)
+            || is_single && apart < 1.0 && apart <= 4.0 * f64::from(f32::EPSILON) * size
+    })
 }
 
 /// The words of a name in lower case, without digits: "customerID_2" has "customer" and "id".

@@ -1,4 +1,4 @@
-//! Identical rows on both sides of a split.
+//! Validation data that has copies of the training rows. A split of one table leaves none.
 //!
 //! A few held-out rows are hashed, one feature after another, and so are the training rows; a
 //! training row drops out as soon as its hash matches none. Rows of a few coarse columns are often
@@ -10,6 +10,7 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::learner::Examples;
 use crate::num::{Random, memory, mix};
 use crate::task::pause;
+use crate::train::split::bits;
 
 const MOST_PROBES: usize = 1000;
 const LEAST_SHARE: f64 = 0.01;
@@ -60,18 +61,17 @@ pub async fn duplicates(training: Examples<'_>, held_out: Examples<'_>) -> Resul
     let (copies, by_chance) = (matches(&real), matches(&made_up));
     let share = copies as f64 / count as f64;
     let message = format!(
-        "About {:.0}% of the held-out rows have an identical copy among the training rows, so the \
-         held-out score may be better than new rows will get. Remove the copies, or keep them \
-         together with `group`.",
+        "About {:.0}% of the validation rows have an identical copy among the training rows, so \
+         their score may be better than new rows will get. Remove the copies, or pass all rows as \
+         one table with a `validation` share.",
         100.0 * share
     );
     let suspect = share >= LEAST_SHARE && copies > ABOVE_CHANCE * by_chance + 1;
-    Ok(suspect.then(|| Warning::new(WarningCode::DuplicateRows, message)))
+    Ok(suspect.then(|| Warning::new(WarningCode::DuplicateRows, message).settled_by("validation")))
 }
 
 /// A row's parts are its dense features, then all its sparse ones, then its label.
 fn cell(examples: Examples<'_>, part: usize, row: usize) -> u64 {
-    let bits = |value: f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
     match part.checked_sub(examples.frame.kinds().len()) {
         None => bits(examples.frame.value(part, row)),
         Some(0) => examples.frame.sparse().map_or(0, |sparse| {

@@ -59,10 +59,10 @@ pub async fn find(
     };
     let remedy = "The model uses what it is given, so its scores may be false: if these values \
                   will not be known when you predict, leave them out with `ignore`.";
-    let alone = about(WarningCode::Leak, columns(&leaking), &|columns| {
+    let alone = about(WarningCode::Leak, columns(&leaking), |columns| {
         format!("The target can be read almost exactly from {columns}. {remedy}")
     });
-    let together = about(WarningCode::Leak, columns(&summed), &|columns| {
+    let together = about(WarningCode::Leak, columns(&summed), |columns| {
         format!("Adding or subtracting {columns} gives the target almost exactly. {remedy}")
     });
     Ok(alone.into_iter().chain(together).collect())

@@ -1,39 +1,83 @@
-//! Data checks. They run before every training, so each looks at a sample or ends early.
+//! Data checks. They run before every training, so each looks at a sample, ends early or takes a
+//! single pass.
 
 mod choice;
 mod columns;
 mod duplicates;
+mod labels;
 mod leaks;
+mod memory;
+mod outliers;
+mod splits;
 mod sums;
 
-pub use choice::choose_columns;
 pub use columns::identifiers;
-pub use duplicates::duplicates;
 
+use super::control::{Control, Deadline, Grace};
 use super::job::Job;
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::Encoder;
 use crate::learner::Problem;
-use crate::loss::Targets;
+use crate::loss::{Loss, Targets};
 use crate::metrics::Metrics;
-use crate::wording::{list, quoted_list};
+use crate::model::Report;
+use crate::options::Need;
+use crate::table::ColumnSpec;
+use crate::wording::quoted_list;
 
-/// A class is rare with fewer rows than this, when another has this many times as many.
-const RARE: usize = 10;
-
-/// Looks for leaks, a constant target, rare classes, and identical rows on both sides of the split.
-pub async fn examples(
-    job: &Job<'_>,
-    encoder: &Encoder,
-    problem: &Problem<'_>,
-) -> Result<Vec<Warning>> {
-    let mut warnings = leaks::find(problem.training, problem.loss.classes(), encoder).await?;
-    if let Some(validation) = problem.validation {
-        warnings.extend(duplicates(problem.training, validation).await?);
+/// Checks a job's table before any split, and mends what the options leave to tabfit.
+pub async fn screen(job: &mut Job<'_>, control: &Control<'_>) -> Result<()> {
+    let deadline = Deadline::new(control, job.options.time_limit);
+    let loss = job.loss()?;
+    let training_share = 1.0 - job.options.validation.unwrap_or(0.0);
+    let rows = (job.labelled.rows.len() as f64 * training_share) as usize;
+    memory::check_scores(rows, loss.scores(), memory::ADDRESSABLE)?;
+    let splits = Need::Split.is_met(&job.options, job.situation);
+    if splits {
+        splits::follow_time(job)?;
     }
-    warnings.extend(constant_target(job));
-    warnings.extend(rare_classes(job));
+    let mut compared = job.indices.features.clone();
+    // A batch for `init` may be a single row, of which nothing is surprising.
+    if job.init.is_none() {
+        let identifiers = choice::choose_columns(job).await?;
+        compared.clone_from(&job.indices.features);
+        compared.retain(|column| identifiers.binary_search(column).is_err());
+        job.warnings.extend(labels::offset_scale(job, &loss).await?);
+        outliers::tame(job, &loss)?;
+        let checks = [labels::constant_target, labels::rare_classes, labels::possible_classes];
+        job.warnings.extend(checks.map(|check| check(job)).into_iter().flatten());
+    }
+    if splits {
+        let search = splits::keep_copies_together(job, &compared);
+        deadline.allow(Grace::CHECKS, search).await.transpose()?;
+    }
+    Ok(())
+}
+
+/// Looks for leaks among the encoded features, and for copies of the training rows in other data.
+pub async fn examples(encoder: &Encoder, problem: &Problem<'_>) -> Result<Vec<Warning>> {
+    let mut warnings = leaks::find(problem.training, problem.loss.classes(), encoder).await?;
+    if let Some(other) = problem.validation.filter(|_| problem.options.validation.is_none()) {
+        warnings.extend(duplicates::duplicates(problem.training, other).await?);
+    }
     Ok(warnings)
+}
+
+/// `auto`'s report, with what the checks decided for it.
+pub fn reported(mut report: Report, left_out: Vec<String>, warnings: &[Warning]) -> Report {
+    for warning in warnings {
+        match warning.code {
+            WarningCode::TimeOrder => {
+                let date = quoted_list(&warning.columns);
+                report.summary += &format!(" Splits by time held out the latest rows of {date}.");
+            }
+            WarningCode::DuplicateRows if warning.option.is_none() => {
+                report.summary += " Copied rows were kept on one side of every split.";
+            }
+            _ => {}
+        }
+    }
+    Report { left_out, ..report }
 }
 
 /// Warns unless the scores on unseen rows beat the constant model's by more than luck would.
@@ -53,56 +97,22 @@ pub fn against_constant(held_out: &Metrics) -> Option<Warning> {
     (!better).then(|| Warning::new(WarningCode::NoBetterThanConstant, message))
 }
 
-fn constant_target(job: &Job<'_>) -> Option<Warning> {
-    let (first, others) = job.labelled.targets.labels.split_first()?;
-    if !job.classes.is_empty() || others.iter().any(|label| label != first) {
-        return None;
-    }
-    let message = format!(
-        "The target is {first} in every training row, so there is nothing to learn. Check that it \
-         is the right column."
-    );
-    Some(about_target(job, WarningCode::ConstantColumn, message))
-}
-
-fn about_target(job: &Job<'_>, code: WarningCode, message: String) -> Warning {
-    let columns = job.roles.target.iter().map(|spec| spec.name.clone()).collect();
-    Warning { columns, ..Warning::new(code, message) }
-}
-
 fn class_sizes(targets: &Targets, classes: usize) -> Vec<usize> {
     let mut sizes = vec![0; classes];
     targets.labels.iter().for_each(|&label| sizes[label as usize] += 1);
     sizes
 }
 
-fn rare_classes(job: &Job<'_>) -> Option<Warning> {
-    let classes = Some(job.classes.len()).filter(|&count| count > 0)?;
-    let sizes = class_sizes(&job.labelled.targets, classes);
-    let target = job.roles.target.as_ref().map(|spec| spec.name.as_str());
-    let largest = sizes.iter().copied().max()?;
-    let is_rare = |size: usize| size < RARE && size * RARE <= largest || size == 1 && largest > 2;
-    let rare: Vec<String> = (0..classes)
-        .filter(|&class| is_rare(sizes[class]))
-        .map(|class| format!("\"{}\" ({})", job.classes[class], sizes[class]))
-        .collect();
-    if rare.is_empty() {
-        return None;
-    }
-    let message = format!(
-        "Some classes{} have very few training rows: {}. The model can hardly learn them, and their \
-         scores mean little. Merge them into other classes, or correct them if they are misspelt.",
-        target.map(|name| format!(" of \"{name}\"")).unwrap_or_default(),
-        list(&rare),
-    );
-    Some(about_target(job, WarningCode::RareClass, message))
+/// Names the column in the warning, unless the data carries these values outside its columns.
+fn about_column(warning: Warning, column: &Option<ColumnSpec>) -> Warning {
+    column.iter().fold(warning, |warning, spec| warning.in_column(&spec.name))
 }
 
 /// A warning that `ignore` settles. `message` gets the columns as a phrase.
 fn about(
     code: WarningCode,
     columns: Vec<String>,
-    message: &dyn Fn(&str) -> String,
+    message: impl Fn(&str) -> String,
 ) -> Option<Warning> {
     let warning = Warning::new(code, message(&quoted_list(&columns))).settled_by("ignore");
     (!columns.is_empty()).then_some(Warning { columns, ..warning })

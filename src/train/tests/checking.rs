@@ -78,22 +78,6 @@ fn columns_that_add_up_to_the_target_are_named() {
 }
 
 #[test]
-fn copies_across_a_split_are_found_but_chance_matches_are_not() {
-    let twice = lines("a,b,y", 400, |row| {
-        format!("{},{},{}", draw(row / 2, 0), draw(row / 2, 1), draw(row / 2, 2))
-    });
-    assert!(warns(&checked(&twice, Some(0.2)), WarningCode::DuplicateRows));
-    let auto = trained(&twice, json!({"target": "y", "iterations": 5, "seed": 1}));
-    assert!(warns(&auto, WarningCode::DuplicateRows));
-
-    let coarse = lines("a,b,y", 400, |row| {
-        let [a, b, y] = [0, 1, 2].map(|column| (3.0 * draw(row, column)).floor());
-        format!("{a},{b},{y}")
-    });
-    assert!(!warns(&checked(&coarse, Some(0.2)), WarningCode::DuplicateRows));
-}
-
-#[test]
 fn a_target_with_one_value_is_named() {
     let text = lines("a,y", 30, |row| format!("{},7", draw(row, 0)));
     let model = checked(&text, None);

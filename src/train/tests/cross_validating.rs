@@ -83,3 +83,38 @@ fn going_on_from_a_model_is_reported_as_a_possible_leak() {
     let found = Training::new(&table, &options).init(&init).cross_validate(2).unwrap();
     assert!(message(&found.warnings, WarningCode::Leak).contains("`init`"));
 }
+
+#[test]
+fn left_out_one_at_a_time_the_rows_give_the_known_press_statistic() {
+    let (xs, ys) = ([1.0, 2.0, 4.0, 5.0, 8.0], [1.5, 1.0, 4.5, 4.0, 8.5]);
+    let text = lines("x,y", 5, |row| format!("{},{}", xs[row], ys[row])) + "3,\n";
+    let json = json!({"target": "y", "algorithm": "cg", "l2": 0, "tolerance": 1e-14});
+    let found = scored(&text, 5, json).unwrap();
+    // The least-squares line goes through (4, 3.9) with slope 31.5 / 30. Without a row, its residual
+    // grows by 1 / (1 - leverage).
+    let residual = |row: usize| {
+        let x: f64 = xs[row] - 4.0;
+        (ys[row] - 3.9 - x * 31.5 / 30.0) / (0.8 - x * x / 30.0)
+    };
+    (0..5).for_each(|row| assert_near(found.predictions[row], ys[row] - residual(row), 1e-5));
+    assert!(found.predictions[5].is_nan());
+    let press: f64 = (0..5).map(|row| residual(row) * residual(row)).sum();
+    assert_near(found.pooled.r2.unwrap(), 1.0 - press / 35.7, 1e-5);
+}
+
+#[test]
+fn predictions_of_classes_are_the_probabilities_that_were_scored() {
+    for (classes, width) in [(2, 1), (3, 3)] {
+        let class = |row: usize| (draw(row, 0) * classes as f64) as usize;
+        let text =
+            lines("a,y", 60, |row| format!("{},c{}", draw(row, 0) + draw(row, 1), class(row)));
+        let found = scored(&text, 3, json!({"target": "y", "algorithm": "cg"})).unwrap();
+        assert_eq!(found.predictions.len(), 60 * width);
+        let surprise = |(row, chances): (usize, &[f64])| match chances {
+            [last] => -[1.0 - last, *last][class(row)].ln(),
+            _ => -chances[class(row)].ln(),
+        };
+        let total: f64 = found.predictions.chunks(width).enumerate().map(surprise).sum();
+        assert_near(found.pooled.log_loss.unwrap(), total / 60.0, 1e-9);
+    }
+}

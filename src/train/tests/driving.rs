@@ -1,5 +1,6 @@
 use std::cell::Cell;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -7,10 +8,10 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Frame, Held};
 use crate::learner::{Examples, Learner, Outlook, Problem, Step};
 use crate::loss::{BuiltinLoss, Targets};
-use crate::model::{Progress, Scorer, StopReason};
+use crate::model::{Model, Progress, Scorer, StopReason};
 use crate::table::{Carried, Table};
-use crate::task::finish;
-use crate::testing::options;
+use crate::task::{finish, pause};
+use crate::testing::{lines, message, options, table};
 use crate::train::driver::{Fit, drive};
 use crate::train::{Control, Request};
 
@@ -29,6 +30,10 @@ impl Learner for Scripted {
 
     async fn step(&mut self) -> Result<Step> {
         self.taken += 1;
+        // A step without a value never ends.
+        while self.taken > self.values.len() {
+            pause().await;
+        }
         let outlook =
             if self.taken == self.values.len() { self.last_outlook } else { Outlook::Improving };
         Ok(Step {
@@ -105,6 +110,33 @@ fn stopping_and_the_time_limit_return_the_best_model_so_far() {
     assert_eq!(outcome(&stopped), (StopReason::Stopped, 3, 1.0));
     let late = run(&DIP, Outlook::Improving, json!({ "timeLimit": 1e-12 }), 99);
     assert_eq!(outcome(&late), (StopReason::TimeLimit, 1, 4.0));
+}
+
+#[test]
+fn a_step_that_outlasts_the_time_limit_is_dropped() {
+    let fit = run(&DIP, Outlook::Improving, json!({ "iterations": 7, "timeLimit": 1 }), 99);
+    assert_eq!(fit.stop_reason, StopReason::TimeLimit);
+    assert_eq!(fit.scorer.base[0], DIP[fit.history.len() - 1]);
+}
+
+#[test]
+fn a_run_that_is_overdue_before_its_first_iteration_gives_the_constant() {
+    let rows =
+        table(&lines("a,shop,y", 40, |row| format!("{},s{},{}", row % 7, row % 3, row % 2 * 3)));
+    let control = Control::new(&|| false, &|_| {});
+    std::thread::sleep(Duration::from_millis(650));
+    for algorithm in ["auto", "gbdt", "cd"] {
+        let json =
+            json!({ "target": "y", "algorithm": algorithm, "loss": "squared", "timeLimit": 0.01 });
+        let options = &options(json);
+        let request =
+            Request { table: Held::Borrowed(&rows), options, validation: None, init: None };
+        let saved = finish(crate::train::run(request, &control)).unwrap().save().unwrap();
+        let model = Model::load(&saved).unwrap();
+        assert_eq!((model.stop_reason(), model.record.objective), (StopReason::TimeLimit, 1.125));
+        assert!(message(model.warnings(), WarningCode::Unfinished).contains("a constant"));
+        assert_eq!(model.predict(&rows).unwrap().values, [1.5; 40]);
+    }
 }
 
 #[test]

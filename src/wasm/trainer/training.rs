@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use js_sys::Function;
+use js_sys::{Float64Array, Function, Reflect};
 use wasm_bindgen::prelude::*;
 
 use super::coroutine::Coroutine;
@@ -62,7 +62,11 @@ impl TrainSetup {
     pub fn cross_validate(&self, table: &TableHandle, folds: Option<f64>) -> Coroutine {
         self.coroutine(table, async move |request, control| {
             let folds = folds.map(|folds| folds as usize);
-            Ok(to_js(&train::cross_validate(request, folds, control).await?))
+            let mut found = train::cross_validate(request, folds, control).await?;
+            let predictions = Float64Array::from(&*std::mem::take(&mut found.predictions));
+            let found = to_js(&found);
+            Reflect::set(&found, &"predictions".into(), &predictions).expect("it is writable");
+            Ok(found)
         })
     }
 

@@ -1,5 +1,11 @@
 //! Splits rows for validation: stratified by class, with groups kept together, or in order of time.
 
+mod copies;
+mod time;
+
+pub use copies::{bits, copies};
+pub use time::{ordering_date, times};
+
 use crate::error::{Error, ErrorCode, Result};
 use crate::num::{Random, ascending};
 
@@ -41,6 +47,17 @@ impl Splitter {
             groups: pick(&self.groups, positions),
             times: pick(&self.times, positions),
         }
+    }
+
+    /// Keeps each row with the row at its position in `partners`, and so joins their groups.
+    pub fn join(&mut self, partners: Vec<u32>) {
+        let mut parents: Vec<usize> = (0..self.unit_count()).collect();
+        for (row, partner) in partners.into_iter().enumerate() {
+            let [a, b] = [row, partner as usize].map(|row| root(&mut parents, self.unit_of(row)));
+            parents[a.max(b)] = a.min(b);
+        }
+        let group = |row| root(&mut parents, self.unit_of(row)) as u32;
+        self.groups = Some((0..self.rows).map(group).collect());
     }
 
     /// Holds out about `share` of the rows: the latest, or some of each class.
@@ -168,7 +185,7 @@ impl Splitter {
         if split.training.is_empty() || split.held_out.is_empty() {
             let scarce = match self {
                 Self { times: Some(_), .. } => "distinct times",
-                Self { groups: Some(_), .. } => "groups",
+                Self { groups: Some(_), .. } => "groups, or rows that are not copies,",
                 Self { classes: Some(_), .. } => "rows of each class",
                 _ => "rows",
             };
@@ -181,6 +198,15 @@ impl Splitter {
         }
         Ok(split)
     }
+}
+
+/// The group that this one has been joined to. The way there is halved for the next search.
+fn root(parents: &mut [usize], mut group: usize) -> usize {
+    while parents[group] != group {
+        parents[group] = parents[parents[group]];
+        group = parents[group];
+    }
+    group
 }
 
 /// For each rising share of the rows, the first time after it. Equal times are never parted, and
