@@ -143,6 +143,8 @@ pub enum WarningCode {
     NothingHeldOut,
     /// `stop` or `timeLimit` left part of the result undone.
     Unfinished,
+    /// An imported model has an objective for which another loss stands in.
+    SubstituteLoss,
 }
 
 /// A column of a table by name, or a position.

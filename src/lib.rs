@@ -28,6 +28,7 @@
 mod error;
 mod export;
 mod features;
+mod import;
 mod labels;
 mod learner;
 mod limits;

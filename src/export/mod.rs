@@ -7,6 +7,7 @@ mod onnx;
 mod refusal;
 
 pub use features::can_express;
+pub use lightgbm::decision;
 
 use self::refusal::{hashed_refusal, refusal};
 use crate::error::Result;

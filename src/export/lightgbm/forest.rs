@@ -1,7 +1,8 @@
 //! tabfit's trees as LightGBM's.
 
 use super::columns::Placed;
-use super::tree::{CATEGORICAL, MISSING_LEFT, NAN_IS_MISSING, Node, Tree, ZERO_IS_MISSING};
+use super::decision::{CATEGORICAL, MISSING_LEFT, NAN_IS_MISSING, ZERO_IS_MISSING};
+use super::tree::{Node, Tree};
 use crate::error::Result;
 use crate::export::features::Kind;
 use crate::model::{self, NEAR_ZERO, Split, Test, before_rounding};

@@ -4,7 +4,8 @@
 //! a staircase of plain leaves over its codes. The sparse features share one linear leaf.
 
 use super::columns::Placed;
-use super::tree::{Line, MISSING_LEFT, NAN_IS_MISSING, Node, Tree};
+use super::decision::{MISSING_LEFT, NAN_IS_MISSING};
+use super::tree::{Line, Node, Tree};
 use crate::error::Result;
 use crate::export::features::Kind;
 use crate::model::{Child, Linear, NEAR_ZERO, Slots};

@@ -2,6 +2,7 @@
 
 mod categories;
 mod columns;
+pub mod decision;
 mod forest;
 mod linear;
 mod text;

@@ -3,12 +3,6 @@
 use super::text::{Exact, Text};
 use crate::model::{Child, Leaf, rows_at_splits};
 
-/// The flags of `decision_type`.
-pub const CATEGORICAL: u8 = 1;
-pub const MISSING_LEFT: u8 = 2;
-pub const ZERO_IS_MISSING: u8 = 4;
-pub const NAN_IS_MISSING: u8 = 8;
-
 #[derive(Default)]
 pub struct Tree {
     /// A node comes after its parent.

@@ -78,7 +78,8 @@ fn unseal(file: &[u8]) -> Result<(u32, &[u8])> {
     check_size(file.len())?;
     let (version, rest) = number_after(BEFORE_VERSION, file).ok_or_else(|| {
         let message =
-            "This is not a tabfit model file. Pass the bytes that `save` returned, unchanged.";
+            "This is not a tabfit model file. Pass the bytes that `save` returned, unchanged. \
+                       Import another tool's model and save it first.";
         Error::new(ErrorCode::DamagedModel, message)
     })?;
     if version > VERSION {

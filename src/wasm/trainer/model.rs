@@ -25,12 +25,12 @@ pub struct ModelHandle(#[wasm_bindgen(skip)] pub Rc<Model>);
 impl ModelHandle {
     #[wasm_bindgen(constructor)]
     pub fn new(file: &Uint8Array) -> Result<Self> {
-        // Before the bytes are copied in.
-        if file.length() as usize > MAX_MODEL_BYTES {
-            let remedy = "Check that it is the file that `save` gave.";
-            return Err(limits::exceeded("The model file", MAX_MODEL_BYTES, "bytes", remedy));
-        }
-        Model::load(&file.to_vec()).map(Rc::new).map(Self)
+        Model::load(&copied(file)?).map(Rc::new).map(Self)
+    }
+
+    /// The tabfit file of another tool's model.
+    pub fn convert(file: &Uint8Array) -> Result<Uint8Array> {
+        Ok(Model::import(&copied(file)?)?.save()?.as_slice().into())
     }
 
     pub fn save(&self) -> Result<Uint8Array> {
@@ -142,6 +142,15 @@ impl ModelHandle {
             Ok(object(&[("value", value), ("warnings", through_json(&warnings))]))
         })
     }
+}
+
+/// The size is checked before the bytes come in.
+fn copied(file: &Uint8Array) -> Result<Vec<u8>> {
+    if file.length() as usize > MAX_MODEL_BYTES {
+        let remedy = "Check that it is a model's file.";
+        return Err(limits::exceeded("The model file", MAX_MODEL_BYTES, "bytes", remedy));
+    }
+    Ok(file.to_vec())
 }
 
 fn doubles(values: &[f64]) -> JsValue {

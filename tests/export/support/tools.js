@@ -1,4 +1,4 @@
-// Real LightGBM and ONNX Runtime, in one Python process for each test file.
+// Real LightGBM, XGBoost and ONNX Runtime, in one Python process for each test file.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";

@@ -1,4 +1,4 @@
-"""Runs exported models in the real tools: one JSON request a line in, one answer a line out."""
+"""Runs and trains models in the real tools: one JSON request a line in, one answer a line out."""
 
 import base64
 import json
@@ -108,6 +108,77 @@ def onnx_scores(file, columns):
         "metadata": metadata,
         **dict(zip(names, session.run(None, feed))),
     }
+
+
+def shoppers(random, count, town, blanks):
+    """Numbers with zeros and blanks, and categories of words and of numbers."""
+    import pandas as pd
+
+    def drawn(values, share=0.1):
+        return pd.Series(values).mask(random.random(count) < share)
+
+    towns = ["Oslo", "NA", "None", " Bern", "oslo", town, *(f"t{n}" for n in range(70))]
+    return pd.DataFrame({
+        "price": drawn(random.normal(size=count).round(2)),
+        "change": drawn(random.integers(-3, 4, count) / 10, blanks),
+        "stock": drawn(random.normal(size=count) * (random.random(count) < 0.6), blanks),
+        "town": pd.Categorical(drawn(np.array(towns)[(76 * random.random(count) ** 2).astype(int)]), towns),
+        "shop": pd.Categorical(random.integers(0, 9, count) * 100 - 200, np.arange(9) * 100 - 200),
+    })
+
+
+def trained(_, library, settings, labels=None, matrix=False, categories=True, explain=True, town="Riga", ordered=False):
+    """Trains a model, and scores new rows, among them some on and beside each of its thresholds."""
+    import lightgbm
+    import pandas as pd
+    import xgboost
+
+    random = np.random.default_rng(1)
+    table, later = shoppers(random, 800, town, 0), shoppers(random, 300, town, 0.1)
+    y = table.price.fillna(1) + np.sin(20 * table.change) + 2 * (table.stock == 0) + table.stock
+    y = (y + np.sin(table.town.cat.codes) + np.cos(5 * table.shop.cat.codes)).to_numpy() / 3
+    if labels == "positive":
+        y = np.exp(y / 2)
+    elif labels:
+        y = pd.qcut(y, labels, labels=False).clip(0, labels - 1) * (random.random(800) < 0.8)
+
+    def given(rows):
+        if ordered:
+            rows = rows.assign(shop=rows.shop.cat.as_ordered())
+        if not matrix:
+            return rows
+        codes = {name: rows[name].cat.codes.replace(-1, np.nan) for name in ["town", "shop"]}
+        return rows.assign(**codes).to_numpy(np.float64)
+
+    if library == "lightgbm":
+        named = {"categorical_feature": [3, 4]} if matrix and categories else {}
+        settings = {"verbose": -1, "num_threads": 1, "min_data_per_group": 5, "cat_smooth": 1, **settings}
+        booster = lightgbm.train(settings, lightgbm.Dataset(given(table), y, **named), 8)
+        text = booster.model_to_string()
+        cuts = [float(cut) for line in re.findall("^threshold=(.*)", text, re.M) for cut in line.split()]
+    else:
+        types = {"feature_types": list("qqqcc")} if matrix and categories else {}
+        wrapped = lambda rows, y=None: xgboost.DMatrix(rows, y, enable_categorical=True, **types)
+        booster = xgboost.train({"nthread": 1, "max_depth": 4, **settings}, wrapped(given(table), y), 8)
+        text = booster.save_raw("json").decode()
+        lists = re.findall(r'"split_conditions":(\[.*?\])', text)
+        singles = np.array([cut for each in lists for cut in json.loads(each)], np.float32)
+        # A double rounds up to the threshold from halfway to the single below.
+        cuts = [*singles.astype(float), *(singles.astype(float) + np.nextafter(singles, -np.inf)) / 2]
+
+    cuts = np.array([0, 1e-36, -1e-36, *(cut for cut in sorted(set(cuts)) if abs(cut) < 1e30)])
+    edges = np.concatenate([cuts, np.nextafter(cuts, np.inf), np.nextafter(cuts, -np.inf)])
+    probes = later.sample(len(edges), replace=True, random_state=1).assign(price=edges, change=edges, stock=edges)
+    rows = given(pd.concat([later, probes], ignore_index=True))
+    if matrix:
+        rows[:20, 3:] = [[500, 77]]
+    answer = {"text": text, "rows": pd.DataFrame(rows).astype(object).replace(np.nan, None).values.tolist()}
+    scored = rows if library == "lightgbm" else wrapped(rows)
+    answer["predictions"] = booster.predict(scored)
+    if explain:
+        option = "pred_contrib" if library == "lightgbm" else "pred_contribs"
+        answer["contributions"] = booster.predict(scored, **{option: True})
+    return answer
 
 
 for line in sys.stdin.buffer:
