@@ -13,7 +13,11 @@ pub fn read_and_learn(bytes: &[u8], format: Format) {
     let Ok(model) = tabfit::train(&table, &train_options(format, bytes.len())) else { return };
     let loaded = Model::load(&model.save().expect("a small model saves")).expect("and loads");
     let again = loaded.read(bytes, &options).expect("a model reads its training file");
-    assert_eq!(scores(&model, &table), scores(&loaded, &again), "and reads it as training did");
+    // Training leaves out rows of totals, which a model scores like any other.
+    let (trained, mut scored) = (scores(&model, &table), scores(&loaded, &again).into_iter());
+    let left_out = table.warnings().iter().any(|warning| warning.message.contains("the totals"));
+    assert!(table.rows() == again.rows() || left_out, "with the same rows");
+    assert!(trained.iter().all(|score| scored.any(|other| other == *score)), "and the same scores");
 }
 
 fn scores(model: &Model, table: &Table) -> Vec<u64> {

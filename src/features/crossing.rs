@@ -1,8 +1,8 @@
 //! Interactions of namespaces, spelled out and hashed as Vowpal Wabbit does it.
 
+use super::namespaces::KeptRows;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{MAX_CROSSED_PER_ROW, MAX_CROSSES};
-use crate::table::HashedRows;
 
 const FNV_PRIME: u32 = 16_777_619;
 const ANY: u8 = b':';
@@ -78,7 +78,7 @@ fn too_many(what: &str) -> Error {
 }
 
 /// How many features a row has, crossed ones included.
-pub fn count(rows: &HashedRows, row: usize, crosses: &[Cross]) -> f64 {
+pub fn count(rows: KeptRows, row: usize, crosses: &[Cross]) -> f64 {
     // A namespace of n features crossed with itself k times gives (n + k - 1) choose k.
     let choices = |same: &[u8]| {
         let spaces = rows.namespaces(row).filter(|space| space.initial == same[0]);
@@ -86,18 +86,24 @@ pub fn count(rows: &HashedRows, row: usize, crosses: &[Cross]) -> f64 {
         (1..=same.len()).fold(1.0, |ways, k| ways * (size + k as f64 - 1.0) / k as f64)
     };
     let crossed = |cross: &Cross| cross.chunk_by(|a, b| a == b).map(choices).product::<f64>();
-    rows.features(row).0.len() as f64 + crosses.iter().map(crossed).sum::<f64>()
+    let mut plain = 0;
+    rows.for_features(row, |hashes, _| plain += hashes.len());
+    plain as f64 + crosses.iter().map(crossed).sum::<f64>()
 }
 
 /// The number of features in these rows, unless one of them is past the limit.
-pub fn checked_total(rows: &HashedRows, chosen: &[u32], crosses: &[Cross]) -> Result<f64> {
+pub fn checked_total(rows: KeptRows, chosen: &[u32], crosses: &[Cross]) -> Result<f64> {
     chosen.iter().try_fold(0.0, |total, &row| {
         let count = count(rows, row as usize, crosses);
         if count > MAX_CROSSED_PER_ROW as f64 && !crosses.is_empty() {
-            let row = row + 1;
+            let places = &rows.all.places;
+            let place = places.name(row as usize);
             let what =
-                format!("features: {count} in row {row}, past the limit of {MAX_CROSSED_PER_ROW}");
-            return Err(too_many(&what));
+                format!("features: {count} on {place}, past the limit of {MAX_CROSSED_PER_ROW}");
+            return Err(places
+                .line(row as usize)
+                .into_iter()
+                .fold(too_many(&what), Error::at_line));
         }
         Ok(total + count)
     })
@@ -114,13 +120,14 @@ pub struct FeatureGroup<'a> {
 
 /// Visits a row's features, plain and crossed.
 pub fn for_each_group(
-    rows: &HashedRows,
+    rows: KeptRows,
     row: usize,
     crosses: &[Cross],
     visit: &mut dyn FnMut(FeatureGroup),
 ) {
-    let (hashes, values) = rows.features(row);
-    visit(FeatureGroup { hashes, values, first_parts: &[], last_parts: hashes });
+    rows.for_features(row, |hashes, values| {
+        visit(FeatureGroup { hashes, values, first_parts: &[], last_parts: hashes });
+    });
     if crosses.is_empty() {
         return;
     }
@@ -130,7 +137,7 @@ pub fn for_each_group(
 }
 
 struct Walk<'a> {
-    rows: &'a HashedRows,
+    rows: KeptRows<'a>,
     row: usize,
     parts: [u32; MOST_NAMESPACES],
     hashes: [u32; RUN],

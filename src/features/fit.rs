@@ -46,10 +46,7 @@ impl Encoder {
                 Inputs::Columns(inputs)
             }
             Body::Sparse(_) => Inputs::Sparse(Vocabulary::default()),
-            Body::Hashed(hashed) => {
-                let interactions = options.interactions.as_deref().unwrap_or_default();
-                Inputs::Hashed(Hashing::new(hashed, rows, options.bits(), interactions, warnings)?)
-            }
+            Body::Hashed(hashed) => Inputs::Hashed(Hashing::new(hashed, rows, options, warnings)?),
         };
         let mut encoder = Self { schema: table.schema(), inputs };
         if encoder.columns().is_empty() {

@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::crossing::{self, Cross};
+use super::namespaces::{self, KeptRows};
 use super::sparse_rows::{self, Block, Pace, SparseSource};
 use super::vocabulary::{Census, Vocabulary};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::num::{SparseMatrix, parallel};
+use crate::options::{ColumnRef, TrainOptions};
+use crate::read::namespace_hash;
 use crate::table::HashedRows;
 
 /// Eight bytes an entry, held by rows and again by the solver, fill WebAssembly's memory here.
@@ -17,6 +20,9 @@ const MOST_MARKED_SLOTS: u32 = 1 << 24;
 pub struct Hashing {
     pub mask: u32,
     pub crosses: Vec<Cross>,
+    /// The ids of the namespaces that are passed over.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<u32>,
     pub vocabulary: Vocabulary,
 }
 
@@ -25,25 +31,43 @@ impl Hashing {
     pub fn new(
         rows: &HashedRows,
         chosen: &[u32],
-        bits: u32,
-        interactions: &[String],
+        options: &TrainOptions,
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
-        let mut used = [false; 256];
-        for space in chosen.iter().flat_map(|&row| rows.namespaces(row as usize)) {
+        let ignored = namespaces::ignored(rows, options.ignore.as_deref().unwrap_or_default())?;
+        let (kept, mut used) = (KeptRows { all: rows, ignored: &ignored }, [false; 256]);
+        for space in chosen.iter().flat_map(|&row| kept.namespaces(row as usize)) {
             used[usize::from(space.initial)] = true;
         }
         let present: Vec<u8> = (0..=255).filter(|&initial| used[usize::from(initial)]).collect();
+        if present.is_empty() && !ignored.is_empty() {
+            let message = "No namespace is left to learn from, besides those in `ignore`.";
+            return Err(Error::new(ErrorCode::EmptyData, message).settled_by("ignore"));
+        }
+        let interactions = options.interactions.as_deref().unwrap_or_default();
         let crosses = crossing::spell_out(interactions, &present)?;
-        warnings
-            .extend(interactions.iter().filter_map(|text| surprise(text, &rows.namespace_names)));
-        Ok(Self { mask: (1 << bits) - 1, crosses, vocabulary: Vocabulary::default() })
+        let mut names = rows.namespace_names.clone();
+        names.retain(|name| !ignored.contains(&namespace_hash(name)));
+        warnings.extend(interactions.iter().filter_map(|text| surprise(text, &names)));
+        let mask = (1 << options.bits()) - 1;
+        Ok(Self { mask, crosses, ignored, vocabulary: Vocabulary::default() })
+    }
+
+    pub fn ignores(&self, namespace: &ColumnRef) -> bool {
+        matches!(namespace, ColumnRef::Name(name) if self.ignored.contains(&namespace_hash(name.trim())))
+    }
+
+    fn kept<'a>(&'a self, rows: &'a HashedRows) -> KeptRows<'a> {
+        KeptRows { all: rows, ignored: &self.ignored }
     }
 
     /// Adds the features of these rows.
     pub async fn learn(&mut self, rows: &HashedRows, chosen: &[u32]) -> Result<()> {
         let entries = self.entries(rows, chosen)?;
-        let census = if self.crosses.is_empty() && self.mask < MOST_MARKED_SLOTS {
+        let census = if self.crosses.is_empty()
+            && self.ignored.is_empty()
+            && self.mask < MOST_MARKED_SLOTS
+        {
             self.census_of_slots(rows, chosen, entries).await?
         } else {
             self.census_of_features(rows, chosen).await?
@@ -56,7 +80,7 @@ impl Hashing {
         let (mut census, mut pace) = (Census::default(), Pace::default());
         for &row in chosen {
             let (mut outcome, mut entries) = (Ok(()), 0);
-            crossing::for_each_group(rows, row as usize, &self.crosses, &mut |group| {
+            crossing::for_each_group(self.kept(rows), row as usize, &self.crosses, &mut |group| {
                 entries += group.hashes.len();
                 if outcome.is_ok() {
                     let name = |at: usize| name_of(rows, group.first_parts, group.last_parts[at]);
@@ -69,7 +93,7 @@ impl Hashing {
         Ok(census)
     }
 
-    /// Without crosses the names are known already, so the rows need only mark their slots. A bit
+    /// Of whole rows without crosses the names are known already, so the rows need only mark their slots. A bit
     /// for each fits the cache, where a census does not.
     async fn census_of_slots(
         &self,
@@ -122,7 +146,7 @@ impl Hashing {
     }
 
     fn entries(&self, rows: &HashedRows, chosen: &[u32]) -> Result<usize> {
-        let total = crossing::checked_total(rows, chosen, &self.crosses)?;
+        let total = crossing::checked_total(self.kept(rows), chosen, &self.crosses)?;
         if total > MOST_ENTRIES {
             let message = format!(
                 "These rows have {total} features in all, crossed ones included, and at most \
@@ -136,11 +160,11 @@ impl Hashing {
 
 impl SparseSource for (&Hashing, &HashedRows) {
     fn most_entries(&self, row: usize) -> usize {
-        crossing::count(self.1, row, &self.0.crosses) as usize
+        crossing::count(self.0.kept(self.1), row, &self.0.crosses) as usize
     }
 
     fn write(&self, row: usize, block: &mut Block) {
-        let (Hashing { mask, crosses, vocabulary }, rows) = *self;
+        let (Hashing { mask, crosses, vocabulary, .. }, rows) = (self.0, self.0.kept(self.1));
         let (start, index) = (block.len(), vocabulary.index());
         crossing::for_each_group(rows, row, crosses, &mut |group| {
             block.push(index, *mask, group.hashes, group.values);

@@ -8,6 +8,7 @@ mod frame;
 mod hashed;
 mod levels;
 mod lookup;
+mod namespaces;
 mod ranges;
 mod sparse_rows;
 mod terms;

@@ -101,6 +101,19 @@ fn an_interaction_that_means_more_or_less_than_it_seems_warns() {
 }
 
 #[test]
+fn an_ignored_namespace_is_as_if_it_were_not_there() {
+    let (with, without) =
+        (table("1 |user ann |usage 3 x:2 |item tea\n"), table("1 |user ann |item tea\n"));
+    let options = |ignore: &[&str]| json!({ "ignore": ignore, "interactions": ["ui"], "bits": 2 });
+    let (ignoring, warnings) = fit(&with, options(&["usage"])).unwrap();
+    let (plain, _) = fit(&without, options(&[])).unwrap();
+    assert_eq!(named_entries(&ignoring, &with, 0), named_entries(&plain, &without, 0));
+    assert_eq!(warnings, []);
+    let error = fit(&with, options(&["usag"])).unwrap_err();
+    assert!(error.to_string().contains("Did you mean \"usage\""), "{error}");
+}
+
+#[test]
 fn too_many_crossed_features_are_refused() {
     let features: String = (0..300).map(|feature| format!(" f{feature}")).collect();
     let table = table(&format!("1 |a{features}\n"));

@@ -5,8 +5,8 @@ use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::features::{Held, column_like, find_column};
 use crate::loss::{BuiltinLoss, Domain, Link, Targets};
 use crate::num::memory;
-use crate::table::{ColumnSpec, Table, Values};
-use crate::wording::quoted_list;
+use crate::table::{Body, ColumnSpec, Origin, Table, Values};
+use crate::wording::{list, quoted_list};
 
 /// Squares and sums of labels, weights and offsets up to this size stay finite.
 const LARGEST: f64 = 1e100;
@@ -23,6 +23,8 @@ pub struct RawLabels {
     /// A number, or a position in `levels`; NaN where there is no label.
     pub values: Vec<f64>,
     pub levels: Option<Vec<Label>>,
+    /// They are a column that `types` could have read otherwise.
+    pub are_typed: bool,
 }
 
 impl RawLabels {
@@ -37,26 +39,35 @@ impl RawLabels {
 impl Roles {
     pub fn raw_labels(&self, table: &Table, warnings: &mut Vec<Warning>) -> Result<RawLabels> {
         let Some(spec) = &self.target else {
-            let labels = table.carried.labels.as_ref().ok_or_else(|| {
-                Error::new(ErrorCode::BadLabel, "The data has no labels. Pass them as `labels`.")
-            })?;
+            let labels = table
+                .carried
+                .labels
+                .as_ref()
+                .ok_or_else(|| Error::new(ErrorCode::BadLabel, no_labels(table)))?;
             let words = table.annotations.label_words.as_ref();
             let levels =
                 words.map(|words| words.iter().map(|word| Label::Text(word.into())).collect());
-            return Ok(RawLabels { values: memory::collect(labels.iter().copied())?, levels });
+            return Ok(RawLabels {
+                values: memory::collect(labels.iter().copied())?,
+                levels,
+                are_typed: false,
+            });
         };
         let column = column_for(table, spec, warnings)?;
-        let Values::Words(cells) = &column.values else {
-            return Ok(RawLabels { values: numbers_in(table, &column)?, levels: None });
+        let (mut values, levels) = match &column.values {
+            Values::Numbers(_) => (numbers_in(table, &column)?, None),
+            Values::Words(cells) => {
+                let label = |code: usize| match cells.level(code) {
+                    text if spec.boolean => Label::Boolean(text == "true"),
+                    text => Label::Text(text.to_owned()),
+                };
+                let code = |row: usize| cells.code(row).map_or(f64::NAN, |code| code as f64);
+                let levels = Some((0..cells.level_count()).map(label).collect());
+                (memory::collect((0..table.rows()).map(code))?, levels)
+            }
         };
-        let label = |code: usize| match cells.level(code) {
-            text if spec.boolean => Label::Boolean(text == "true"),
-            text => Label::Text(text.to_owned()),
-        };
-        let codes =
-            (0..table.rows()).map(|row| cells.code(row).map_or(f64::NAN, |code| code as f64));
-        let levels = Some((0..cells.level_count()).map(label).collect());
-        Ok(RawLabels { values: memory::collect(codes)?, levels })
+        table.totals.iter().for_each(|&row| values[row as usize] = f64::NAN);
+        Ok(RawLabels { values, levels, are_typed: !matches!(table.origin, Origin::Arrays) })
     }
 
     /// The rows that have labels, with classes as their positions in `classes`.
@@ -71,9 +82,11 @@ impl Roles {
         if rows.is_empty() {
             return Err(Error::new(ErrorCode::BadLabel, "No row has a label."));
         }
-        warnings.extend(self.blank_labels(table.rows() - rows.len()));
+        let totals = if self.target.is_some() { &table.totals[..] } else { &[] };
+        warnings.extend(totals_left_out(table, totals));
+        warnings.extend(self.blank_labels(table.rows() - rows.len() - totals.len()));
         let mut labels = if classes.is_empty() {
-            numbers_for(raw, loss)?
+            numbers_for(raw, loss, table)?
         } else {
             self.class_positions(raw, classes)?
         };
@@ -86,8 +99,8 @@ impl Roles {
             let fault = weights.iter().position(|weight| !(0.0..=LARGEST).contains(weight));
             if let Some(at) = fault {
                 let message = format!(
-                    "The weight in row {} is {}. Every weight must be a finite number, 0 or more.",
-                    rows[at] + 1,
+                    "The weight in {} is {}. Every weight must be a finite number, 0 or more.",
+                    table.places.name(rows[at] as usize),
                     spelled(weights[at])
                 );
                 return Err(named(Error::new(ErrorCode::BadWeight, message), &self.weight));
@@ -136,14 +149,15 @@ impl Roles {
         if loss.link() == Link::Softmax {
             let message = "Under softmax an offset would add the same to every class, and change \
                            nothing. Leave the offsets out.";
-            return Err(Error::new(ErrorCode::UnusedOption, message).settled_by("offset"));
+            let error = Error::new(ErrorCode::UnusedOption, message);
+            return Err(if self.offset.is_some() { error.settled_by("offset") } else { error });
         }
         match offsets.iter().position(|offset| !(-LARGEST..=LARGEST).contains(offset)) {
             None => Ok(Some(offsets)),
             Some(at) => {
-                let (row, offset) = (rows[at] + 1, spelled(offsets[at]));
+                let (row, offset) = (table.places.name(rows[at] as usize), spelled(offsets[at]));
                 let message =
-                    format!("The offset in row {row} is {offset}. Every row needs a finite one.");
+                    format!("The offset in {row} is {offset}. Every row needs a finite one.");
                 Err(named(Error::new(ErrorCode::BadValue, message), &self.offset))
             }
         }
@@ -201,6 +215,33 @@ impl Roles {
     }
 }
 
+/// What to say of data without a target column that carries no labels either.
+pub fn no_labels(table: &Table) -> &'static str {
+    match (&table.origin, &table.body) {
+        (Origin::Arrays, _) => "The data has no labels. Pass them as `labels`.",
+        (_, Body::Columns(_)) => {
+            "The model was trained on a matrix, so it knows no column of labels. Pass a matrix \
+             with its `labels`."
+        }
+        (_, Body::Sparse(_)) => {
+            "No line has a label. Start each with its label, or set `labelWeights` if the lines \
+             start with label:weight."
+        }
+        (_, Body::Hashed(_)) => "No line has a label. Start each with its label, and a space.",
+    }
+}
+
+fn totals_left_out(table: &Table, totals: &[u32]) -> Option<Warning> {
+    (!totals.is_empty()).then(|| {
+        let message = format!(
+            "Rows that hold the totals or averages of others were left out: {}. Set `skipFooter` \
+             to 0 to keep them.",
+            list(totals.iter().map(|&row| table.places.name(row as usize)))
+        );
+        Warning::new(WarningCode::SkippedRows, message).settled_by("skipFooter")
+    })
+}
+
 /// Replaces values by the rising list of `known` ones, from `start` up to the first that it lacks.
 fn translate(values: &mut [f64], start: usize, known: &[(f64, f64)]) -> Option<usize> {
     for (row, value) in (start..).zip(&mut values[start..]).filter(|(_, value)| !value.is_nan()) {
@@ -218,7 +259,7 @@ fn rows_with_labels(labels: &[f64]) -> Result<Vec<u32>> {
     Ok(rows)
 }
 
-fn numbers_for(raw: RawLabels, loss: &BuiltinLoss) -> Result<Vec<f64>> {
+fn numbers_for(raw: RawLabels, loss: &BuiltinLoss, table: &Table) -> Result<Vec<f64>> {
     let least = match loss.properties().domain {
         Domain::Numbers { least } => least.max(-LARGEST),
         Domain::TwoClasses | Domain::Classes => 0.0,
@@ -231,8 +272,11 @@ fn numbers_for(raw: RawLabels, loss: &BuiltinLoss) -> Result<Vec<f64>> {
     } else {
         "Labels must be from -1e100".to_owned()
     };
-    let message =
-        format!("The label in row {} is {}. {rule} to 1e100.", row + 1, spelled(raw.values[row]));
+    let message = format!(
+        "The label in {} is {}. {rule} to 1e100.",
+        table.places.name(row),
+        spelled(raw.values[row])
+    );
     Err(Error::new(ErrorCode::BadLabel, message))
 }
 

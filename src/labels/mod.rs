@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use labelled::{Labelled, RawLabels};
+pub use labelled::{Labelled, RawLabels, no_labels};
 
 use crate::table::ColumnSpec;
 

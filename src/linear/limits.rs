@@ -19,8 +19,8 @@ pub fn check(Problem { options, loss, training, .. }: &Problem<'_>) -> Result<()
     }
     let weights = Slots::new(frame.kinds()).first(frame.features()).saturating_mul(loss.scores());
     if weights > MAX_LINEAR_WEIGHTS {
-        let remedy = "Use fewer features or `bits`, or the algorithm `auto`, which keeps only the \
-                      weights that many classes need.";
+        let remedy = "Use fewer features (of hashed ones, fewer `bits`), or the algorithm `auto`, which \
+                      keeps only the weights that many classes need.";
         return Err(limits::exceeded("The linear model", MAX_LINEAR_WEIGHTS, "weights", remedy));
     }
     if frame.rows().saturating_mul(loss.scores()) > MAX_LINEAR_SCORES {

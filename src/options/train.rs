@@ -145,7 +145,7 @@ options! {
         "target" target: ColumnRef, Kind::Column, inherit Never;
         /// The only columns to learn from. Default: all.
         "features" features: Vec<ColumnRef>, Kind::Columns, inherit Never;
-        /// Columns to leave out.
+        /// Columns to leave out, or Vowpal Wabbit namespaces by name.
         "ignore" ignore: Vec<ColumnRef>, Kind::Columns, inherit Never;
         /// The column of row weights.
         "weight" weight: ColumnRef, Kind::Column, inherit Never;
@@ -165,7 +165,8 @@ options! {
         "iterations" iterations: u32, Kind::integer(1, 1_000_000), for ALL, inherit Never;
         /// The share of rows to hold out, stratified by class. Default: all rows train.
         "validation" validation: f64, Kind::FRACTION, needs Need::NoValidationData, inherit Never;
-        /// A column whose equal values stay on one side of every split. It is not a feature.
+        /// A column whose equal values stay on one side of every split. It is not a feature. For
+        /// LibSVM, "qid".
         "group" group: ColumnRef, Kind::Column, needs Need::Split, inherit Never;
         /// A column of dates or numbers; splits hold out its latest rows. False shuffles.
         "time" time: Time, Kind::ColumnOrFalse, needs Need::Split, inherit Never;

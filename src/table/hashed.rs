@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::Names;
+use super::{Names, Places};
 use crate::error::Result;
 use crate::num::memory;
 use crate::task::pause;
@@ -34,15 +34,17 @@ pub struct Piece {
 #[derive(Clone, Debug)]
 pub struct HashedRows {
     pieces: Vec<Piece>,
-    places: Vec<Place>,
+    extents: Vec<RowExtent>,
     pub names: Names,
+    /// The line of each row.
+    pub places: Places,
     /// The distinct names of the namespaces, the default one as the empty string.
     pub namespace_names: Vec<String>,
 }
 
 /// A row's piece, and its runs and features there.
 #[derive(Clone, Debug)]
-struct Place {
+struct RowExtent {
     piece: u32,
     runs: Range<u32>,
     features: Range<u32>,
@@ -54,23 +56,23 @@ impl HashedRows {
         names: Names,
         namespace_names: Vec<String>,
     ) -> Result<Self> {
-        let mut places =
+        let mut extents =
             memory::with_capacity(pieces.iter().map(|piece| piece.row_ends.len()).sum())?;
         for (piece, Piece { row_ends, runs, .. }) in (0..).zip(&pieces) {
             let (mut first_run, mut first) = (0, 0);
             for &end_run in row_ends {
                 let end = if end_run > first_run { runs[end_run as usize - 1].2 } else { first };
-                places.push(Place { piece, runs: first_run..end_run, features: first..end });
+                extents.push(RowExtent { piece, runs: first_run..end_run, features: first..end });
                 (first_run, first) = (end_run, end);
             }
             pause().await;
         }
-        Ok(Self { pieces, places, names, namespace_names })
+        Ok(Self { pieces, extents, names, places: Places::default(), namespace_names })
     }
 
     /// A row's namespaces in the order written. One initial can occur more than once.
     pub fn namespaces(&self, row: usize) -> impl Iterator<Item = Namespace<'_>> {
-        let Place { piece, runs, features } = &self.places[row];
+        let RowExtent { piece, runs, features } = &self.extents[row];
         let (piece, mut start) = (&self.pieces[*piece as usize], features.start as usize);
         piece.runs[runs.start as usize..runs.end as usize].iter().map(move |&(initial, id, end)| {
             let run = std::mem::replace(&mut start, end as usize)..end as usize;
@@ -78,9 +80,14 @@ impl HashedRows {
         })
     }
 
+    /// Whether any row has features in the namespace with this id.
+    pub fn has_namespace(&self, id: u32) -> bool {
+        self.pieces.iter().flat_map(|piece| &piece.runs).any(|run| run.1 == id)
+    }
+
     /// The hashes and values of all of a row's namespaces.
     pub fn features(&self, row: usize) -> (&[u32], &[f32]) {
-        let Place { piece, features: Range { start, end }, .. } = self.places[row];
+        let RowExtent { piece, features: Range { start, end }, .. } = self.extents[row];
         let (piece, row) = (&self.pieces[piece as usize], start as usize..end as usize);
         (&piece.keys[row.clone()], &piece.values[row])
     }

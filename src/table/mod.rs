@@ -16,7 +16,7 @@ pub use cell::{Cell, CellOf, iso_date};
 pub use column::{Column, Losses, Numbers, Values, Words};
 pub use describe::{ColumnInfo, ColumnSummary, Frequent, Histogram};
 pub use entries::{Sorter, all_finite, rises};
-pub use hashed::{HashedRows, Piece};
+pub use hashed::{HashedRows, Namespace, Piece};
 pub use names::Names;
 pub use origin::{Dialect, Origin, Places, Separator};
 pub use packed::Packed;

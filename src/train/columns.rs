@@ -2,11 +2,15 @@
 
 use super::split::{Splitter, times};
 use crate::error::{Error, ErrorCode, Result};
-use crate::features::find_column;
+use crate::features::{Inputs, find_column};
+use crate::labels::no_labels;
 use crate::model::{Model, Roles};
 use crate::options::{ColumnRef, Time, TrainOptions};
 use crate::table::{Body, ColumnSpec, Origin, Table, Values};
 use crate::wording::{did_you_mean, quote, quoted_list};
+
+/// What `group` calls the queries of LibSVM lines.
+const QUERY: &str = "qid";
 
 /// Positions in the table.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +19,8 @@ pub struct ColumnIndices {
     pub weight: Option<usize>,
     pub offset: Option<usize>,
     pub group: Option<usize>,
+    /// The groups are LibSVM's queries.
+    by_query: bool,
     pub time: Option<usize>,
     /// In rising order. Sparse and hashed input has none.
     pub features: Vec<usize>,
@@ -25,11 +31,14 @@ impl ColumnIndices {
         let find = |option, column: &Option<ColumnRef>| {
             column.as_ref().map(|column| position(table, option, column)).transpose()
         };
+        let by_query = table.annotations.queries.is_some()
+            && matches!(&options.group, Some(ColumnRef::Name(name)) if name == QUERY);
         let mut indices = Self {
             target: find("target", &options.target)?,
             weight: find("weight", &options.weight)?,
             offset: find("offset", &options.offset)?,
-            group: find("group", &options.group)?,
+            group: find("group", if by_query { &None } else { &options.group })?,
+            by_query,
             time: match &options.time {
                 Some(Time::Column(column)) => Some(position(table, "time", column)?),
                 Some(Time::Off) | None => None,
@@ -56,12 +65,16 @@ impl ColumnIndices {
             return Err(Error::new(ErrorCode::InvalidOption, message).settled_by(option));
         }
         if indices.target.is_none() && carried.labels.is_none() {
-            let message = match &table.body {
-                Body::Columns(_) => {
-                    format!("Say which column to predict with `target`: {}.", names(table))
-                }
-                _ => "The data has no labels. Pass them as `labels`.".to_owned(),
+            let Body::Columns(_) = table.body else {
+                return Err(Error::new(ErrorCode::MissingColumn, no_labels(table)));
             };
+            let or_labels = if matches!(table.origin, Origin::Arrays) {
+                "Pass `labels`, or say"
+            } else {
+                "Say"
+            };
+            let message =
+                format!("{or_labels} which column to predict with `target`: {}.", names(table));
             return Err(Error::new(ErrorCode::MissingColumn, message).settled_by("target"));
         }
         if let Some(group) = indices.group {
@@ -84,7 +97,19 @@ impl ColumnIndices {
     }
 
     /// Narrows the features to those of the model that training goes on from.
-    pub fn keep_features_of(&mut self, init: &Model, table: &Table) -> Result<()> {
+    pub fn keep_features_of(
+        &mut self,
+        init: &Model,
+        table: &Table,
+        options: &TrainOptions,
+    ) -> Result<()> {
+        if let Inputs::Hashed(hashing) = &init.encoder.inputs
+            && !options.ignore.iter().flatten().all(|name| hashing.ignores(name))
+        {
+            let message = "The model in `init` keeps the namespaces that it has, so `ignore` \
+                           cannot name further ones. Leave it out, or train afresh.";
+            return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("ignore"));
+        }
         let (mut kept, mut column) = (Vec::new(), 0);
         for input in init.encoder.columns() {
             let name = &init.encoder.spec(input).name;
@@ -113,7 +138,13 @@ impl ColumnIndices {
         Ok(Splitter {
             rows: rows.len(),
             classes: classes.map(|classes| classes.iter().map(|&class| class as u32).collect()),
-            groups: self.group.map(|column| groups(&table.columns()[column].values, rows)),
+            groups: match (self.group, &table.annotations.queries) {
+                (Some(column), _) => Some(column_groups(&table.columns()[column].values, rows)),
+                (_, Some(queries)) if self.by_query => {
+                    Some(groups(rows, |row| number_key(queries[row])))
+                }
+                _ => None,
+            },
             times: self.time.map(|column| times(table, column, rows)).transpose()?,
         })
     }
@@ -147,7 +178,9 @@ fn features(table: &Table, options: &TrainOptions, taken: &[bool]) -> Result<Vec
         }
         wanted[at] = true;
     }
-    for column in options.ignore.iter().flatten() {
+    // In Vowpal Wabbit rows `ignore` names namespaces, which the encoder looks up.
+    let ignore = options.ignore.as_ref().filter(|_| !matches!(table.body, Body::Hashed(_)));
+    for column in ignore.into_iter().flatten() {
         wanted[position(table, "ignore", column)?] = false;
     }
     let features: Vec<usize> = (0..taken.len()).filter(|&at| wanted[at] && !taken[at]).collect();
@@ -163,9 +196,22 @@ fn position(table: &Table, option: &'static str, column: &ColumnRef) -> Result<u
     let columns = table.columns();
     let error = match column {
         _ if !matches!(table.body, Body::Columns(_)) => {
-            let message = format!(
-                "Sparse rows have no columns to name, and carry their own labels. Leave out `{option}`."
-            );
+            let remedy = match (option, &table.body, &table.origin) {
+                ("group", ..) if table.annotations.queries.is_some() => {
+                    "Set `group` to \"qid\", or leave it out.".into()
+                }
+                ("group", Body::Sparse(_), Origin::File(_)) => {
+                    "Give the lines a qid and set `group` to \"qid\", or leave it out.".into()
+                }
+                ("features", Body::Hashed(_), _) => {
+                    "Leave out `features`; `ignore` takes namespaces.".into()
+                }
+                ("target" | "weight" | "offset", ..) => {
+                    format!("They carry their own labels, so leave out `{option}`.")
+                }
+                _ => format!("Leave out `{option}`."),
+            };
+            let message = format!("Sparse rows have no columns to name. {remedy}");
             Error::new(ErrorCode::UnusedOption, message)
         }
         &ColumnRef::Position(at) if (at as usize) < columns.len() => return Ok(at as usize),
@@ -195,14 +241,20 @@ fn names(table: &Table) -> String {
     quoted_list(table.columns().iter().map(|column| column.spec.name.as_str()))
 }
 
-/// Numbers the distinct values in order of appearance. A row without one is a group of its own.
-fn groups(values: &Values, rows: &[u32]) -> Vec<u32> {
-    let key = |row: usize| match values {
-        Values::Numbers(numbers) => {
-            Some(numbers.get(row) + 0.0).filter(|n| !n.is_nan()).map(f64::to_bits)
-        }
+fn number_key(number: f64) -> Option<u64> {
+    // Adding zero turns -0 into 0.
+    (!number.is_nan()).then_some((number + 0.0).to_bits())
+}
+
+fn column_groups(values: &Values, rows: &[u32]) -> Vec<u32> {
+    groups(rows, |row| match values {
+        Values::Numbers(numbers) => number_key(numbers.get(row)),
         Values::Words(cells) => cells.code(row).map(|code| code as u64),
-    };
+    })
+}
+
+/// Numbers the distinct keys in order of appearance. A row without one is a group of its own.
+fn groups(rows: &[u32], key: impl Fn(usize) -> Option<u64>) -> Vec<u32> {
     let mut firsts = hashbrown::HashMap::with_hasher(foldhash::fast::FixedState::default());
     let group = |(&row, at): (&u32, u32)| {
         key(row as usize).map_or(at, |key| *firsts.entry(key).or_insert(at))

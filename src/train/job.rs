@@ -61,7 +61,7 @@ impl<'a> Job<'a> {
         let mut indices = ColumnIndices::new(table, &options)?;
         let mut roles = indices.roles(table);
         if let Some(init) = init {
-            indices.keep_features_of(init, table)?;
+            indices.keep_features_of(init, table, &options)?;
             roles.matrix_offsets |= init.roles.matrix_offsets;
             // The labels are read as the model's were, even under another name.
             if let (Some(target), Some(earlier)) = (&mut roles.target, &init.roles.target) {

@@ -32,18 +32,22 @@ pub fn loss_and_classes(
         names.insert(place, name);
     }
     let listed = quoted_list(names.iter().map(String::as_str));
+    let or_types = if raw.are_typed { ", or read the column as numbers with `types`" } else { "" };
     match classes.len() {
         0 => Err(Error::new(ErrorCode::BadLabel, "No row has a label.")),
         _ if !classifies => refuse(format!(
             "The loss `{loss}` needs numbers, but the target holds words: {listed}. Use `logistic` or \
-             `softmax`, or read the column as numbers with `types`."
+             `softmax`{or_types}."
         )),
         1 => refuse(format!(
             "Every row has the label {listed}. A classifier needs two classes or more."
         )),
         count if count > MAX_CLASSES => {
-            let remedy = "Choose another target, merge rare classes, or read numbers as numbers with `types`.";
-            Err(limits::exceeded("The target", MAX_CLASSES, "classes", remedy).settled_by("target"))
+            let or_quantity = ", or use the loss `squared` for a quantity";
+            let remedy =
+                format!("Merge rare classes{}.", if words { or_types } else { or_quantity });
+            let error = limits::exceeded("The target", MAX_CLASSES, "classes", &remedy);
+            Err(if raw.are_typed { error.settled_by("target") } else { error })
         }
         3.. if domain == Domain::TwoClasses => refuse(format!(
             "The loss `{loss}` needs two classes, but the labels are {listed}. Use `softmax` for \

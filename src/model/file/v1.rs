@@ -100,7 +100,12 @@ impl From<Encoder> for features::Encoder {
             Inputs::Sparse(vocabulary) => features::Inputs::Sparse(vocabulary.into()),
             Inputs::Hashed { mask, crosses, vocabulary } => {
                 let vocabulary = vocabulary.into();
-                features::Inputs::Hashed(features::Hashing { mask, crosses, vocabulary })
+                features::Inputs::Hashed(features::Hashing {
+                    mask,
+                    crosses,
+                    ignored: Vec::new(),
+                    vocabulary,
+                })
             }
         };
         let schema =

@@ -337,6 +337,9 @@ fn columns_may_be_aligned_by_spaces() {
     assert_eq!(names(&spaced), ["home town", "arrived", "nights spent"]);
     assert_eq!(column(&spaced, 0), json!(["New York", "Oslo", "Rio Branco"]));
     assert_eq!(column(&spaced, 2), json!([1200, null, 3.5]));
+    let flush_right = table("id       kind\n 1 dried kelp\n 2       salt\n13         ox\n");
+    assert_eq!(column(&flush_right, 1), json!(["dried kelp", "salt", "ox"]));
+    assert_eq!(names(&table("\"a\" \"b\"\n\"1\" 5 7\n\"2\" 6 8\n")), ["unnamed_0", "a", "b"]);
     assert_eq!(names(&table("pet   food\ncat   dry fish\ndog   bones\n")), ["pet", "food"]);
     assert_eq!(refusal("a b c\n1 2 3\n4 5 6\n10 8\n7 8 9\n1 2 3\n").line(), Some(4));
 }

@@ -68,6 +68,9 @@ pub async fn finish(reader: SparseReader<Vw>, options: &ReadOptions) -> Result<T
         HashedRows::new(pieces, names, namespace_names).await.map(Body::Hashed)
     };
     let (mut table, Vw(findings)) = reader.into_table(options, join).await?;
+    if let Body::Hashed(rows) = &mut table.body {
+        rows.places = table.places.clone();
+    }
     table.warnings = findings.warnings();
     findings.annotate(&mut table.annotations, table.rows)?;
     Ok(table)

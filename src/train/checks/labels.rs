@@ -91,7 +91,8 @@ pub async fn offset_scale(job: &Job<'_>, loss: &BuiltinLoss) -> Result<Option<Wa
     if let Some(at) = offsets.iter().position(|&offset| offset > LARGEST_LOGARITHM) {
         let place = job.table.places.name(job.labelled.rows[at] as usize);
         let message = format!("{rule}, but the offset in {place} is {}. {remedy}", offsets[at]);
-        return Err(Error::new(ErrorCode::BadValue, message).settled_by("offset"));
+        let error = Error::new(ErrorCode::BadValue, message);
+        return Err(if job.roles.offset.is_some() { error.settled_by("offset") } else { error });
     }
     if offsets.iter().any(|&offset| offset <= 0.0) {
         return Ok(None);
@@ -109,6 +110,7 @@ pub async fn offset_scale(job: &Job<'_>, loss: &BuiltinLoss) -> Result<Option<Wa
     let is_wrong = loss_with(Some(logarithms)).await? < as_given - clearly
         && (are_shares || loss_with(None).await? < as_given);
     let message = format!("{rule}, but the offsets' logarithms fit better than they do. {remedy}");
-    let warning = Warning::new(WarningCode::OffsetScale, message).settled_by("offset");
+    let warning = Warning::new(WarningCode::OffsetScale, message);
+    let warning = if job.roles.offset.is_some() { warning.settled_by("offset") } else { warning };
     Ok(is_wrong.then(|| about_column(warning, &job.roles.offset)))
 }

@@ -49,7 +49,7 @@ fn labels_that_cannot_train_are_refused_by_name() {
     );
     assert!(refused("x,y\n1,a\n2,b\n3,c\n", "logistic").to_string().contains("`softmax`"));
     assert!(refused("x,y\n1,a\n2,b\n", "squared").to_string().contains("needs numbers"));
-    assert!(refused("x,y\n1,4\n2,-1\n", "poisson").to_string().contains("row 2 is -1"));
+    assert!(refused("x,y\n1,4\n2,-1\n", "poisson").to_string().contains("line 3 is -1"));
     assert_eq!(refused("x,y\n1,1e200\n2,0\n", "squared").code(), ErrorCode::BadLabel);
     let words = lines("x,y", 3000, |row| format!("{row},w{row}"));
     assert_eq!(refusal(&words, json!({ "target": "y" })).code(), ErrorCode::Limit);
@@ -63,10 +63,10 @@ fn bad_weights_and_offsets_name_their_row() {
             json!({ "target": "y", part: "extra" }),
         )
     };
-    assert!(refused(["1", "-2"], "weight").to_string().contains("row 2 is -2"));
-    assert!(refused(["1", ""], "weight").to_string().contains("row 2 is missing"));
+    assert!(refused(["1", "-2"], "weight").to_string().contains("line 3 is -2"));
+    assert!(refused(["1", ""], "weight").to_string().contains("line 3 is missing"));
     assert_eq!(refused(["0", "0"], "weight").code(), ErrorCode::BadWeight);
-    assert!(refused(["", "1"], "offset").to_string().contains("row 1 is missing"));
+    assert!(refused(["", "1"], "offset").to_string().contains("line 2 is missing"));
 }
 
 #[test]
@@ -114,4 +114,13 @@ fn a_matrix_without_the_offsets_of_training_is_refused() {
     assert!(model.predict(&with_offsets).unwrap().warnings.is_empty());
     let error = model.predict(&matrix(None)).unwrap_err();
     assert_eq!((error.code(), error.option()), (ErrorCode::MissingColumn, Some("offsets")));
+}
+
+#[test]
+fn totals_get_a_prediction_but_do_not_count_in_a_score() {
+    let text = "shop,area,sold\na,10,1\nb,20,2\nc,40,4\nTotal,70,7\n";
+    let model = trained(text, json!({ "target": "sold", "algorithm": "cd" }));
+    let again = table_like(&model, text);
+    assert_eq!(model.predict(&again).unwrap().values.len(), 4);
+    assert_eq!(model.evaluate(&again, None).unwrap().metrics.rows, 3);
 }

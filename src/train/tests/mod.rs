@@ -7,5 +7,6 @@ mod honest_splits;
 mod labels;
 mod odd_values;
 mod refusals;
+mod sparse_input;
 mod splitting;
 mod tables;

@@ -24,7 +24,7 @@ const FAULT: f64 = -0.05;
 /// Times the share of rows whose cells hold no other dialect's separators.
 const CLEAN_CELLS: f64 = 0.04;
 const SPACES: f64 = -0.02;
-const QUOTES_LEFT: f64 = -0.02;
+const QUOTES_LEFT: f64 = -0.2;
 /// For each title, and for each other way in which the reading is not the plainest.
 const UNUSUAL: f64 = -0.005;
 /// For each number or date in a row. It only breaks ties.
@@ -52,8 +52,11 @@ pub fn best<'a>(batch: &Batch<'a>, delimiter: Option<u8>, given: &Given) -> Samp
         .collect();
     let is_settled = candidates.iter().any(|found| found.regularity == 1.0 && found.is_clean);
     if delimiter == Some(b' ') || (delimiter.is_none() && !is_settled) {
-        let gutters = aligned::gutters(batch.text).map(Separator::Aligned);
-        for separator in [Separator::Spaces(2), Separator::Spaces(1)].into_iter().chain(gutters) {
+        let gutters = aligned::gutters(batch.text).into_iter().map(Separator::Aligned);
+        let is_padded =
+            batch.text.lines().take(2 * INSPECTED.0).any(|line| line.trim().contains("  "));
+        let wide = is_padded.then_some(Separator::Spaces(2));
+        for separator in wide.into_iter().chain([Separator::Spaces(1)]).chain(gutters) {
             let is_asked = delimiter.is_some() && separator == Separator::Spaces(1);
             let candidate = Candidate::with_best_quotes(batch, separator, given);
             if is_asked || candidate.is_spaced_table(delimiter.is_some(), given) {
@@ -131,7 +134,6 @@ impl<'a> Candidate<'a> {
             (is_spaced, SPACES),
             (leaves_single_quotes(first, &body, given), QUOTES_LEFT),
             (has_row_names, 2.0 * UNUSUAL),
-            (matches!(separator, Separator::Aligned(_)), UNUSUAL),
         ];
         let fit = regularity
             + terms.iter().filter(|(holds, _)| *holds).map(|(_, term)| term).sum::<f64>()
