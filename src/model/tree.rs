@@ -92,6 +92,15 @@ impl Tree {
         Self { score, splits, leaves, shrinkage: 0.0 }
     }
 
+    /// The most that it takes in a model file, where no whole number can be narrowed.
+    pub fn most_saved_bytes(&self) -> usize {
+        let codes = |split: &Split| match &split.test {
+            Test::OneOf(codes) => codes.len(),
+            Test::AtMost(_) | Test::NonZeroAtMost(_) => 0,
+        };
+        50 * self.leaves.len() + 4 * self.splits.iter().map(codes).sum::<usize>()
+    }
+
     pub fn root(&self) -> Child {
         if self.splits.is_empty() { Child::Leaf(0) } else { Child::Split(0) }
     }

@@ -69,8 +69,8 @@ pub async fn cross_validate(
             let is_alike =
                 |known: &Warning| (known.code, &known.columns) == (warning.code, &warning.columns);
             // These two are said below, of all the folds.
-            let is_of_fold =
-                matches!(warning.code, WarningCode::NoBetterThanConstant | WarningCode::Unfinished);
+            let is_of_fold = warning.code == WarningCode::NoBetterThanConstant
+                || warning.code == WarningCode::Unfinished && is_unfinished;
             if !is_of_fold && !warnings.iter().any(is_alike) {
                 warnings.push(warning);
             }

@@ -43,6 +43,8 @@ pub struct Booster<'a> {
     first_loss: f64,
     totals: Totals,
     overflowed: bool,
+    /// The most that all the trees take in a model file.
+    bytes: usize,
 }
 
 impl<'a> Booster<'a> {
@@ -60,6 +62,7 @@ impl<'a> Booster<'a> {
         let mut gradients = Gradients::new(loss, targets, &rows.bins)?;
         let totals = gradients.update(&[], &mut scores, &mut rows).await;
         Ok(Self {
+            bytes: start.trees().iter().map(Tree::most_saved_bytes).sum(),
             loss,
             targets,
             settings,
@@ -126,6 +129,7 @@ impl<'a> Booster<'a> {
             if let Some(validation) = &mut self.validation {
                 validation.add(&grown, &values).await;
             }
+            self.bytes += grown.iter().map(|(tree, _)| tree.most_saved_bytes()).sum::<usize>();
             self.trees.extend(grown.into_iter().map(|(tree, _)| tree));
             (self.totals, self.round) = (totals, self.round.saturating_add(1));
         }
@@ -155,8 +159,20 @@ impl<'a> Booster<'a> {
         Ok(())
     }
 
+    fn is_full(&self) -> bool {
+        self.bytes >= self.settings.most_bytes
+    }
+
     fn warnings(&self) -> Vec<Warning> {
         let mut warnings = self.sampler.warnings(self.round);
+        if self.is_full() {
+            let message = format!(
+                "Training ended after round {}, as a larger model could not be saved. Use fewer \
+                 `leaves`, or a higher `learningRate`.",
+                self.round
+            );
+            warnings.push(Warning::new(WarningCode::Unfinished, message).settled_by("leaves"));
+        }
         if self.overflowed || self.totals.loss - self.first_loss > self.first_loss.abs() {
             let message = format!(
                 "The training loss grew instead of falling, so the trees are of little use. Lower \
@@ -185,13 +201,14 @@ impl Learner for Booster<'_> {
     }
 
     async fn step(&mut self) -> Result<Step> {
-        let rows = if self.overflowed { 0 } else { self.run_round().await? };
+        let has_ended = |booster: &Self| booster.overflowed || booster.is_full();
+        let rows = if has_ended(self) { 0 } else { self.run_round().await? };
         self.passes += rows as f64 / self.targets.rows() as f64;
         Ok(Step {
             objective: self.totals.loss,
             passes: self.passes,
             rows: Some(rows as u32),
-            outlook: if self.overflowed { Outlook::Exhausted } else { Outlook::Improving },
+            outlook: if has_ended(self) { Outlook::Exhausted } else { Outlook::Improving },
         })
     }
 

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
+use crate::limits::MAX_MODEL_BYTES;
 use crate::num::parallel;
 use crate::options::Algorithm;
 
@@ -25,6 +26,8 @@ pub struct Settings {
     pub categories: CategoryRules,
     /// How many threads a round will be shared among. No result depends on it.
     pub threads: usize,
+    /// What the trees may take of a model file, which also holds the encoder and the history.
+    pub most_bytes: usize,
 }
 
 /// Which rows a round learns from. Every rate is a share of all rows.
@@ -86,6 +89,7 @@ impl Settings {
                 most: 32,
             },
             threads: parallel::threads(),
+            most_bytes: MAX_MODEL_BYTES / 4 * 3,
         })
     }
 }

@@ -255,3 +255,14 @@ fn impossible_requests_are_refused_by_name() {
     let both = json!({ "algorithm": "goss", "rowSample": 0.5 });
     assert!(refusal(LOSSES[0], both).unwrap().contains("`rowSample`"));
 }
+
+#[test]
+fn boosting_ends_before_the_model_is_too_large_to_save() {
+    let data = Data::new(vec![numbers(draws(200, 1))], draws(200, 2));
+    // A stump takes at most 100 bytes.
+    let extras = Extras { hidden: Some(|settings| settings.most_bytes = 300), ..Extras::default() };
+    let outcome = data.train_with(json!({ "iterations": 9, "leaves": 2 }), extras).unwrap();
+    assert_eq!(outcome.scorer.trees().len(), 3);
+    assert_eq!(outcome.steps[2].outlook, crate::learner::Outlook::Exhausted);
+    assert_eq!(outcome.warnings, [WarningCode::Unfinished]);
+}
