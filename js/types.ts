@@ -1,28 +1,36 @@
 // The package's public types. Options, codes and results that Rust defines are generated: see scripts/schema.mjs.
 
 import type {
+  Report as AutoReport,
+  Coefficients,
   ColumnInfo,
   ColumnSummary,
   ColumnType,
   ErrorCode,
   ExportFormat,
   Format,
+  Importance,
   Label,
   LossName,
   Metrics,
+  Progress,
   ReadSettings,
+  StopReason,
   Task,
   TrainSettings,
   Warning,
 } from "./generated/options.js";
 
 export type {
+  Coefficients,
   ColumnInfo,
   ColumnSummary,
   CrossValidation,
   Label,
   Metrics,
   Need as OptionNeed,
+  Progress,
+  Report as AutoReport,
   RocPoint,
   Task,
   Warning,
@@ -114,24 +122,6 @@ export interface Dataset {
   dispose(): void;
 }
 
-/** The state of training after an iteration. */
-export interface Progress {
-  iteration: number;
-  /** The work done, in passes over the data. */
-  passes: number;
-  seconds: number;
-  /** The loss on the training rows, with any penalty. */
-  objective: number;
-  /** The loss on the validation rows. */
-  validation?: number;
-  /** The rows that this iteration used. */
-  rows?: number;
-  /** Under `auto`: what is being tried. */
-  trying?: string;
-  /** Under `auto`: the share of the work that is done, from 0 to 1. */
-  done?: number;
-}
-
 /** How to train. */
 export interface TrainOptions extends Omit<TrainSettings, "validation"> {
   /** A share of rows to hold out, stratified by class, or other data. Default: all rows train. */
@@ -177,14 +167,6 @@ export interface ModelColumn {
   categories?: string[];
 }
 
-/** What `auto` chose, and why. */
-export interface AutoReport {
-  summary: string;
-  members: { name: string; weight: number; loss: number; iterations: number }[];
-  /** The columns that it left out. */
-  leftOut: string[];
-}
-
 /** Each column's share of each raw score. */
 export interface Explanation {
   columns: string[];
@@ -192,12 +174,6 @@ export interface Explanation {
   base: Float64Array;
   /** Row-major, rows x scores x columns. */
   values: Float64Array;
-}
-
-/** A linear model's weights, in the file's units, with one value for each score. */
-export interface Coefficients {
-  intercept: number[];
-  weights: { feature: string; values: number[] }[];
 }
 
 /** The options of calls that list features. */
@@ -223,7 +199,7 @@ export interface Model {
   readonly options: TrainSettings;
   readonly warnings: Warning[];
   readonly history: Progress[];
-  readonly stopReason: "converged" | "iterations" | "earlyStopping" | "timeLimit" | "stopped";
+  readonly stopReason: StopReason;
   /** The final value of the objective on the training rows. */
   readonly objective: number;
   /** The scores on the validation rows, or on the rows that `auto` kept unseen. */
@@ -240,7 +216,7 @@ export interface Model {
   /** Scores the model on data with labels. */
   evaluate(data: Dataset | Source, options?: EvaluateOptions): Promise<Metrics>;
   /** Shares of gain, or of standardised weight; largest first. */
-  importance(options?: LimitOptions): Promise<{ column: string; value: number }[]>;
+  importance(options?: LimitOptions): Promise<Importance[]>;
   /** Exact SHAP values for trees, and each column's contribution for a linear model. */
   explain(data: Dataset | Source, options?: PredictOptions): Promise<Explanation>;
   /** The weights of a linear model. */

@@ -4,8 +4,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use crate::wording::list_some;
-
 /// The result of anything in tabfit that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -117,7 +115,7 @@ pub enum WarningCode {
     NotConverged,
     /// A column looks like an identifier or a row counter.
     Identifier,
-    /// A column has one value throughout.
+    /// A column has one value throughout, or varies only by rounding.
     ConstantColumn,
     /// `auto` left out a column that the format in `exportable` cannot take.
     ColumnNotExportable,
@@ -141,7 +139,7 @@ pub enum WarningCode {
     WorseThanInit,
     /// `group` or `time` left `auto` no rows to hold out.
     NothingHeldOut,
-    /// `stop` or `timeLimit` left part of the result undone.
+    /// `stop`, `timeLimit` or the limit on a model file left part of the result undone.
     Unfinished,
     /// An imported model has an objective for which another loss stands in.
     SubstituteLoss,
