@@ -96,7 +96,7 @@ impl Certifier {
             (point.objective - objective.lower_bound).min(residual + INTERCEPT_MARGIN * intercept);
 
         if penalty.l1 > 0.0 {
-            // The lasso's gap, with the L2 penalty counted as loss: soft_threshold the gradient until it is
+            // The lasso's gap, with the L2 penalty counted as loss: shrink the gradient until it is
             // dual feasible. By convexity that costs at most the same share of the loss.
             let slope =
                 |column: usize, at: usize| slope(column, at) + penalty.of(column).l2 * weights[at];

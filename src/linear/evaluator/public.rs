@@ -107,7 +107,7 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
     /// One row's gradient, as the position and the slope of each weight that the row touches. The
     /// mean of all rows' is the full gradient.
     ///
-    /// It is taken with the features' weights times `scale`, so that an L2 penalty can soft_threshold them
+    /// It is taken with the features' weights times `scale`, so that an L2 penalty can shrink them
     /// all by changing one number. The intercept is not scaled.
     pub fn row_gradient(
         &self,

@@ -68,17 +68,16 @@ fn variation_at_the_level_of_rounding_gets_no_weight() {
     let text = lines("a,rate,y", 40, |row| {
         format!("{},{},{}", row % 5, [0.3, 0.1 + 0.2][row % 2], row % 5 + row % 2)
     });
-    let singles = Vec::from_iter((0..40).map(|row| [0.3_f32, 0.3_f32.next_up()][row % 2]));
+    let row = |row: u8| [f32::from(row % 5), [0.3, 0.3_f32.next_up()][usize::from(row % 2)]];
+    let singles = Vec::from_iter((0..40).flat_map(row));
     let labels = Some((0..40).map(|row| f64::from(row % 2)).collect());
     let singles =
-        Table::from_dense_f32(&singles, 1, Carried { labels, ..Carried::default() }).unwrap();
+        Table::from_dense_f32(&singles, 2, Carried { labels, ..Carried::default() }).unwrap();
     for solver in all_solvers(0.0) {
         let model = trained(&text, with(&solver, json!({ "target": "y", "l2": 0 })));
         assert!(weights_of(&model).iter().all(|weight| weight.abs() < 2.0), "{solver}");
         let options = crate::testing::options(with(&solver, json!({ "loss": "squared" })));
-        // The column may also be left out before the solver sees it, which leaves nothing to learn.
-        if let Ok(model) = train(&singles, &options) {
-            assert!(weights_of(&model).iter().all(|weight| weight.abs() < 2.0), "{solver}");
-        }
+        let model = train(&singles, &options).unwrap();
+        assert!(weights_of(&model).iter().all(|weight| weight.abs() < 2.0), "{solver}");
     }
 }

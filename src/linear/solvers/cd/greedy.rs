@@ -72,7 +72,7 @@ pub async fn sweep(
         slopes[place] += model.penalty.of(column).l2 * change;
 
         let products = &mut cached[place];
-        // A long column is chosen again and again, and its rows hold more entries than its products do.
+        // A long column is chosen again and again, and its rows cost more than its products.
         if products.is_empty() && room > 0 && model.reach(design, column) > slopes.len() {
             (*products, room) = (memory::filled(0.0, slopes.len(), 1)?, room - 1);
             model.add_products(design, column, 1.0, &places, products);
