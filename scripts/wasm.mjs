@@ -17,15 +17,40 @@ const SHARED_MEMORY = [
   ),
 ];
 
+/**
+ * For speed, with little inlining and no unrolling, which engines do themselves. That runs as fast
+ * as level 3, and is a sixth smaller.
+ */
+const FOR_SPEED = [
+  "-Copt-level=2",
+  "-Cllvm-args=-inline-threshold=50",
+  "-Cllvm-args=-unroll-runtime=false",
+  "-Cllvm-args=-unroll-allow-partial=false",
+];
+
+const OWN_STD = "-Zbuild-std=std,panic_abort";
+
+/** The predictor has no hook that would show a panic's message, so it carries none. */
+const SMALL_STD = [
+  OWN_STD,
+  "-Zbuild-std-features=optimize_for_size",
+  "-Zpanic-immediate-abort",
+  '--config=profile.small.panic="immediate-abort"',
+];
+
 /** The three builds of the one crate. Shared memory needs a standard library built with atomics. */
 const BUILDS = {
   threads: {
     rustflags: [...COMMON, ...SHARED_MEMORY],
     profile: "release",
-    cargo: ["--features=trainer,threads", "-Zbuild-std=std,panic_abort"],
+    cargo: ["--features=trainer,threads", OWN_STD, "--", ...FOR_SPEED],
   },
-  single: { rustflags: COMMON, profile: "release", cargo: ["--features=trainer"] },
-  predictor: { rustflags: COMMON, profile: "small", cargo: [] },
+  single: {
+    rustflags: COMMON,
+    profile: "release",
+    cargo: ["--features=trainer", "--", ...FOR_SPEED],
+  },
+  predictor: { rustflags: COMMON, profile: "small", cargo: SMALL_STD },
 };
 
 /** A panic names its file and line, but not the folders of whoever built it. */
@@ -82,7 +107,7 @@ async function buildWasm(build, { env, bindgen, mode }) {
   const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
   await run(
     "cargo",
-    ["rustc", "-q", "--locked", ...library, ...output, ...TRIM_PATHS],
+    ["rustc", "-q", "--locked", ...output, ...TRIM_PATHS, ...library],
     // RUSTC_BOOTSTRAP lets the stable compiler take the -Z flags.
     { env: { ...env, RUSTC_BOOTSTRAP: "1", RUSTFLAGS: rustflags.join(" ") } },
   );

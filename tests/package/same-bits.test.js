@@ -7,7 +7,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { before, test } from "node:test";
-import { optionSchema } from "../../dist/index.js";
+import { optionSchema } from "tabfit";
 import { root } from "../../scripts/paths.mjs";
 import { rustEnvironment } from "../../scripts/toolchain.mjs";
 import { HOSTS } from "./support/hosts.js";
