@@ -39,6 +39,8 @@ pub(super) enum Transform {
     Codes(Arc<[f64]>),
     /// A number's position among these rising values.
     Position(Arc<[f64]>),
+    /// A number, held to this range.
+    Clamped([f64; 2]),
 }
 
 impl Transform {
@@ -47,6 +49,9 @@ impl Transform {
         match self {
             Self::Plain => {}
             Self::Date(part) => values.iter_mut().for_each(|value| *value = part.of(*value)),
+            &Self::Clamped([low, high]) => {
+                values.iter_mut().for_each(|value| *value = value.clamp(low, high));
+            }
             Self::Position(known) => {
                 for value in values {
                     let at = known.partition_point(|known| known < value);
@@ -178,6 +183,11 @@ impl Frame<'_> {
             is_table: self.is_table,
             sparse: self.sparse.clone(),
         }
+    }
+
+    /// Holds a feature that is a column's own number to a range.
+    pub fn clamp(&mut self, feature: usize, range: [f64; 2]) {
+        self.sources[feature].transform = Transform::Clamped(range);
     }
 
     /// Adds a dense feature that has these values in the frame's rows.

@@ -12,9 +12,7 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
 use crate::learner::{Examples, Problem};
 use crate::metrics::{self, Metrics};
-use crate::model::{
-    Bounds, Evidence, Labelled, Model, Progress, Record, Scorer, importance_by_column,
-};
+use crate::model::{Evidence, Labelled, Model, Progress, Record, Scorer, importance_by_column};
 use crate::options::{Family, TrainOptions};
 use crate::table::Table;
 use crate::trees::{Binned, Booster, Settings};
@@ -56,7 +54,11 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
 async fn untrained(job: &Job<'_>, deadline: &Deadline<'_>) -> Result<Model> {
     let (Labelled { rows, targets }, loss) = (&job.labelled, job.loss()?);
     let mut warnings = job.warnings.clone();
-    let encoder = match deadline.allow(Grace::START, encoder(job, rows, &mut warnings)).await {
+    let with_codes = async {
+        let mut encoder = encoder(job, rows, &mut warnings).await?;
+        auto::add_codes(&mut encoder, job, &loss).await.map(|()| encoder)
+    };
+    let encoder = match deadline.allow(Grace::START, with_codes).await {
         Some(encoder) => encoder?,
         // There is no time left to train, and a constant can do with any encoder.
         None => encoder(job, &rows[..1], &mut Vec::new()).await?,
@@ -74,7 +76,7 @@ async fn untrained(job: &Job<'_>, deadline: &Deadline<'_>) -> Result<Model> {
         ..Record::default()
     };
     let (roles, classes) = (job.roles.clone(), job.classes.clone());
-    Ok(Model { encoder, roles, loss, classes, scorer, bounds: Bounds::default(), record })
+    Ok(Model { encoder, roles, loss, classes, scorer, bounds: auto::bounds(job, loss), record })
 }
 
 async fn encoder(job: &Job<'_>, rows: &[u32], warnings: &mut Vec<Warning>) -> Result<Encoder> {
@@ -106,7 +108,7 @@ async fn learn(
 
     let mut options = job.options.clone();
     options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
-    let mut findings = Findings::default();
+    let (mut findings, limits) = (Findings::default(), auto::Limits::new(&job, encoder));
     if let Some(init) = init.as_ref().filter(|_| options.algorithm().family() == Family::Auto) {
         findings = auto::go_on(init, loss, &mut options);
     }
@@ -129,7 +131,8 @@ async fn learn(
     let (mut run, deviations) = match options.algorithm().family() {
         Family::Auto => {
             let mut run;
-            (run, findings) = auto::run(problem, &job.splitter, control).await?;
+            (run, findings) =
+                auto::run(problem, &job.splitter, &limits, model.bounds, control).await?;
             remember(&problem, &mut run, deadline).await?;
             let deviations = linear_deviations(training, Some(&run.scorer)).await?;
             (run, deviations)
@@ -144,6 +147,7 @@ async fn learn(
             (drive(Booster::new(binned, targets).await?, settings, control).await?, deviations)
         }
     };
+    limits.apply(&mut run.scorer);
     warnings.append(&mut run.warnings);
 
     let Findings { report, held_out, linear_share } = findings;

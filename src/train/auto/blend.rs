@@ -81,7 +81,8 @@ impl Blender<'_> {
 
         let mut mean = vec![0.0; rows.len() * width];
         let (mut trial, mut weights) = (mean.clone(), vec![0.0; count]);
-        for shares in 1..=SHARES {
+        let all_shares = if count == 1 { 1 } else { SHARES };
+        for shares in 1..=all_shares {
             let add = |mean: &mut [f64], member: &[f64]| {
                 let moves = mean.iter_mut().zip(member);
                 moves.for_each(|(mean, score)| *mean += (score - *mean) / shares as f64);
@@ -99,7 +100,7 @@ impl Blender<'_> {
             weights[best] += 1.0;
             pause().await;
         }
-        weights.iter_mut().for_each(|shares| *shares /= SHARES as f64);
+        weights.iter_mut().for_each(|shares| *shares /= all_shares as f64);
         let (scale, mut shift) = (self.best_scale(&mean, &targets), 0.0);
         if self.loss.quantile_level().is_some() {
             for (row, score) in mean.chunks_mut(1).enumerate() {

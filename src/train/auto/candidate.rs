@@ -1,16 +1,22 @@
 //! A trained member, which the blend may or may not use.
 
+use super::members::Role;
 use crate::error::Warning;
 use crate::model::{Scorer, StopReason};
 
 pub struct Candidate {
     pub name: &'static str,
+    pub role: Role,
     pub scorer: Scorer,
     /// The fold models' scores of their held-out rows, offsets included.
     pub scores: Vec<f64>,
     /// The mean loss on those rows or, without any, the training objective.
     pub loss: f64,
+    /// Whether those scores leave no other member anything to win.
+    pub separates_classes: bool,
     pub iterations: u32,
+    /// The estimated cost of all its runs.
+    pub cost: f64,
     pub stop_reason: StopReason,
     pub warnings: Vec<Warning>,
 }

@@ -1,10 +1,12 @@
 //! The rows that members learn from, and those that judge them.
 
-use super::shape::{LARGE, Shape};
+use super::cost::Shape;
+use super::guards::Limits;
+use super::members::LARGE;
 use crate::error::{ErrorCode, Result};
 use crate::features::Frame;
 use crate::learner::{Examples, Problem};
-use crate::loss::Targets;
+use crate::loss::{BuiltinLoss, Targets};
 use crate::train::split::{Split, Splitter};
 
 const FOLDS: usize = 5;
@@ -61,13 +63,28 @@ impl<'a> Rows<'a> {
 }
 
 impl<'a> Folds<'a> {
-    pub async fn new(problem: &Problem<'a>, splitter: &Splitter) -> Result<Self> {
+    pub async fn new(
+        problem: &Problem<'a>,
+        shape: &Shape,
+        splitter: &Splitter,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let mut folds = Self::split(problem, shape, splitter).await?;
+        for Part { training, held_out } in &mut folds.parts {
+            if let Some(rows) = held_out {
+                limits.clamp(&mut rows.frame, &training.frame).await;
+            }
+        }
+        Ok(folds)
+    }
+
+    async fn split(problem: &Problem<'a>, shape: &Shape, splitter: &Splitter) -> Result<Self> {
         let (all, rows) = (problem.training, splitter.rows);
         if let Some(given) = problem.validation.filter(|v| v.frame.rows() >= ENOUGH_TO_CHOOSE) {
             return Ok(Self::whole(all, Some(given)));
         }
         let seed = problem.options.seed.unwrap_or_default();
-        let fold_models = Shape::of(all.frame, problem).fold_models();
+        let fold_models = shape.fold_models();
         // The first folds in time have too little past to be like the model.
         let fold_models = if splitter.times.is_some() { fold_models.min(3) } else { fold_models };
         let holds_out = rows >= LARGE;
@@ -108,6 +125,13 @@ impl<'a> Folds<'a> {
             parts: vec![Part { training: all.into(), held_out: validation.map(Rows::from) }],
             held_out: validation.map(Rows::from),
         }
+    }
+
+    /// The mean loss of perfect predictions for the held-out rows, which gains are measured from.
+    pub fn least_loss(&self, loss: &BuiltinLoss) -> f64 {
+        self.held_out.as_ref().map_or(0.0, |Rows { targets, .. }| {
+            targets.sum(|row| loss.least_value(targets.labels[row])) / targets.total_weight()
+        })
     }
 
     /// How many times more rows the model learns from than its last fold model.

@@ -2,8 +2,10 @@
 
 use std::sync::Mutex;
 
+use super::separation::{self, separates};
 use crate::error::{Result, Warning};
 use crate::learner::{Learner, Outlook, Step};
+use crate::loss::{BuiltinLoss, Targets};
 use crate::model::Scorer;
 use crate::num::{memory, parallel};
 use crate::task::finish;
@@ -30,6 +32,9 @@ pub struct Lockstep<'a, L> {
     scores: Vec<f64>,
     iterations: u32,
     best_iteration: u32,
+    /// The labels of the validation rows, if the run is to end once their classes are told apart.
+    to_separate: Option<(BuiltinLoss, &'a Targets)>,
+    is_separated: bool,
     results: &'a mut FoldResults,
 }
 
@@ -65,9 +70,23 @@ impl<L: Learner> Entry<L> {
 }
 
 impl<'a, L> Lockstep<'a, L> {
-    pub fn new(learners: Vec<L>, stepping: Stepping, results: &'a mut FoldResults) -> Self {
+    pub fn new(
+        learners: Vec<L>,
+        stepping: Stepping,
+        to_separate: Option<(BuiltinLoss, &'a Targets)>,
+        results: &'a mut FoldResults,
+    ) -> Self {
         let entries = learners.into_iter().map(|learner| Entry { learner, last: None }).collect();
-        Self { entries, stepping, scores: Vec::new(), iterations: 0, best_iteration: 0, results }
+        Self {
+            entries,
+            stepping,
+            scores: Vec::new(),
+            iterations: 0,
+            best_iteration: 0,
+            to_separate,
+            is_separated: false,
+            results,
+        }
     }
 }
 
@@ -105,7 +124,9 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
             },
             ..first
         };
-        Ok(steps.reduce(together).expect("there is a learner"))
+        let step = steps.reduce(together).expect("there is a learner");
+        let ends = self.is_separated && step.outlook == Outlook::Improving;
+        Ok(if ends { Step { outlook: Outlook::Exhausted, ..step } } else { step })
     }
 
     async fn validation_scores(&mut self) -> Result<&[f64]> {
@@ -121,6 +142,9 @@ impl<L: Learner + Send> Learner for Lockstep<'_, L> {
     fn keep(&mut self) {
         self.entries.iter_mut().for_each(|entry| entry.learner.keep());
         (self.best_iteration, self.results.iterations) = (self.iterations, self.iterations);
+        self.is_separated = self.to_separate.is_some_and(|(loss, targets)| {
+            separates(&loss, targets, &self.scores, separation::TO_STOP)
+        });
         std::mem::swap(&mut self.scores, &mut self.results.scores);
     }
 

@@ -1,12 +1,17 @@
 //! The members of the portfolio. They were chosen for how well they blend, on public tables of many
 //! kinds, so each differs from the others in several ways.
 
-use super::shape::{LARGE, SMALL};
 use super::statistics::Categories;
 use crate::error::Result;
 use crate::learner::Problem;
+use crate::loss::Smoothness;
 use crate::options::{Algorithm, EarlyStopping, TrainOptions};
 use crate::trees::Settings;
+
+/// From this many rows on, one holdout is precise enough and GOSS loses little.
+pub const LARGE: usize = 100_000;
+/// Below this many rows, an answer at once matters more than its last percent.
+pub const SMALL: usize = 1200;
 
 /// Every member, in the order in which they are tried.
 pub const MEMBERS: [Recipe; 8] = [
@@ -183,7 +188,14 @@ impl Trees {
         options.iterations.get_or_insert(self.rounds);
         options.leaves.get_or_insert(self.leaves);
         options.min_leaf_rows.get_or_insert((rows as u32 / 20).clamp(1, self.leaf_rows));
-        options.l2.get_or_insert(self.l2 * targets.total_weight() / rows as f64);
+        // An unbounded Hessian has the units of the labels, so the penalty must have them too.
+        let hessians = match problem.loss.smoothness() {
+            Smoothness::Unbounded => {
+                targets.sum(|row| problem.loss.hessian_at_label(targets.labels[row]))
+            }
+            _ => targets.total_weight(),
+        };
+        options.l2.get_or_insert(self.l2 * hessians / rows as f64);
         // Scanning bins is most of a small table's work, and more of them would add no accuracy.
         if rows < SMALL {
             options.bins.get_or_insert(64);

@@ -1,31 +1,40 @@
 //! `auto`: a portfolio of trees and linear models, blended by their loss on unseen rows.
 //!
-//! The `plan` picks among the `members`. A `trial` trains one on all rows, in `lockstep` with a model
-//! for each of the `folds`. These fold models say when to stop, and their scores of the held-out
-//! rows choose the `blend`. docs/auto.md gives the reasons.
+//! The `plan` picks among the `members` by their `cost`. A `trial` trains one on all rows, in
+//! `lockstep` with a model for each of the `folds`. These fold models say when to stop, and their
+//! scores of the held-out rows choose the `blend` of the `portfolio`. `codes` adds features before
+//! all that, and `guards` keep the result sensible. docs/auto.md gives the reasons.
 
 mod blend;
 mod candidate;
+mod codes;
+mod cost;
 mod folds;
+mod guards;
 mod lockstep;
 mod members;
 mod plan;
+mod portfolio;
 mod progress;
 mod report;
-mod shape;
+mod separation;
 mod statistics;
 #[cfg(test)]
 mod tests;
 mod trial;
 
+pub use codes::add_codes;
+pub use guards::{Limits, bounds};
+
 use blend::{Blend, Blender};
 use candidate::Candidate;
+use cost::Shape;
 use folds::{Folds, Resampling};
-use members::Method;
 use plan::Plan;
+use portfolio::Portfolio;
 use progress::ProgressLog;
 use report::Summary;
-use trial::{Trial, linear_algorithm};
+use trial::linear_algorithm;
 
 use super::Control;
 use super::driver::Fit;
@@ -34,8 +43,7 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::learner::Problem;
 use crate::loss::BuiltinLoss;
 use crate::metrics::{self, Metrics};
-use crate::model::{Member, Progress, Report, Scorer, StopReason};
-use crate::num::mix;
+use crate::model::{Bounds, Member, Progress, Report, Scorer, StopReason};
 use crate::options::{Algorithm, TrainOptions};
 
 /// What `auto` knows beyond a plain run.
@@ -56,16 +64,22 @@ impl Default for Findings {
 pub async fn run(
     problem: Problem<'_>,
     splitter: &Splitter,
+    limits: &Limits,
+    bounds: Bounds,
     control: &Control<'_>,
 ) -> Result<(Fit, Findings)> {
-    let folds = Folds::new(&problem, splitter).await?;
-    let (mut plan, log) = (Plan::new(problem, &folds), ProgressLog::new(control.on_progress));
-    let (tried, interruption) = try_all(&mut plan, problem, &folds, &log, control).await?;
+    let shape = Shape::of(problem.training.frame, &problem.loss)?;
+    let folds = Folds::new(&problem, &shape, splitter, limits).await?;
+    let (mut plan, log) =
+        (Plan::new(problem, &folds, &shape), ProgressLog::new(control.on_progress));
+    let Portfolio { tried, failed, interruption } =
+        Portfolio::train(&mut plan, problem, &folds, &log, control).await?;
 
     let baseline = problem.training.targets.best_constant(&problem.loss).await?;
     let constant =
         if problem.options.intercept() { baseline.clone() } else { vec![0.0; baseline.len()] };
-    let (blend, held_out) = choose(&tried, (&constant, &baseline), &problem, &folds).await?;
+    let (blend, held_out) =
+        choose(&tried, (&constant, &baseline), &problem, &folds, bounds).await?;
     let weighted = || tried.iter().zip(blend.weights.iter().copied());
     let leader = weighted().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&tried[0], |most| most.0);
     let stop_reason = interruption.unwrap_or(leader.stop_reason);
@@ -96,6 +110,8 @@ pub async fn run(
         resampling: folds.resampling,
         why_no_trees: plan.why_no_trees(),
         members: &members,
+        failed: &failed,
+        was_over_budget: plan.was_over_budget,
         was_cut_short: interruption.is_some(),
     };
     let report = Some(Report { summary: summary.text(), members, left_out: Vec::new() });
@@ -128,50 +144,13 @@ pub fn go_on(init: &Scorer, loss: BuiltinLoss, options: &mut TrainOptions) -> Fi
     Findings { report: Some(Report { summary, ..Report::default() }), ..Findings::default() }
 }
 
-/// Trains the plan's members in order: at least one, and on until the caller ends it.
-async fn try_all(
-    plan: &mut Plan<'_>,
-    problem: Problem<'_>,
-    folds: &Folds<'_>,
-    log: &ProgressLog<'_>,
-    control: &Control<'_>,
-) -> Result<(Vec<Candidate>, Option<StopReason>)> {
-    let record = |progress: &Progress| log.record(progress);
-    let control = control.reporting_to(&record);
-    let (mut tried, mut of_linear) = (Vec::new(), None);
-    while let Some(recipe) = plan.next(&tried) {
-        let seed = mix(problem.options.seed.unwrap_or_default(), tried.len() as u64);
-        let mut trial = match of_linear.take() {
-            Some(trial) => trial,
-            None => Trial::new(problem, folds, recipe.categories, seed, control).await?,
-        };
-        let share = 1.0 / (plan.remaining() + 1) as f64;
-        tried.push(match recipe.method {
-            Method::Linear => {
-                let trees_follow = plan.remaining() > 0;
-                log.begin(recipe.name, 100, if trees_follow { share / 4.0 } else { share });
-                let candidate = trial.linear(recipe.name, trees_follow).await?;
-                of_linear = Some(trial);
-                candidate
-            }
-            Method::Trees(trees) => {
-                log.begin(recipe.name, trees.rounds.div_ceil(2), share);
-                trial.trees(recipe.name, &trees).await?
-            }
-        });
-        if let Some(reason) = control.interruption(problem.options.time_limit) {
-            return Ok((tried, Some(reason)));
-        }
-    }
-    Ok((tried, None))
-}
-
 /// The blend, and its scores on the folds where the user's validation rows will give none.
 async fn choose(
     tried: &[Candidate],
     (constant, baseline): (&[f64], &[f64]),
     problem: &Problem<'_>,
     folds: &Folds<'_>,
+    bounds: Bounds,
 ) -> Result<(Blend, Option<Metrics>)> {
     let Some(rows) = &folds.held_out else {
         return Ok((Blend { weights: vec![1.0], scale: 1.0, shift: 0.0 }, None));
@@ -181,7 +160,8 @@ async fn choose(
     let blender = Blender { loss, constant, targets, members: &members };
     let mut held_out = None;
     if problem.validation.is_none() {
-        let scores = blender.cross_fitted_scores().await?;
+        let mut scores = blender.cross_fitted_scores().await?;
+        bounds.clamp_all(&mut scores);
         held_out = Some(metrics::evaluate(&loss, targets, &scores, baseline, None).await?);
     }
     Ok((blender.blend().await?, held_out))

@@ -42,6 +42,11 @@ impl<'a> ProgressLog<'a> {
         state.iterations_before = state.iterations;
     }
 
+    pub fn member_has_stepped(&self) -> bool {
+        let state = self.state.borrow();
+        state.iterations > state.iterations_before
+    }
+
     /// Records one of the driver's iterations.
     pub fn record(&self, of_run: &Progress) {
         let state = &mut *self.state.borrow_mut();

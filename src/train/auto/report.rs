@@ -1,6 +1,7 @@
 //! The plan and its outcome, in plain words.
 
 use super::folds::Resampling;
+use crate::error::Error;
 use crate::model::Member;
 
 pub struct Summary<'a> {
@@ -8,6 +9,9 @@ pub struct Summary<'a> {
     pub resampling: Resampling,
     pub why_no_trees: Option<&'a str>,
     pub members: &'a [Member],
+    /// The members that met a limit.
+    pub failed: &'a [(&'a str, Error)],
+    pub was_over_budget: bool,
     pub was_cut_short: bool,
 }
 
@@ -15,7 +19,12 @@ impl Summary<'_> {
     pub fn text(&self) -> String {
         let ending = self.was_cut_short.then_some("Training ended before the plan was done.");
         let (judging, choice) = (self.judging(), self.choice());
-        let sentences = [self.why_no_trees, Some(&judging), Some(&choice), ending];
+        let budget = self.was_over_budget.then_some("Some members would have taken too long.");
+        let failure =
+            |(name, error): &(&str, Error)| format!("Left out at a limit: {name}. {error}");
+        let failures: Vec<String> = self.failed.iter().map(failure).collect();
+        let mut sentences = vec![self.why_no_trees, Some(&judging), Some(&choice), budget];
+        sentences.extend(failures.iter().map(|failure| Some(failure.as_str())).chain([ending]));
         sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 

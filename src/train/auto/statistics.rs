@@ -33,7 +33,7 @@ pub enum Categories {
 }
 
 impl Categories {
-    fn has_statistic(self, levels: usize, scores: usize) -> bool {
+    pub fn has_statistic(self, levels: usize, scores: usize) -> bool {
         match self {
             _ if scores > MOST_SCORES => false,
             Self::Levels => false,
@@ -42,7 +42,7 @@ impl Categories {
         }
     }
 
-    fn keeps(self, levels: usize, scores: usize) -> bool {
+    pub fn keeps(self, levels: usize, scores: usize) -> bool {
         !self.has_statistic(levels, scores) || self == Self::Both && levels < 256
     }
 
@@ -191,7 +191,7 @@ impl Statistics {
 }
 
 /// The direction in which each of the constant model's scores should move, scaled to at most 1.
-async fn residuals(targets: &Targets, loss: &BuiltinLoss) -> Result<Vec<f64>> {
+pub async fn residuals(targets: &Targets, loss: &BuiltinLoss) -> Result<Vec<f64>> {
     let constant = targets.best_constant(loss).await?;
     let (mut scores, mut hessian) = (constant.clone(), constant.clone());
     let mut residuals = memory::filled(0.0, targets.rows(), constant.len())?;

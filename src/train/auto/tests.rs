@@ -1,9 +1,18 @@
 use super::blend::{Blend, Blender};
+use super::candidate::Candidate;
+use super::cost::Shape;
+use super::folds::Resampling;
+use super::members::Role;
+use super::portfolio::Portfolio;
+use super::report::Summary;
 use super::statistics::{Categories, Statistics};
+use crate::error::{Error, ErrorCode};
 use crate::features::{FeatureKind, Frame};
 use crate::learner::{Examples, Problem};
+use crate::limits;
 use crate::linear::Solver;
 use crate::loss::{BuiltinLoss, Targets};
+use crate::model::{Scorer, StopReason};
 use crate::num::{SparseMatrix, mix};
 use crate::table::Numbers;
 use crate::task::finish;
@@ -89,4 +98,62 @@ fn the_blend_cancels_opposite_errors_and_scales_up_members_that_stopped_early() 
     let Blend { weights, scale, .. } = finish(blender.blend()).unwrap();
     assert_eq!(weights, [0.75, 0.0, 0.25]);
     assert_near(scale, 5.0 / 4.0, 0.011);
+}
+
+#[test]
+fn a_member_that_meets_a_limit_is_left_out_unless_it_is_the_only_one() {
+    let too_large = || Err(limits::exceeded("The model file", 9, "bytes", "Use less."));
+    let trained = Candidate {
+        name: "some trees",
+        role: Role::Pilot,
+        scorer: Scorer::constant(vec![0.0]),
+        scores: Vec::new(),
+        loss: 0.0,
+        separates_classes: false,
+        iterations: 1,
+        cost: 0.0,
+        stop_reason: StopReason::Iterations,
+        warnings: Vec::new(),
+    };
+    let mut portfolio = Portfolio::default();
+    portfolio.add("some trees", Ok(trained)).unwrap();
+    portfolio.add("a linear model", too_large()).unwrap();
+    assert!(portfolio.add("others", Err(Error::new(ErrorCode::InvalidOption, "No."))).is_err());
+    let Portfolio { tried, failed, .. } = portfolio.finish().unwrap();
+    let summary = Summary {
+        rows: 9,
+        resampling: Resampling::Holdout,
+        why_no_trees: None,
+        members: &[],
+        failed: &failed,
+        was_over_budget: false,
+        was_cut_short: false,
+    };
+    assert_eq!(tried.len(), 1);
+    assert!(summary.text().contains("a linear model. The model file has more than 9 bytes"));
+
+    let mut alone = Portfolio::default();
+    alone.add("a linear model", too_large()).unwrap();
+    assert_eq!(alone.finish().err().map(|error| error.code()), Some(ErrorCode::Limit));
+}
+
+#[test]
+fn levels_and_classes_add_to_the_cost_and_only_more_data_to_the_budget() {
+    let shape = |rows: usize, kind: FeatureKind, classes: usize| {
+        let columns = [(kind, Numbers::Double(vec![0.0; rows]))];
+        let loss =
+            if classes > 1 { BuiltinLoss::Softmax { classes } } else { BuiltinLoss::Squared };
+        Shape::of(&Frame::of(&columns, None, rows), &loss).unwrap()
+    };
+    let round = |shape: &Shape| shape.round(16, Categories::Levels);
+    let plain = shape(20_000, FeatureKind::Number, 1);
+    let levels = shape(20_000, FeatureKind::Category { levels: 5000 }, 1);
+    assert!(round(&levels) > 2.0 * round(&plain));
+    assert_eq!(levels.budget(), plain.budget());
+    assert!(shape(60_000, FeatureKind::Number, 1).budget() > 2.0 * plain.budget());
+
+    let [few, many] = [2, 1000].map(|classes| shape(2000, FeatureKind::Number, classes));
+    assert_eq!(round(&many), 500.0 * round(&few));
+    assert_eq!(many.budget(), few.budget());
+    assert!(many.fold_models() < few.fold_models());
 }

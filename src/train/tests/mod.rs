@@ -1,4 +1,5 @@
 mod auto;
+mod auto_defaults;
 mod checking;
 mod cross_validating;
 mod driving;
