@@ -46,6 +46,11 @@ impl FirstColumn {
     fn is_note(&self, cell: &str) -> bool {
         cell.split(' ').count() > self.most_words.max(2) || (ends_label(cell) && !self.has_colons)
     }
+
+    /// Whether a note is plain even right below the rows. In a column of text it could be a row.
+    fn needs_no_gap(&self, note: &str, is_bare: bool) -> bool {
+        if ends_label(note) { self.most_words <= 4 } else { is_bare && self.most_words <= 1 }
+    }
 }
 
 /// As in "Source: the city".
@@ -122,7 +127,8 @@ impl SkippedLines {
             let is_short = cells.len() < least_width;
             let is_spaced = matches!(dialect.separator, Separator::Spaces(_));
             let is_ragged = is_short || (is_spaced && cells.len() > least_width);
-            let is_alone = least_width > 2 && cells[1..].iter().all(|cell| cell.is_blank(text));
+            let is_alone = (least_width > 2 || (least_width == 2 && ends_label(first)))
+                && cells[1..].iter().all(|cell| cell.is_blank(text));
             let is_count = is_ragged && is_row_count(line.trim_ascii());
             if !is_count && (!(is_ragged || is_alone) || number::is_number(first)) {
                 return found;
@@ -132,7 +138,7 @@ impl SkippedLines {
             let is_bare = cells.len() == 1 || is_spaced;
             let is_phrase = is_bare && line.trim_ascii().contains([' ', ':']);
             opening = Some((start, count)).filter(|_| is_note || is_phrase);
-            if is_count || (is_note && (cells.len() == 1 || ends_label(first))) {
+            if is_count || (is_note && self.first_column.needs_no_gap(first, cells.len() == 1)) {
                 found = Some((start, count));
             }
         }

@@ -168,6 +168,7 @@ fn lines_that_are_not_rows_are_passed_over_with_a_warning() {
     ] {
         assert_clean(&text, &[SkippedRows]);
     }
+    assert_eq!(table("a,b\nx,1\ny,2\n,\nSource: a guess,\n").rows(), 2);
     assert_clean(&format!("```csv\n{CLEAN}```\n"), &[SkippedRows; 2]);
     let shell = format!("{header}\n-----+---+--\n{rows}(3 rows)\n\n").replace(',', " | ");
     assert_clean(&shell, &[SkippedRows; 2]);
@@ -180,6 +181,8 @@ fn rows_that_resemble_notes_stay() {
     assert_eq!(table(&format!("text,y,z\n\n{}", "on time,,\n\n".repeat(50))).rows(), 50);
     assert_eq!(table("a,b,c\n1,2,3\n4,5,\"Dear Sir\n\nmy flat is cold\"\n").rows(), 2);
     assert_eq!(table("name\nAda\nname\n").rows(), 2);
+    assert_eq!(table("text,y\nso late,1\nwell ahead of time\n").rows(), 2);
+    assert_eq!(table("text,y\nit came a day too late,1\nre: my parcel,\n").rows(), 2);
 }
 
 #[test]
