@@ -25,6 +25,6 @@ mod vectors;
 
 pub use default_penalty::l2_penalty;
 pub use evaluator::GradientEvaluator;
-pub use incremental::{Incremental, remember};
+pub use incremental::{Incremental, needs_sparse_weights, remember};
 pub use learner::Solver;
 pub use matrix::deviations;

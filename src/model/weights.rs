@@ -45,6 +45,17 @@ impl Weights {
         Ok(Self::Sparse(matrix))
     }
 
+    pub fn is_sparse(&self) -> bool {
+        matches!(self, Self::Sparse(_))
+    }
+
+    pub fn slots(&self, width: usize) -> usize {
+        match self {
+            Self::Dense(values) => values.len() / width,
+            Self::Sparse(matrix) => matrix.rows(),
+        }
+    }
+
     /// One weight.
     pub fn get(&self, slot: usize, width: usize, score: usize) -> f64 {
         match self {

@@ -54,7 +54,7 @@ impl<'a> Layout<'a> {
         };
         block.push(design.columns());
         let is_sparse = match linear {
-            Some(linear) => matches!(linear.weights, Weights::Sparse(_)),
+            Some(linear) => linear.weights.is_sparse(),
             None => needs_sparse_weights(frame, loss),
         };
         let support = if is_sparse {

@@ -15,3 +15,4 @@ mod support;
 
 pub use learner::Incremental;
 pub use remember::remember;
+pub use support::needs_sparse_weights;

@@ -26,7 +26,7 @@ impl Growth<'_> {
                 heirs[score].iter().for_each(|&heir| visit(heir, factor(heir) * value));
             });
         };
-        Weights::collect(self.slots.len(), width, matches!(old, Weights::Sparse(_)), of_slot)
+        Weights::collect(self.slots.len(), width, old.is_sparse(), of_slot)
     }
 
     /// Each score is its old one times its `factor`.

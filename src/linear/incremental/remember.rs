@@ -12,8 +12,8 @@ use crate::num::{memory, mix};
 
 /// Where every feature is a number, a sample of about this many values, and at least of
 /// `FEWEST_SAMPLED` rows, shows the curvature as well as all do.
-const SAMPLED_VALUES: usize = 1 << 19;
-const FEWEST_SAMPLED: usize = 8192;
+const SAMPLED_VALUES: usize = 1 << 17;
+const FEWEST_SAMPLED: usize = 4096;
 
 /// Gives the model's linear term, if it has one, the evidence of the problem's rows and of those
 /// that it went on from. `l2` is the penalty that was searched for, if one was.

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::learner::Examples;
 use crate::loss::{BuiltinLoss, Loss, Targets};
-use crate::model::{Forest, Linear, Scorer, Slots, Split, Term, Test};
+use crate::model::{Forest, Linear, Scorer, Slots, Split, Term, Test, Weights};
 use crate::num::{Random, memory};
 use crate::task::pause;
 
@@ -166,27 +166,38 @@ impl Statistics {
     }
 
     fn restore_linear(&self, of_view: &Linear, width: usize) -> Result<Linear> {
-        let slots = Slots::new(&self.kinds);
-        let mut means = vec![0.0; self.kinds.len()];
-        let mut weights = memory::filled(0.0, slots.first(self.kinds.len()), width)?;
-        let of_slots = of_view.weights.to_dense()?;
-        let mut rest = &of_slots[..];
+        let (slots, dense) = (Slots::new(&self.kinds), self.kinds.len());
+        // For each dense slot: the view's slot that is the same, and the statistics that it has.
+        let mut same = memory::filled(None, slots.first(dense), 1)?;
+        let mut statistics = memory::filled(Vec::new(), slots.first(dense), 1)?;
+        let (mut means, mut next) = (vec![0.0; dense], 0);
         for (&feature, &mean) in self.kept.iter().zip(&of_view.means) {
-            let own = &mut weights[slots.first(feature) * width..slots.first(feature + 1) * width];
-            own.copy_from_slice(&rest[..own.len()]);
-            (means[feature], rest) = (mean, &rest[own.len()..]);
+            means[feature] = mean;
+            for slot in &mut same[slots.first(feature)..slots.first(feature + 1)] {
+                (*slot, next) = (Some(next), next + 1);
+            }
         }
         for Statistic { feature, by_level } in &self.added {
-            let own = weights[slots.first(*feature) * width..].chunks_mut(width);
-            for (own, &value) in own.zip(by_level) {
-                own.iter_mut().zip(rest).for_each(|(own, slope)| *own += slope * f64::from(value));
+            for (own, &value) in statistics[slots.first(*feature)..].iter_mut().zip(by_level) {
+                own.push((next, f64::from(value)));
             }
             // A statistic is never missing, so its second slot is unused.
-            rest = &rest[2 * width..];
+            next += 2;
         }
-        memory::reserve(&mut weights, rest.len())?;
-        weights.extend(rest);
-        Ok(Linear::dense(means, weights))
+        let (weights, mut sums) = (&of_view.weights, vec![0.0; width]);
+        let of_slot = |slot: usize, visit: &mut dyn FnMut(usize, f64)| {
+            let Some(statistics) = statistics.get(slot) else {
+                return weights.for_each(next + slot - same.len(), width, visit);
+            };
+            sums.fill(0.0);
+            for (source, factor) in same[slot].map(|same| (same, 1.0)).iter().chain(statistics) {
+                weights.add_to(&mut sums, *source, *factor);
+            }
+            sums.iter().enumerate().for_each(|(score, &sum)| visit(score, sum));
+        };
+        let count = same.len() + weights.slots(width) - next;
+        let weights = Weights::collect(count, width, weights.is_sparse(), of_slot)?;
+        Ok(Linear { means, limits: Vec::new(), weights, evidence: None })
     }
 }
 

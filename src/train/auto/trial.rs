@@ -12,7 +12,7 @@ use super::statistics::{Categories, Statistics};
 use crate::error::{Result, Warning};
 use crate::features::Frame;
 use crate::learner::{Examples, Learner, Problem};
-use crate::linear::{Solver, l2_penalty};
+use crate::linear::{Incremental, Solver, l2_penalty, needs_sparse_weights};
 use crate::loss::BuiltinLoss;
 use crate::model::{Scorer, StopReason};
 use crate::options::{Algorithm, EarlyStopping, TrainOptions};
@@ -177,12 +177,22 @@ impl<'a> Trial<'a> {
         options: &TrainOptions,
         starts: &[Scorer],
     ) -> Result<Outcome> {
-        let mut solvers = Vec::new();
-        for (index, part) in parts.clone().enumerate() {
-            solvers.push(Solver::new(self.problem_of(part, options, starts.get(index))).await?);
+        let stepping = Stepping::new(parts.len(), assignment.step_cost, 1.0);
+        let is_judged = parts.end == self.views.len();
+        let problems =
+            parts.enumerate().map(|(at, part)| self.problem_of(part, options, starts.get(at)));
+        if needs_sparse_weights(&self.views[0].training, self.problem.loss) {
+            let mut learners = Vec::new();
+            for problem in problems {
+                learners.push(Incremental::new(problem).await?);
+            }
+            return self.run(learners, stepping, options, is_judged).await;
         }
-        let stepping = Stepping::new(solvers.len(), assignment.step_cost, 1.0);
-        self.run(solvers, stepping, options, parts.end == self.views.len()).await
+        let mut solvers = Vec::new();
+        for problem in problems {
+            solvers.push(Solver::new(problem).await?);
+        }
+        self.run(solvers, stepping, options, is_judged).await
     }
 
     fn problem_of<'b>(
