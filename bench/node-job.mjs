@@ -1,6 +1,6 @@
 // Runs one job in a process of its own and prints its result: `node-job.mjs NAME REQUEST`.
 
-import { createReadStream } from "node:fs";
+import { createReadStream, openAsBlob } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { JOBS, open, start, trainOptions } from "./jobs.mjs";
@@ -35,6 +35,20 @@ async function memory() {
   return { seconds: (performance.now() - began) / 1000, peak, added: peak - before };
 }
 
+/**
+ * Reading one file of the set from disk, with the same figures of memory, and the wasm's.
+ * @param {string} file
+ */
+const readingOf = (file) => async () => {
+  const { readData, runtimeInfo } = await start(host, request);
+  const source = await openAsBlob(join(data.folder, file));
+  const [before, began] = [process.memoryUsage.rss(), performance.now()];
+  const { rows } = await readData(source);
+  const seconds = (performance.now() - began) / 1000;
+  const added = process.resourceUsage().maxRSS * 1024 - before;
+  return { seconds, rows, added, memory: (await runtimeInfo()).memory };
+};
+
 /** The mean time in which the small predictor scores one row object, over varied rows. */
 async function latency() {
   const { train } = await start(host, request);
@@ -55,5 +69,11 @@ async function latency() {
 }
 
 /** @typedef {keyof typeof jobs} JobName */
-const jobs = { ...JOBS, memory, latency };
+const jobs = {
+  ...JOBS,
+  memory,
+  latency,
+  readCsv: readingOf("train.csv"),
+  readParquet: readingOf("train.parquet"),
+};
 console.log(JSON.stringify(await jobs[/** @type {JobName} */ (name)](host, request)));

@@ -37,3 +37,8 @@ export function reasonOf(thrown: unknown): string {
 export function invalidSource(message: string, cause?: unknown): TabfitError {
   return new TabfitError({ code: "invalidSource", message }, cause ? { cause } : undefined);
 }
+
+/** @internal */
+export function invalidFile(message: string): Failure {
+  return { code: "invalidSource", message };
+}

@@ -1,5 +1,6 @@
 // The messages between the caller's thread and the workers.
 
+import type { Batch } from "./cells/batch.js";
 import type { Failure } from "./errors.js";
 
 export type Build = "threads" | "single";
@@ -7,12 +8,16 @@ export type Build = "threads" | "single";
 /** Names a call, a table or a model. The caller's thread gives them out. */
 export type Id = number;
 
-/** A piece of a call's input: bytes, text or row objects. */
-export type Chunk = Uint8Array<ArrayBuffer> | string | Record<string, unknown>[];
+/** A piece of a call's input: bytes, text or typed cells. */
+export type Chunk = Uint8Array<ArrayBuffer> | string | Batch;
 
 /** What moves with a chunk, and is not copied. */
 export function buffersOf(chunk: Chunk): ArrayBuffer[] {
-  return ArrayBuffer.isView(chunk) ? [chunk.buffer] : [];
+  if (typeof chunk === "string") return [];
+  if (ArrayBuffer.isView(chunk)) return [chunk.buffer];
+  // Small ones are sooner copied.
+  const large = chunk.columns.filter(({ values }) => values.length > 1000);
+  return large.flatMap(({ kinds, values }) => [kinds.buffer, values.buffer]);
 }
 
 /** What a pool thread needs to run beside the coordinator. */

@@ -68,8 +68,21 @@ export type FileContents =
   | Response
   | string;
 
+/** A table of apache-arrow, flechette or DuckDB-wasm. */
+export interface ArrowTable {
+  readonly schema: { readonly fields: readonly { name: string; type: object }[] };
+  readonly numRows: number;
+  getChildAt(index: number): Iterable<unknown> | null;
+}
+
 /** Data that tabfit can read. The caller's arrays are never detached or changed. */
-export type Source = FileContents | readonly object[] | DenseMatrix | SparseMatrix;
+export type Source =
+  | FileContents
+  | readonly object[]
+  | Record<string, ArrayLike<unknown>>
+  | ArrowTable
+  | DenseMatrix
+  | SparseMatrix;
 
 /** Why a call failed: a fault in the input, or one of the engine's own. */
 export type TabfitErrorCode =
@@ -101,8 +114,9 @@ export interface ReadOptions extends ReadSettings {
   signal?: AbortSignal | undefined;
 }
 
-/** Where rows came from: a kind of file, row objects or a matrix. */
-export type DataFormat = Format | "rows" | "dense" | "csr";
+/** Where rows came from: a kind of file, row objects, an object of columns or a matrix. */
+export type DataFormat =
+  Format | "xlsx" | "parquet" | "arrow" | "json" | "rows" | "columns" | "dense" | "csr";
 
 /** Data that has been read. It lives in the worker until `dispose()`, or until it is collected. */
 export interface Dataset {
@@ -110,6 +124,8 @@ export interface Dataset {
   readonly rows: number;
   readonly columns: ColumnInfo[];
   readonly warnings: Warning[];
+  /** The names of a workbook's sheets. `read.sheet` is the one that was read. */
+  readonly sheets?: string[];
   /** The options of reading, as they were settled. */
   readonly read: ReadSettings;
   /** The first rows (default 10), with values as understood. A missing value is null. */
@@ -212,7 +228,7 @@ export interface Model {
   /** Row-major, rows x scores. The logistic and hinge losses have one: the last class's. */
   predictRaw(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array>;
   /** The file as CSV with predictions added. No cell can become a spreadsheet formula. */
-  predictCsv(file: FileContents, options?: PredictOptions): Promise<Blob>;
+  predictCsv(file: Source, options?: PredictOptions): Promise<Blob>;
   /** Scores the model on data with labels. */
   evaluate(data: Dataset | Source, options?: EvaluateOptions): Promise<Metrics>;
   /** Shares of gain, or of standardised weight; largest first. */

@@ -20,6 +20,9 @@ const COMMON = /** @type {const} */ ({
 /** The wasm builds that are files of their own, so that an app fetches only the one it uses. */
 const LAZY = ["threads", "single"];
 
+/** The scripts of js/decoders/, which an app fetches only for a file of that format. */
+const DECODERS = ["parquet", "arrow", "xlsx"];
+
 /** @param {string} name */
 const wasmOf = (name) => readFile(join(generated, name, "bindings_bg.wasm"));
 
@@ -82,6 +85,35 @@ async function bundleWorker() {
   return { worker: script.replaceAll("BUILD_ID", buildId), buildId };
 }
 
+/**
+ * A decoder's script, which opens with the licences of the libraries in it.
+ * @param {string} name
+ * @param {Record<string, string>} define
+ */
+async function bundleDecoder(name, define) {
+  const { outputFiles, metafile } = await build({
+    ...COMMON,
+    entryPoints: [`js/decoders/${name}.ts`],
+    format: "iife",
+    define: { ...define, "import.meta.url": '""' },
+    legalComments: "none",
+    metafile: true,
+    write: false,
+  });
+  const inputs = Object.entries(Object.values(metafile.outputs)[0]?.inputs ?? {});
+  const used = inputs.filter(([, { bytesInOutput }]) => bytesInOutput > 0);
+  const folders = used.flatMap(([path]) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
+  const notices = await Promise.all([...new Set(folders)].map(licenceOf));
+  return `/*!\n${notices.join("\n\n")}\n*/\n${outputFiles[0]?.text}`;
+}
+
+/** @param {string} folder */
+async function licenceOf(folder) {
+  const read = (/** @type {string} */ file) => readFile(join(root, folder, file), "utf8");
+  const { name, license } = JSON.parse(await read("package.json"));
+  return `${name}: ${await read("LICENSE").catch(() => `${license} licence`)}`.trim();
+}
+
 export async function bundle() {
   const { worker, buildId } = await bundleWorker();
   /** @type {Record<string, string | Buffer>} */
@@ -94,8 +126,15 @@ export async function bundle() {
   }
 
   const define = { BUILD_ID: buildId };
+  for (const name of DECODERS) {
+    const script = await bundleDecoder(name, define);
+    parts[name] = { file: `decoder-${name}.js` };
+    files[`decoder-${name}.js`] = `export default ${JSON.stringify(script)};\n`;
+    // For a site that serves its own copy of the worker.
+    files[`tabfit-${name}.js`] = script;
+  }
   const minified = await bundled("js/index.ts", { define, plugins: [embedding(parts)] });
-  // For `importUnbundled` in js/engine/wasm.ts. Minifying would drop these comments.
+  // For `importUnbundled` in js/engine/lazy.ts. Minifying would drop these comments.
   const ignored = "import(/* webpackIgnore: true */ /* @vite-ignore */ $1)";
   const index = minified.replace(/\bimport\(([\w$]+)\)/, ignored);
   files["index.js"] = index;

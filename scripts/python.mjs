@@ -9,12 +9,21 @@ const COMMON = [
   "lightgbm==4.7.0",
   "numpy==2.4.6",
   "pandas==3.1.2",
+  "pyarrow==27.0.0",
   "scipy==1.17.1",
   "xgboost-cpu==3.2.0",
 ];
 
 const PACKAGES = {
-  tests: [...COMMON, "onnx==1.24.0", "onnxruntime==1.32.0"],
+  tests: [
+    ...COMMON,
+    "duckdb==2.0.1",
+    "openpyxl==3.1.5",
+    "polars==2.2.0",
+    "xlsxwriter==3.3.7",
+    "onnx==1.24.0",
+    "onnxruntime==1.32.0",
+  ],
   bench: [
     ...COMMON,
     "catboost==1.2.10",

@@ -66,12 +66,14 @@ const STEPS = {
     await pythonFor("tests");
     await nodeTests("export");
   },
+  formats: () => nodeTests("formats"),
   installed: () => nodeTests("installed"),
   page: () => nodeTests("page"),
   async engines() {
     // A package of its own, so that nothing but this step downloads them.
     await installDependencies(join(root, "tests", "engines"));
     console.log(findWebKit() ?? "WebKitGTK is not installed, so its tests are skipped.");
+    await pythonFor("tests");
     await nodeTests("engines");
   },
   git: () => nodeTests("git"),

@@ -105,6 +105,15 @@ def table(folder: Path, rows: int, columns: int) -> Json:
     return {"layout": "csv", "loss": "logistic", "target": "label"}
 
 
+def table_and_parquet(folder: Path, rows: int, columns: int) -> Json:
+    """The same table also as pandas writes it, with one row group."""
+    import pandas as pd
+
+    about = table(folder, rows, columns)
+    pd.read_csv(folder / "train.csv").to_parquet(folder / "train.parquet")
+    return about
+
+
 SETS: dict[str, tuple[Any, ...]] = {
     "dense": (dense, 500_000, 28, 2),
     "dense-200k": (dense, 200_000, 28, 2),
@@ -119,6 +128,7 @@ SETS: dict[str, tuple[Any, ...]] = {
     "csv-50mb": (table, 300_000, 20),
     "csv-100mb": (table, 600_000, 20),
     "csv-wide": (table, 60_000, 200),
+    "parquet": (table_and_parquet, 1_000_000, 20),
     "csv-1gb": (table, 6_000_000, 20),
 }
 

@@ -1,6 +1,7 @@
 // Reading files, and how cost grows with their size.
 
 import { rounded, timeRatio } from "../report.mjs";
+import { inTurns } from "../runner.mjs";
 import { GOSS } from "./trees.mjs";
 
 /** @type {Record<string, import("../report.mjs").Row>} */
@@ -15,6 +16,26 @@ export const FILES = {
     };
     const ratio = timeRatio(ours, "pandas", theirs);
     return [{ work: "Reading 50 MB of CSV", ...ratio, atMost: 1.5, goal: 0.7, check }];
+  },
+
+  async parquet(runner) {
+    const data = runner.synthetic("parquet");
+    const [parquet, csv] = await inTurns(
+      () => runner.tabfitAfresh("readParquet", data),
+      () => runner.tabfitAfresh("readCsv", data),
+    );
+    const work = "Reading 1,000,000 x 20 as Parquet";
+    const memory = (/** @type {string} */ what, /** @type {"memory" | "added"} */ field) => ({
+      work: `${work}: ${what}`,
+      value: parquet[field] / csv[field],
+      detail: `${rounded(parquet[field] / 1e6)} MB; CSV ${rounded(csv[field] / 1e6)} MB`,
+      atMost: 1,
+    });
+    return [
+      { work: `${work}: time`, ...timeRatio(parquet, "CSV", csv), atMost: 2 },
+      memory("the wasm's memory", "memory"),
+      memory("the process's memory", "added"),
+    ];
   },
 
   scaling(runner) {

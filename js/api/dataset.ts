@@ -14,7 +14,14 @@ export async function readData(source: Source, options?: ReadOptions): Promise<D
   return Scope.run(engine, signal, [source], async (scope) => {
     const table = scope.hold(source) ?? (await scope.read(source, options));
     const description = await engine.call("describe", { table: table.id }, { signal });
-    return { ...description, warnings: table.warnings, ...methods(table.hold()) };
+    const { format = description.format, sheets, sheet } = table.about;
+    return {
+      ...description,
+      format,
+      ...(sheets && { sheets, read: { ...description.read, sheet } }),
+      warnings: table.warnings,
+      ...methods(table.hold()),
+    };
   });
 }
 

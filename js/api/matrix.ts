@@ -1,5 +1,6 @@
 // Takes a dense or sparse matrix apart into arrays of bytes. Rust checks that they fit together.
 
+import { isColumns } from "../cells/objects.js";
 import { invalidSource } from "../errors.js";
 import type { DenseMatrix, SparseMatrix } from "../types.js";
 import { classOf } from "../values.js";
@@ -13,7 +14,11 @@ export interface MatrixArray {
 }
 
 export function isMatrix(source: unknown): source is DenseMatrix | SparseMatrix {
-  return "dense" in Object(source) || "csr" in Object(source);
+  const object = Object(source);
+  if (!("dense" in object || "csr" in object)) return false;
+  // An object of columns may have one of these names too.
+  const isOwn = (name: string) => ["dense", "csr", "labels", "weights", "offsets"].includes(name);
+  return !isColumns(object) || Object.keys(object).every(isOwn);
 }
 
 function checkedArray(name: string, array: unknown, ...classes: string[]): MatrixArray {

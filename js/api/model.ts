@@ -2,18 +2,19 @@ import { type Engine, newId } from "../engine/engine.js";
 import type { ModelFile } from "../engine/models.js";
 import type { Id } from "../protocol.js";
 import type { EvaluateOptions, LimitOptions, Model, PredictOptions, SavedModel } from "../types.js";
-import { savedBytes, toLabels } from "../values.js";
+import { toLabels } from "../values.js";
 import type { ModelInfo, Scored } from "../worker/operations.js";
+import { modelBytes } from "./import.js";
 import { checked } from "./options.js";
 import { currentEngine } from "./runtime.js";
-import { type Feed, repeatable } from "./sources.js";
+import { type Feed, feedOf } from "./sources.js";
 import { FILE, readOptions, Scope } from "./tables.js";
 
 const SCORING = ["read", "onWarning", "signal"] as const;
 
-/** Opens a model from the bytes that `save` gave. */
-export async function loadModel(saved: SavedModel): Promise<Model> {
-  const file = { id: newId(), bytes: await savedBytes(saved) };
+/** Opens a model from the bytes that `save` gave, or from LightGBM's text or XGBoost's JSON. */
+export async function loadModel(saved: SavedModel | string): Promise<Model> {
+  const file = { id: newId(), bytes: await modelBytes(saved) };
   const engine = currentEngine();
   try {
     return makeModel(file, await engine.call("modelInfo", { model: engine.lend(file) }));
@@ -69,13 +70,13 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
     async predictCsv(source, options) {
       const given = checked(options, SCORING);
       const { settings, signal } = readOptions(given.read, given.signal);
-      const feed = repeatable(source);
+      const feed = feedOf(source, { sheet: given.read?.sheet, isRepeated: true });
       const { manifest, input } = feed;
       const annotate = (engine: Engine, ids: { model: Id; table: Id }) =>
         engine.call(
           "annotate",
           { ...ids, manifest, settings },
-          { signal, ...(manifest.kind === "file" && { input }) },
+          { signal, ...(manifest.kind !== "matrix" && { input }) },
         );
       return score(source, given, annotate, feed);
     },

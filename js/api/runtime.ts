@@ -16,6 +16,9 @@ export function currentEngine(): Engine {
   return engine;
 }
 
+/** @internal */
+export const workerUrl = () => settings.workerUrl;
+
 /** Sets how the engine starts. Call it before anything else. */
 export function configure(changes: RuntimeSettings): void {
   const { threads = settings.threads, workerUrl = settings.workerUrl } = checked(changes, [

@@ -1,23 +1,57 @@
 // Tells the kinds of source apart, and turns each into chunks for the worker.
 
+import { arrowBatches, isArrowTable } from "../cells/arrow.js";
+import type { Batch } from "../cells/batch.js";
+import { columnBatches, isColumns, rowBatches } from "../cells/objects.js";
 import type { Input } from "../engine/call.js";
 import { invalidSource } from "../errors.js";
-import type { Chunk } from "../protocol.js";
-import { asBytes, classOf, isBlob, rowAt, unread } from "../values.js";
+import type { DataFormat, DenseMatrix, SparseMatrix } from "../types.js";
+import { asBytes, classOf, isBlob, unread } from "../values.js";
 import type { Manifest } from "../worker/reading.js";
+import { decoded } from "./decoding.js";
 import { isMatrix, matrixArrays } from "./matrix.js";
-import { CHUNK_BYTES, copies, isStream, streamed, streamOf, substrings } from "./streams.js";
-
-const CHUNK_CELLS = 10_000;
+import {
+  CHUNK_BYTES,
+  copies,
+  isStream,
+  type Pieces,
+  repeatable,
+  streamed,
+  streamOf,
+  substrings,
+} from "./streams.js";
 
 export interface Feed {
   manifest: Manifest;
   input: Input;
 }
 
-export function feedOf(source: unknown): Feed {
-  if (Array.isArray(source)) return { manifest: { kind: "rows" }, input: () => rowChunks(source) };
-  if (!isMatrix(source)) return fileFeed(source);
+interface FeedOptions {
+  /** As the user gave it. */
+  sheet?: unknown;
+  /** Whether the feed will be sent twice. */
+  isRepeated?: boolean;
+}
+
+export function feedOf(source: unknown, options: FeedOptions): Feed {
+  if (Array.isArray(source)) return batchFeed("rows", () => rowBatches(source));
+  if (isArrowTable(source)) return batchFeed("arrow", () => arrowBatches(source));
+  if (isMatrix(source)) return matrixFeed(source);
+  if (isColumns(source)) return batchFeed("columns", () => columnBatches(source));
+  return fileFeed(source, options);
+}
+
+function batchFeed(format: DataFormat, batches: () => Iterable<Batch>): Feed {
+  return {
+    manifest: { kind: "batches" },
+    *input() {
+      yield { columns: [], rows: 0, about: { format } };
+      yield* batches();
+    },
+  };
+}
+
+function matrixFeed(source: DenseMatrix | SparseMatrix): Feed {
   const { cols, arrays } = matrixArrays(source);
   return {
     manifest: {
@@ -36,73 +70,40 @@ export function feedOf(source: unknown): Feed {
 const PATH_OR_URL =
   /^([a-z][\w+.-]*:\/\/|blob:|data:|[a-z]:\\|\.{0,2}\/|~\/)|\.[a-z]\w{1,7}$|^[\w./\\-]+$/i;
 
-function fileFeed(source: unknown): Feed {
-  const file = (input: Input, total?: number, decoded = false): Feed => ({
-    manifest: { kind: "file", total, decoded },
-    input,
-  });
+function fileFeed(source: unknown, options: FeedOptions): Feed {
   const oneLine = typeof source === "string" && source.length < 4096 && !/[\r\n|]/.test(source);
   if (classOf(source) === "URL" || (oneLine && PATH_OR_URL.test(source))) {
     throw invalidSource(
       `"${source}" looks like a path or URL, but tabfit takes a file's contents. Pass \`await fetch(url)\`, a File, or in Node \`createReadStream(path)\`.`,
     );
   }
-  if (typeof source === "string") return file(() => substrings(source), undefined, true);
+  if (typeof source === "string") {
+    return { manifest: { kind: "file", decoded: true }, input: () => substrings(source) };
+  }
+  const file = (pieces: Pieces, whole?: Blob | Uint8Array): Feed => ({
+    manifest: { kind: "file", total: isBlob(whole) ? whole.size : whole?.length, decoded: false },
+    input: (spare, ended) => decoded(pieces(spare, ended), whole, options.sheet, ended),
+  });
   const bytes = asBytes(source);
-  if (bytes) return file((spare) => copies(bytes, spare), bytes.length);
-  if (isBlob(source))
-    return file((spare, ended) => streamed(streamOf(source), spare, ended), source.size);
-  if (classOf(source) === "Response") return fileFeed(unread(source as Response).body ?? "");
-  if (isStream(source)) return file((spare, ended) => streamed(source, spare, ended));
+  if (bytes) return file((spare) => copies(bytes, spare), bytes);
+  if (isBlob(source)) return file((...how) => streamed(streamOf(source), ...how), source);
+  if (classOf(source) === "Response")
+    return fileFeed(unread(source as Response).body ?? "", options);
+  if (isStream(source)) {
+    const pieces: Pieces = (...how) => streamed(source, ...how);
+    return file(options.isRepeated ? repeatable(pieces) : pieces);
+  }
   const hints: Record<string, string> = {
-    Object: "Put a single row in an array.",
+    Object: "Put a single row in an array, or give every column an array.",
     Promise: "Await it first.",
     FileList: "Pass one of its files.",
   };
   throw invalidSource(
-    `A value of type ${classOf(source)} is not data. ${hints[classOf(source)] ?? "Pass a file's contents, an array of row objects, { dense, cols } or { csr, cols }."}`,
+    `A value of type ${classOf(source)} is not data. ${hints[classOf(source)] ?? "Pass a file's contents, an array of row objects, an object of columns, an Arrow table, { dense, cols } or { csr, cols }."}`,
   );
 }
 
 /** Whether a feed can be read only once, and may keep its reader waiting. */
 export function isStreamed({ manifest }: Feed): boolean {
   return manifest.kind === "file" && manifest.total === undefined && !manifest.decoded;
-}
-
-/** A feed that can be sent twice. What can be read only once is kept in memory the first time. */
-export function repeatable(source: unknown): Feed {
-  const feed = feedOf(source);
-  if (!isStreamed(feed)) return feed;
-  let kept: Chunk[] | undefined;
-  return {
-    manifest: feed.manifest,
-    async *input(spare, ended) {
-      if (kept) return yield* kept;
-      kept = [];
-      for await (const chunk of feed.input(spare, ended)) {
-        kept.push(chunk.slice());
-        yield chunk;
-      }
-    },
-  };
-}
-
-/** Plain copies, because an app's rows may be proxies or hold functions, which cannot be sent. */
-function* rowChunks(rows: readonly unknown[]): Generator<Chunk> {
-  let chunk: Record<string, unknown>[] = [];
-  let cells = 0;
-  for (let index = 0; index < rows.length; index++) {
-    const row = { ...rowAt(rows, index) };
-    for (const name of Object.keys(row)) {
-      const value = row[name];
-      const composite = Object(value) === value || typeof value === "symbol";
-      if (composite) row[name] = classOf(value) === "Date" ? new Date(value as Date) : {};
-      cells++;
-    }
-    chunk.push(row);
-    if (++cells < CHUNK_CELLS) continue;
-    yield chunk;
-    [chunk, cells] = [[], 0];
-  }
-  if (chunk.length > 0) yield chunk;
 }

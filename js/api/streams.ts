@@ -6,7 +6,13 @@ import { asBytes, blobBytes, classOf } from "../values.js";
 export const CHUNK_BYTES = 1 << 20;
 
 type Bytes = Uint8Array<ArrayBuffer>;
-export type Stream = ReadableStream | AsyncIterable<unknown>;
+export type Piece = Bytes | string;
+/** A file's pieces. It may fill the buffers in `spare`, and lets go of its source when `ended` aborts. */
+export type Pieces = (
+  spare: ArrayBuffer[],
+  ended: AbortSignal,
+) => AsyncGenerator<Piece> | Generator<Piece>;
+type Stream = ReadableStream | AsyncIterable<unknown>;
 
 export function isStream(source: unknown): source is Stream {
   return classOf(source) === "ReadableStream" || Symbol.asyncIterator in Object(source);
@@ -76,7 +82,7 @@ export async function* streamed(
   stream: Stream,
   spare: ArrayBuffer[],
   ended: AbortSignal,
-): AsyncGenerator<Bytes | string> {
+): AsyncGenerator<Piece> {
   try {
     for await (const part of partsOf(stream, ended)) {
       const bytes = asBytes(part);
@@ -87,4 +93,17 @@ export async function* streamed(
   } catch (cause) {
     throw invalidSource(`The data could not be read: ${reasonOf(cause)}.`, cause);
   }
+}
+
+/** Pieces that can be given twice, since they are kept in memory the first time. */
+export function repeatable(pieces: Pieces): Pieces {
+  let kept: Piece[] | undefined;
+  return async function* (spare, ended) {
+    if (kept) return yield* kept;
+    kept = [];
+    for await (const piece of pieces(spare, ended)) {
+      kept.push(piece.slice());
+      yield piece;
+    }
+  };
 }

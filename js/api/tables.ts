@@ -1,5 +1,6 @@
 // Tables in the worker, and the models that they are read for.
 
+import type { About } from "../cells/batch.js";
 import { type Engine, newId } from "../engine/engine.js";
 import type { ModelFile } from "../engine/models.js";
 import { TabfitError } from "../errors.js";
@@ -24,6 +25,7 @@ export class RemoteTable {
   readonly id: Id = newId();
   /** What reading noticed. */
   warnings: Warning[] = [];
+  about: About = {};
   #holders = 1;
 
   constructor(readonly engine: Engine) {}
@@ -108,7 +110,7 @@ export class Scope {
     purpose: Purpose = {},
   ): Promise<RemoteTable> {
     const { settings, onProgress, signal, like = purpose.like } = readOptions(options, this.signal);
-    const { feed = feedOf(source), stop, due } = purpose;
+    const { feed = feedOf(source, { sheet: options?.sheet }), stop, due } = purpose;
     const { manifest, input } = feed;
     const secondsLeft = due && isStreamed(feed) ? (due - performance.now()) / 1000 : undefined;
     const { engine } = this;
@@ -116,11 +118,11 @@ export class Scope {
     this.#held.push(table);
     const likeIds =
       like instanceof RemoteTable ? { table: like.id } : like && { model: engine.lend(like) };
-    table.warnings = await engine.call(
+    const { warnings, about = {} } = await engine.call(
       "read",
       { id: table.id, manifest, settings, like: likeIds, secondsLeft },
       { input, onProgress, signal, stop },
     );
-    return table;
+    return Object.assign(table, { about, warnings: [...(about.warnings ?? []), ...warnings] });
   }
 }

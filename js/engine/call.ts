@@ -1,6 +1,6 @@
 // One call, from the caller's side: it sends the input, passes on progress, and always settles.
 
-import { TabfitError } from "../errors.js";
+import { isFailure, TabfitError } from "../errors.js";
 import { buffersOf, type Chunk, type Command, type Id, type Reply } from "../protocol.js";
 
 /** Chunks on their way at once: enough to keep the worker busy. */
@@ -51,7 +51,10 @@ export class PendingCall {
     signal?.addEventListener("abort", this.#onAbort);
     stop?.addEventListener("abort", this.#onStop);
     if (stop?.aborted) this.#onStop();
-    if (input) this.#send(input).catch(this.reject);
+    if (!input) return;
+    this.#send(input).catch((thrown) => {
+      this.reject(isFailure(thrown) ? new TabfitError(thrown) : thrown);
+    });
   }
 
   hear(reply: Reply): void {

@@ -1,12 +1,13 @@
 // What differs between Node and browsers: how a thread starts, and how its death is noticed.
 
-import workerSource from "embedded:worker";
 import { type Failure, reasonOf } from "../errors.js";
-import type { FromWorker } from "../protocol.js";
-import { importUnbundled } from "./wasm.js";
+import { importUnbundled } from "./lazy.js";
+
+/** What a worker runs. */
+export type Script = { url: string } | { source: string };
 
 export interface Listeners {
-  message(message: FromWorker): void;
+  message(message: never): void;
   failure(failure: Failure): void;
 }
 
@@ -31,26 +32,24 @@ export function workerFailure(what: string): Failure {
   return { code: "workerFailed", message };
 }
 
-export async function findHost(workerUrl?: string): Promise<Host> {
+export async function findHost(script: Script): Promise<Host> {
   const node = globalThis.process as { versions?: { node?: string }; type?: string } | undefined;
   // Electron's pages have `process` too.
-  return node?.versions?.node && node.type !== "renderer"
-    ? nodeHost(workerUrl)
-    : webHost(workerUrl);
+  return node?.versions?.node && node.type !== "renderer" ? nodeHost(script) : webHost(script);
 }
 
-async function nodeHost(workerUrl?: string): Promise<Host> {
+async function nodeHost(script: Script): Promise<Host> {
   const { Worker }: typeof import("node:worker_threads") =
     await importUnbundled("node:worker_threads");
   const os: typeof import("node:os") = await importUnbundled("node:os");
-  const script = workerUrl ? `import(${JSON.stringify(workerUrl)})` : workerSource;
-  const source = `globalThis.parentPort = require("node:worker_threads").parentPort;\n${script}`;
+  const body = "url" in script ? `import(${JSON.stringify(script.url)})` : script.source;
+  const source = `globalThis.parentPort = require("node:worker_threads").parentPort;\n${body}`;
   return {
     cores: os.availableParallelism(),
     spawn({ message, failure }) {
       // The app's own flags, such as --input-type or a loader, must not apply to this script.
       const worker = new Worker(source, { eval: true, execArgv: [] })
-        .on("message", message)
+        .on("message", (data) => message(data as never))
         .on("error", (error) => failure(workerFailure(`failed (${reasonOf(error)})`)))
         .on("exit", () => failure(workerFailure("ended unexpectedly")));
       worker.unref();
@@ -63,7 +62,17 @@ async function nodeHost(workerUrl?: string): Promise<Host> {
   };
 }
 
-let blobUrl: string | undefined;
+/** By the source. */
+const blobUrls = new Map<string, string>();
+
+function urlOf(script: Script): string {
+  if ("url" in script) return script.url;
+  const { source } = script;
+  const url =
+    blobUrls.get(source) ?? URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  blobUrls.set(source, url);
+  return url;
+}
 
 function whyNoSharing(): string | undefined {
   if (!globalThis.crossOriginIsolated) {
@@ -73,15 +82,12 @@ function whyNoSharing(): string | undefined {
   return "This browser has no SharedArrayBuffer, so threads cannot share memory.";
 }
 
-function webHost(workerUrl?: string): Host {
-  if (!workerUrl) {
-    blobUrl ??= URL.createObjectURL(new Blob([workerSource], { type: "text/javascript" }));
-  }
+function webHost(script: Script): Host {
   return {
     cores: navigator.hardwareConcurrency || 1,
     noSharing: whyNoSharing(),
     locks: navigator.locks,
-    spawn: (listeners) => spawnWebWorker(workerUrl ?? (blobUrl as string), listeners),
+    spawn: (listeners) => spawnWebWorker(urlOf(script), listeners),
   };
 }
 
@@ -116,7 +122,7 @@ function spawnWebWorker(url: string, { message, failure }: Listeners): HostWorke
   }
   worker.onmessage = ({ data }) => {
     starting.abort();
-    message(data);
+    message(data as never);
   };
   worker.onmessageerror = () => failure(workerFailure("sent a message that could not be read"));
   worker.onerror = (event) => {

@@ -1,11 +1,12 @@
 // Starts the coordinator and its helpers. All are children of the caller's thread, which is never
 // blocked, so it hears when one of them fails while the others wait for it.
 
+import workerSource from "embedded:worker";
 import { isFailure, reasonOf } from "../errors.js";
 import type { Build, Ready, Shared } from "../protocol.js";
 import { findHost, type Host, workerFailure } from "./host.js";
+import { lazyText } from "./lazy.js";
 import { Thread } from "./thread.js";
-import { packedWasm } from "./wasm.js";
 
 /** src/num/crew.rs shares work between no more than this. */
 const MAX_THREADS = 64;
@@ -30,7 +31,7 @@ const REFUSED = "This device refused the shared memory that threads need.";
 /** Rejects with a `Failure`, and then leaves no worker running. */
 export async function startPool({ threads, workerUrl }: PoolSettings): Promise<Pool> {
   try {
-    const host = await findHost(workerUrl);
+    const host = await findHost(workerUrl ? { url: workerUrl } : { source: workerSource });
     const count = Math.min(threads ?? host.cores, MAX_THREADS);
     if (threads === 1) return await startAlone(host, "One thread was asked for.");
     if (host.noSharing) return await startAlone(host, host.noSharing);
@@ -44,7 +45,7 @@ export async function startPool({ threads, workerUrl }: PoolSettings): Promise<P
 
 /** The wasm is fetched while the worker boots. */
 async function load(coordinator: Thread, build: Build, booted: Promise<void>): Promise<Ready> {
-  const [wasm] = await Promise.all([packedWasm(build), booted]);
+  const [wasm] = await Promise.all([lazyText(build), booted]);
   return coordinator.ask({ type: "load", build, embedded: wasm.default });
 }
 

@@ -1,5 +1,5 @@
 import type { Failure } from "../errors.js";
-import type { Ready, Reply, StartupStep } from "../protocol.js";
+import type { FromWorker, Ready, Reply, StartupStep } from "../protocol.js";
 import { type Host, type HostWorker, workerFailure } from "./host.js";
 
 /** How long a worker may take to give its first answer, and each later one while it starts. */
@@ -20,7 +20,7 @@ export class Thread {
     this.#host = host;
     this.worker = host.spawn({
       failure: (failure) => this.#fail(failure),
-      message: (message) => {
+      message: (message: FromWorker) => {
         if (message.type === "failed") this.#fail(message.failure);
         else if (message.type === "ready") this.#step?.resolve(message);
         else this.onReply(message);

@@ -16,8 +16,9 @@ import type {
 } from "../types.js";
 import { type CsvWriter, type ModelHandle, memory, rust, type TrainSetup } from "./bindings.js";
 import type { Call } from "./call.js";
+import { contentsOf, giveColumns } from "./contents.js";
 import { inTime } from "./deadline.js";
-import { eachPiece, type Manifest, readTable } from "./reading.js";
+import { type Manifest, readTable } from "./reading.js";
 import { keep, modelAt, tableAt } from "./store.js";
 
 /** Options for Rust, and the names of those that JavaScript kept, which a typo may have meant. */
@@ -88,13 +89,15 @@ export const operations = {
       secondsLeft?: number | undefined;
     },
     call: Call,
-  ): Promise<Warning[]> {
+  ) {
     const setup = readSetup(args.settings, call);
     if (args.like?.model) setup.likeModel(modelAt(args.like.model));
     if (args.like?.table) setup.likeTable(tableAt(args.like.table));
-    const table = await inTime(call, args.secondsLeft, () => readTable(call, args.manifest, setup));
+    const { table, about } = await inTime(call, args.secondsLeft, () =>
+      readTable(call, args.manifest, setup),
+    );
     keep(args.id, table);
-    return table.warnings();
+    return { warnings: table.warnings() as Warning[], about };
   },
 
   describe: ({ table }: { table: Id }): Omit<Fields<Dataset>, "warnings"> =>
@@ -125,6 +128,8 @@ export const operations = {
       requested(request, call).crossValidate(tableAt(request.table), request.folds),
     ),
 
+  importModel: ({ bytes }: { bytes: Bytes }) => rust.ModelHandle.convert(bytes) as Bytes,
+
   modelInfo: ({ model }: { model: Id }): ModelInfo => modelAt(model).info(),
 
   predict: ({ model, table, output }: ModelAndTable & { output: string }, call: Call) =>
@@ -152,9 +157,17 @@ export const operations = {
     );
     const writer = call.own(value);
     const parts: Blob[] = [];
-    if (manifest.kind === "file") {
-      const write = (text: Uint8Array) => void parts.push(new Blob([writer.push(text) as Bytes]));
-      await eachPiece(call, manifest, readSetup(settings, call), write);
+    const write = (text: Uint8Array) => parts.push(new Blob([text as Bytes]));
+    if (manifest.kind !== "matrix") {
+      const isDecoded = manifest.kind === "file" && manifest.decoded;
+      const contents = await contentsOf(call, readSetup(settings, call), isDecoded);
+      if ("text" in contents) for await (const text of contents.text) write(writer.push(text));
+      else {
+        for await (const batch of contents.batches) {
+          giveColumns(batch, writer);
+          write(writer.endRows(batch.rows));
+        }
+      }
     }
     const last = call.disown(writer).finish() as Scored<Bytes>;
     return {

@@ -1,85 +1,71 @@
 // Feeds each kind of input to its Rust builder.
 
+import type { About, Batch } from "../cells/batch.js";
+import type { Failure } from "../errors.js";
 import type { ReadProgress } from "../types.js";
 import { type ReadSetup, rust, type TableHandle } from "./bindings.js";
 import type { Call } from "./call.js";
-import { utf8 } from "./text.js";
+import { contentsOf, giveColumns } from "./contents.js";
 
 type FileManifest = { kind: "file"; total?: number | undefined; decoded: boolean };
 type MatrixManifest = { kind: "matrix"; cols: number; arrays: [name: string, bytes: number][] };
 
 /** What a call's chunks are. `decoded` marks a string, to which `encoding` does not apply. */
-export type Manifest = FileManifest | MatrixManifest | { kind: "rows" };
+export type Manifest = FileManifest | MatrixManifest | { kind: "batches" };
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
-/** The most text that Rust is given in one turn. */
-const PIECE = 1 << 20;
 /** How much of a file shows whether all of it fits in memory. */
 const SAMPLE = 64 << 20;
 
-/** Hands a file to `take` as UTF-8, with the number of the file's own bytes so far. */
-export async function eachPiece(
+/** `progress` is kept up to date by the caller, but for its rows. */
+async function readText(
   call: Call,
-  { decoded }: FileManifest,
+  text: AsyncIterable<Bytes>,
   setup: ReadSetup,
-  take: (text: Bytes, bytes: number) => void,
-): Promise<void> {
-  let bytes = 0;
-  async function* counted() {
-    for await (const chunk of call.chunks<Bytes>()) {
-      bytes += chunk.length;
-      yield chunk;
-    }
-  }
-  for await (const text of utf8(call, counted(), decoded ? undefined : setup.encoding())) {
-    for (let start = 0; start < text.length; start += PIECE) {
-      await call.pause();
-      take(text.subarray(start, start + PIECE), bytes);
-    }
-  }
-}
-
-async function readFile(
-  call: Call,
-  manifest: FileManifest,
-  setup: ReadSetup,
+  progress: ReadProgress,
 ): Promise<TableHandle> {
+  refuseSheet(setup);
   const reader = call.own(new rust.FileReader(setup));
-  const progress: ReadProgress = {
-    bytes: 0,
-    rows: 0,
-    ...(manifest.total && { total: manifest.total }),
-  };
-  await eachPiece(call, manifest, setup, (text, bytes) => {
-    call.report({ ...progress, bytes, rows: reader.push(text) });
-    if (manifest.total && progress.bytes < SAMPLE && bytes >= SAMPLE) {
-      reader.checkFit(bytes / manifest.total);
-    }
-    progress.bytes = bytes;
-  });
-  const table = await call.finish<TableHandle>(call.disown(reader).finish());
-  call.report({ ...progress, bytes: manifest.total ?? progress.bytes, rows: table.rows() });
-  return table;
-}
-
-async function readRows(call: Call, setup: ReadSetup): Promise<TableHandle> {
-  const reader = call.own(new rust.RowReader(setup));
-  const columns = new Map<string, number>();
-  let rows = 0;
-  for await (const chunk of call.chunks<Record<string, unknown>[]>()) {
-    await call.pause();
-    for (const row of chunk) {
-      for (const name of Object.keys(row)) {
-        if (!columns.has(name)) columns.set(name, reader.column(name));
-        reader.cell(columns.get(name) as number, row[name]);
-      }
-      reader.endRow();
-    }
-    rows += chunk.length;
-    call.report({ bytes: 0, rows } satisfies ReadProgress);
+  let fits = false;
+  for await (const piece of text) {
+    call.report({ ...progress, rows: reader.push(piece) });
+    if (fits || !progress.total || progress.bytes < SAMPLE) continue;
+    reader.checkFit(progress.bytes / progress.total);
+    fits = true;
   }
   return call.finish(call.disown(reader).finish());
+}
+
+async function readBatches(
+  call: Call,
+  batches: AsyncIterable<Batch>,
+  setup: ReadSetup,
+  progress: ReadProgress,
+) {
+  const start = (isSheet = false) =>
+    call.own(isSheet ? new rust.SheetReader(setup) : new rust.RowReader(setup));
+  let reader: ReturnType<typeof start> | undefined;
+  let about: About | undefined;
+  let rows = 0;
+  for await (const batch of batches) {
+    about ??= batch.about;
+    if (!about?.sheets) refuseSheet(setup);
+    if (batch.columns.length + batch.rows === 0) continue;
+    reader ??= start(batch.isSheet);
+    giveColumns(batch, reader);
+    reader.endRows(batch.rows);
+    rows += batch.rows;
+    call.report({ ...progress, rows });
+  }
+  reader ??= start(about?.sheets !== undefined);
+  return { table: await call.finish<TableHandle>(call.disown(reader).finish()), about };
+}
+
+function refuseSheet(setup: ReadSetup): void {
+  if (!setup.namesSheet()) return;
+  const message = "`sheet` is for workbooks, and this data is not one. Leave it out.";
+  throw { code: "unusedOption", message, option: "sheet" } satisfies Failure;
 }
 
 async function readMatrix(
@@ -97,7 +83,21 @@ async function readMatrix(
   return call.finish(call.disown(reader).finish());
 }
 
-export function readTable(call: Call, manifest: Manifest, setup: ReadSetup): Promise<TableHandle> {
-  if (manifest.kind === "file") return readFile(call, manifest, setup);
-  return manifest.kind === "rows" ? readRows(call, setup) : readMatrix(call, manifest, setup);
+export async function readTable(
+  call: Call,
+  manifest: Manifest,
+  setup: ReadSetup,
+): Promise<{ table: TableHandle; about?: About | undefined }> {
+  if (manifest.kind === "matrix") return { table: await readMatrix(call, manifest, setup) };
+  const { total, decoded = false } = manifest.kind === "file" ? manifest : {};
+  const progress: ReadProgress = { bytes: 0, rows: 0, ...(total && { total }) };
+  const contents = await contentsOf(call, setup, decoded, (bytes) => {
+    progress.bytes = bytes;
+  });
+  const read =
+    "text" in contents
+      ? { table: await readText(call, contents.text, setup, progress) }
+      : await readBatches(call, contents.batches, setup, progress);
+  call.report({ ...progress, bytes: total ?? progress.bytes, rows: read.table.rows() });
+  return read;
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::ColumnRef;
 use super::define::Kind;
 
 choices! {
@@ -55,6 +56,8 @@ options! {
     ReadOptions {
         /// The file's format.
         "format" format: Format, Kind::choice(Format::CHOICES);
+        /// The sheet of a workbook. Default: the first that holds a table.
+        "sheet" sheet: ColumnRef, Kind::Column;
         /// The character between cells.
         "delimiter" delimiter: String, Kind::String;
         /// Whether the first row holds the columns' names.

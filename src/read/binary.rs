@@ -3,10 +3,17 @@
 use crate::error::{Error, ErrorCode, Result};
 
 const EXPORT: &str = "Export the table as CSV.";
+const SAVE: &str = "Save the table as .xlsx or CSV, without a password.";
+const DECODED: &str = "The npm package reads such a file, unless it is in gzip.";
 const UNPACK: &str = "Unpack it, and pass the file inside.";
 /// Where a signature stands, the signature, what it marks, and what to do.
 const SIGNATURES: [(usize, &[u8], &str, &str); 22] = [
-    (0, b"\xd0\xcf\x11\xe0", "an Excel workbook (.xls) or another Office document", EXPORT),
+    (
+        0,
+        b"\xd0\xcf\x11\xe0",
+        "an old Excel workbook (.xls), an encrypted one or another Office document",
+        SAVE,
+    ),
     (0, b"PK\x03\x04", "a ZIP archive", UNPACK),
     (0, b"PK\x05\x06", "a ZIP archive", UNPACK),
     (0, b"\x1f\x8b", "a gzip archive", UNPACK),
@@ -17,8 +24,8 @@ const SIGNATURES: [(usize, &[u8], &str, &str); 22] = [
     (0, b"Rar!\x1a", "a RAR archive", UNPACK),
     (257, b"ustar\0", "a tar archive", UNPACK),
     (257, b"ustar  \0", "a tar archive", UNPACK),
-    (0, b"PAR1\x15", "a Parquet file", EXPORT),
-    (0, b"ARROW1\0", "an Arrow (Feather) file", EXPORT),
+    (0, b"PAR1\x15", "a Parquet file", DECODED),
+    (0, b"ARROW1\0", "an Arrow (Feather) file", DECODED),
     (0, b"SQLite format 3\0", "an SQLite database", EXPORT),
     (0, b"\x93NUMPY", "a NumPy array file", EXPORT),
     (0, b"\x89HDF", "an HDF5 file", EXPORT),
@@ -38,10 +45,12 @@ pub fn refuse(bytes: &[u8]) -> Result<()> {
     };
     let holds = |part: &[u8]| bytes.windows(part.len()).any(|window| window == part);
     if bytes.starts_with(b"PK\x03\x04") {
-        if holds(b"xl/") || holds(b"[Content_Types].xml") && !holds(b"word/") {
-            return refuse("an Excel workbook (.xlsx), which is a ZIP archive", EXPORT);
+        if holds(b"xl/workbook.bin") || holds(b"xl/_rels/workbook.bin") {
+            return refuse("a binary Excel workbook (.xlsb)", SAVE);
+        } else if holds(b"xl/") || holds(b"[Content_Types].xml") && !holds(b"word/") {
+            return refuse("an Excel workbook (.xlsx), which is a ZIP archive", DECODED);
         } else if holds(b"opendocument.spreadsheet") {
-            return refuse("an OpenDocument workbook (.ods)", EXPORT);
+            return refuse("an OpenDocument workbook (.ods)", SAVE);
         }
     }
     let at = |offset: usize| bytes.get(offset..).unwrap_or_default();

@@ -4,7 +4,8 @@
 //! `libsvm`; the last two share `sparse`. CSV cells and row objects are held by `cells` in a form
 //! that loses nothing. Once all are in, `columns` takes them through two stages: `infer` decides
 //! each column's spec, unless a model has, and `convert` gives each cell its value by that spec.
-//! `values` says what one cell's text can mean.
+//! `values` says what one cell's text can mean. Cells that are values already are `typed`: `rows`
+//! takes them by name, and `sheet` by position.
 
 mod arrays;
 mod binary;
@@ -20,14 +21,18 @@ mod libsvm;
 mod lines;
 mod places;
 mod rows;
+mod sheet;
 mod sniff;
 mod sparse;
 #[cfg(test)]
 mod tests;
+mod typed;
 mod values;
 mod vw;
 
-pub use crate::table::{Cell, NO_YES};
+#[cfg(any(test, not(feature = "trainer")))]
+pub use crate::table::Cell;
+pub use crate::table::NO_YES;
 pub use arrays::{DenseBuilder, from_csr};
 #[cfg(any(test, not(feature = "trainer")))]
 pub use convert::RowConverter;
@@ -36,6 +41,10 @@ pub use csv::Rereader;
 #[cfg(any(test, not(feature = "trainer")))]
 pub use examples::read_examples;
 pub use rows::RowsBuilder;
+pub use sheet::Sheet;
+#[cfg(not(feature = "trainer"))]
+pub use typed::unusable_cell;
+pub use typed::{RowGroup, TypedCells};
 pub use values::float::parse as parse_float;
 pub use values::number::is_number;
 pub use values::unicode::folded;

@@ -1,9 +1,12 @@
 //! Row objects to a table. Their strings are read as the cells of a CSV file are.
 
+use std::collections::BTreeSet;
+
 use super::columns::{self, Context};
-use super::draft::{Draft, Given, NameMap, check_width};
+use super::draft::{Draft, Given, NameMap, Typing, check_width};
+use super::typed::{TypedCells, kind, unusable_cell};
 use crate::error::{Error, ErrorCode, Result};
-use crate::options::ReadOptions;
+use crate::options::{ColumnType, ReadOptions};
 use crate::table::{Body, Cell, Origin, Places, Schema, Table};
 
 /// Takes rows cell by cell. A column that a row lacks is missing there.
@@ -24,6 +27,7 @@ impl RowsBuilder {
     }
 
     /// Adds a cell to the current row.
+    #[cfg(test)]
     pub fn cell(&mut self, name: &str, cell: Cell) -> Result<()> {
         self.draft(name)?.push(cell)
     }
@@ -31,6 +35,19 @@ impl RowsBuilder {
     /// Adds cells to the current row and those below it. [`Self::end_rows`] must follow.
     pub fn column<'a>(&mut self, name: &str, cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
         self.draft(name)?.extend(cells)
+    }
+
+    /// The same for cells as JavaScript packs them.
+    pub fn typed_column(&mut self, name: &str, cells: &TypedCells) -> Result<()> {
+        if cells.kinds.contains(&kind::UNUSABLE) {
+            let is_unneeded = self.given.like.is_some() && self.given.known(name).is_none();
+            return if is_unneeded { Ok(()) } else { Err(unusable_cell(name)) };
+        }
+        let draft = self.draft(name)?;
+        if draft.typing == Typing::Contents && cells.kinds.contains(&kind::WORDS) {
+            (draft.typing, draft.spec.kind) = (Typing::Option, ColumnType::Text);
+        }
+        self.column(name, cells.iter())
     }
 
     /// A column, filled up to the current row.
@@ -55,6 +72,7 @@ impl RowsBuilder {
         Ok(self.drafts.len() - 1)
     }
 
+    #[cfg(test)]
     pub fn end_row(&mut self) {
         self.end_rows(1);
     }
@@ -63,7 +81,30 @@ impl RowsBuilder {
         (self.rows, self.expected) = (self.rows + count, 0);
     }
 
+    /// A property that is null throughout, and the parent of dotted names, stands for those.
+    fn replace_null_parents(&mut self) -> Result<()> {
+        let known = self.given.like.iter().flat_map(|schema| &schema.columns);
+        let specs = known.chain(self.drafts.iter().map(|draft| &draft.spec));
+        let is_null = |name: &&str| {
+            let draft = self.positions.get(*name).map(|&position| &self.drafts[position]);
+            draft.is_some_and(|draft| draft.typing != Typing::Model && draft.cells.is_blank())
+        };
+        let (mut parents, mut children) = (BTreeSet::new(), Vec::new());
+        for name in specs.map(|spec| &spec.name) {
+            for parent in name.match_indices('.').map(|(dot, _)| &name[..dot]).filter(is_null) {
+                parents.insert(parent.to_owned());
+                children.push(name.clone());
+            }
+        }
+        for child in children {
+            self.position(&child)?;
+        }
+        self.drafts.retain(|draft| !parents.contains(&draft.spec.name));
+        Ok(())
+    }
+
     pub async fn finish(mut self) -> Result<Table> {
+        self.replace_null_parents()?;
         match &self.given.like {
             // No rows to predict give no predictions.
             Some(schema) if self.rows == 0 => {

@@ -2,8 +2,9 @@
 
 use wasm_bindgen::{JsCast, JsValue};
 
-use crate::error::{Error, ErrorCode, Result};
-use crate::read::Cell;
+use crate::error::Result;
+use crate::read::unusable_cell;
+use crate::table::Cell;
 
 /// Calls `take` with the value as a cell of the column `name`.
 pub fn with_cell(name: &str, value: &JsValue, take: impl FnOnce(Cell) -> Result<()>) -> Result<()> {
@@ -20,11 +21,7 @@ pub fn with_cell(name: &str, value: &JsValue, take: impl FnOnce(Cell) -> Result<
     } else if let Some(date) = value.dyn_ref::<js_sys::Date>() {
         Cell::Date(date.get_time())
     } else {
-        let message = format!(
-            "Column \"{name}\" holds an object, an array or a function. A cell must be a number, a \
-             string, a boolean, a Date or null: convert it, or leave it out of the rows."
-        );
-        return Err(Error::new(ErrorCode::BadValue, message).in_column(name));
+        return Err(unusable_cell(name));
     })
 }
 

@@ -3,6 +3,7 @@
 //! js/worker/ calls the trainer's, and js/predict.ts the predictor's. A refusal is thrown as a
 //! plain object with a code; a JavaScript `Error` means a panic or a trap.
 
+#[cfg(not(feature = "trainer"))]
 mod cell;
 mod columns;
 #[cfg(not(feature = "trainer"))]

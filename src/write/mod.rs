@@ -8,8 +8,8 @@ use csv::CsvWriter;
 
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::options::Decimal;
-use crate::read::Rereader;
-use crate::table::{Strings, Table};
+use crate::read::{Rereader, RowGroup, Sheet};
+use crate::table::{Cell, Origin, Strings, Table};
 
 /// A column to add, with a value for each row of the table.
 #[derive(Clone, Debug)]
@@ -30,20 +30,25 @@ pub enum AddedValues {
 }
 
 /// Takes the bytes that a table was read from once more, and gives the new file piece by piece.
-/// Lines that are not rows are left out. A table that was not CSV gives the added columns alone,
-/// and needs no bytes.
+/// Lines that are not rows are left out. Sparse rows and matrices give the added columns alone,
+/// and need no bytes.
 #[derive(Debug)]
 pub struct Annotator {
     source: Option<Rereader>,
+    /// Held until its last row, since only then are its columns known.
+    sheet: Sheet,
+    /// The table's own columns, if they come again.
+    names: Vec<String>,
     rows: AnnotatedRows,
 }
 
 impl Annotator {
     pub fn new(table: &Table, added: Vec<Added>) -> Self {
         let source = Rereader::of(table);
-        let columns = if source.is_some() { table.columns() } else { &[] };
-        let names = columns.iter().map(|column| column.spec.name.clone()).collect();
-        Self { source, rows: AnnotatedRows::new(table, names, added) }
+        let columns = if matches!(table.origin, Origin::Arrays) { &[] } else { table.columns() };
+        let names: Vec<_> = columns.iter().map(|column| column.spec.name.clone()).collect();
+        let rows = AnnotatedRows::new(table, names.clone(), added);
+        Self { source, sheet: Sheet::default(), names, rows }
     }
 
     pub fn push(&mut self, chunk: &[u8]) -> Result<String> {
@@ -53,11 +58,31 @@ impl Annotator {
         Ok(self.rows.out.take())
     }
 
+    /// The same for a table whose cells came as values.
+    pub fn push_rows(&mut self, group: RowGroup) -> Result<String> {
+        if self.source.is_some() {
+            self.sheet.push(group)?;
+        } else {
+            for cells in group.cells(&self.names).take(self.rows.count - self.rows.written) {
+                self.rows.write(&cells.into_iter().map(Cell::spelled).collect::<Vec<_>>());
+            }
+        }
+        Ok(self.rows.out.take())
+    }
+
     /// The last piece, and a warning if cells had to be changed.
     pub fn finish(mut self) -> Result<(String, Option<Warning>)> {
         match self.source {
-            Some(source) => source.finish(|cells| self.rows.write(cells))?,
-            None => (0..self.rows.count).for_each(|_| self.rows.write(&[""; 0])),
+            Some(mut source) => {
+                for lines in self.sheet.spelled() {
+                    source.push(lines.concat().as_bytes(), |cells| self.rows.write(cells))?;
+                }
+                source.finish(|cells| self.rows.write(cells))?;
+            }
+            None if self.names.is_empty() => {
+                (self.rows.written..self.rows.count).for_each(|_| self.rows.write(&[""; 0]));
+            }
+            None => {}
         }
         if self.rows.written < self.rows.count {
             let message =

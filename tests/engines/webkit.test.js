@@ -7,6 +7,7 @@ import { findWebKit } from "../../scripts/browsers.mjs";
 import { root, site } from "../../scripts/paths.mjs";
 import { ISOLATION_HEADERS, serve } from "../../scripts/serve.mjs";
 import { customers, toCsv } from "../support/data.js";
+import { decodedFiles } from "./support/files.js";
 import { workIn } from "./support/runtimes.js";
 import { launchWebKit } from "./support/webkit.js";
 
@@ -51,8 +52,13 @@ for (const sharedArrayBuffer of [false, true]) {
     const run = await launchWebKit(t, driver, { sharedArrayBuffer });
 
     await t.test("the package gives Node's scores", async (t) => {
-      const work = async () => (await import("/tests/engines/support/work.js")).work("/");
-      const { threads, note, scores } = await run((await served(t, root)) + BLANK, work);
+      const work = async (files) =>
+        (await import("/tests/engines/support/work.js")).work("/", files);
+      const { threads, note, scores } = await run(
+        (await served(t, root)) + BLANK,
+        work,
+        decodedFiles,
+      );
       assert.deepEqual(scores, inNode.scores);
       // Some versions have the same fault as Bun 1.3.3.
       if (sharedArrayBuffer) assert.match(`${threads} ${note}`, /^2 $|^1 .*shared memory grows/);

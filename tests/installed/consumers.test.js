@@ -8,6 +8,7 @@ import { promisify } from "node:util";
 import webpack from "webpack";
 import { findFirefox } from "../../scripts/browsers.mjs";
 import { ISOLATION_HEADERS, serve } from "../../scripts/serve.mjs";
+import { DECODED, FILES } from "../formats/support/files.js";
 import { launchChromium } from "../support/chromium.js";
 import { installedApp, runIn } from "./support/app.js";
 import { resultInFirefox } from "./support/firefox.js";
@@ -16,6 +17,9 @@ const { folder } = await installedApp();
 const inNode = JSON.parse(await runIn(folder, process.execPath, ["server.js"]));
 const browser = await launchChromium();
 after(() => browser.close());
+
+const samples = await serve(FILES, { headers: { "Access-Control-Allow-Origin": "*" } });
+after(samples.close);
 
 const HOSTINGS = [
   { headers: ISOLATION_HEADERS, threads: 2 },
@@ -26,13 +30,27 @@ async function visit(url) {
   const page = await browser.newPage();
   const files = [];
   page.on("request", (request) => files.push(basename(request.url())));
+  const bodies = [];
+  page.on("response", (response) => {
+    if (!response.url().startsWith("blob:")) bodies.push(response.text().catch(() => ""));
+  });
   try {
     await page.goto(url);
     const text = await page.locator("output:not(:empty)").textContent({ timeout: 120_000 });
-    return { result: JSON.parse(text), files };
+    return { result: JSON.parse(text), files, bodies: await Promise.all(bodies) };
   } finally {
     await page.close();
   }
+}
+
+const isDecoder = (script) => script.includes("for each of its bytes");
+
+/** The app is given a file of each format, and fetches the three decoders. */
+async function assertDecodes(url) {
+  const query = DECODED.map((name) => `file=${encodeURIComponent(`${samples.url}${name}`)}`);
+  const { result, bodies } = await visit(url + query.join("&"));
+  assert.deepEqual(result, { parquet: 400, arrow: 400, xlsx: 400 });
+  assert.equal(bodies.filter(isDecoder).length, 3);
 }
 
 /** With and without the headers, and in the page and in the app's own worker. */
@@ -41,11 +59,13 @@ async function assertTrains(startServer) {
     const server = await startServer(headers);
     try {
       for (const query of ["", "?ownWorker"]) {
-        const { result, files } = await visit(server.url + query);
+        const { result, files, bodies } = await visit(server.url + query);
         assert.deepEqual(result, { ...inNode, threads });
         const unused = threads > 1 ? "wasm-single" : "wasm-threads";
         assert.ok(!files.join().includes(unused), `${unused} was fetched`);
+        assert.ok(!bodies.some(isDecoder), "a decoder was fetched");
       }
+      if (threads > 1) await assertDecodes(`${server.url}?`);
     } finally {
       await server.close();
     }
@@ -157,6 +177,19 @@ test("a content security policy is named, and `workerUrl` meets it", async (t) =
   const noFile = await under(strict, "?workerUrl=absent.js");
   assert.equal(noFile.code, "workerFailed", noFile.message);
   assert.match(noFile.message, /absent\.js/);
+});
+
+test("the decoders need no more of a policy than the worker does", async (t) => {
+  const strict = "script-src 'self' 'wasm-unsafe-eval'";
+  for (const [policy, query] of [
+    [`${strict}; worker-src blob:`, "?"],
+    [strict, "?workerUrl=tabfit/worker.js&"],
+  ]) {
+    const headers = { ...ISOLATION_HEADERS, "Content-Security-Policy": policy };
+    const server = await filesIn("plain")(headers);
+    t.after(server.close);
+    await assertDecodes(server.url + query);
+  }
 });
 
 const firefox = findFirefox();

@@ -93,10 +93,12 @@ test("bytes that are not UTF-8 name `encoding`, which settles them", async () =>
   await refused(readData(western, { encoding: "western" }), "invalidOption", /windows-1252/);
 });
 
-test("a workbook is refused by name, even in gzip", async () => {
+test("a workbook that is cut short, in gzip or too old is refused by name", async () => {
   const workbook = Buffer.from("PK\x03\x04\x14\0\0\0xl/workbook.xml");
-  await refused(readData(workbook), "binaryFile", /Excel workbook/);
-  await refused(readData(gzipSync(workbook)), "binaryFile", /Excel workbook/);
+  await refused(readData(workbook), "invalidSource", /Excel workbook is cut short/);
+  await refused(readData(gzipSync(workbook)), "binaryFile", /Excel workbook.*gzip/);
+  const compound = Buffer.from("d0cf11e0a1b11ae1", "hex");
+  await refused(readData(compound), "binaryFile", /\.xls.*encrypted.*password/);
 });
 
 test("gzip that is cut short or changed gives no partial table", async () => {

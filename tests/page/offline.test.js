@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { serve } from "../../scripts/serve.mjs";
+import { DECODED, file } from "../formats/support/files.js";
 import { flats } from "./support/files.js";
 import { numberIn, SITE, visit } from "./support/site.js";
 
@@ -21,6 +22,23 @@ test("it is installable, and its first visit trains a sample after the network h
   await page.getByRole("button", { name: "Deliveries" }).click();
   await page.getByText("On 40,000 held-out rows").waitFor();
   assert.ok(numberIn(await user.score("#results", "R²")) > 0.9);
+});
+
+test("it reads a workbook, Parquet and Arrow after the network has gone", async (t) => {
+  const { page, server, user } = await visit(t);
+  await page.getByText("Works offline").waitFor();
+  await server.close();
+  for (const name of DECODED) {
+    await user.open(basename(name), file(name));
+    await page.getByText("400 rows · 7 columns").waitFor();
+  }
+  await user.train("gbdt");
+  await user.give("Choose a file to score", "new.parquet", file(DECODED[0]));
+  assert.match(String(await user.download("Download predictions")), /^age,city,.*,prediction,/);
+
+  await user.open("merged.xlsx", file("merged.xlsx"));
+  await page.locator("#data .callout").getByLabel("Sheet").selectOption("Formulas");
+  await page.getByText("2 rows · 2 columns").waitFor();
 });
 
 test("without headers or a service worker it trains on one thread, and says why", async (t) => {

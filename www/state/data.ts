@@ -55,6 +55,11 @@ let reading: { controller: AbortController; succeeded: Promise<boolean> } | unde
 /** Settles when the current dataset is no longer in use. */
 let lent: Promise<unknown> = Promise.resolve();
 
+/** Whether it is a table, and not lines of sparse features. */
+export function hasColumns({ format }: Dataset): boolean {
+  return format !== "vw" && format !== "libsvm";
+}
+
 export function openFile(file: DataFile, read: ReadSettings = {}): void {
   reading?.controller.abort();
   attempt.value = { file, read };
@@ -111,7 +116,7 @@ async function load(file: DataFile, read: ReadSettings, signal: AbortSignal): Pr
     const [preview, summary, lines] = await Promise.all([
       dataset.preview(PREVIEW_ROWS),
       dataset.summary(),
-      dataset.format === "csv" ? [] : firstLines(contents),
+      hasColumns(dataset) ? [] : firstLines(contents),
     ]);
     signal.throwIfAborted();
     unused = loaded.value?.dataset;

@@ -10,7 +10,7 @@ import {
   type Task,
   type TrainSettings,
 } from "tabfit";
-import { type DataFile, type Loaded, loaded, withChanges } from "./data";
+import { type DataFile, hasColumns, type Loaded, loaded, withChanges } from "./data";
 import { type Problem, toProblem } from "./problem";
 
 type Family = "auto" | "trees" | "linear";
@@ -33,7 +33,7 @@ export const task = signal<Task | undefined>(undefined);
 export const taskProblem = signal<Problem | undefined>(undefined);
 
 export const columnNames = computed(() =>
-  loaded.value?.dataset.format === "csv"
+  loaded.value && hasColumns(loaded.value.dataset)
     ? loaded.value.dataset.columns.map(({ name }) => name)
     : [],
 );

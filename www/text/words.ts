@@ -33,6 +33,10 @@ export const FORMAT_NAMES: Record<string, string> = {
   csv: "CSV",
   vw: "Vowpal Wabbit",
   libsvm: "LibSVM",
+  xlsx: "Excel workbook",
+  json: "JSON",
+  parquet: "Parquet",
+  arrow: "Arrow",
 };
 
 export const VALUE_NAMES: Record<string, string> = {

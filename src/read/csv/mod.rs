@@ -70,6 +70,15 @@ impl CsvReader {
         self.drafts[0].cells.len()
     }
 
+    /// The line on which each row so far starts.
+    pub fn lines(&self) -> impl Iterator<Item = u64> {
+        (0..self.rows()).filter_map(|row| self.places.line(row))
+    }
+
+    pub fn drafts(&mut self) -> &mut [Draft] {
+        &mut self.drafts
+    }
+
     /// The least memory that the rows so far take.
     pub fn bytes(&self) -> usize {
         self.drafts.iter().map(|draft| draft.cells.bytes()).sum()

@@ -9,6 +9,7 @@ mod properties;
 mod refusals;
 mod sparse;
 mod totals;
+mod typed;
 mod values;
 
 use serde_json::{Value, json};

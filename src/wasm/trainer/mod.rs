@@ -12,6 +12,7 @@ mod reading;
 mod schema;
 mod table;
 mod training;
+mod typed;
 
 use js_sys::{Object, Reflect};
 use serde::Serialize;

@@ -13,6 +13,7 @@ use crate::features::Inputs;
 use crate::limits::{self, MAX_MODEL_BYTES};
 use crate::model::{Bounds, Label, Model, Predictions};
 use crate::options::ExportFormat;
+use crate::read::{RowGroup, TypedCells};
 use crate::table::Table;
 use crate::wasm::{columns, through_json};
 use crate::write::Annotator;
@@ -126,7 +127,7 @@ impl ModelHandle {
     pub fn annotate(&self, table: &TableHandle) -> Coroutine {
         self.coroutine(table, async |model, table| {
             let (annotator, warnings) = model.annotator(table).await?;
-            Ok((CsvWriter(annotator).into(), warnings))
+            Ok((CsvWriter { annotator, group: RowGroup::default() }.into(), warnings))
         })
     }
 
@@ -159,17 +160,31 @@ fn doubles(values: &[f64]) -> JsValue {
 
 /// Writes a file back out as CSV, with predictions added.
 #[wasm_bindgen]
-pub struct CsvWriter(Annotator);
+pub struct CsvWriter {
+    annotator: Annotator,
+    /// The typed cells of the next rows.
+    group: RowGroup,
+}
 
 #[wasm_bindgen]
 impl CsvWriter {
     pub fn push(&mut self, text: &[u8]) -> Result<Uint8Array> {
-        Ok(self.0.push(text)?.as_bytes().into())
+        Ok(self.annotator.push(text)?.as_bytes().into())
+    }
+
+    pub fn column(&mut self, name: String, kinds: Vec<u8>, values: Vec<f64>, texts: Vec<String>) {
+        self.group.columns.insert(name, TypedCells { kinds, values, texts });
+    }
+
+    #[wasm_bindgen(js_name = endRows)]
+    pub fn end_rows(&mut self, rows: usize) -> Result<Uint8Array> {
+        let group = RowGroup { rows, ..std::mem::take(&mut self.group) };
+        Ok(self.annotator.push_rows(group)?.as_bytes().into())
     }
 
     /// The last piece, as `{ value, warnings }`.
     pub fn finish(self) -> Result<JsValue> {
-        let (text, warning) = self.0.finish()?;
+        let (text, warning) = self.annotator.finish()?;
         let (text, warnings) = (Uint8Array::from(text.as_bytes()), warning.as_slice());
         Ok(object(&[("value", text.into()), ("warnings", through_json(&warnings))]))
     }

@@ -1,4 +1,4 @@
-//! Files and row objects to tables.
+//! The options of reading, and text files to tables.
 
 use wasm_bindgen::prelude::*;
 
@@ -8,9 +8,8 @@ use super::options;
 use super::table::TableHandle;
 use crate::error::{Error, ErrorCode, Result};
 use crate::options::ReadOptions;
-use crate::read::{Reader, RowsBuilder};
+use crate::read::Reader;
 use crate::table::Schema;
-use crate::wasm::cell::with_cell;
 
 /// The encoding that a byte-order mark names.
 #[wasm_bindgen(js_name = markedEncoding)]
@@ -20,9 +19,10 @@ pub fn marked_encoding(head: &[u8]) -> Option<String> {
 
 /// How to read.
 #[wasm_bindgen]
+#[derive(Clone)]
 pub struct ReadSetup {
-    options: ReadOptions,
-    like: Option<Schema>,
+    pub(super) options: ReadOptions,
+    pub(super) like: Option<Schema>,
 }
 
 #[wasm_bindgen]
@@ -45,6 +45,17 @@ impl ReadSetup {
 
     pub fn encoding(&self) -> Option<String> {
         self.options.encoding.clone()
+    }
+
+    /// Whether the options say that a text is not JSON.
+    #[wasm_bindgen(js_name = namesFormat)]
+    pub fn names_format(&self) -> bool {
+        self.options.format.is_some() || self.options.delimiter.is_some()
+    }
+
+    #[wasm_bindgen(js_name = namesSheet)]
+    pub fn names_sheet(&self) -> bool {
+        self.options.sheet.is_some()
     }
 
     /// A matrix needs no reading, so any option would be ignored.
@@ -81,53 +92,5 @@ impl FileReader {
 
     pub fn finish(self) -> Coroutine {
         TableHandle::coroutine(self.0.finish())
-    }
-}
-
-#[wasm_bindgen]
-pub struct RowReader {
-    builder: RowsBuilder,
-    /// None for a column that holds objects, and that the model does not know.
-    names: Vec<Option<String>>,
-    like: Option<Schema>,
-}
-
-#[wasm_bindgen]
-impl RowReader {
-    #[wasm_bindgen(constructor)]
-    pub fn new(setup: &ReadSetup) -> Result<Self> {
-        let builder = RowsBuilder::new(&setup.options, setup.like.as_ref())?;
-        Ok(Self { builder, names: Vec::new(), like: setup.like.clone() })
-    }
-
-    /// Gives a column a number, so that its name crosses only once.
-    pub fn column(&mut self, name: String) -> usize {
-        self.names.push(Some(name));
-        self.names.len() - 1
-    }
-
-    pub fn cell(&mut self, column: usize, value: &JsValue) -> Result<()> {
-        let Some(name) = &self.names[column] else { return Ok(()) };
-        let result = with_cell(name, value, |cell| self.builder.cell(name, cell));
-        let is_extra = |like: &Schema| like.columns.iter().all(|spec| spec.name != *name);
-        match result {
-            Err(error)
-                if error.code() == ErrorCode::BadValue
-                    && self.like.as_ref().is_some_and(is_extra) =>
-            {
-                self.names[column] = None;
-                Ok(())
-            }
-            result => result,
-        }
-    }
-
-    #[wasm_bindgen(js_name = endRow)]
-    pub fn end_row(&mut self) {
-        self.builder.end_row();
-    }
-
-    pub fn finish(self) -> Coroutine {
-        TableHandle::coroutine(self.builder.finish())
     }
 }

@@ -11,8 +11,8 @@ function gzip(text) {
   return new Response(new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"))).blob();
 }
 
-/** Gives `{ threads, note, scores }`. `base` is the URL of the checkout. */
-export async function work(base) {
+/** Gives `{ threads, note, scores }`. `base` is the URL of the checkout, and `files` has bytes. */
+export async function work(base, files) {
   const tabfit = await import(`${base}dist/index.js`);
   const { loadPredictor } = await import(`${base}dist/predict.js`);
   tabfit.configure({ threads: 2 });
@@ -34,6 +34,10 @@ export async function work(base) {
   const model = await tabfit.train(joined, { target: "churned", algorithm: "gbdt", seed: 1 });
   scores.joinedGzip = [...(await model.predictProba(customers(5)))];
   scores.predictor = [...(await loadPredictor(await model.save())).predictProba(customers(5))];
+
+  for (const [name, bytes] of Object.entries(files)) {
+    scores[name] = [...(await model.predictProba(new Blob([Uint8Array.from(bytes)])))];
+  }
 
   const { threads, note = "" } = await tabfit.runtimeInfo();
   return { threads, note, scores };

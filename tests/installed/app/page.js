@@ -1,4 +1,4 @@
-import { work } from "./work.js";
+import { readAll, work } from "./work.js";
 
 function inOwnWorker() {
   const worker = new Worker(new URL("./own-worker.js", import.meta.url), { type: "module" });
@@ -9,7 +9,10 @@ function inOwnWorker() {
 }
 
 const query = new URLSearchParams(location.search);
-(query.has("ownWorker") ? inOwnWorker() : work(query.get("workerUrl"))).then((result) => {
+const workerUrl = query.get("workerUrl");
+const inPage = () =>
+  query.has("file") ? readAll(query.getAll("file"), workerUrl) : work(workerUrl);
+(query.has("ownWorker") ? inOwnWorker() : inPage()).then((result) => {
   document.querySelector("output").textContent = JSON.stringify(result);
   // For a browser that no debugger drives.
   if (query.has("inbox")) navigator.sendBeacon(query.get("inbox"), JSON.stringify(result));

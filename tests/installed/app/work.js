@@ -1,6 +1,6 @@
 // What every consumer in these tests does.
 
-import { configure, runtimeInfo, train } from "tabfit";
+import { configure, readData, runtimeInfo, train } from "tabfit";
 import { loadPredictor } from "tabfit/predict";
 
 export async function work(workerUrl) {
@@ -18,4 +18,17 @@ export async function work(workerUrl) {
   } catch ({ code, message }) {
     return { code, message };
   }
+}
+
+/** The number of rows of each file, by its format. */
+export async function readAll(urls, workerUrl) {
+  configure({ threads: 2, workerUrl });
+  const read = (url) =>
+    fetch(url)
+      .then(readData)
+      .then(
+        ({ format, rows }) => [format, rows],
+        ({ code, message }) => [code, message],
+      );
+  return Object.fromEntries(await Promise.all(urls.map(read)));
 }

@@ -21,12 +21,14 @@ interface Props {
   onChange: (value: unknown) => void;
   /** The value that was worked out from the data. */
   found?: unknown;
-  columns?: string[];
+  /** The columns to choose from, or the sheets. Without them, a name is typed. */
+  columns?: string[] | undefined;
 }
 
-export function OptionField({ spec, value, onChange, found, columns = [] }: Props) {
+export function OptionField({ spec, value, onChange, found, columns }: Props) {
   const values = valuesOf(spec, columns);
-  const unset = spec.type === "column" ? "None" : defaultText(spec, found);
+  const unset =
+    spec.type === "column" && !optionSchema.read.includes(spec) ? "None" : defaultText(spec, found);
   const chosen = spec.type === "choice" && spec.choices.find((choice) => choice.value === value);
   const hint = spec.type === "countOrFalse" ? `${spec.description} So does 0.` : spec.description;
   return (
@@ -58,9 +60,9 @@ export function OptionField({ spec, value, onChange, found, columns = [] }: Prop
 }
 
 /** The values to choose from, where there is a list of them. */
-function valuesOf(spec: OptionSpec, columns: string[]): unknown[] | undefined {
+function valuesOf(spec: OptionSpec, columns?: string[]): unknown[] | undefined {
   if (spec.type === "column") return columns;
-  if (spec.type === "columnOrFalse") return [false, ...columns];
+  if (spec.type === "columnOrFalse") return [false, ...(columns ?? [])];
   if (spec.type === "boolean") return [true, false];
   return spec.type === "choice" ? spec.choices.map(({ value }) => value) : USUAL_VALUES[spec.name];
 }

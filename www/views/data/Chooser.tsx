@@ -19,8 +19,8 @@ export function Chooser({ compact }: { compact: boolean }) {
         {!compact && <p class="headline">From a spreadsheet to predictions you can trust</p>}
         {!compact && (
           <p class="muted">
-            Drop a CSV, Vowpal Wabbit or LibSVM file anywhere on this page. It is read on this
-            device, and never leaves it.
+            Drop an Excel, CSV, JSON, Parquet, Arrow, Vowpal Wabbit or LibSVM file anywhere on this
+            page. It is read on this device, and never leaves it.
           </p>
         )}
         <div class="row">

@@ -1,5 +1,5 @@
 import type { ReadSettings } from "tabfit";
-import { attempt, type Loaded, loaded, reread } from "../../state/data";
+import { attempt, hasColumns, type Loaded, loaded, reread } from "../../state/data";
 import { forgetFile, keepFile, keptFile } from "../../state/kept-file";
 import { fileSize, plural } from "../../text/format";
 import { FORMAT_NAMES } from "../../text/words";
@@ -30,12 +30,13 @@ function Attempted() {
 
 function Table({ data }: { data: Loaded }) {
   const { file, contents, dataset, read } = data;
-  const isTable = dataset.format === "csv";
+  const isTable = hasColumns(dataset);
   const correct = (changes: ReadSettings) => reread(data, changes);
   const facts = [
     plural(dataset.rows, "row"),
     isTable && plural(dataset.columns.length, "column"),
     FORMAT_NAMES[dataset.format],
+    dataset.sheets && `sheet “${dataset.read.sheet}”`,
     fileSize(contents.size),
   ];
   return (
@@ -61,11 +62,11 @@ function Table({ data }: { data: Loaded }) {
       <Warnings
         warnings={dataset.warnings}
         remedy={(warning) => (
-          <ReadRemedy problem={warning} read={read} found={dataset.read} onChange={correct} />
+          <ReadRemedy problem={warning} read={read} dataset={dataset} onChange={correct} />
         )}
       />
       {isTable ? <Preview data={data} /> : <SparsePreview data={data} />}
-      <ReadForm read={read} found={dataset.read} onChange={correct} />
+      <ReadForm read={read} dataset={dataset} onChange={correct} />
     </>
   );
 }

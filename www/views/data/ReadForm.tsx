@@ -1,33 +1,57 @@
-import { type ColumnType, optionSchema, type ReadSettings } from "tabfit";
+import {
+  type ColumnType,
+  type DataFormat,
+  type Dataset,
+  optionSchema,
+  type ReadSettings,
+} from "tabfit";
 import type { Problem } from "../../state/problem";
 import { someOf } from "../../text/format";
 import { OptionField } from "../common/OptionField";
 
 interface Props {
   read: ReadSettings;
-  /** What was worked out from the file, if it could be read. */
-  found?: ReadSettings;
+  /** The file, if it could be read. */
+  dataset?: Dataset | undefined;
   onChange: (changes: ReadSettings) => void;
 }
 
 const valueIn = (options: object | undefined, name: string) =>
   (options as Record<string, unknown> | undefined)?.[name];
 
+const OF_CELLS = ["decimal", "dateOrder", "missing"];
+const OF_LAYOUT = ["header", "headerRows", "skipRows", "skipFooter"];
+const TYPED = { title: "Missing values and more", options: OF_CELLS };
+const SPARSE = { title: "Format and encoding", options: ["format", "encoding"] };
+
+/** The options that bear on each format but CSV. */
+const FORMS: Partial<Record<DataFormat, typeof TYPED>> = {
+  vw: SPARSE,
+  libsvm: SPARSE,
+  xlsx: { title: "Sheet, header and more", options: ["sheet", ...OF_LAYOUT, ...OF_CELLS] },
+  json: { ...TYPED, options: ["encoding", ...OF_CELLS] },
+  parquet: TYPED,
+  arrow: TYPED,
+};
+
 /** Every option of reading but the columns' types, which the preview sets. */
-export function ReadForm({ read, found, onChange }: Props) {
-  const isTable = (found?.format ?? "csv") === "csv";
-  const specs = optionSchema.read.filter(({ name }) =>
-    isTable ? name !== "types" : name === "format" || name === "encoding" || name in read,
+export function ReadForm({ read, dataset, onChange }: Props) {
+  const [form, found] = [FORMS[dataset?.format ?? "csv"], dataset?.read];
+  const isOffered = (name: string) =>
+    form?.options.includes(name) ?? !(dataset && name === "sheet");
+  const specs = optionSchema.read.filter(
+    ({ name }) => name !== "types" && (isOffered(name) || name in read),
   );
   const undo = Object.fromEntries(Object.keys(read).map((name) => [name, undefined]));
   return (
     <details>
-      <summary>{isTable ? "Separator, header, encoding and more" : "Format and encoding"}</summary>
+      <summary>{form?.title ?? "Separator, header, encoding and more"}</summary>
       <div class="fields">
         {specs.map((spec) => (
           <OptionField
             key={spec.name}
             spec={spec}
+            columns={dataset?.sheets}
             value={valueIn(read, spec.name)}
             found={spec.name in read ? undefined : valueIn(found, spec.name)}
             onChange={(value) => onChange({ [spec.name]: value })}
@@ -44,14 +68,21 @@ export function ReadForm({ read, found, onChange }: Props) {
 }
 
 /** The one-click ways to settle an error or a warning about reading. */
-export function ReadRemedy({ problem, read, found, onChange }: Props & { problem: Problem }) {
+export function ReadRemedy({ problem, read, dataset, onChange }: Props & { problem: Problem }) {
   const spec = optionSchema.read.find(({ name }) => name === problem.option);
   if (!spec) return null;
-  const offers = offersFor(problem, read, found);
+  const offers = offersFor(problem, read, dataset?.read);
   if (offers.length === 0) {
     if (spec.name === "types") return null;
     const change = (value: unknown) => onChange({ [spec.name]: value });
-    return <OptionField spec={spec} value={valueIn(read, spec.name)} onChange={change} />;
+    return (
+      <OptionField
+        spec={spec}
+        columns={dataset?.sheets}
+        value={valueIn(read, spec.name)}
+        onChange={change}
+      />
+    );
   }
   return (
     <>

@@ -57,7 +57,7 @@ export function TrainRemedy({ problem }: { problem: Problem }) {
     <ReadRemedy
       problem={problem}
       read={data.read}
-      found={data.dataset.read}
+      dataset={data.dataset}
       onChange={(changes) => reread(data, changes)}
     />
   );

@@ -1,5 +1,5 @@
 import type { Task } from "tabfit";
-import { type Loaded, loaded } from "../../state/data";
+import { hasColumns, type Loaded, loaded } from "../../state/data";
 import {
   columnNames,
   leftOut,
@@ -77,7 +77,7 @@ function OtherTask() {
 /** How many values the target takes, if its histogram has a bar for each whole number; else 0. */
 function wholeValues({ dataset, summary }: Loaded): number {
   // The label comes first in a line of Vowpal Wabbit or LibSVM text.
-  const place = dataset.format === "csv" ? columnNames.value.indexOf(target.value ?? "") : 0;
+  const place = hasColumns(dataset) ? columnNames.value.indexOf(target.value ?? "") : 0;
   const { edges = [], counts = [] } = summary[place]?.histogram ?? {};
   const byOnes = edges.every((edge, bar) => edge === Math.round(edges[0] ?? 0) + bar);
   return byOnes ? counts.filter((rows) => rows > 0).length : 0;
