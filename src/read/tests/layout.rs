@@ -229,6 +229,10 @@ fn commas_in_titles_and_names_do_not_choose_the_separator() {
             assert_eq!((table.rows(), &cells(&table)[3]), (30, &json!(["Linz", 3.25])));
         }
     }
+    for title in ["Firms, 2024\n\n", "Firms, by size\nDraft\n", "Firms, by size, in full,\n"] {
+        assert_eq!(names(&table(&format!("{title}firm,n\nEni,1\nBP,2\nIP,3\n"))), ["firm", "n"]);
+    }
+    assert_eq!(names(&table("firm, n\nEni,1\nBP,2\n")), ["firm", "n"]);
     assert_eq!(names(&table("id,list\n1,2;3;4\n2,5;6;7\n")), ["id", "list"]);
     assert_eq!(names(&table("name,list\nx,1;2\ny,3;4\n")), ["name", "list"]);
 }
@@ -265,6 +269,8 @@ fn a_header_of_several_rows_names_the_columns() {
         let one = like(&format!("{header}{}\n", body.lines().next().unwrap()), &text);
         assert_eq!((names(&one), one.rows()), (names(&found), 1), "{header:?}");
     }
+    assert_eq!(table(&format!("id,a,b,c,d\n,-,-,m,-\n{numbers}")).rows(), 30);
+    assert_eq!(table("a,b\n-,-\n1,2\n3,4\n").rows(), 3);
     let units = format!("id,a,b,c,d\n,kg,kg,m,s\n{numbers}");
     assert_eq!(table_with(&units, json!({ "headerRows": 1 })).rows(), 31);
     assert_eq!(like(&units, &format!("id,a,b,c,d\n{numbers}")).rows(), 31);

@@ -94,7 +94,7 @@ impl<'a> Candidate<'a> {
 
     fn new(batch: &Batch<'a>, dialect: Dialect, given: &Given) -> Self {
         let mut sample = Sample::split(batch, dialect);
-        let has_row_names = row_names::complete_header(&mut sample, batch.text, given);
+        let has_row_names = row_names::complete_header(&mut sample, given);
         if sample.rows.is_empty() {
             return Self { sample, fit: 0.0, regularity: 0.0, is_clean: false };
         }
@@ -119,9 +119,7 @@ impl<'a> Candidate<'a> {
         let regularity = mean(body.iter().map(agreement)).unwrap_or(1.0);
         let inspected =
             if body.is_empty() { &[first][..] } else { &body[..body.len().min(INSPECTED.0)] };
-        let line = |row: &Row| &batch.text[row.before.bytes..row.through.bytes];
-        let cleanness =
-            mean(inspected.iter().map(|row| f64::from(is_clean(row, line(row))))).unwrap_or(0.0);
+        let cleanness = mean(inspected.iter().map(|row| f64::from(is_clean(row)))).unwrap_or(0.0);
         let values = mean(inspected.iter().map(|row| count_values(row) as f64)).unwrap_or(0.0);
         let evidence = Evidence::of(first, below, given);
         let splits_numbers =
@@ -184,7 +182,7 @@ fn count_values(row: &Row) -> usize {
 }
 
 /// Whether no cell holds what could be a separator, unless in a number, in prose or in quotes.
-fn is_clean(row: &Row, line: &str) -> bool {
+fn is_clean(row: &Row) -> bool {
     row.cells.iter().take(INSPECTED.1).all(|cell| {
         let is_prose = || {
             cell.matches([',', ';']).count()
@@ -192,7 +190,7 @@ fn is_clean(row: &Row, line: &str) -> bool {
         };
         let is_number = || !cell.ends_with(',') && number::is_number(cell);
         let is_quoted =
-            || ['"', '\''].iter().any(|quote| line.contains(&format!("{quote}{cell}{quote}")));
+            || ['"', '\''].iter().any(|quote| row.text.contains(&format!("{quote}{cell}{quote}")));
         let has_gaps = cell.contains(['\t', '|']) || cell.contains("  ");
         (!has_gaps && is_prose()) || is_number() || is_quoted()
     })

@@ -22,6 +22,8 @@ pub struct Evidence {
     pub repeats: usize,
     /// Those of the repeats that are their column's only word, as in a survey's tick boxes.
     ticks: usize,
+    /// Dashes above columns without any, as a row of units has for plain numbers.
+    dashes: usize,
     /// Columns of words.
     word_columns: usize,
     /// Its numbers count up like years or positions.
@@ -58,8 +60,9 @@ impl Evidence {
         let below: Vec<&Row> = below.iter().filter(|other| other.cells != row.cells).collect();
         for (position, cell) in row.cells.iter().enumerate().take(VOTING_COLUMNS) {
             let column = below.iter().map(|row| row.cell(position));
-            if cell.is_empty() {
-                let gaps = column.filter(|other| other.is_empty()).count();
+            if cell.is_empty() || cell == "-" {
+                let gaps = column.filter(|other| other == cell).count();
+                evidence.dashes += usize::from(!cell.is_empty() && gaps == 0);
                 evidence.chance_of_gaps *= chance(gaps, below.len());
             } else if is_filled(&cell.as_ref()) {
                 evidence.add(cell, column.filter(is_filled));
@@ -106,7 +109,7 @@ impl Evidence {
         let (years, least_names, most_chance) =
             if completes { (self.years, 1, 0.01) } else { (0, 2, 0.001) };
         let unlike = self.chance_of_words * self.chance_of_gaps < most_chance
-            && self.names + self.word_columns >= least_names;
+            && self.names + self.word_columns + self.dashes >= least_names;
         self.values == years
             && self.repeats == self.ticks
             && (self.names + years >= least_names || unlike)

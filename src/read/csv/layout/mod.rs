@@ -142,8 +142,7 @@ fn work_out(batch: &Batch, given: &Given) -> Result<Option<Found>> {
         None if top == 0 && names.len() > 1 => Extent::default(),
         None => first.before,
     };
-    let header_text =
-        rows[header.clone()].iter().map(|row| &batch.text[row.before.bytes..row.through.bytes]);
+    let header_text = rows[header.clone()].iter().map(|row| row.text);
     let first_cells = body.iter().filter(|row| row.cells.len() >= least_width && row.filled() > 1);
     let first_column = FirstColumn::of(first_cells.map(|row| row.cell(0)), evidence::is_value);
     let layout = Layout {

@@ -6,8 +6,8 @@ use crate::read::draft::Given;
 use crate::read::values::number;
 
 /// Gives such a header the empty first cell that `write.csv` writes, and tells whether it did.
-pub fn complete_header(sample: &mut Sample, text: &str, given: &Given) -> bool {
-    let Some(at) = find_header(sample, text, given) else { return false };
+pub fn complete_header(sample: &mut Sample, given: &Given) -> bool {
+    let Some(at) = find_header(sample, given) else { return false };
     sample.rows[at].cells.insert(0, "".into());
     let is_header = Evidence::of(&sample.rows[at], &sample.rows[at + 1..], given).verdict(given).0;
     if !is_header {
@@ -16,7 +16,7 @@ pub fn complete_header(sample: &mut Sample, text: &str, given: &Given) -> bool {
     is_header
 }
 
-fn find_header(sample: &Sample, text: &str, given: &Given) -> Option<usize> {
+fn find_header(sample: &Sample, given: &Given) -> Option<usize> {
     let Sample { rows, width, dialect } = sample;
     let at = rows
         .iter()
@@ -36,11 +36,10 @@ fn find_header(sample: &Sample, text: &str, given: &Given) -> Option<usize> {
         return None;
     }
     // R's quotes settle it. Without them, each row could just as well have a separator too many.
-    let line = |row: &Row| &text[row.before.bytes..row.through.bytes];
-    let has_quotes = line(header).starts_with('"') && line(&body[0]).starts_with('"');
+    let has_quotes = header.text.starts_with('"') && body[0].text.starts_with('"');
     let is_filled = 2 * body.iter().filter(|row| row.reach() == *width).count() > body.len();
     let has_commas_in_cells = dialect.delimiter() == b','
-        && (body.iter().chain([header]).any(|row| line(row).contains(", "))
+        && (body.iter().chain([header]).any(|row| row.text.contains(", "))
             || (1..*width)
                 .any(|position| body.iter().all(|row| could_be_one_number(row, position))));
     (has_quotes && body.iter().any(|row| row.reach() == *width)

@@ -25,6 +25,8 @@ pub struct Row<'a> {
     pub before: Extent,
     /// The same, with the row itself.
     pub through: Extent,
+    /// As written, with its line end.
+    pub text: &'a str,
     /// Trimmed.
     pub cells: Vec<Cow<'a, str>>,
     pub follows_blank: bool,
@@ -99,7 +101,9 @@ impl<'a> Sample<'a> {
             let through = Extent { bytes: next, lines: before.lines + u64::from(lines) };
             let is_blank = cells.is_empty();
             if !is_blank {
-                let row = Row { before, through, cells, follows_blank, is_broken: split.is_err() };
+                let text = &batch.text[before.bytes..next];
+                let row =
+                    Row { before, through, text, cells, follows_blank, is_broken: split.is_err() };
                 if !row.is_comment() {
                     counted += 1;
                     first_byte.get_or_insert(before.bytes);

@@ -16,7 +16,9 @@ pub fn count(sample: &Sample, given: &Given) -> usize {
     }
     let spanning = rows.iter().filter(|row| row.fits(*width));
     let reach = spanning.map(Row::reach).max().unwrap_or(0);
-    let top = Top { rows, width: *width, reach, given };
+    let tight = rows.iter().filter(|row| !row.text.contains(", ")).count();
+    let has_tight_commas = sample.dialect.delimiter() == b',' && 2 * tight > rows.len();
+    let top = Top { rows, width: *width, reach, has_tight_commas, given };
     let start = top.plain_titles();
     let start = top.header_below(start).unwrap_or(start);
     start + usize::from(top.is_wide_title(start))
@@ -27,6 +29,8 @@ struct Top<'a> {
     /// The table's number of cells, and how many of them any row fills.
     width: usize,
     reach: usize,
+    /// The separators are commas without a space after them.
+    has_tight_commas: bool,
     given: &'a Given,
 }
 
@@ -43,6 +47,16 @@ impl Top<'_> {
 
     fn is_surely_header(&self, at: usize) -> bool {
         self.evidence(at).is_some_and(|evidence| evidence.is_surely_header())
+    }
+
+    /// Whether a row's commas are those of a sentence.
+    fn is_prose(&self, at: usize) -> bool {
+        let text = self.rows[at].text;
+        let mut phrases = text.trim_ascii_end().trim_end_matches(',').split(", ");
+        self.has_tight_commas
+            && !text.contains('"')
+            && text.contains(", ")
+            && phrases.all(|phrase| !phrase.contains(','))
     }
 
     /// A header may leave its first cell empty, above row numbers.
@@ -92,7 +106,7 @@ impl Top<'_> {
                 && !self.rows.get(at + 1).is_some_and(|next| next.follows_blank)
         };
         let mut candidates = start..self.rows.len().min(start + MOST_TITLE_ROWS);
-        let at = candidates.find(|&at| self.is_full(at) || is_data(at))?;
+        let at = candidates.find(|&at| !self.is_prose(at) && (self.is_full(at) || is_data(at)))?;
         let (above, row) = (&self.rows[start..at], &self.rows[at]);
         if above.is_empty() || !self.is_full(at) {
             return None;
