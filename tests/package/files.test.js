@@ -26,13 +26,14 @@ async function* byteByByte(file) {
   for (const byte of Buffer.from(file)) yield Uint8Array.of(byte);
 }
 
-/** Each export of the clean table, and whether it has lines beside the table. */
+/** Each export of the clean table, whether it has lines beside the table, and its rows of totals. */
 const EXPORTS = {
   "a German spreadsheet": [
     `\ufeffMieten 2024;;;\r\n;;;\r\nday;town;area;rent\r\n31.01.2024;Åre;30,5;1.900,00 €\r
 03.02.2024;Köln;41;12.500,00 €\r\n14.03.2024;Åre;#N/A;700,00 €\r
 15.11.2024;La Seu;−2,25;1.234,50 €\r\nSumme;;69,25;16.334,50 €\r\n;;;\r\nQuelle: die Stadt;;;\r\n`,
     true,
+    1,
   ],
   "an American spreadsheet, as Unicode text": [
     utf16(`\ufeffday\ttown\tarea\trent\r\n1/31/24\tÅre\t30.5\t" $1,900.00 "\r
@@ -65,7 +66,7 @@ const EXPORTS = {
   "big-endian UTF-16 in gzip": [gzipSync(utf16(`\ufeff${CLEAN}`).swap16())],
 };
 
-for (const [name, [file, hasOtherLines]] of Object.entries(EXPORTS)) {
+for (const [name, [file, hasOtherLines, totals = 0]] of Object.entries(EXPORTS)) {
   test(`the export of ${name} gives the clean table, model and predictions`, async () => {
     for (const source of [file, byteByByte(file)]) {
       const data = await readData(source);
@@ -75,9 +76,42 @@ for (const [name, [file, hasOtherLines]] of Object.entries(EXPORTS)) {
     const options = { target: "rent", algorithm: "cg" };
     const [clean, own] = [await train(CLEAN, options), await train(file, options)];
     assert.deepEqual(await own.predict(CLEAN), await clean.predict(CLEAN));
-    assert.deepEqual(await own.predict(file), await clean.predict(CLEAN));
+    const predictions = await own.predict(file);
+    assert.equal(predictions.length, TABLE.length + totals);
+    assert.deepEqual(predictions.slice(0, TABLE.length), await clean.predict(CLEAN));
   });
 }
+
+test("every row gets a prediction in its place, and guarded cells are counted", async () => {
+  const model = await train("firm,n,y\nEni,10,1\nBP,30,3\nEni,20,2\n", {
+    target: "y",
+    algorithm: "cd",
+  });
+  const rows = [
+    ["=Eni", 10],
+    ["", ""],
+    ["-", 30],
+    ["Total", 40],
+  ];
+  const file = `Firms, 2024\n\nfirm,n\n${rows.join("\n")}\n,\n`;
+  const alone = await Promise.all(
+    rows.map(async ([firm, n]) => (await model.predict([{ firm, n }]))[0]),
+  );
+  assert.deepEqual([...(await model.predict(file))], alone);
+
+  const warnings = [];
+  const written = await model.predictCsv(file, { onWarning: (warning) => warnings.push(warning) });
+  const lines = rows.map((row, at) => `${row},${alone[at]}\n`).join("");
+  assert.equal(await written.text(), `firm,n,prediction\n'${lines}`);
+  assert.match(warnings.find(({ code }) => code === "guardedCells").message, /^1 cell /);
+});
+
+test("Vowpal Wabbit lines may have words, tags with commas and namespaces to ignore", async () => {
+  const text = "cat 'a,1|says mew |answer cat\ndog b|says woof |answer dog\n".repeat(10);
+  const model = await train(text, { algorithm: "cg", ignore: ["answer"] });
+  const written = await model.predictCsv("'x,9|says woof |answer cat\n|says mew |answer dog\n");
+  assert.match(await written.text(), /^tag,prediction,.*\n"x,9",dog,.*\n,cat,.*\n$/);
+});
 
 test("bytes that are not UTF-8 name `encoding`, which settles them", async () => {
   const western = Buffer.from("town,rent\nK\xf6ln,\x80900\n", "latin1");
