@@ -28,9 +28,9 @@ impl DatePart {
     pub const BASIC: [Self; 4] = [Self::Time, Self::Month, Self::Weekday, Self::Hour];
 
     /// The further parts of dates that span this many seconds. Until its cycle repeats, a part says
-    /// no more than the position in time, and would take some of a linear model's trend.
+    /// no more than the position in time. For the year's, half of it must.
     pub fn more_for(span: f64) -> Vec<Self> {
-        let cycles = [(Self::DayOfMonth, 31.0), (Self::DayOfYear, 366.0)];
+        let cycles = [(Self::DayOfMonth, 31.0), (Self::DayOfYear, 548.0)];
         let repeating = cycles.into_iter().filter(|(_, days)| span >= days * SECONDS_A_DAY);
         repeating.map(|(part, _)| part).collect()
     }

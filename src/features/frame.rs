@@ -100,6 +100,20 @@ impl Frame<'_> {
         &self.kinds
     }
 
+    /// Whether linear models learn from a dense feature. The day of the year would take some of a
+    /// trend in time, and so would the day of the month until the months have come round again.
+    pub fn suits_linear(&self, feature: usize) -> bool {
+        let part = |at: usize| match self.sources.get(at)?.transform {
+            Transform::Date(part) => Some(part),
+            _ => None,
+        };
+        match part(feature) {
+            Some(DatePart::DayOfYear) => false,
+            Some(DatePart::DayOfMonth) => part(feature + 1) == Some(DatePart::DayOfYear),
+            _ => true,
+        }
+    }
+
     /// The sparse features, if there are any. An absent entry is zero, not missing.
     pub fn sparse(&self) -> Option<&SparseMatrix> {
         Some(&*self.sparse).filter(|sparse| sparse.columns > 0)

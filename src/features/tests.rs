@@ -240,9 +240,24 @@ fn dates_that_span_months_and_years_give_their_days_too() {
     assert_eq!(names("at\n2024-01-05\n2024-01-20\n"), [""; 0]);
     assert_eq!(names("at\n2024-01-05\n2024-06-20\n"), ["at:dayOfMonth"]);
 
-    let table = table("at\n2024-03-01\n2022-12-31\n");
+    let table = table("at\n2024-03-01\n2021-12-31\n");
     let (encoder, _) = fit(&table, json!({})).unwrap();
     let frame = finish(encoder.frame(&table, None, &mut Vec::new())).unwrap();
     let days = |row| [frame.value(4, row), frame.value(5, row)];
     assert_eq!([days(0), days(1)], [[0.0, 61.0], [30.0, 365.0]]);
+}
+
+#[test]
+fn the_days_of_month_and_year_leave_a_linear_trend_alone() {
+    let day = |row: usize| crate::table::iso_date((17_897 + row) as f64 * 86_400.0);
+    for rows in [200, 600] {
+        let blank = format!(",{}\n", (rows - 1) as f64 / 2.0);
+        let text = lines("at,y", rows, |row| format!("{},{row}", day(row))) + &blank;
+        let model = crate::testing::trained(&text, json!({ "target": "y", "algorithm": "cg" }));
+        let later = crate::testing::table_like(&model, &format!("at\n{}\n", day(rows + 170)));
+        let (predicted, expected) = (model.predict(&later).unwrap().values[0], rows as f64 + 170.0);
+        // Within one year the penalty gives the months some of the trend. The days would take half.
+        let tolerance = if rows < 366 { 0.2 } else { 0.01 };
+        assert!((predicted / expected - 1.0).abs() < tolerance, "{predicted} for {expected}");
+    }
 }

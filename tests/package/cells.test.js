@@ -68,7 +68,8 @@ function tablesOf(seed) {
     return cells;
   };
   const training = Array.from({ length: 80 }, () => row(0.03, 0));
-  const fresh = Array.from({ length: 10 }, () => row(0.15, 0.3));
+  const fresh = Array.from({ length: 8 }, () => row(0.15, 0.3));
+  for (const open of ["03/04/2024", "1,234"]) fresh.push({ ...row(0, 0), a: open, b: open });
   return { training, fresh, shuffled: (items) => items.toSorted(() => random() - 0.5) };
 }
 
@@ -96,7 +97,8 @@ function pathsOf(model, predictor, read) {
     predictor: (rows) => predictor.predict(rows, { read }),
     "Dataset of objects": (rows) => viaDataset(model, rows, { ...read, like: model }),
     "Dataset of CSV": (rows) => viaDataset(model, csv(rows), { ...read, like: model }),
-    "Dataset on its own": (rows) => viaDataset(model, csv(rows), { ...read, header: true }),
+    "Dataset on its own": (rows) =>
+      viaDataset(model, csv(rows), { ...read, header: true, headerRows: 1 }),
     async predictCsv(rows) {
       const text = await (await model.predictCsv(csv(rows), { read })).text();
       const lines = text.trim().split(/\r?\n/).slice(1);
@@ -119,6 +121,11 @@ test("each row scores the same alone, in a shuffled batch and on every path", as
     const source = seed % 3 ? csvOf(["a", "b", "c", "y"], training) : training;
     const saved = await (await train(source, { target: "y", algorithm: "cg", seed })).save();
     const [model, predictor] = [await loadModel(saved), await loadPredictor(saved)];
+
+    // Among words, a Date has no one spelling that a CSV file could share.
+    for (const { name } of model.columns.filter(({ type }) => /category|text/.test(type))) {
+      for (const row of fresh) if (row[name] instanceof Date) row[name] = row[name].toISOString();
+    }
 
     for (const read of [undefined, { dateOrder: "dmy", decimal: "." }]) {
       const alone = new Map();

@@ -35,8 +35,9 @@ impl Scaling {
     /// The dense columns: the frame's numbers, and each nearly full sparse one as if it were empty.
     async fn dense<'a>(&self, frame: &'a Frame<'a>, shares: &[f64]) -> Result<Dense<'a>> {
         let (rows, kinds) = (frame.rows(), frame.kinds());
-        let features: Vec<usize> =
-            (0..kinds.len()).filter(|&at| kinds[at] == FeatureKind::Number).collect();
+        let features: Vec<usize> = (0..kinds.len())
+            .filter(|&at| kinds[at] == FeatureKind::Number && frame.suits_linear(at))
+            .collect();
         let in_place: Vec<_> = (features.iter().zip(&self.columns))
             .map_while(|(&feature, column)| Some(column.over(frame.singles(feature)?)))
             .collect();

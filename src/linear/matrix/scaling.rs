@@ -143,7 +143,7 @@ impl Scaling {
         for (feature, summary) in summaries.iter().enumerate() {
             let fill = options.init.map_or(summary.moments.mean, |init| init.means[feature]);
             fills.push(fill);
-            if frame.kinds()[feature] == FeatureKind::Number {
+            if frame.kinds()[feature] == FeatureKind::Number && frame.suits_linear(feature) {
                 let filled = Moments { weight: summary.missing, mean: fill, deviation: 0.0 };
                 let spread = summary.moments.merged(filled);
                 columns.push(options.dense_column(

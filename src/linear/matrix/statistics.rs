@@ -155,7 +155,12 @@ pub async fn summarise(frame: &Frame<'_>, shares: &[f64]) -> Result<Vec<Summary>
         .await;
         pause().await;
     }
-    for (feature, Summary { moments, .. }) in summaries.iter_mut().enumerate() {
+    for (feature, Summary { moments, levels, missing }) in summaries.iter_mut().enumerate() {
+        if !frame.suits_linear(feature) {
+            // An indicator that no row has gets no column.
+            levels.fill(0.0);
+            *missing = 0.0;
+        }
         let (deviation, size) = (moments.deviation, moments.mean.abs());
         let is_last_bit = frame.is_single(feature) && deviation <= f64::from(f32::EPSILON) * size;
         if is_last_bit || is_rounding(deviation, size) {

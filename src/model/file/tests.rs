@@ -255,6 +255,7 @@ fn a_model_of_format_1_reads_cells_as_its_release_did() {
     };
     let blank = score(["", "", "", ""]);
     assert_eq!(score(["OSLO", "#N/A", "1700000000", "<5"]), blank);
+    assert_eq!(score(["", "", "1780-01", ""]), blank);
     let plain = score(["Oslo", "yes", "2068-01-25", "1234"]);
     assert_eq!(score(["Oslo", "OUI", "25/01/68", "1,234"]), plain);
     assert_ne!(plain, blank);

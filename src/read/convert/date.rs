@@ -38,9 +38,13 @@ pub fn convert(spec: &ColumnSpec, cell: Cell) -> Converted {
 
 fn of_text(spec: &ColumnSpec, text: &str) -> Converted {
     let calendar = spec.calendar;
-    let count = || float::parse(text).filter(|_| calendar.times != Times::Unknown);
+    let is_format_1 = calendar.times == Times::Unknown;
+    let count = || float::parse(text).filter(|_| !is_format_1);
     let is_count = calendar.ticks.is_some() && count().is_some();
-    if !is_count && let Some(written) = date::parse_expected(text) {
+    if !is_count
+        && let Some(written) = date::parse_expected(text)
+        && !(is_format_1 && written.is_newer)
+    {
         return of_written(spec, &written);
     }
     match count().and_then(|count| date::since_1970(count, calendar.ticks)) {

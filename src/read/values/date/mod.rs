@@ -62,6 +62,8 @@ pub struct Written {
     pub open_order: bool,
     /// It is written with points, which go with the day first.
     pub dotted: bool,
+    /// It was no date to the release that wrote model format 1, so it is none to such a model.
+    pub is_newer: bool,
 }
 
 impl Written {
@@ -159,7 +161,7 @@ pub fn parse_expected(text: &str) -> Option<Written> {
         12 | 14 => {
             let time = format!("{:0<6}", &text[8..]);
             let date = parse_compact(&text[..8])?.at(clock::time(&mut Cursor(time.as_bytes()))?);
-            date.seconds(DateOrder::Dmy, 0).map(|_| date)
+            date.seconds(DateOrder::Dmy, 0).map(|_| Written { is_newer: true, ..date })
         }
         _ => parse_compact(text),
     }
@@ -176,8 +178,19 @@ fn compact_day(digits: u32) -> Written {
 }
 
 fn day(year: u32, month: u32, day: u32) -> Written {
-    let (is_short, time, zone, open_order, dotted) = Default::default();
-    Written { shape: Shape::Day, year, is_short, month, day, time, zone, open_order, dotted }
+    let (is_short, time, zone, open_order, dotted, is_newer) = Default::default();
+    Written {
+        shape: Shape::Day,
+        year,
+        is_short,
+        month,
+        day,
+        time,
+        zone,
+        open_order,
+        dotted,
+        is_newer,
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -233,7 +246,10 @@ fn date(cursor: &mut Cursor) -> Option<Written> {
             | (Number(year, 4), _, Month(month) | Quarter(month)) => {
                 // In capitals, DEC-1042 is a ticket.
                 let is_code = year < 1800 && matches!(first, Month(_)) && !has_small_letters;
-                (YEARS.contains(&year) && !is_code).then(|| day(year, month, 1))
+                let is_numeric = matches!((first, second), (Number(..), Number(..)));
+                let is_newer = year < if is_numeric { 1900 } else { 1800 };
+                (YEARS.contains(&year) && !is_code)
+                    .then(|| Written { is_newer, ..day(year, month, 1) })
             }
             // Spreadsheets show a month as Mar-24, while MAR-24 is as likely a code.
             (Month(month), b'-', Number(year, 2)) => {
