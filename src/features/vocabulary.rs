@@ -13,7 +13,8 @@ use crate::num::memory;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Vocabulary {
-    /// Each feature's index as written, or its masked hash.
+    /// Each feature's index as written, or its masked hash. A model file has them as an array.
+    #[serde(skip)]
     ids: Vec<u32>,
     /// The names of hashed features; empty for one that was not remembered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -27,10 +28,8 @@ impl Vocabulary {
         Self { ids, names, index: OnceLock::new() }
     }
 
-    /// Sets the ids, and returns those that it had.
-    pub fn replace_ids(&mut self, ids: Vec<u32>) -> Vec<u32> {
-        self.index = OnceLock::new();
-        std::mem::replace(&mut self.ids, ids)
+    pub fn set_ids(&mut self, ids: Vec<u32>) {
+        (self.ids, self.index) = (ids, OnceLock::new());
     }
 
     pub fn len(&self) -> usize {

@@ -267,7 +267,9 @@ fn numbers_for(raw: RawLabels, loss: &BuiltinLoss, table: &Table) -> Result<Vec<
     let Some(row) = raw.values.iter().position(|&label| label < least || label > LARGEST) else {
         return Ok(raw.values);
     };
-    let rule = if least > -LARGEST {
+    let rule = if least == f64::MIN_POSITIVE {
+        format!("The {} loss needs labels above 0 and up", loss.name())
+    } else if least > -LARGEST {
         format!("The {} loss needs labels from {least}", loss.name())
     } else {
         "Labels must be from -1e100".to_owned()

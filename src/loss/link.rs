@@ -6,6 +6,7 @@ use crate::num::{exp, ln};
 
 /// How a prediction follows from the raw scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub enum Link {
     /// The score is the prediction.

@@ -1,7 +1,8 @@
 //! The columns that a model adds to a file.
 
-use super::{Label, Model};
+use super::Model;
 use crate::error::{Result, Warning};
+use crate::labels::Label;
 use crate::num::memory;
 use crate::table::Table;
 use crate::write::{Added, AddedValues, Annotator};

@@ -1,7 +1,8 @@
 //! Scores new data.
 
-use super::{Label, Labelled, Model};
+use super::Model;
 use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::labels::{Label, Labelled};
 use crate::metrics::{self, Metrics};
 use crate::num::memory;
 use crate::options::ReadOptions;

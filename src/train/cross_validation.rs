@@ -8,9 +8,10 @@ use super::job::Job;
 use super::split::Split;
 use super::{Request, checks};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::labels::Labelled;
 use crate::loss::{BuiltinLoss, Loss};
 use crate::metrics::{self, Metrics};
-use crate::model::{Labelled, Model, Progress, StopReason};
+use crate::model::{Model, Progress, StopReason};
 use crate::num::memory;
 
 const DEFAULT_FOLDS: usize = 5;

@@ -23,7 +23,9 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::features::Held;
-use crate::model::{Label, Model, Progress};
+use crate::labels::Label;
+use crate::loss::{Link, Properties};
+use crate::model::{Model, Progress};
 use crate::options::{LossName, TrainOptions};
 use crate::table::Table;
 use crate::task::finish;
@@ -95,6 +97,7 @@ pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Task {
     pub loss: LossName,
+    pub link: Link,
     /// Absent when the target is a number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub classes: Option<Vec<Label>>,
@@ -108,5 +111,10 @@ pub fn task(table: &Table, options: &TrainOptions) -> Result<Task> {
     let labels = indices.roles(table).raw_labels(table, &mut Vec::new())?;
     let (loss, classes) = target::loss_and_classes(&labels, options.loss)?;
     let classes = Some(classes).filter(|classes| !classes.is_empty());
-    Ok(Task { loss, classes, identifiers: checks::identifiers(table, &indices) })
+    Ok(Task {
+        loss,
+        link: Properties::of(loss).link,
+        classes,
+        identifiers: checks::identifiers(table, &indices),
+    })
 }

@@ -16,9 +16,10 @@ use super::features::Feature;
 use super::names;
 use super::refusal::refusal;
 use crate::error::Result;
+use crate::labels::Label;
 use crate::limits::MAX_COLUMNS;
 use crate::loss::Link;
-use crate::model::{Bounds, Label, Model, Term};
+use crate::model::{Bounds, Model, Term};
 use crate::options::ExportFormat::Onnx;
 
 const LABEL: &str = "label";

@@ -12,6 +12,7 @@ use super::damage::damaged;
 use super::record;
 use crate::error::Result;
 use crate::features::{self, FeatureKind};
+use crate::labels;
 use crate::loss::BuiltinLoss;
 use crate::model::{self, Child, Forest, Leaf, Model, Scorer, Split, Term, Test};
 use crate::{options, table};
@@ -57,7 +58,7 @@ struct Stored<'a> {
     roles: Roles,
     loss: Loss,
     /// Plain JSON numbers, strings or booleans.
-    classes: Vec<model::Label>,
+    classes: Vec<labels::Label>,
     base: Vec<f64>,
     linear: Option<Linear>,
     trees: Vec<Tree>,
@@ -126,7 +127,7 @@ enum Encoding {
     Number,
     Category(Vec<String>),
     Date,
-    Text { mask: u32, vocabulary: Vocabulary, rarity: Vec<f32> },
+    Text { mask: u32, vocabulary: Vocabulary, rarity: Vec<f64> },
 }
 
 impl From<Input> for features::Input {
@@ -137,6 +138,7 @@ impl From<Input> for features::Input {
             Encoding::Date => features::Encoding::Date,
             Encoding::Text { mask, vocabulary, rarity } => {
                 let vocabulary = vocabulary.into();
+                let rarity = rarity.into_iter().map(|rarity| rarity as f32).collect();
                 features::Encoding::Text(features::TextEncoding { mask, vocabulary, rarity })
             }
         };
@@ -230,7 +232,7 @@ struct Roles {
     matrix_offsets: bool,
 }
 
-impl From<Roles> for model::Roles {
+impl From<Roles> for labels::Roles {
     fn from(Roles { target, weight, offset, matrix_offsets }: Roles) -> Self {
         let [target, weight, offset] = [target, weight, offset].map(|spec| spec.map(Into::into));
         Self { target, weight, offset, matrix_offsets }

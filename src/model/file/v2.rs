@@ -14,8 +14,9 @@ use super::weights::{read_weights, write_weights};
 use super::{evidence, forest, record};
 use crate::error::Result;
 use crate::features::{Encoder, Encoding, Inputs, Vocabulary};
+use crate::labels::{Label, Roles};
 use crate::loss::BuiltinLoss;
-use crate::model::{Bounds, Label, Linear, Model, Record, Roles, Scorer, Term};
+use crate::model::{Bounds, Linear, Model, Record, Scorer, Term};
 
 #[derive(Serialize, Deserialize)]
 struct Header<'a> {
@@ -25,7 +26,7 @@ struct Header<'a> {
     classes: Cow<'a, [Label]>,
     base: Cow<'a, [f64]>,
     bounds: Bounds,
-    terms: Vec<TermHeader>,
+    terms: Vec<TermKind>,
     #[serde(borrow)]
     record: &'a RawValue,
     /// Of the linear term.
@@ -35,11 +36,12 @@ struct Header<'a> {
 }
 
 /// The arrays of term `k` have names that start with `terms/k`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum TermHeader {
-    Linear { sparse: bool },
-    Forest {},
+enum TermKind {
+    Linear,
+    SparseLinear,
+    Forest,
 }
 
 /// The header, and the bytes of the arrays.
@@ -47,7 +49,7 @@ pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
     let Model { encoder, roles, loss, classes, scorer, bounds, record } = model;
     let (mut encoder, mut arrays) = (encoder.clone(), Writer::default());
     for (name, vocabulary, rarity) in vocabularies(&mut encoder) {
-        arrays.put(&format!("{name}/ids"), &vocabulary.replace_ids(Vec::new()))?;
+        arrays.put(&format!("{name}/ids"), vocabulary.ids())?;
         if let Some(rarity) = rarity {
             arrays.put(&format!("{name}/rarity"), &std::mem::take(rarity))?;
         }
@@ -59,7 +61,7 @@ pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
             Term::Linear(linear) => write_linear(linear, &name, &mut arrays)?,
             Term::Forest(trees) => {
                 forest::write(trees, &name, &mut arrays)?;
-                TermHeader::Forest {}
+                TermKind::Forest
             }
         });
     }
@@ -103,7 +105,7 @@ pub fn read_without_record(file: &[u8]) -> Result<(Model, Unread<'_>)> {
         serde_json::from_slice(&file[..end]).map_err(damaged)?;
     let mut arrays = Reader::new(arrays, &file[end + 1..])?;
     for (name, vocabulary, rarity) in vocabularies(&mut encoder) {
-        vocabulary.replace_ids(arrays.integers(&format!("{name}/ids"))?);
+        vocabulary.set_ids(arrays.integers(&format!("{name}/ids"))?);
         if let Some(rarity) = rarity {
             *rarity = arrays.singles(&format!("{name}/rarity"))?;
         }
@@ -112,10 +114,11 @@ pub fn read_without_record(file: &[u8]) -> Result<(Model, Unread<'_>)> {
     for (index, term) in terms.into_iter().enumerate() {
         let name = format!("terms/{index}");
         scorer.terms.push(match term {
-            TermHeader::Linear { sparse } => {
+            TermKind::Linear | TermKind::SparseLinear => {
+                let sparse = term == TermKind::SparseLinear;
                 Term::Linear(read_linear(&name, sparse, scorer.base.len(), &mut arrays)?)
             }
-            TermHeader::Forest {} => Term::Forest(forest::read(&name, &mut arrays)?),
+            TermKind::Forest => Term::Forest(forest::read(&name, &mut arrays)?),
         });
     }
     let model = Model {
@@ -144,12 +147,12 @@ fn vocabularies(encoder: &mut Encoder) -> Vec<(String, &mut Vocabulary, Option<&
     texts.collect()
 }
 
-fn write_linear(linear: &Linear, name: &str, arrays: &mut Writer) -> Result<TermHeader> {
+fn write_linear(linear: &Linear, name: &str, arrays: &mut Writer) -> Result<TermKind> {
     let Linear { means, limits, weights, evidence: _ } = linear;
     arrays.put(&format!("{name}/means"), means)?;
     arrays.put(&format!("{name}/limits"), limits.as_flattened())?;
     let sparse = write_weights(weights, &format!("{name}/weights"), arrays)?;
-    Ok(TermHeader::Linear { sparse })
+    Ok(if sparse { TermKind::SparseLinear } else { TermKind::Linear })
 }
 
 fn read_linear(name: &str, sparse: bool, width: usize, arrays: &mut Reader) -> Result<Linear> {

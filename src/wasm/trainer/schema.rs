@@ -5,7 +5,7 @@ use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use crate::options::{Need, ReadOptions, TrainOptions};
-use crate::{error, metrics, model, table, train};
+use crate::{error, labels, loss, metrics, model, table, train};
 
 /// The declaration of each type that crosses to JavaScript as it is.
 const TYPES: &[&str] = &[
@@ -21,7 +21,8 @@ const TYPES: &[&str] = &[
     model::Coefficient::DECL,
     model::Coefficients::DECL,
     model::Importance::DECL,
-    model::Label::DECL,
+    labels::Label::DECL,
+    loss::Link::DECL,
     model::Member::DECL,
     model::Progress::DECL,
     model::Report::DECL,
