@@ -11,6 +11,7 @@ import type {
   Format,
   Importance,
   Label,
+  Link,
   LossName,
   Metrics,
   Progress,
@@ -27,6 +28,7 @@ export type {
   ColumnSummary,
   CrossValidation,
   Label,
+  Link,
   Metrics,
   Need as OptionNeed,
   Progress,
@@ -204,8 +206,8 @@ export interface Model {
   readonly classes?: Label[];
   readonly kind: "trees" | "linear" | "blend";
   readonly loss: LossName;
-  /** What a raw score means: the prediction, its log, log odds, a margin, or one class's log probability up to a constant. */
-  readonly link: "identity" | "log" | "logit" | "margin" | "softmax";
+  /** What a raw score means. */
+  readonly link: Link;
   /** The range that `predict` keeps within, if there is one. */
   readonly bounds?: { low?: number; high?: number };
   /** The kind of file that it scores. Row objects and dense matrices count as csv, CSR as libsvm. */

@@ -51,8 +51,8 @@ export function Target() {
 
 function taskSentence(task: Task | undefined): string {
   if (!task) return "What the model learns to predict.";
-  const { classes, loss } = task;
-  if (!classes) return `Regression: it predicts a ${loss === "poisson" ? "count" : "number"}.`;
+  const { classes, link } = task;
+  if (!classes) return `Regression: it predicts a ${link === "log" ? "count" : "number"}.`;
   if (classes.length === 2) return `Binary classification: ${classes[0]} or ${classes[1]}.`;
   const named = someOf(classes, classes.join().length < 40 ? classes.length : 3);
   return `Classification into ${count(classes.length)} classes: ${named}.`;
