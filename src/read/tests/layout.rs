@@ -91,6 +91,7 @@ fn quotes_hold_separators_line_breaks_and_quotes() {
 fn the_delimiter_is_the_one_that_explains_the_rows() {
     assert_eq!(cells(&table("7,5;0,25;1\n8,1;0,5;0\n")), json!([[7.5, 0.25, 1], [8.1, 0.5, 0]]));
     assert_eq!(cells(&table("n,tags\n1,a;b\n2,c;d\n")), json!([[1, "a;b"], [2, "c;d"]]));
+    assert_eq!(names(&table("ham\tso  late\nspam\twin  now\nham\tsee  you\n")), ["c0", "c1"]);
     assert_eq!(cells(&table("1,a|b\n2,c|d\n")), json!([[1, "a|b"], [2, "c|d"]]));
     assert_eq!(cells(&table(" 1.5   2 3\n40.5  5 6 \n")), json!([[1.5, 2, 3], [40.5, 5, 6]]));
     assert_eq!(cells(&table("name age city\nAda 30 Oslo\n")), json!([["Ada", 30, "Oslo"]]));

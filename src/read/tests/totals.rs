@@ -19,6 +19,7 @@ fn totals_subtotals_and_averages_are_left_out() {
         ("", "Subtotal,,51,6.00\n", "Subtotal,,27,7.00\nTotal,,78,13.00\n"),
         ("", "North Total,,51,\n", "South Total,,27,\nGrand Total,,78,\n"),
         ("", "North,Total,51,2.00\n", "South,Total,27,3.50\n"),
+        ("", "Subtotal,up north,51,6.00\n", "Subtotal,down south,27,7.00\n**Total**,,78,13\n"),
         ("All,,78,2.60\n", "", ""),
     ] {
         let text = format!("{HEADER}{top}{NORTH}{middle}{SOUTH}{foot}");

@@ -101,14 +101,13 @@ pub fn is_vw(lines: &[&str]) -> bool {
     first.is_some() && examples.iter().all(|example| example.namespace() == first)
 }
 
-/// Whether the first line has a word for its label, and is too like the others to be a header.
+/// Whether the first line has a word for its label, and does not look like the header of a table.
 fn starts_with_word_label(lines: &[&str]) -> bool {
     let Some(first) = Example::of(lines[0], true) else { return false };
     let mut later = lines[1..].iter().filter_map(|line| Example::of(line, true));
-    let namespace = first.namespace().filter(|name| !name.is_empty());
-    let is_alike = |other: Example| {
-        other.label() == first.label() || (namespace.is_some() && other.namespace() == namespace)
-    };
-    let is_alone = lines.len() == 1 && namespace.is_some();
-    is_word_label(first.label()) && (first.has_values() || is_alone || later.any(is_alike))
+    let names_namespace =
+        |example: Example| example.namespace().is_some_and(|name| !name.is_empty());
+    let all_name_one = names_namespace(first) && later.clone().all(names_namespace);
+    is_word_label(first.label())
+        && (first.has_values() || all_name_one || later.any(|other| other.label() == first.label()))
 }

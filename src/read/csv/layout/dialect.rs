@@ -191,7 +191,8 @@ fn is_clean(row: &Row) -> bool {
         let is_number = || !cell.ends_with(',') && number::is_number(cell);
         let is_quoted =
             || ['"', '\''].iter().any(|quote| row.text.contains(&format!("{quote}{cell}{quote}")));
-        let has_gaps = cell.contains(['\t', '|']) || cell.contains("  ");
+        let has_gaps = cell.contains(['\t', '|'])
+            || cell.split_once("  ").is_some_and(|(first, _)| number::is_number(first));
         (!has_gaps && is_prose()) || is_number() || is_quoted()
     })
 }

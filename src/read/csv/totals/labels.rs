@@ -43,7 +43,7 @@ impl Label {
         if text.len() > MOST_LABEL_BYTES {
             return None;
         }
-        let text = text.trim_ascii().trim_end_matches([':', '.', ' ']);
+        let text = text.trim_matches([':', '.', '*', ' ']);
         let find = |word: &str, is_bare: bool| {
             let lists = [
                 (&SUMS[..], Statistic::Sum),

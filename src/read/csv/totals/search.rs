@@ -85,7 +85,8 @@ impl Search<'_> {
             if index % 256 == 255 {
                 pause().await;
             }
-            if !at_foot && (is_hopeless || self.has_own_words(row)) {
+            // A title such as "Total Recall" is not worth adding the table up for.
+            if !at_foot && (is_hopeless || (!label.is_bare && self.has_own_words(row))) {
                 continue;
             }
             while summed < self.turn(row) {
@@ -101,8 +102,8 @@ impl Search<'_> {
                 .chain([&zeros])
                 .map(|start| support(&amounts, label.statistic, start, &sums));
             let mut support = supports.max().unwrap_or(Support::None);
-            if support < Support::Strong && at_foot && self.has_own_words(row) {
-                support = Support::None;
+            if support == Support::Weak && at_foot && self.has_own_words(row) {
+                support = Support::Trivial;
             }
             record.agreeing += usize::from(support > Support::None);
             record.proofs += usize::from(support > Support::Trivial);
