@@ -43,6 +43,7 @@ fn every_code_is_explained() {
 #[test]
 fn every_limit_is_stated() {
     let page = PAGE.replace(',', "");
+    assert!(page.contains(&format!("The names of {MAX_NAMES} ")));
     for (what, limit) in [
         ("A cell", format!("{} MiB", MAX_CELL_BYTES >> 20)),
         ("A line", format!("{} MiB", MAX_LINE_BYTES >> 20)),
@@ -51,7 +52,9 @@ fn every_limit_is_stated() {
         ("Classes", MAX_CLASSES.to_string()),
         ("Crosses", MAX_CROSSES.to_string()),
         ("Crossed features", MAX_CROSSED_PER_ROW.to_string()),
-        ("Remembered names", MAX_NAMES.to_string()),
+        ("Weights of a linear solver", MAX_LINEAR_WEIGHTS.to_string()),
+        ("Scores of a linear solver", MAX_LINEAR_SCORES.to_string()),
+        ("Leaves of an imported tree", MAX_LEAVES.to_string()),
         ("Explained values", MAX_EXPLAINED_VALUES.to_string()),
         ("A model file", format!("{} MiB", MAX_MODEL_BYTES >> 20)),
         (
