@@ -193,7 +193,8 @@ fn text_alone_gets_a_linear_model_and_text_beside_columns_is_used() {
 
 #[test]
 fn exportable_leaves_out_what_the_format_cannot_express() {
-    let error = OF_SHOPS.export(ExportFormat::Lightgbm).unwrap_err();
+    let with_text = auto(&reviews(), json!({"iterations": 5}));
+    let error = with_text.export(ExportFormat::Lightgbm).unwrap_err();
     assert!(error.to_string().contains("exportable"));
     let model = auto(&reviews(), json!({"exportable": "lightgbm", "iterations": 5}));
     assert!(model.export(ExportFormat::Lightgbm).is_ok());
