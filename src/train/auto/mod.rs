@@ -43,7 +43,7 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::learner::Problem;
 use crate::loss::BuiltinLoss;
 use crate::metrics::{self, Metrics};
-use crate::model::{Bounds, Member, Progress, Report, Scorer, StopReason};
+use crate::model::{Bounds, Member, Progress, Report, Scorer};
 use crate::options::{Algorithm, TrainOptions};
 
 /// What `auto` knows beyond a plain run.
