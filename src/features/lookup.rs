@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::read;
 use crate::table::{Column, ColumnSpec, Table};
-pub use crate::wording::quoted_list;
+use crate::wording::quoted_list;
 
 /// A table or a part of one: borrowed, or owned with others, as a conversion of a column is.
 #[derive(Clone, Debug)]

@@ -22,6 +22,6 @@ pub use dates::DatePart;
 pub use encoder::{DenseFeature, Encoder, Encoding, FeatureName, Input, Inputs};
 pub use frame::{FeatureKind, Frame};
 pub use hashed::Hashing;
-pub use lookup::{Held, column_like, find_column, quoted_list};
+pub use lookup::{Held, column_like, find_column};
 pub use text::TextEncoding;
 pub use vocabulary::Vocabulary;

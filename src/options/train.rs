@@ -149,7 +149,7 @@ options! {
         "ignore" ignore: Vec<ColumnRef>, Kind::Columns, inherit Never;
         /// The column of row weights.
         "weight" weight: ColumnRef, Kind::Column, inherit Never;
-        /// The column that is added to the score.
+        /// The column that is added to the score. Under a log link, that is the logarithm of an exposure.
         "offset" offset: ColumnRef, Kind::Column, inherit Never;
         /// The training algorithm.
         "algorithm" algorithm: Algorithm, Kind::choice(Algorithm::CHOICES), default "auto";
@@ -168,7 +168,8 @@ options! {
         /// A column whose equal values stay on one side of every split. It is not a feature. For
         /// LibSVM, "qid".
         "group" group: ColumnRef, Kind::Column, needs Need::Split, inherit Never;
-        /// A column of dates or numbers; splits hold out its latest rows. False shuffles.
+        /// A column of dates or numbers; splits hold out its latest rows. False shuffles. Default: a
+        /// date that the rows are in order of.
         "time" time: Time, Kind::ColumnOrFalse, needs Need::Split, inherit Never;
         /// Iterations without improvement on the validation rows before training ends with the best
         /// model. False turns it off.
