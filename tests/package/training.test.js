@@ -101,7 +101,10 @@ test("`init` goes on where a model ended", async () => {
 });
 
 test("`crossValidate` scores every row once, and sums up the folds", async () => {
-  const { folds, mean, std } = await crossValidate(rows, { ...trees, folds: 3 });
+  const { pooled, predictions, folds, mean, std } = await crossValidate(rows, { ...trees, folds: 3 });
+  assert.ok(predictions instanceof Float64Array && predictions.length === 600);
+  const positives = predictions.filter((probability) => probability > 0.5).length;
+  assert.equal(pooled.confusion[0][1] + pooled.confusion[1][1], positives);
   assert.equal(folds.length, 3);
   assert.equal(folds[0].rows + folds[1].rows + folds[2].rows, 600);
   assert.ok(Math.abs(mean.auc - (folds[0].auc + folds[1].auc + folds[2].auc) / 3) < 1e-12);

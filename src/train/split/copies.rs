@@ -15,6 +15,8 @@ use crate::task::pause;
 const BLOCK: usize = 1 << 14;
 /// Fewer copies than this share of the rows change no score.
 const LEAST_SHARE: f64 = 0.01;
+/// Where rows with equal features mostly differ in label, a close fit makes this many agree by luck.
+const LUCKY_SHARE: f64 = 0.1;
 /// Features that more than this share of the rows have are a common case rather than a copy.
 const COMMON: f64 = 0.1;
 /// How many times more copies there must be than among made-up rows.
@@ -94,8 +96,12 @@ pub async fn copies(
     let agreeing = repeated().map(|at| copies.others(at) / alike.others(at)).sum();
     let alike_two = mean(agreeing, repeated().count());
     let share_labels = alike_two * (1.0 - any_two) > ABOVE_ANY_TWO * any_two * (1.0 - alike_two);
+    let labels_differ = alike_two < 0.5;
+    if labels_differ && (copies.repeats() as f64) < LUCKY_SHARE * count as f64 {
+        return Ok(None);
+    }
     // A label that follows from the features makes a match no less likely.
-    let labels = Some(labels).filter(|_| alike_two < 0.5);
+    let labels = labels_differ.then_some(labels);
     let are_real = share_labels && beyond_chance(table, columns, rows, labels, &copies).await?;
     Ok(are_real.then_some(copies))
 }

@@ -56,7 +56,10 @@ fn rows_that_recur_by_chance_are_not_copies() {
         let a = (100.0 * draw(row, 0)).floor();
         format!("{a},{},{},{}", 2.0 * a, a + 1.0, u8::from(draw(row, 1) < 0.5))
     });
-    for text in [exact, tied_columns] {
+    let close_fit = lines("a,y", 300, |row| {
+        format!("{:.2},{:.2}", 3.0 * draw(row, 0), 3.0 * draw(row, 0) + 0.1 * draw(row, 1))
+    });
+    for text in [exact, tied_columns, close_fit] {
         assert!(!has(&scored(&text, json!({"target": "y"})).warnings, WarningCode::DuplicateRows));
     }
 }
