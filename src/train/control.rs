@@ -48,6 +48,8 @@ impl Grace {
     pub const CHECKS: Self = Self(0.2);
     /// An iteration, when there is an earlier one to return.
     pub const STEP: Self = Self(0.2);
+    /// Weighing the members of `auto`, of which the best would do alone.
+    pub const BLEND: Self = Self(0.5);
     /// All that leads to a first iteration.
     pub const START: Self = Self(0.6);
     /// What a later run with `init` needs to know of the rows.

@@ -132,7 +132,7 @@ async fn learn(
         Family::Auto => {
             let mut run;
             (run, findings) =
-                auto::run(problem, &job.splitter, &limits, model.bounds, control).await?;
+                auto::run(problem, &job.splitter, &limits, model.bounds, control, deadline).await?;
             remember(&problem, &mut run, deadline).await?;
             let deviations = linear_deviations(training, Some(&run.scorer)).await?;
             (run, deviations)

@@ -101,7 +101,10 @@ test("`init` goes on where a model ended", async () => {
 });
 
 test("`crossValidate` scores every row once, and sums up the folds", async () => {
-  const { pooled, predictions, folds, mean, std } = await crossValidate(rows, { ...trees, folds: 3 });
+  const { pooled, predictions, folds, mean, std } = await crossValidate(rows, {
+    ...trees,
+    folds: 3,
+  });
   assert.ok(predictions instanceof Float64Array && predictions.length === 600);
   const positives = predictions.filter((probability) => probability > 0.5).length;
   assert.equal(pooled.confusion[0][1] + pooled.confusion[1][1], positives);

@@ -7,6 +7,7 @@
 
 mod blend;
 mod candidate;
+mod closing;
 mod codes;
 mod cost;
 mod folds;
@@ -26,8 +27,9 @@ mod trial;
 pub use codes::add_codes;
 pub use guards::{Limits, bounds};
 
-use blend::{Blend, Blender};
+use blend::Blender;
 use candidate::Candidate;
+use closing::Closing;
 use cost::Shape;
 use folds::{Folds, Resampling};
 use plan::Plan;
@@ -36,13 +38,13 @@ use progress::ProgressLog;
 use report::Summary;
 use trial::linear_algorithm;
 
-use super::Control;
+use super::control::{Control, Deadline};
 use super::driver::Fit;
 use super::split::Splitter;
 use crate::error::{Result, Warning, WarningCode};
 use crate::learner::Problem;
 use crate::loss::BuiltinLoss;
-use crate::metrics::{self, Metrics};
+use crate::metrics::Metrics;
 use crate::model::{Bounds, Member, Progress, Report, Scorer};
 use crate::options::{Algorithm, TrainOptions};
 
@@ -67,6 +69,7 @@ pub async fn run(
     limits: &Limits,
     bounds: Bounds,
     control: &Control<'_>,
+    deadline: &Deadline<'_>,
 ) -> Result<(Fit, Findings)> {
     let shape = Shape::of(problem.training.frame, &problem.loss)?;
     let folds = Folds::new(&problem, &shape, splitter, limits).await?;
@@ -78,10 +81,21 @@ pub async fn run(
     let baseline = problem.training.targets.best_constant(&problem.loss).await?;
     let constant =
         if problem.options.intercept() { baseline.clone() } else { vec![0.0; baseline.len()] };
-    let (blend, held_out) =
-        choose(&tried, (&constant, &baseline), &problem, &folds, bounds).await?;
+    let members: Vec<&[f64]> = tried.iter().map(|member| &member.scores[..]).collect();
+    let blender = folds.held_out.as_ref().map(|rows| Blender {
+        loss: problem.loss,
+        constant: &constant,
+        targets: &rows.targets,
+        members: &members,
+    });
+    let mut closing = Closing { deadline, was_hurried: false };
+    let blend = closing.blend(&tried, blender).await?;
     let weighted = || tried.iter().zip(blend.weights.iter().copied());
     let leader = weighted().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&tried[0], |most| most.0);
+    let mut held_out = None;
+    if let Some(blender) = blender.filter(|_| problem.validation.is_none()) {
+        held_out = Some(closing.metrics(blender, &baseline, bounds, leader).await?);
+    }
     let stop_reason = interruption.unwrap_or(leader.stop_reason);
     // A member's other warnings are about settings that the user did not choose.
     let is_constant = weighted().all(|(member, weight)| weight == 0.0 || member.is_constant());
@@ -116,12 +130,15 @@ pub async fn run(
     };
     let report = Some(Report { summary: summary.text(), members, left_out: Vec::new() });
 
+    let leader_loss = leader.loss;
     let scorer = blend.merge(tried.into_iter().map(|member| member.scorer).collect(), &constant);
     let validation = match problem.validation {
-        Some(rows) => Some(rows.mean_loss(&scorer, &problem.loss).await?),
+        Some(rows) => Some(closing.or(leader_loss, rows.mean_loss(&scorer, &problem.loss)).await?),
         None => held_out.as_ref().map(|metrics| metrics.loss),
     };
-    let objective = problem.training.mean_loss(&scorer, &problem.loss).await?;
+    let objective = problem.training.mean_loss(&scorer, &problem.loss);
+    let objective = closing.or(log.last_objective(), objective).await?;
+    warnings.extend(closing.warning());
     let seconds = control.seconds();
     let history = log.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
@@ -142,27 +159,4 @@ pub fn go_on(init: &Scorer, loss: BuiltinLoss, options: &mut TrainOptions) -> Fi
     let summary =
         format!("Training went on from the model in `init`, with `{}`.", options.algorithm());
     Findings { report: Some(Report { summary, ..Report::default() }), ..Findings::default() }
-}
-
-/// The blend, and its scores on the folds where the user's validation rows will give none.
-async fn choose(
-    tried: &[Candidate],
-    (constant, baseline): (&[f64], &[f64]),
-    problem: &Problem<'_>,
-    folds: &Folds<'_>,
-    bounds: Bounds,
-) -> Result<(Blend, Option<Metrics>)> {
-    let Some(rows) = &folds.held_out else {
-        return Ok((Blend { weights: vec![1.0], scale: 1.0, shift: 0.0 }, None));
-    };
-    let members: Vec<&[f64]> = tried.iter().map(|member| &member.scores[..]).collect();
-    let (loss, targets) = (problem.loss, &rows.targets);
-    let blender = Blender { loss, constant, targets, members: &members };
-    let mut held_out = None;
-    if problem.validation.is_none() {
-        let mut scores = blender.cross_fitted_scores().await?;
-        bounds.clamp_all(&mut scores);
-        held_out = Some(metrics::evaluate(&loss, targets, &scores, baseline, None).await?);
-    }
-    Ok((blender.blend().await?, held_out))
 }

@@ -65,6 +65,10 @@ impl<'a> ProgressLog<'a> {
         }
     }
 
+    pub fn last_objective(&self) -> f64 {
+        self.state.borrow().history.last().map_or(0.0, |progress| progress.objective)
+    }
+
     /// Reports the finished model, and returns all that was reported.
     pub fn close(self, last: Progress) -> Vec<Progress> {
         let state = &mut *self.state.borrow_mut();

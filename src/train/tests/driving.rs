@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::tables::shops;
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Frame, Held};
 use crate::learner::{Examples, Learner, Outlook, Problem, Step};
@@ -13,7 +14,7 @@ use crate::table::{Carried, Table};
 use crate::task::{finish, pause};
 use crate::testing::{lines, message, options, table};
 use crate::train::driver::{Fit, drive};
-use crate::train::{Control, Request};
+use crate::train::{Control, Request, Training};
 
 /// A constant model that takes a list of values in turn. The one label is 0.
 struct Scripted {
@@ -137,6 +138,27 @@ fn a_run_that_is_overdue_before_its_first_iteration_gives_the_constant() {
         assert!(message(model.warnings(), WarningCode::Unfinished).contains("a constant"));
         assert_eq!(model.predict(&rows).unwrap().values, [1.5; 40]);
     }
+}
+
+#[test]
+fn auto_that_is_overdue_after_a_member_keeps_that_member() {
+    let rows = table(&shops(0..100));
+    let options = options(json!({ "target": "y", "seed": 1 }));
+    let (stopped, asked) = (Cell::new(false), Cell::new(0));
+    // Time passes once every phase has had the chance to see the request.
+    let stop = || {
+        asked.set(asked.get() + u32::from(stopped.get()));
+        if asked.get() == 2 {
+            std::thread::sleep(Duration::from_millis(900));
+        }
+        stopped.get()
+    };
+    let report = |_: &Progress| stopped.set(true);
+    let model = Training::new(&rows, &options).on_progress(&report).stop_when(&stop).run().unwrap();
+    assert!(message(model.warnings(), WarningCode::Unfinished).contains("one member"));
+    let (members, held_out) = (&model.report().unwrap().members, model.held_out().unwrap());
+    assert_eq!((members[0].weight, members[0].loss), (1.0, held_out.loss));
+    assert!(Model::load(&model.save().unwrap()).is_ok() && !model.scorer.terms.is_empty());
 }
 
 #[test]
