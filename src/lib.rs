@@ -19,12 +19,6 @@
 //! # Ok::<(), tabfit::Error>(())
 //! ```
 
-// Only the trainer's bindings reach all of the crate, so that is the build that finds dead code.
-#![cfg_attr(
-    not(all(target_arch = "wasm32", feature = "trainer")),
-    allow(dead_code, unused_imports)
-)]
-
 mod error;
 mod export;
 mod features;
@@ -47,6 +41,8 @@ mod train;
 mod trees;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
+#[cfg(not(all(target_arch = "wasm32", feature = "trainer")))]
+mod wasm_only;
 mod wording;
 mod write;
 

@@ -69,7 +69,7 @@ impl Targets {
             let scores = &scores[rows.start * width..rows.end * width];
             loss.total(&self.labels[rows.clone()], self.weights_of(rows), scores)
         };
-        parallel::sum(self.rows(), 2048, &total) / self.total_weight()
+        parallel::sum(self.rows(), 2048, total) / self.total_weight()
     }
 
     /// The weighted sum of a term of each row.

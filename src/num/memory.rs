@@ -31,11 +31,6 @@ pub fn filled<T: Clone>(value: T, rows: usize, width: usize) -> Result<Vec<T>> {
     Ok(items)
 }
 
-/// Lengthens a vector within its capacity.
-pub fn extend_with<T: Clone>(items: &mut Vec<T>, length: usize, value: T) {
-    items.resize(length.max(items.len()), value);
-}
-
 /// Reads values and does nothing else, so that many cache misses are in flight at once.
 /// WebAssembly has no instruction to prefetch.
 #[inline(always)]

@@ -13,7 +13,7 @@ pub mod vector;
 
 pub use bits::{from_ordered_bits, ordered_bits};
 pub use libm::{exp, log as ln, log1p as ln_1p};
-pub use order::{argsort, ascending, in_order, sorted_by};
+pub use order::{argsort, ascending};
 pub use quantile::quantile;
 pub use random::{Random, mix};
 pub use sparse::SparseMatrix;

@@ -112,6 +112,6 @@ fn stage<'a, T: Pod>(room: &'a mut Vec<f64>, bytes: &Uint8Array) -> Result<&'a [
 
 fn extend_zeroed<T: Pod>(numbers: &mut Vec<T>, count: usize) -> Result<()> {
     memory::reserve(numbers, count)?;
-    memory::extend_with(numbers, numbers.len() + count, T::zeroed());
+    numbers.resize(numbers.len() + count, T::zeroed());
     Ok(())
 }
