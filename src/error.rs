@@ -137,6 +137,10 @@ pub enum WarningCode {
     NoBetterThanConstant,
     /// Going on made the validation loss worse than that of the model in `init`.
     WorseThanInit,
+    /// The model in `init` keeps no evidence of its earlier rows, so it was only a start.
+    NoEvidence,
+    /// Going on added classes that the model in `init` never saw.
+    NewClasses,
     /// `group` or `time` left `auto` no rows to hold out.
     NothingHeldOut,
     /// `stop`, `timeLimit` or the limit on a model file left part of the result undone.

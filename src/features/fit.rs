@@ -5,7 +5,7 @@ use super::sparse_rows::Pace;
 use super::text::TextEncoding;
 use super::view::wrong_input;
 use super::vocabulary::{Census, Vocabulary};
-use super::{DatePart, Encoder, Encoding, Input, Inputs, column_like, find_column, ranges};
+use super::{DatePart, Encoder, Encoding, Input, Inputs, ranges};
 use crate::error::{Result, Warning};
 use crate::num::parallel;
 use crate::options::{ColumnType, TrainOptions};
@@ -50,25 +50,19 @@ impl Encoder {
         };
         let mut encoder = Self { schema: table.schema(), inputs };
         if encoder.columns().is_empty() {
-            encoder.learn_more(table, rows).await?;
+            encoder.learn_sparse_features(table, rows).await?;
         }
         Ok(encoder)
     }
 
-    /// Adds the sparse or hashed features that these rows bring, after those already known, and
-    /// widens the numbers' ranges to hold them.
-    pub async fn learn_more(&mut self, table: &Table, rows: &[u32]) -> Result<()> {
+    /// Adds the sparse or hashed features that these rows bring, after those already known.
+    pub(super) async fn learn_sparse_features(
+        &mut self,
+        table: &Table,
+        rows: &[u32],
+    ) -> Result<()> {
         match (&mut self.inputs, &table.body) {
-            (Inputs::Columns(inputs), Body::Columns(all)) => {
-                let mut position = 0;
-                for input in inputs.iter_mut().filter(|input| input.range.is_some()) {
-                    let spec = &self.schema.columns[input.column];
-                    position = find_column(table, &spec.name, position)?;
-                    let column = column_like(&all[position], spec, &mut Vec::new())?;
-                    input.range = ranges::widened(input.range, &column.values, rows);
-                    pause().await;
-                }
-            }
+            (Inputs::Columns(_), Body::Columns(_)) => {}
             (Inputs::Hashed(hashing), Body::Hashed(hashed)) => hashing.learn(hashed, rows).await?,
             (Inputs::Sparse(vocabulary), Body::Sparse(matrix)) => {
                 let (mut census, mut pace) = (Census::default(), Pace::default());
@@ -99,7 +93,7 @@ async fn encoding_of(column: &Column, rows: &[u32], bits: u32) -> Result<Encodin
     })
 }
 
-fn levels_in(cells: &Words, rows: &[u32]) -> Vec<String> {
+pub(super) fn levels_in(cells: &Words, rows: &[u32]) -> Vec<String> {
     let mut seen = vec![false; cells.level_count()];
     rows.iter().filter_map(|&row| cells.code(row as usize)).for_each(|code| seen[code] = true);
     let mut levels: Vec<&str> =

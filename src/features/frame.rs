@@ -219,7 +219,6 @@ impl Frame<'_> {
     }
 }
 
-#[cfg(test)]
 impl<'a> Frame<'a> {
     /// A frame of columns that hold their values or codes as they are.
     pub fn of(

@@ -218,7 +218,7 @@ fn a_value_far_outside_the_training_range_is_pointed_out() {
     let warning = message(&warnings, WarningCode::OutOfRange);
     assert!(warning.starts_with("In 2 rows, \"age\" has a value such as 9999"), "{warning}");
 
-    finish(encoder.learn_more(&table(wild), &[1])).unwrap();
+    finish(encoder.grow(&table(wild), &[1], 0.0)).unwrap();
     assert_eq!(encoder.ranges()[0], Some([20.0, 9999.0]));
 }
 

@@ -23,7 +23,14 @@ pub struct TextEncoding {
 
 impl TextEncoding {
     pub async fn fit(cells: &Words, rows: &[u32], bits: u32) -> Result<Self> {
-        let mask = (1 << bits) - 1;
+        let (vocabulary, rarity) = Default::default();
+        let mut encoding = Self { mask: (1 << bits) - 1, vocabulary, rarity };
+        encoding.learn(cells, rows, 0.0).await.map(|()| encoding)
+    }
+
+    /// Adds the terms that these rows bring, and that so many earlier rows did not hold.
+    pub async fn learn(&mut self, cells: &Words, rows: &[u32], earlier_rows: f64) -> Result<()> {
+        let mask = self.mask;
         let (mut census, mut pace) = (Census::default(), Pace::default());
         let mut terms = Terms::default();
         for &row in rows {
@@ -34,11 +41,11 @@ impl TextEncoding {
             }
             pace.spend(0).await;
         }
-        let mut vocabulary = Vocabulary::default();
-        let rarity_of = |count: u32| ln((1.0 + rows.len() as f64) / (1.0 + f64::from(count))) + 1.0;
-        let counts = vocabulary.extend(census, true);
-        let rarity = counts.into_iter().map(|count| rarity_of(count) as f32).collect();
-        Ok(Self { mask, vocabulary, rarity })
+        let all = earlier_rows + rows.len() as f64;
+        let rarity_of = |count: u32| ln((1.0 + all) / (1.0 + f64::from(count))) + 1.0;
+        let counts = self.vocabulary.extend(census, true);
+        self.rarity.extend(counts.into_iter().map(|count| rarity_of(count) as f32));
+        Ok(())
     }
 
     pub fn is_sound(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Whether a model from outside holds together, so that using it cannot read out of range or walk
 //! without end. Its numbers are finite already: each reader refuses any other.
 
-use super::{Bounds, Child, Linear, Model, Slots, Term, Test, Tree};
+use super::{Bounds, Child, Linear, Model, SeenRows, Slots, Term, Test, Tree};
 use crate::features::FeatureKind;
 use crate::limits::{MAX_CLASSES, MAX_LEAVES};
 use crate::loss::{Link, Loss};
@@ -41,7 +41,10 @@ impl Model {
     }
 
     pub(crate) fn check_record(&self) -> Result<(), Fault> {
+        let (encoder, trees) = (&self.encoder, self.scorer.trees().len());
+        let fit = |seen: &SeenRows| seen.fit(&encoder.kinds(), encoder.features(), trees);
         let fits = self.record.constant.len() == self.scorer.base.len()
+            && self.record.seen_rows.as_ref().is_none_or(fit)
             && self.record.importance.len() == self.encoder.column_count();
         require(fits, "its record of training does not fit it")
     }

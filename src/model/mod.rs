@@ -12,6 +12,7 @@ mod linear;
 mod predict;
 mod record;
 mod scorer;
+mod seen_rows;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -26,6 +27,7 @@ pub use linear::{Linear, Slots};
 pub use predict::{Evaluation, Predictions};
 pub use record::{Member, Progress, Record, Report, StopReason};
 pub use scorer::{Scorer, Term};
+pub use seen_rows::{Marginals, SeenRows};
 pub use tree::{Child, Leaf, NEAR_ZERO, Split, Test, Tree, before_rounding, rows_at_splits};
 pub use weights::Weights;
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::SeenRows;
 use crate::error::Warning;
 use crate::metrics::Metrics;
 use crate::options::TrainOptions;
@@ -25,6 +26,9 @@ pub struct Record {
     pub held_out: Option<Metrics>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<Report>,
+    /// Format 1 and imported models have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen_rows: Option<SeenRows>,
     /// The fields of a loaded record that this release could not read whole, as they were written.
     /// They are saved again in place of what was read.
     #[serde(skip)]

@@ -65,19 +65,22 @@ impl Scorer {
                 Some(sum) => sum.weights.add(linear.weights, width),
                 None => self.terms.insert(0, Term::Linear(linear)),
             },
-            Term::Forest(forest) => {
-                let earlier = self.terms.pop_if(|last| matches!(last, Term::Forest(_)));
-                let mut trees = match earlier {
-                    Some(Term::Forest(earlier)) => earlier.into_trees(),
-                    _ => Vec::new(),
-                };
-                trees.extend(forest.into_trees());
-                if !trees.is_empty() {
-                    self.terms.push(Term::Forest(Forest::new(trees)));
-                }
-            }
+            Term::Forest(forest) => self.edit_trees(|trees| trees.extend(forest.into_trees())),
         }
         self
+    }
+
+    /// Changes, adds or removes trees.
+    pub fn edit_trees<R>(&mut self, edit: impl FnOnce(&mut Vec<Tree>) -> R) -> R {
+        let mut trees = match self.terms.pop_if(|last| matches!(last, Term::Forest(_))) {
+            Some(Term::Forest(forest)) => forest.into_trees(),
+            _ => Vec::new(),
+        };
+        let result = edit(&mut trees);
+        if !trees.is_empty() {
+            self.terms.push(Term::Forest(Forest::new(trees)));
+        }
+        result
     }
 
     pub fn linear(&self) -> Option<&Linear> {

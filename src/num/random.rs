@@ -31,7 +31,6 @@ impl Random {
     }
 
     /// A number in `[0, 1)`.
-    #[cfg(test)]
     pub fn uniform(&mut self) -> f64 {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }

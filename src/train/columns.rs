@@ -113,7 +113,11 @@ impl ColumnIndices {
         let (mut kept, mut column) = (Vec::new(), 0);
         for input in init.encoder.columns() {
             let name = &init.encoder.spec(input).name;
-            column = find_column(table, name, column)?;
+            column = match find_column(table, name, column) {
+                // A row object may lack any property.
+                Err(_) if matches!(table.origin, Origin::Rows) => continue,
+                found => found?,
+            };
             if self.features.binary_search(&column).is_err() {
                 let message = format!(
                     "The model in `init` uses \"{name}\" as a feature, so it cannot be left out or \

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::auto::{self, Findings};
 use super::control::{Control, Deadline, Grace};
 use super::driver::{Fit, RunSettings, drive};
+use super::init::Start;
 use super::job::{Job, standardizes};
 use super::target::loss_of_constant;
 use super::{checks, init};
@@ -15,7 +16,7 @@ use crate::metrics::{self, Metrics};
 use crate::model::{Evidence, Labelled, Model, Progress, Record, Scorer, importance_by_column};
 use crate::options::{Family, TrainOptions};
 use crate::table::Table;
-use crate::trees::{Binned, Booster, Settings};
+use crate::trees::{self, Binned, Booster, Settings};
 use crate::{linear, task};
 
 /// Trains a job that has been screened.
@@ -87,7 +88,8 @@ async fn encoder(job: &Job<'_>, rows: &[u32], warnings: &mut Vec<Warning>) -> Re
         return Ok(encoder);
     };
     let mut encoder = init.encoder.clone();
-    encoder.learn_more(&job.table, rows).await?;
+    let earlier_rows = init.record.seen_rows.as_ref().map_or(0.0, |seen| seen.rows);
+    encoder.grow(&job.table, rows, earlier_rows).await?;
     Ok(encoder)
 }
 
@@ -104,20 +106,27 @@ async fn learn(
     let held_frame = validation_frame(&job.validation, &job.options, encoder, warnings).await?;
     let validation = (held_frame.as_ref().zip(job.validation.as_ref()))
         .map(|(frame, (_, labelled))| Examples { frame, targets: &labelled.targets });
-    let init = job.init.map(|init| init::widened(init, &frame)).transpose()?;
+    let start = job.init.map(|init| Start::new(&job, init, encoder, warnings)).transpose()?;
+    let init = start.as_ref().map(|start| &start.scorer);
+    let remembered = start.as_ref().map_or(0.0, |start| start.remembered);
+    let mut seen = start.as_ref().map_or_else(|| init::own_rows(&job), |start| start.all.clone());
 
     let mut options = job.options.clone();
     options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
     let (mut findings, limits) = (Findings::default(), auto::Limits::new(&job, encoder));
-    if let Some(init) = init.as_ref().filter(|_| options.algorithm().family() == Family::Auto) {
+    if let Some(init) = init.filter(|_| options.algorithm().family() == Family::Auto) {
         findings = auto::go_on(init, loss, &mut options);
     }
-    let (options, init) = (&options, init.as_ref());
+    let options = &options;
     let earlier_iterations = job.init.map_or(0, |init| init.record.iterations);
     let training = Examples { frame: &frame, targets };
     let problem =
-        Problem { training, validation, loss, options, init, remembered: 0.0, earlier_iterations };
-    if let Some(found) = deadline.allow(Grace::CHECKS, checks::examples(encoder, &problem)).await {
+        Problem { training, validation, loss, options, init, remembered, earlier_iterations };
+    // A batch may be too small to judge, and can no longer change the columns.
+    if remembered == 0.0
+        && let Some(found) =
+            deadline.allow(Grace::CHECKS, checks::examples(encoder, &problem)).await
+    {
         warnings.extend(found?);
     }
 
@@ -128,8 +137,12 @@ async fn learn(
         earlier_iterations,
         keeps_scores: true,
     };
-    let (mut run, deviations) = match options.algorithm().family() {
-        Family::Auto => {
+    let family = options.algorithm().family();
+    let marginals = (family != Family::Linear && loss.classes().is_some()).then(|| {
+        trees::marginals(seen.marginals.as_ref(), &frame, targets.total_weight() / seen.weight)
+    });
+    let (mut run, deviations) = match (family, &start) {
+        (Family::Auto, _) => {
             let mut run;
             (run, findings) =
                 auto::run(problem, &job.splitter, &limits, model.bounds, control, deadline).await?;
@@ -137,8 +150,17 @@ async fn learn(
             let deviations = linear_deviations(training, Some(&run.scorer)).await?;
             (run, deviations)
         }
-        Family::Linear => fit_linear(problem, settings, control, deadline).await?,
-        Family::Trees => {
+        (Family::Linear, _) => fit_linear(problem, settings, control, deadline).await?,
+        (Family::Trees, Some(start)) if remembered > 0.0 => {
+            let run = init::update_trees(problem, start, &mut seen, settings, control).await?;
+            let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
+            let deviations = match evidence.map(Evidence::deviations) {
+                Some(deviations) => deviations,
+                None => linear_deviations(training, init).await?,
+            };
+            (run, deviations)
+        }
+        (Family::Trees, _) => {
             let deviations = linear_deviations(training, init).await?;
             let binned = Binned::new(problem, Settings::new(&problem)?).await?;
             // Unless something else holds the table, boosting reuses its memory.
@@ -153,7 +175,14 @@ async fn learn(
     let Findings { report, held_out, linear_share } = findings;
     let record = &mut model.record;
     record.held_out = held_out;
-    record.importance = importance_by_column(encoder, &run.scorer, &deviations, linear_share);
+    if remembered == 0.0 {
+        (seen.loss, seen.first_trees) = (run.kept.objective, run.scorer.trees().len());
+        seen.linear_share = linear_share;
+    }
+    seen.marginals = marginals.filter(|_| !run.scorer.trees().is_empty());
+    record.importance = importance_by_column(encoder, &run.scorer, &deviations, seen.linear_share);
+    record.seen_rows = Some(seen);
+    start.iter().for_each(|start| start.merge_constant(&loss, &mut record.constant));
     record.report = report.map(|report| checks::reported(report, job.left_out, &record.warnings));
     if let Some(rows) = validation {
         validate(&mut run, rows, init, model, deadline).await?;

@@ -38,6 +38,8 @@ pub struct Job<'a> {
     pub splitter: Splitter,
     pub validation: Option<(Held<'a, Table>, Labelled)>,
     pub init: Option<&'a Model>,
+    /// Of the table's rows, once the checks have settled the features.
+    pub fingerprint: u64,
     /// The columns that the checks took out of the features.
     pub left_out: Vec<String>,
     pub warnings: Vec<Warning>,
@@ -50,7 +52,7 @@ impl<'a> Job<'a> {
         folds: Option<usize>,
     ) -> Result<Self> {
         options.check()?;
-        let (table, mut options) = (&*held, options.clone());
+        let (table, asked_loss, mut options) = (&*held, options.loss, options.clone());
         if let Some(init) = init {
             options = init::inherit(&options, init)?;
             columns::name_columns_of(init, table, &mut options);
@@ -82,11 +84,9 @@ impl<'a> Job<'a> {
 
         let mut warnings = table.warnings().to_vec();
         let raw = roles.raw_labels(table, &mut warnings)?;
-        let (loss_name, classes) = match (init, options.loss) {
-            (Some(init), Some(loss)) => {
-                target::check_going_on(init, loss).map(|()| (loss, init.classes.clone()))?
-            }
-            _ => target::loss_and_classes(&raw, options.loss)?,
+        let (loss_name, classes) = match init {
+            Some(init) => init::loss_and_classes(init, &raw, asked_loss)?,
+            None => target::loss_and_classes(&raw, asked_loss)?,
         };
         options.algorithm = Some(options.algorithm());
         let names_loss = options.loss.replace(loss_name).is_some();
@@ -120,6 +120,7 @@ impl<'a> Job<'a> {
             splitter,
             validation,
             init,
+            fingerprint: 0,
             left_out: Vec::new(),
             warnings,
         })

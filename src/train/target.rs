@@ -3,7 +3,7 @@
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CLASSES};
 use crate::loss::{BuiltinLoss, Domain, Loss, Properties, Targets};
-use crate::model::{Label, Model, RawLabels};
+use crate::model::{Label, RawLabels};
 use crate::options::LossName;
 use crate::wording::quoted_list;
 
@@ -42,13 +42,7 @@ pub fn loss_and_classes(
         1 => refuse(format!(
             "Every row has the label {listed}. A classifier needs two classes or more."
         )),
-        count if count > MAX_CLASSES => {
-            let or_quantity = ", or use the loss `squared` for a quantity";
-            let remedy =
-                format!("Merge rare classes{}.", if words { or_types } else { or_quantity });
-            let error = limits::exceeded("The target", MAX_CLASSES, "classes", &remedy);
-            Err(if raw.are_typed { error.settled_by("target") } else { error })
-        }
+        count if count > MAX_CLASSES => Err(too_many_classes()),
         3.. if domain == Domain::TwoClasses => refuse(format!(
             "The loss `{loss}` needs two classes, but the labels are {listed}. Use `softmax` for \
              more classes, or `squared` for quantities."
@@ -72,19 +66,10 @@ pub fn distinct(labels: &[f64], enough: usize) -> Vec<f64> {
     found
 }
 
-/// Refuses a loss whose scores mean something else than those of the model in `init`.
-pub fn check_going_on(init: &Model, loss: LossName) -> Result<()> {
-    let (before, now) = (init.loss.properties(), Properties::of(loss));
-    // Log odds and a margin both say by their sign which of two classes it is.
-    let alike = before.link == now.link || [before.domain, now.domain] == [Domain::TwoClasses; 2];
-    let message = format!(
-        "The scores of the model in `init` do not suit the loss `{loss}`. Keep its loss, or train afresh."
-    );
-    if alike {
-        Ok(())
-    } else {
-        Err(Error::new(ErrorCode::InvalidOption, message).settled_by("loss"))
-    }
+pub fn too_many_classes() -> Error {
+    let remedy =
+        "Choose another target, merge rare classes, or read numbers as numbers with `types`.";
+    limits::exceeded("The target", MAX_CLASSES, "classes", remedy).settled_by("target")
 }
 
 /// The mean loss of a model that gives every row these scores, plus its offset.

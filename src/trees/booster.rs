@@ -85,6 +85,22 @@ impl<'a> Booster<'a> {
         })
     }
 
+    /// Row-major, offsets included.
+    pub(super) fn scores(&self) -> &[f64] {
+        &self.scores
+    }
+
+    /// The trees added so far.
+    pub(super) fn trees(&self) -> &[Tree] {
+        &self.trees
+    }
+
+    /// Takes the trees that were last kept out of the model that `finish` returns.
+    pub(super) fn take_kept_trees(&mut self) -> Vec<Tree> {
+        self.trees.truncate(self.kept);
+        std::mem::take(&mut self.trees)
+    }
+
     /// Runs a round, and returns how many rows it used. One that overflows adds no trees.
     async fn run_round(&mut self) -> Result<usize> {
         let seed = mix(self.settings.seed, self.round.into());
@@ -150,6 +166,9 @@ impl<'a> Booster<'a> {
         if let Some(level) = self.loss.quantile_level() {
             let residual = |row: usize| self.targets.labels[row] - self.scores[row];
             quantiles::to_quantiles(&mut tree.leaves, level, &self.rows, residual).await?;
+        }
+        if tree.splits.is_empty() && self.settings.min_gain > 0.0 {
+            tree.leaves[0].value = 0.0;
         }
         tree.shrinkage = self.settings.learning_rate.min(f32::MAX.into()) as f32;
         for leaf in &mut tree.leaves {

@@ -96,6 +96,10 @@ impl Grower {
         }
 
         while let Some((from, (info, column))) = take_best(&mut nodes) {
+            let gain = criterion.plain_gain(info.gain, context.units);
+            if gain < settings.min_gain {
+                break;
+            }
             pause().await;
             let decision = Decision::new(&context.columns.all[column], &info, nodes[from].sums);
             let (index, to, depth) = (splits.len(), nodes.len(), nodes[from].depth + 1);
@@ -110,7 +114,7 @@ impl Grower {
                 missing_left: decision.missing_left,
                 left: Child::Leaf(left as u32),
                 right: Child::Leaf(right as u32),
-                gain: criterion.plain_gain(info.gain, context.units).min(f32::MAX.into()),
+                gain: gain.min(f32::MAX.into()),
             });
             let child = |sums: Sums, is_left: bool| {
                 let parent = Some((index, is_left));

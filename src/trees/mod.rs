@@ -16,6 +16,7 @@
 //! | `quantiles` | Leaf values under the quantile loss |
 //! | `validation`, `dataset` | What boosting keeps of a problem's frames |
 //! | `booster` | The rounds |
+//! | `incremental` | Going on with new rows |
 //!
 //! Rows are held in blocks, which threads take whole. All sums over rows are exact, so no result
 //! depends on who added what. Work pauses within a pass over all of the data, and between two
@@ -27,6 +28,7 @@ mod dataset;
 mod gradients;
 mod grower;
 mod histogram;
+mod incremental;
 mod partition;
 mod quantiles;
 mod rows;
@@ -42,4 +44,7 @@ mod validation;
 
 pub use booster::Booster;
 pub use dataset::Binned;
+pub use incremental::{
+    Incremental, Novelty, add_class, add_stumps, marginals, refit, scale_hessians,
+};
 pub use settings::Settings;

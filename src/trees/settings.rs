@@ -23,6 +23,8 @@ pub struct Settings {
     pub node_column_sample: f64,
     /// Whether a leaf tries one threshold of each number, drawn at random, rather than all.
     pub random_thresholds: bool,
+    /// The least gain of a split. Above 0, a tree without any split adds nothing.
+    pub min_gain: f64,
     pub categories: CategoryRules,
     /// How many threads a round will be shared among. No result depends on it.
     pub threads: usize,
@@ -80,6 +82,7 @@ impl Settings {
             seed: options.seed.unwrap_or(0),
             node_column_sample: 1.0,
             random_thresholds: false,
+            min_gain: 0.0,
             categories: CategoryRules {
                 few: 4,
                 smoothing: 10.0,

@@ -14,6 +14,7 @@ mod sums;
 pub use columns::identifiers;
 
 use super::control::{Control, Deadline, Grace};
+use super::init;
 use super::job::Job;
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::Encoder;
@@ -47,6 +48,7 @@ pub async fn screen(job: &mut Job<'_>, control: &Control<'_>) -> Result<()> {
         let checks = [labels::constant_target, labels::rare_classes, labels::possible_classes];
         job.warnings.extend(checks.map(|check| check(job)).into_iter().flatten());
     }
+    job.fingerprint = init::fingerprint(&job.table, &job.indices).await;
     if splits {
         let search = splits::keep_copies_together(job, &compared);
         deadline.allow(Grace::CHECKS, search).await.transpose()?;

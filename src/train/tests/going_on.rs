@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 
-use crate::testing::{assert_near, lines, message, options, table, trained};
-use crate::{ErrorCode, Model, Result, Training, WarningCode};
+use crate::num::Random;
+use crate::testing::{assert_near, lines, message, options, table, table_like, trained};
+use crate::{ErrorCode, Model, ReadOptions, Result, Training, WarningCode};
 
 fn go_on(init: &Model, text: &str, json: Value) -> Result<Model> {
     Training::new(&table(text), &options(json)).init(init).run()
@@ -44,15 +45,19 @@ fn new_rows_bring_new_hashed_features() {
     let weights = second.coefficients().unwrap().weights;
     let weight =
         |name: &str| weights.iter().find(|weight| weight.feature == name).unwrap().values[0];
-    assert_near(weight("a"), 2.0, 1e-2);
-    assert_near(weight("c"), 7.0, 1e-2);
+    // The least squares of all six rows.
+    assert_near(weight("a"), 11.0 / 6.0, 1e-2);
+    assert_near(weight("c"), 85.0 / 12.0, 1e-2);
 }
 
 #[test]
 fn what_the_model_cannot_go_on_with_is_refused() {
     let init = trained(&data(), json!({ "target": "y", "algorithm": "gbdt", "iterations": 2 }));
     let code = |text: &str, json| go_on(&init, text, json).unwrap_err().code();
-    assert_eq!(code("a,b,y\n1,2,maybe\n3,4,no\n", json!({})), ErrorCode::UnseenLabel);
+    assert_eq!(
+        code("a,b,y\n1,2,maybe\n3,4,no\n", json!({ "loss": "logistic" })),
+        ErrorCode::UnseenLabel
+    );
     assert_eq!(code("a,y\n1,yes\n3,no\n", json!({})), ErrorCode::MissingColumn);
     assert_eq!(code(&data(), json!({ "loss": "squared" })), ErrorCode::InvalidOption);
     assert_eq!(code(&data(), json!({ "ignore": ["a"] })), ErrorCode::InvalidOption);
@@ -71,4 +76,184 @@ fn ending_behind_the_first_model_is_reported() {
     };
     assert!(message(going_on(-1).warnings(), WarningCode::WorseThanInit).contains("`init`"));
     assert!(going_on(1).warnings().iter().all(|w| w.code != WarningCode::WorseThanInit));
+}
+
+/// Rows of two numbers and a category, which act on the label together, with noise.
+fn shops(rows: usize, seed: u64, label: fn(f64, f64) -> String) -> String {
+    lines("a,b,shop,y", rows, |row| {
+        let mut random = Random::new(seed, row as u64);
+        let (a, b, shop) = (random.uniform(), random.uniform(), random.below(4));
+        let signal = 6.0 * a * b + (5.0 * a).sin() + shop as f64 / 2.0 - 2.5;
+        format!("{a:.3},{b:.3},s{shop},{}", label(signal, random.uniform()))
+    })
+}
+
+fn amount(signal: f64, draw: f64) -> String {
+    format!("{:.3}", signal + draw)
+}
+
+fn count(signal: f64, draw: f64) -> String {
+    ((signal / 2.0).exp() * 4.0 * draw).round().to_string()
+}
+
+fn choice(signal: f64, draw: f64) -> String {
+    ["no", "yes"][usize::from(draw < 1.0 / (1.0 + (-2.0 * signal).exp()))].into()
+}
+
+fn grade(signal: f64, draw: f64) -> String {
+    ["a", "b", "c"][(signal + 2.0 * draw).clamp(0.0, 2.0) as usize].into()
+}
+
+fn loss_on(model: &Model, text: &str) -> f64 {
+    model.evaluate(&table_like(model, text), None).unwrap().metrics.loss
+}
+
+fn predictions(model: &Model, text: &str) -> Vec<f64> {
+    model.predict(&table_like(model, text)).unwrap().values
+}
+
+fn small_trees(loss: &str) -> Value {
+    json!({ "target": "y", "algorithm": "gbdt", "loss": loss, "leaves": 6, "iterations": 50, "minLeafRows": 5 })
+}
+
+#[test]
+fn batches_win_much_of_what_retraining_wins() {
+    let labels: [fn(f64, f64) -> String; 5] = [amount, amount, count, choice, grade];
+    for (loss, label) in
+        ["squared", "quantile", "poisson", "logistic", "softmax"].into_iter().zip(labels)
+    {
+        let (test, mut all) = (shops(1500, 99, label), shops(150, 0, label));
+        let mut model = trained(&all, small_trees(loss));
+        let before = loss_on(&model, &test);
+        for batch in (1..=9).map(|seed| shops(50, seed, label)) {
+            model = go_on(&model, &batch, json!({})).unwrap();
+            all += batch.split_once('\n').unwrap().1;
+        }
+        let won = (before - loss_on(&model, &test))
+            / (before - loss_on(&trained(&all, small_trees(loss)), &test));
+        assert!(won > 0.4, "{loss}: {won}");
+    }
+}
+
+#[test]
+fn single_rows_neither_harm_nor_swell_a_model() {
+    let test = shops(1000, 99, choice);
+    for options in [small_trees("logistic"), json!({ "target": "y", "iterations": 15, "seed": 1 })]
+    {
+        let first = trained(&shops(300, 0, choice), options);
+        let mut model = first.clone();
+        for seed in 1..=30 {
+            model = go_on(&model, &shops(1, seed, choice), json!({})).unwrap();
+            assert_eq!(model.warnings(), []);
+        }
+        let ratio = loss_on(&model, &test) / loss_on(&first, &test);
+        assert!(ratio < 1.03, "{:?}: {ratio}", first.options().algorithm);
+        assert!(model.save().unwrap().len() < first.save().unwrap().len() * 3 / 2);
+    }
+}
+
+#[test]
+fn a_batch_counts_for_its_share_of_what_is_remembered() {
+    let level = |rows, y: f64| {
+        lines("x,y", rows, move |row| format!("{},{}", row % 2, y + (row % 2) as f64))
+    };
+    for algorithm in ["gbdt", "cd"] {
+        let first = trained(
+            &level(300, 0.0),
+            json!({ "target": "y", "algorithm": algorithm, "loss": "squared" }),
+        );
+        for (forget, expected) in [(0.0, 2.0), (2.0 / 3.0, 4.0), (1.0, 8.0)] {
+            let model = go_on(&first, &level(100, 8.0), json!({ "forget": forget })).unwrap();
+            assert_near(predictions(&model, "x\n0\n")[0], expected, 0.05 * expected);
+        }
+    }
+}
+
+#[test]
+fn a_batch_that_comes_twice_counts_twice() {
+    let first = trained(&lines("x,y", 98, |row| format!("{},0", row % 2)), small_trees("squared"));
+    let again = |model: &Model| go_on(model, "x,y\n0,100\n", json!({})).unwrap();
+    assert_near(predictions(&again(&again(&first)), "x\n0\n")[0], 2.0, 0.1);
+}
+
+#[test]
+fn new_levels_and_words_are_learned_and_the_old_keep_their_meaning() {
+    let rows = |rows, cases: &'static [(&str, &str, u32)]| {
+        lines("shop,title,note,y", rows, move |row| {
+            let (shop, word, y) = cases[row % cases.len()];
+            format!("{shop},all as usual,it was {word},{y}")
+        })
+    };
+    let read =
+        ReadOptions::from_json(json!({ "types": { "title": "text", "note": "text" } })).unwrap();
+    let old = rows(200, &[("b", "good", 0), ("d", "good", 10), ("b", "bad", 20), ("d", "bad", 30)]);
+    let new = rows(80, &[("a", "good", 50), ("c", "good", 70), ("b", "odd", 90), ("b", "good", 0)]);
+    let new = new.replacen("as usual", "very strange", 1);
+    for algorithm in ["gbdt", "cd"] {
+        let options = options(json!({ "target": "y", "algorithm": algorithm }));
+        let first = crate::train(&crate::read(old.as_bytes(), &read).unwrap(), &options).unwrap();
+        let batch = table_like(&first, &new);
+        let model = Training::new(&batch, &options).init(&first).run().unwrap();
+        let model = Model::load(&model.save().unwrap()).unwrap();
+        for (text, expected) in [(&old, [0.0, 10.0, 20.0, 30.0]), (&new, [50.0, 70.0, 90.0, 0.0])] {
+            let found = &predictions(&model, text)[4..8];
+            assert!(
+                found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 7.0),
+                "{algorithm}: {found:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_new_class_is_learned_from_a_batch_of_nothing_else() {
+    let birds = |rows, kinds: &'static [usize], seed| {
+        lines("a,b,y", rows, move |row| {
+            let (kind, mut random) = (kinds[row % kinds.len()], Random::new(seed, row as u64));
+            let (a, b) = [(0.0, 0.0), (0.0, 2.0), (2.0, 0.0), (4.0, 2.0)][kind];
+            format!("{:.2},{:.2},k{kind}", a + random.uniform(), b + random.uniform())
+        })
+    };
+    // Guessing among the first two classes alone would get 100 right.
+    for (algorithm, least) in [("gbdt", 190), ("auto", 190), ("cd", 160)] {
+        let options = json!({ "target": "y", "algorithm": algorithm, "iterations": 30, "seed": 1 });
+        let mut model = trained(&birds(80, &[0, 2], 1), options);
+        for kinds in [&[1], &[3]] {
+            model = go_on(&model, &birds(40, kinds, 2), json!({})).unwrap();
+            assert!(
+                message(model.warnings(), WarningCode::NewClasses)
+                    .contains(&format!("k{}", kinds[0]))
+            );
+        }
+        let model = Model::load(&model.save().unwrap()).unwrap();
+        let found = predictions(&model, &birds(200, &[0, 1, 2, 3], 3));
+        let right = (0..200).filter(|&row| found[row] == (row % 4) as f64).count();
+        assert!(right >= least, "{algorithm}: {right}");
+    }
+}
+
+#[test]
+fn trees_for_new_levels_stay_within_their_budget() {
+    let batch = |round: usize| {
+        lines("id,y", 40, move |row| format!("n{round}x{},{}", row / 2, row * 7 % 11))
+    };
+    let mut model =
+        trained(&batch(0), json!({ "target": "y", "algorithm": "gbdt", "iterations": 5 }));
+    for round in 1..10 {
+        model = go_on(&model, &batch(round), json!({})).unwrap();
+    }
+    let leaves: usize = model.scorer.trees()[5..].iter().map(|tree| tree.leaves.len()).sum();
+    assert!((100..=128).contains(&leaves), "{leaves}");
+}
+
+#[test]
+fn a_model_without_evidence_says_so() {
+    let mut first =
+        trained(&data(), json!({ "target": "y", "algorithm": "gbdt", "iterations": 2 }));
+    first.record.seen_rows = None;
+    let codes = |json| {
+        Vec::from_iter(go_on(&first, &data(), json).unwrap().warnings().iter().map(|it| it.code))
+    };
+    assert!(codes(json!({ "iterations": 1 })).contains(&WarningCode::NoEvidence));
+    assert!(!codes(json!({ "iterations": 1, "forget": 1 })).contains(&WarningCode::NoEvidence));
 }

@@ -1,8 +1,22 @@
 //! Going on from a model.
+//!
+//! On the rows that the model has learned from, which their `fingerprint` shows, a solver resumes.
+//! Other rows count beside the evidence that the model keeps of the earlier ones. They may bring new
+//! `classes` and features, for which the model must `regrow` before the run can `start`.
+
+mod classes;
+mod fingerprint;
+mod regrow;
+mod start;
+mod update;
+
+pub use classes::loss_and_classes;
+pub use fingerprint::fingerprint;
+pub use start::{Start, own_rows};
+pub use update::update_trees;
 
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
-use crate::features::Frame;
-use crate::model::{Model, Scorer, Slots};
+use crate::model::Model;
 use crate::options::{Family, TrainOptions};
 
 /// The options, with whatever `init` had for those that are left out.
@@ -25,18 +39,6 @@ pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
         return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("init"));
     }
     Ok(options)
-}
-
-/// A model to go on from, with zero weights for the sparse features that it never saw.
-pub fn widened(init: &Model, frame: &Frame) -> Result<Scorer> {
-    let (mut scorer, width) = (init.scorer.clone(), init.scorer.base.len());
-    if let Some(linear) = scorer.linear_mut() {
-        let slots = Slots::new(frame.kinds());
-        let [old, new] = [init.encoder.features(), frame.features()].map(|end| slots.first(end));
-        let slots: Vec<_> = (0..new).map(|slot| (slot < old).then_some(slot)).collect();
-        *linear = linear.regrown(width, &slots, &Vec::from_iter((0..width).map(Some)))?;
-    }
-    Ok(scorer)
 }
 
 /// Training takes at least one step, so it can end behind the model that it went on from.
