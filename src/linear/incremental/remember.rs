@@ -1,7 +1,7 @@
 //! Leaves in a finished model what its linear term needs to go on learning.
 
 use super::layout::Layout;
-use super::prior::{Prior, earlier_evidence};
+use super::prior::{Parabola, Prior, earlier_evidence};
 use crate::error::Result;
 use crate::features::FeatureKind;
 use crate::learner::{Examples, Problem};
@@ -35,7 +35,13 @@ pub async fn remember(problem: &Problem<'_>, model: &mut Scorer, l2: Option<f64>
     };
     let layout = Layout::new(problem, rows, Some(model), earlier).await?;
     let prior = Prior::new(problem, &layout, earlier, l2).await?;
-    let evidence = merge(&layout, prior, &layout.import(model)?, sample.is_some()).await?;
+    // The gradient of a sample is too noisy to say which weights are about to leave zero.
+    let mut parabola = None;
+    if prior.summary.l1 > 0.0 && sample.is_none() {
+        let start = layout.import(problem.init.filter(|_| earlier.is_some()).unwrap_or(model))?;
+        parabola = Some(prior.parabola(&layout, start)?);
+    }
+    let evidence = merge(&layout, prior, &layout.import(model)?, parabola).await?;
     if let Some(linear) = model.linear_mut() {
         linear.evidence = Some(evidence).filter(Evidence::is_finite);
     }
@@ -53,17 +59,16 @@ fn sample_of(Examples { frame, targets }: Examples<'_>) -> Result<Option<Vec<u32
         .transpose()
 }
 
+/// The evidence at `weights`. It has a gradient if the earlier rows' `parabola` is given.
 async fn merge(
     layout: &Layout<'_>,
     prior: Prior<'_>,
     weights: &[f64],
-    is_sample: bool,
+    parabola: Option<Parabola>,
 ) -> Result<Evidence> {
     let (batch, Prior { earlier, kept, share, .. }) = (&layout.batch, &prior);
-    // The gradient of a sample is too noisy to say which weights are about to leave zero.
-    let keeps_gradient = prior.summary.l1 > 0.0 && !is_sample;
     let (mut slopes, mut mean_loss) = (Vec::new(), kept * prior.summary.loss);
-    if keeps_gradient || !batch.loss.is_smooth() {
+    if parabola.is_some() || !batch.loss.is_smooth() {
         slopes = batch.support.zeros()?;
         mean_loss += share * batch.gradient(weights, &mut slopes).await?;
     }
@@ -78,10 +83,11 @@ async fn merge(
     let inside = |_, at: usize| layout.rounded(diagonal[at].max(least), earlier.is_none());
     let curvature = layout.scatter(inside, stored, |_, _, old| (kept * old).max(least))?;
     let mut gradient = None;
-    if keeps_gradient {
+    if let Some(parabola) = parabola {
         let stored = earlier.and_then(|it| it.gradient.as_ref());
-        let old = stored.map_or_else(|| batch.support.zeros(), |it| layout.gather(it))?;
-        let inside = |_, at: usize| kept * old[at] + share * slopes[at];
+        let mut old = batch.support.zeros()?;
+        parabola.evaluate(weights, &mut old)?;
+        let inside = |_, at: usize| old[at] + share * slopes[at];
         gradient = Some(layout.scatter(inside, stored, |_, _, old| kept * old)?);
     }
     let summary = Summary {

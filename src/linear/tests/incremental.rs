@@ -97,7 +97,7 @@ fn a_lasso_stays_sparse_and_takes_up_a_feature_that_only_small_batches_have() {
     let model = in_batches(&case, learn(&case, 0..100, None, 0.0), 100..400, 5);
     let retrained = weights_of(&case.train(&json!({ "algorithm": "cd" })).scorer);
     assert!(retrained[0] > 0.2 && weights_of(&model).contains(&0.0));
-    assert_all_near(&weights_of(&model), &retrained, 0.05);
+    assert_all_near(&weights_of(&model), &retrained, 2e-3);
 }
 
 #[test]
