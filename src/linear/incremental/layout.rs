@@ -10,7 +10,6 @@ use crate::model::{Evidence, Linear, MAX_BLOCK, Number, Scorer, Term, Weights, t
 use crate::num::memory;
 
 /// The most entries in all scores' blocks of the Hessian.
-
 const MAX_BLOCK_ENTRIES: usize = 8192;
 
 pub struct Layout<'a> {
