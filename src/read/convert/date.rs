@@ -45,7 +45,8 @@ fn of_text(spec: &ColumnSpec, text: &str) -> Converted {
         && let Some(written) = date::parse_expected(text)
         && !(is_format_1 && written.is_newer)
     {
-        return of_written(spec, &written);
+        let is_yearless = calendar.times == Times::Yearless;
+ return of_written(spec, &if is_yearless { written.among_yearless() } else { written });
     }
     match count().and_then(|count| date::since_1970(count, calendar.ticks)) {
         Some(seconds) => place(spec, Moment::Instant, seconds, 3),
@@ -69,7 +70,7 @@ fn of_written(spec: &ColumnSpec, written: &Written) -> Converted {
         (Err(remark), ..) => return Converted::unusable(remark),
         (Ok(seconds), Shape::Time, _) => (Moment::TimeOfDay, seconds),
         (Ok(seconds), Shape::Yearless, _) => (Moment::DayOfAnyYear, seconds),
-        (Ok(seconds), Shape::Day, _) => (Moment::Day, seconds),
+        (Ok(seconds), Shape::Day | Shape::ShortMonth, _) => (Moment::Day, seconds),
         (Ok(seconds), Shape::DayAndTime, None) => (Moment::LocalTime, seconds),
         (Ok(seconds), Shape::DayAndTime, Some(east)) => match seconds + f64::from(east) {
             as_written if spec.calendar.times == Times::Days && is_midnight(as_written) => {

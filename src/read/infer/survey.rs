@@ -183,7 +183,7 @@ impl Survey {
         let is_measure = many && fractions * 2 > numbers;
         let is_code = (padded > 0 && !is_measure) || (too_long > 0 && fractions == 0);
         let few_strays = if many {
-            strays <= cells / 5 || (word_forms <= 3 && strays <= numbers)
+            strays <= cells / 5 || (word_forms <= 3 && suffixed == 0 && strays <= numbers)
         } else {
             strays <= (cells / 100).max((cells / 10).min(10)).max((cells / 4).min(2))
         };

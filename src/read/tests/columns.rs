@@ -310,6 +310,8 @@ fn a_column_never_loses_most_of_its_cells_to_become_numbers() {
 fn what_is_nearly_numbers_or_dates_says_so() {
     let unknown_unit = column_of((90..130).map(|n| format!("{n} mmHg")));
     assert_warns(&unknown_unit, Ambiguous, Some("types"), "\"90 mmHg\" (line 2)");
+    let abridged = column_of((100..160).map(|n| format!("{n}{}", if n % 3 == 0 { "k" } else { "" })));
+    assert_warns(&abridged, Ambiguous, Some("types"), "\"102k\" (line 4)");
     let dates = (1..=25).map(|day| format!("2024-03-{day:02}"));
     let table = column_of(dates.chain(vec!["pending".to_owned(); 40]));
     assert_warns(&table, Ambiguous, Some("types"), "look like dates");
@@ -328,6 +330,7 @@ fn bounds_among_numbers_are_read_as_those_numbers() {
 #[test]
 fn times_that_no_clock_shows_are_amounts() {
     assert_column(&["16:16", "28:35", "1:02:11", "NA"], "number", json!([976, 1715, 3731, null]));
+    assert_column(&["23:10", "24:05"], "number", json!([1390, 1445]));
     assert_column(&["1:23.5", "-0:31.25"], "number", json!([83.5, -31.25]));
     assert_column(&["16:16"], "date", json!(["1970-01-01T16:16:00Z"]));
 }
@@ -345,6 +348,10 @@ fn two_digit_years_run_without_a_jump() {
 fn a_column_has_one_sort_of_date() {
     assert_column(&["1780-01", "1780-02"], "date", json!(["1780-01-01", "1780-02-01"]));
     assert_column(&["31-Jan", "1-Feb"], "date", json!(["2000-01-31", "2000-02-01"]));
+    assert_column(&["Jan-23", "Feb-23"], "date", json!(["2023-01-01", "2023-02-01"]));
+    let january = column_of((1..=31).map(|day| format!("Jan-{day:02}")));
+    assert_eq!(column(&january, 1)[4], "2000-01-05");
+    assert_column(&["1000-01", "1100-02"], "category", json!(["1000-01", "1100-02"]));
     assert_column(&["Set 1", "Set 2"], "category", json!(["Set 1", "Set 2"]));
     let table = column_table(&["10:42", "2019/01/01", "2019/01/02", "2019/01/03"]);
     assert_eq!(column(&table, 1)[0], json!(null));

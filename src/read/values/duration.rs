@@ -23,5 +23,6 @@ pub fn parse(text: &str) -> Option<f64> {
 /// Whether `text` is an amount of time that no clock shows, as `25:20` and `1:23.45` are.
 pub fn is_beyond_clocks(text: &str) -> bool {
     let splits_minutes = text.matches(':').count() == 1 && text.contains(['.', ',']);
-    parse(text).is_some() && (splits_minutes || date::parse(text).is_none())
+    let is_past_24 = text.starts_with("24:") && !text.starts_with("24:00");
+    parse(text).is_some() && (splits_minutes || is_past_24 || date::parse(text).is_none())
 }

@@ -15,7 +15,7 @@ const MAX_BYTES: usize = 100;
 /// The year of days that have none. It is a leap year, so it has them all.
 const ANY_YEAR: u32 = 2000;
 /// The years in which the likes of 1780-01 are months, and not codes.
-const YEARS: std::ops::Range<u32> = 1000..2200;
+const YEARS: std::ops::Range<u32> = 1500..2200;
 /// In English, German, French, Spanish, Italian, Portuguese and Dutch.
 const MONTHS: [&str; 12] = [
     "january janvier enero gennaio janeiro januari",
@@ -40,6 +40,8 @@ pub enum Shape {
     DayAndTime,
     /// It stands on 1 January 1970.
     Time,
+    /// Like Mar-24: a month of 2024, unless the column holds days without a year.
+    ShortMonth,
     /// A day and a month.
     Yearless,
 }
@@ -87,6 +89,14 @@ impl Written {
     pub fn has_two_readings(&self) -> bool {
         let is_month = |field| (1..=12).contains(&field);
         self.open_order && self.day != self.month && is_month(self.day) && is_month(self.month)
+    }
+
+    /// The same text, in a column of days without a year.
+    pub fn among_yearless(self) -> Self {
+        match self.shape {
+            Shape::ShortMonth => Self { shape: Shape::Yearless, ..day(ANY_YEAR, self.month, self.year) },
+            _ => self,
+        }
     }
 
     fn at(self, (time, zone): (f64, Option<i32>)) -> Self {
@@ -150,7 +160,7 @@ pub fn parse(text: &str) -> Option<Written> {
     cursor.0.is_empty().then_some(date)
 }
 
-/// As [`parse`], and also 2024, 20240131 and 202401311430, which are dates only where a column
+/// As [`parse`], and also 2024, 202401, 20240131 and 202401311430, which are dates only where a column
 /// must hold them.
 pub fn parse_expected(text: &str) -> Option<Written> {
     if !text.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -158,6 +168,7 @@ pub fn parse_expected(text: &str) -> Option<Written> {
     }
     match text.len() {
         4 => Some(day(text.parse().ok()?, 1, 1)),
+        6 => parse_compact(&format!("{text}01")).map(|date| Written { is_newer: true, ..date }),
         12 | 14 => {
             let time = format!("{:0<6}", &text[8..]);
             let date = parse_compact(&text[..8])?.at(clock::time(&mut Cursor(time.as_bytes()))?);
@@ -244,7 +255,7 @@ fn date(cursor: &mut Cursor) -> Option<Written> {
             | (Number(month, 2), b'-' | b'/', Number(year, 4))
             | (Month(month) | Quarter(month), _, Number(year, 4))
             | (Number(year, 4), _, Month(month) | Quarter(month)) => {
-                // In capitals, DEC-1042 is a ticket.
+                // In capitals, DEC-1642 is a ticket.
                 let is_code = year < 1800 && matches!(first, Month(_)) && !has_small_letters;
                 let is_numeric = matches!((first, second), (Number(..), Number(..)));
                 let is_newer = year < if is_numeric { 1900 } else { 1800 };
@@ -253,7 +264,7 @@ fn date(cursor: &mut Cursor) -> Option<Written> {
             }
             // Spreadsheets show a month as Mar-24, while MAR-24 is as likely a code.
             (Month(month), b'-', Number(year, 2)) => {
-                has_small_letters.then(|| Written { is_short: true, ..day(year, month, 1) })
+                has_small_letters.then(|| Written { shape: Shape::ShortMonth, is_short: true, ..day(year, month, 1) })
             }
             (Number(date, 1..=2), _, Month(month)) | (Month(month), _, Number(date, 1..=2)) => {
                 Some(Written { shape: Shape::Yearless, ..day(ANY_YEAR, month, date) })
