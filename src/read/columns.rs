@@ -1,7 +1,6 @@
 //! Drafts to typed columns, in two stages: `infer` gives a column its spec, unless a model has, and
 //! `convert` gives its cells their values.
 
-use std::pin::Pin;
 use std::task::Poll;
 
 use super::convert;
@@ -93,7 +92,7 @@ async fn together<T: Send, F: Future<Output = Result<T>> + Send>(
     let at_once = (3 * parallel::threads()).max((1 << 16) / (rows + 200));
     let mut results: Vec<Option<T>> = (0..tasks.len()).map(|_| None).collect();
     let mut tasks = tasks.enumerate();
-    let mut running: Vec<(usize, Pin<Box<F>>, Poll<Result<T>>)> = Vec::new();
+    let mut running = Vec::new();
     loop {
         let more = tasks.by_ref().take(at_once - running.len());
         running.extend(more.map(|(position, task)| (position, Box::pin(task), Poll::Pending)));

@@ -46,7 +46,7 @@ fn of_text(spec: &ColumnSpec, text: &str) -> Converted {
         && !(is_format_1 && written.is_newer)
     {
         let is_yearless = calendar.times == Times::Yearless;
- return of_written(spec, &if is_yearless { written.among_yearless() } else { written });
+        return of_written(spec, &if is_yearless { written.among_yearless() } else { written });
     }
     match count().and_then(|count| date::since_1970(count, calendar.ticks)) {
         Some(seconds) => place(spec, Moment::Instant, seconds, 3),

@@ -52,7 +52,9 @@ impl DateCounts {
         if counts.are_days_of_months() {
             let written = std::mem::take(&mut counts.written);
             counts = Self { odd_rows: counts.odd_rows, ..Self::default() };
-            written.iter().for_each(|&(row, date)| counts.add_written(row, Some(date.among_yearless())));
+            written
+                .iter()
+                .for_each(|&(row, date)| counts.add_written(row, Some(date.among_yearless())));
         }
         counts
     }
@@ -60,8 +62,11 @@ impl DateCounts {
     /// Whether the cells are like Jan-05, and their numbers run as days do, up to 30 or 31.
     fn are_days_of_months(&self) -> bool {
         let dates = || self.written.iter().map(|(_, date)| date);
-        let is_day = |date: &Written| date.shape == Shape::ShortMonth && (1..=31).contains(&date.year);
-        dates().all(is_day) && dates().any(|date| date.year >= 30) && self.distinct(|date| date.year) > 20
+        let is_day =
+            |date: &Written| date.shape == Shape::ShortMonth && (1..=31).contains(&date.year);
+        dates().all(is_day)
+            && dates().any(|date| date.year >= 30)
+            && self.distinct(|date| date.year) > 20
     }
 
     /// As [`Self::of`], for a column that must hold dates. They may be counts since 1970.
@@ -102,7 +107,9 @@ impl DateCounts {
         match written.shape {
             Shape::Time => self.of_day += 1,
             Shape::Yearless => self.yearless += 1,
-            Shape::Day | Shape::ShortMonth | Shape::DayAndTime => self.add_time(seconds, written.zone.is_some()),
+            Shape::Day | Shape::ShortMonth | Shape::DayAndTime => {
+                self.add_time(seconds, written.zone.is_some())
+            }
         }
         self.written.push((row, written));
     }

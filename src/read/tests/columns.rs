@@ -310,7 +310,8 @@ fn a_column_never_loses_most_of_its_cells_to_become_numbers() {
 fn what_is_nearly_numbers_or_dates_says_so() {
     let unknown_unit = column_of((90..130).map(|n| format!("{n} mmHg")));
     assert_warns(&unknown_unit, Ambiguous, Some("types"), "\"90 mmHg\" (line 2)");
-    let abridged = column_of((100..160).map(|n| format!("{n}{}", if n % 3 == 0 { "k" } else { "" })));
+    let abridged =
+        column_of((100..160).map(|n| format!("{n}{}", if n % 3 == 0 { "k" } else { "" })));
     assert_warns(&abridged, Ambiguous, Some("types"), "\"102k\" (line 4)");
     let dates = (1..=25).map(|day| format!("2024-03-{day:02}"));
     let table = column_of(dates.chain(vec!["pending".to_owned(); 40]));

@@ -94,7 +94,9 @@ impl Written {
     /// The same text, in a column of days without a year.
     pub fn among_yearless(self) -> Self {
         match self.shape {
-            Shape::ShortMonth => Self { shape: Shape::Yearless, ..day(ANY_YEAR, self.month, self.year) },
+            Shape::ShortMonth => {
+                Self { shape: Shape::Yearless, ..day(ANY_YEAR, self.month, self.year) }
+            }
             _ => self,
         }
     }
@@ -263,9 +265,11 @@ fn date(cursor: &mut Cursor) -> Option<Written> {
                     .then(|| Written { is_newer, ..day(year, month, 1) })
             }
             // Spreadsheets show a month as Mar-24, while MAR-24 is as likely a code.
-            (Month(month), b'-', Number(year, 2)) => {
-                has_small_letters.then(|| Written { shape: Shape::ShortMonth, is_short: true, ..day(year, month, 1) })
-            }
+            (Month(month), b'-', Number(year, 2)) => has_small_letters.then(|| Written {
+                shape: Shape::ShortMonth,
+                is_short: true,
+                ..day(year, month, 1)
+            }),
             (Number(date, 1..=2), _, Month(month)) | (Month(month), _, Number(date, 1..=2)) => {
                 Some(Written { shape: Shape::Yearless, ..day(ANY_YEAR, month, date) })
             }
