@@ -5,6 +5,7 @@ import {
   type DecodedArray,
   type FileMetaData,
   type ParquetParsers,
+  type ParquetReadOptions,
   parquetMetadataAsync,
   parquetRead,
   parquetSchema,
@@ -13,7 +14,7 @@ import {
 } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { decimal, isPandasIndex, milliseconds, nullable } from "../cells/arrow.js";
-import { Kind, Marked, refuseRepeats } from "../cells/batch.js";
+import { type Field, Kind, Marked, refuseRepeats } from "../cells/batch.js";
 import { invalidFile } from "../errors.js";
 import { type PackedFile, serve } from "./serve.js";
 
@@ -110,6 +111,37 @@ function checkSize(file: PackedFile, { row_groups: groups, num_rows: stated }: F
   file.checkExpansion("cells", cells);
 }
 
+interface ParquetColumn {
+  field: Field;
+  convert: Convert | undefined;
+  isFlat: boolean;
+}
+
+/** Sets the fields of these columns to their cells in the one row group that `options` has. */
+async function readColumns(columns: ParquetColumn[], rows: number, options: ParquetReadOptions) {
+  const states = new Map(columns.map((column) => [column.field.name, { ...column, rows: 0 }]));
+  const take = (name: string, page: DecodedArray) => {
+    const state = states.get(name);
+    if (!state) return;
+    state.field.setAll(state.rows, state.convert ? Array.from(page, state.convert) : page);
+    state.rows += page.length;
+    // The library keeps every page to the column's end. Values that die young cost far less.
+    if (Array.isArray(page)) page.length = 0;
+  };
+  const assembled: Parameters<typeof take>[] = [];
+  await parquetRead({
+    ...options,
+    columns: [...states.keys()],
+    ...(columns.every(({ isFlat }) => isFlat)
+      ? { onPage: ({ pathInSchema, columnData }) => take(pathInSchema[0] as string, columnData) }
+      : { onChunk: ({ columnName, columnData }) => assembled.push([columnName, columnData]) }),
+  });
+  for (const chunk of assembled) take(...chunk);
+  for (const [name, state] of states) {
+    if (state.rows !== rows) throw new Error(`column "${name}" has the wrong number of rows`);
+  }
+}
+
 const ENCRYPTED = "The Parquet file is encrypted. Write it again without encryption.";
 
 serve("Parquet file", async function* (file, builder) {
@@ -125,8 +157,12 @@ serve("Parquet file", async function* (file, builder) {
       ({ element: { name, type, logical_type } }) =>
         !(isPandasIndex(name) && type === "INT64" && logical_type?.type !== "TIMESTAMP"),
     )
-    .map((column) => ({ name: column.element.name, convert: converter(column) }));
-  refuseRepeats(columns.map(({ name }) => name));
+    .map((column) => ({
+      field: builder.field(column.element.name),
+      convert: converter(column),
+      isFlat: column.children.length === 0 && column.element.repetition_type !== "REPEATED",
+    }));
+  refuseRepeats(columns.map(({ field }) => field.name));
   const options = {
     file: source,
     compressors: countingCodecs(file),
@@ -137,24 +173,10 @@ serve("Parquet file", async function* (file, builder) {
   for (const group of metadata.row_groups) {
     const rows = Number(group.num_rows);
     const step = Math.ceil(CELLS_AT_ONCE / rows);
+    const alone = { ...metadata, num_rows: group.num_rows, row_groups: [group] };
     builder.expectedRows = rows;
     for (let first = 0; rows > 0 && first < columns.length; first += step) {
-      const some = columns.slice(first, first + step);
-      const pages = new Map(some.map(({ name }) => [name, [] as DecodedArray[]]));
-      await parquetRead({
-        ...options,
-        metadata: { ...metadata, num_rows: group.num_rows, row_groups: [group] },
-        columns: [...pages.keys()],
-        onChunk: ({ columnName, columnData }) => pages.get(columnName)?.push(columnData),
-      });
-      for (const { name, convert } of some) {
-        let start = 0;
-        for (const page of pages.get(name) ?? []) {
-          builder.field(name).setAll(start, convert ? Array.from(page, convert) : page);
-          start += page.length;
-        }
-        if (start !== rows) throw new Error(`column "${name}" has the wrong number of rows`);
-      }
+      await readColumns(columns.slice(first, first + step), rows, { ...options, metadata: alone });
       yield { columns: builder.take(rows), rows: 0 };
     }
     yield { columns: [], rows };
