@@ -165,7 +165,7 @@ export const operations = {
       else {
         for await (const batch of contents.batches) {
           giveColumns(batch, writer);
-          write(writer.endRows(batch.rows));
+          if (batch.rows > 0) write(writer.endRows(batch.rows));
         }
       }
     }
