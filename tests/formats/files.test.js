@@ -107,7 +107,7 @@ test("a report's table is found behind its cover, under its title and above its 
 test("a workbook's per cents are those of its CSV file", async () => {
   const saved = "rise,rent\n7.0%,1900\n12.5%,12500\n,700\n100.0%,1234.5\n";
   const rents = await train(saved, { target: "rent", algorithm: "cg" });
-  const read = { skipFooter: 3 };
+  const read = { skipFooter: 2 };
   const onWarning = ({ code }) => assert.equal(code, "skippedRows");
   assert.deepEqual(
     await rents.predict(file("report.xlsx"), { read, onWarning }),
