@@ -33,13 +33,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Appends one cell.
-    pub fn push(&mut self, cell: Cell) -> Result<()> {
-        let (form, digits) = self.pack(cell)?;
-        self.cells.extend(&[form], &[digits])
-    }
-
-    /// Appends many cells.
+    /// Appends cells.
     pub fn extend<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
         let (mut forms, mut digits, mut count) = ([0; RUN], [0; RUN], 0);
         for cell in cells {

@@ -29,7 +29,7 @@ impl RowsBuilder {
     /// Adds a cell to the current row.
     #[cfg(test)]
     pub fn cell(&mut self, name: &str, cell: Cell) -> Result<()> {
-        self.draft(name)?.push(cell)
+        self.column(name, [cell].into_iter())
     }
 
     /// Adds cells to the current row and those below it. [`Self::end_rows`] must follow.

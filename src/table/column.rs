@@ -145,18 +145,6 @@ impl Words {
         Self { levels, codes }
     }
 
-    #[cfg(test)]
-    pub fn of<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> Self {
-        let mut words = Self::default();
-        let mut seen = std::collections::HashMap::new();
-        for cell in cells {
-            let level =
-                |text| *seen.entry(text).or_insert_with(|| words.levels.push(text).unwrap());
-            words.codes.extend(&[cell.map(level).map_or(0, |level| level as u64 + 1)]).unwrap();
-        }
-        words
-    }
-
     /// The number of distinct strings.
     pub fn level_count(&self) -> usize {
         self.levels.len()
