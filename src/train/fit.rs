@@ -146,7 +146,7 @@ async fn learn(
             let mut run;
             (run, findings) =
                 auto::run(problem, &job.splitter, &limits, model.bounds, control, deadline).await?;
-            remember(&problem, &mut run, deadline).await?;
+            remember(&problem, &mut run, findings.l2, deadline).await?;
             let deviations = linear_deviations(training, Some(&run.scorer)).await?;
             (run, deviations)
         }
@@ -172,7 +172,7 @@ async fn learn(
     limits.apply(&mut run.scorer);
     warnings.append(&mut run.warnings);
 
-    let Findings { report, held_out, linear_share } = findings;
+    let Findings { report, held_out, linear_share, .. } = findings;
     let record = &mut model.record;
     record.held_out = held_out;
     if remembered == 0.0 {
@@ -222,7 +222,7 @@ async fn fit_linear(
         let deviations = solver.deviations()?;
         (drive(solver, settings, control).await?, Some(deviations))
     };
-    remember(&problem, &mut run, deadline).await?;
+    remember(&problem, &mut run, None, deadline).await?;
     let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
     let deviations = match deviations.or_else(|| evidence.map(Evidence::deviations)) {
         Some(deviations) => deviations,
@@ -232,8 +232,13 @@ async fn fit_linear(
 }
 
 /// Gives a linear term the evidence of its rows, which `init` goes on from, if there is time.
-async fn remember(problem: &Problem<'_>, run: &mut Fit, deadline: &Deadline<'_>) -> Result<()> {
-    let work = linear::remember(problem, &mut run.scorer, None);
+async fn remember(
+    problem: &Problem<'_>,
+    run: &mut Fit,
+    l2: Option<f64>,
+    deadline: &Deadline<'_>,
+) -> Result<()> {
+    let work = linear::remember(problem, &mut run.scorer, l2);
     deadline.allow(Grace::EVIDENCE, work).await.unwrap_or(Ok(()))
 }
 

@@ -8,6 +8,8 @@ pub struct Candidate {
     pub name: &'static str,
     pub role: Role,
     pub scorer: Scorer,
+    /// The penalty that a linear member chose.
+    pub l2: Option<f64>,
     /// The fold models' scores of their held-out rows, offsets included.
     pub scores: Vec<f64>,
     /// The mean loss on those rows or, without any, the training objective.

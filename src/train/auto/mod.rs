@@ -55,11 +55,13 @@ pub struct Findings {
     pub held_out: Option<Metrics>,
     /// How much of a model with both trees and a linear part is owed to the latter.
     pub linear_share: f64,
+    /// The penalty of that linear part.
+    pub l2: Option<f64>,
 }
 
 impl Default for Findings {
     fn default() -> Self {
-        Self { report: None, held_out: None, linear_share: 0.5 }
+        Self { report: None, held_out: None, linear_share: 0.5, l2: None }
     }
 }
 
@@ -111,6 +113,7 @@ pub async fn run(
                        was not tuned and has no score on unseen rows. Check `group` and `time`.";
         warnings.push(Warning::new(WarningCode::NothingHeldOut, message));
     }
+    let l2 = tried.iter().find_map(|member| member.l2);
     let linear_share = weighted().map(|(member, weight)| weight * member.linear_share()).sum();
     let member = |(&Candidate { name, loss, iterations, .. }, weight)| Member {
         name: name.to_owned(),
@@ -143,7 +146,7 @@ pub async fn run(
     let history = log.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
     let fit = Fit { scorer, history, kept, stop_reason, warnings, validation_scores: None };
-    Ok((fit, Findings { report, held_out, linear_share }))
+    Ok((fit, Findings { report, held_out, linear_share, l2 }))
 }
 
 /// The model in `init` may have seen any row, so none can judge a portfolio: one solver goes on.

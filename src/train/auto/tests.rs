@@ -104,6 +104,7 @@ fn the_blend_cancels_opposite_errors_and_scales_up_members_that_stopped_early() 
 fn a_member_that_meets_a_limit_is_left_out_unless_it_is_the_only_one() {
     let too_large = || Err(limits::exceeded("The model file", 9, "bytes", "Use less."));
     let trained = Candidate {
+        l2: None,
         name: "some trees",
         role: Role::Pilot,
         scorer: Scorer::constant(vec![0.0]),

@@ -124,7 +124,7 @@ impl<'a> Trial<'a> {
         if trees_follow {
             self.starts = best.results.scorers.clone();
         }
-        self.candidate(assignment, best).await
+        Ok(Candidate { l2: options.l2, ..self.candidate(assignment, best).await? })
     }
 
     /// Returns the best run, and leaves its penalty in the options.
@@ -250,6 +250,7 @@ impl<'a> Trial<'a> {
         Ok(Candidate {
             name: assignment.recipe.name,
             role: assignment.recipe.role,
+            l2: None,
             scorer,
             separates_classes: self.separates(&scores, separation::TO_START_NO_MORE),
             scores,
