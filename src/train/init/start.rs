@@ -4,7 +4,7 @@ use super::regrow::Growth;
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::Encoder;
 use crate::loss::{BuiltinLoss, Link, Smoothness};
-use crate::model::{Model, Record, Scorer, SeenRows};
+use crate::model::{Model, Scorer, SeenRows};
 use crate::num::{exp, ln};
 use crate::train::job::Job;
 use crate::trees::{self, Novelty};
