@@ -68,11 +68,27 @@ async function latency() {
   return { seconds: Math.min(...passes) };
 }
 
+/**
+ * Predicting for the test rows of a CSV set, so many times over, and the wasm's memory after it.
+ * @param {number} copies
+ */
+const predictingOf = (copies) => async () => {
+  const { train, runtimeInfo } = await start(host, request);
+  const model = await train(await host.read("train.csv"), trainOptions(request));
+  const text = await readFile(join(data.folder, "test.csv"), "utf8");
+  const rows = text + text.slice(text.indexOf("\n") + 1).repeat(copies - 1);
+  const began = host.cpuSeconds();
+  await model.predict(rows);
+  return { cpuSeconds: host.cpuSeconds() - began, memory: (await runtimeInfo()).memory };
+};
+
 /** @typedef {keyof typeof jobs} JobName */
 const jobs = {
   ...JOBS,
   memory,
   latency,
+  predict30Copies: predictingOf(30),
+  predict300Copies: predictingOf(300),
   readCsv: readingOf("train.csv"),
   readParquet: readingOf("train.parquet"),
 };

@@ -55,4 +55,18 @@ export const SHAPES = {
       ];
     });
   },
+
+  "predict-classes"(runner) {
+    const data = runner.shaped("classes", 2000, 1000);
+    /** @type {import("tabfit").TrainOptions} */
+    const options = { algorithm: "gbdt", iterations: 1, leaves: 4 };
+    const small = runner.tabfit("predict30Copies", data, { options, threads: 1, ...ONCE });
+    const large = runner.tabfit("predict300Copies", data, { options, threads: 1, ...ONCE });
+    const work = "Predicting 600,000 rows of 1,000 classes over 60,000";
+    const detail = `${rounded(large.memory / 1e6)} MB; base ${rounded(small.memory / 1e6)} MB`;
+    return [
+      { work: `${work}: CPU time`, ...cpuRatio(large, small), atMost: 12 },
+      { work: `${work}: memory`, value: large.memory / small.memory, detail, atMost: 12 },
+    ];
+  },
 };
