@@ -17,7 +17,8 @@ const CELL_LENGTH: f64 = 3.0;
 pub struct TextEncoding {
     pub mask: u32,
     pub vocabulary: Vocabulary,
-    /// Each term's inverse document frequency.
+    /// Each term's inverse document frequency. A model file has them as an array.
+    #[serde(skip)]
     pub rarity: Vec<f32>,
 }
 

@@ -33,7 +33,7 @@ pub use weights::Weights;
 
 use crate::error::Warning;
 use crate::features::Encoder;
-pub use crate::labels::{Label, Labelled, RawLabels, Roles};
+use crate::labels::{Label, Roles};
 use crate::loss::BuiltinLoss;
 use crate::metrics::Metrics;
 use crate::options::TrainOptions;

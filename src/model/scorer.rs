@@ -25,6 +25,7 @@ pub struct Scorer {
 
 /// One addend of a model's scores.
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a model has one term of each kind at most")]
 pub enum Term {
     Linear(Linear),
     Forest(Forest),

@@ -3,8 +3,9 @@
 use super::split::{Splitter, times};
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::{Inputs, find_column};
+use crate::labels::Roles;
 use crate::labels::no_labels;
-use crate::model::{Model, Roles};
+use crate::model::Model;
 use crate::options::{ColumnRef, Time, TrainOptions};
 use crate::table::{Body, ColumnSpec, Origin, Table, Values};
 use crate::wording::{did_you_mean, quote, quoted_list};

@@ -5,8 +5,9 @@ use super::split::Splitter;
 use super::{init, target};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Held;
+use crate::labels::{Label, Labelled, Roles};
 use crate::loss::{BuiltinLoss, Setup};
-use crate::model::{Label, Labelled, Model, Roles};
+use crate::model::Model;
 use crate::options::{ColumnType, LossName, Need, Situation, TrainOptions};
 use crate::table::{Body, Table};
 

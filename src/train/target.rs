@@ -1,9 +1,9 @@
 //! What the labels ask for: the loss, and the classes.
 
 use crate::error::{Error, ErrorCode, Result};
+use crate::labels::{Label, RawLabels};
 use crate::limits::{self, MAX_CLASSES};
 use crate::loss::{BuiltinLoss, Domain, Loss, Properties, Targets};
-use crate::model::{Label, RawLabels};
 use crate::options::LossName;
 use crate::wording::quoted_list;
 

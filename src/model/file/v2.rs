@@ -51,7 +51,7 @@ pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
     for (name, vocabulary, rarity) in vocabularies(&mut encoder) {
         arrays.put(&format!("{name}/ids"), vocabulary.ids())?;
         if let Some(rarity) = rarity {
-            arrays.put(&format!("{name}/rarity"), &std::mem::take(rarity))?;
+            arrays.put(&format!("{name}/rarity"), rarity)?;
         }
     }
     let mut terms = Vec::new();
