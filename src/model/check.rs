@@ -2,7 +2,7 @@
 //! without end. Its numbers are finite already: each reader refuses any other.
 
 use super::{Bounds, Child, Linear, Model, SeenRows, Slots, Term, Test, Tree};
-use crate::features::FeatureKind;
+use crate::features::{DatePart, DenseFeature, FeatureKind};
 use crate::limits::{MAX_CLASSES, MAX_LEAVES};
 use crate::loss::{Link, Loss};
 
@@ -23,8 +23,12 @@ impl Model {
             || loss.link() == Link::Identity && bounds.low <= bounds.high;
         require(fits, "its bounds do not fit its loss")?;
 
-        let shape =
-            Shape { kinds: encoder.kinds(), features: encoder.features(), width: loss.scores() };
+        let shape = Shape {
+            dense: encoder.dense_features().map(|(_, feature)| feature).collect(),
+            kinds: encoder.kinds(),
+            features: encoder.features(),
+            width: loss.scores(),
+        };
         for term in &scorer.terms {
             match term {
                 Term::Linear(linear) => {
@@ -56,6 +60,7 @@ fn require(holds: bool, fault: Fault) -> Result<(), Fault> {
 
 /// What every term must fit.
 struct Shape {
+    dense: Vec<DenseFeature>,
     kinds: Vec<FeatureKind>,
     features: usize,
     width: usize,
@@ -66,6 +71,9 @@ impl Shape {
         let slots = Slots::new(&self.kinds);
         let sparse = slots.first(self.kinds.len())..slots.first(self.features);
         let numbers = (0..self.kinds.len()).filter(|&at| self.kinds[at] == FeatureKind::Number);
+        // Linear models do not learn from the day of the year.
+        let numbers =
+            numbers.filter(|&at| self.dense[at] != DenseFeature::Date(DatePart::DayOfYear));
         let numbers: Vec<usize> = numbers.map(|feature| slots.first(feature)).collect();
         means.len() == self.kinds.len()
             && (limits.is_empty() || limits.len() == self.kinds.len())

@@ -257,3 +257,23 @@ fn a_model_without_evidence_says_so() {
     assert!(codes(json!({ "iterations": 1 })).contains(&WarningCode::NoEvidence));
     assert!(!codes(json!({ "iterations": 1, "forget": 1 })).contains(&WarningCode::NoEvidence));
 }
+
+#[test]
+fn a_model_of_years_of_dates_is_saved_and_goes_on() {
+    let rows = |from: usize, count| {
+        lines("at,x,y", count, |row| {
+            let day = from + 9 * row;
+            let date = crate::table::iso_date((17_897 + day) as f64 * 86_400.0);
+            format!("{date},{},{}", row % 5, day + 20 * (row % 5))
+        })
+    };
+    for algorithm in ["cg", "auto"] {
+        let first =
+            trained(&rows(0, 80), json!({ "target": "y", "algorithm": algorithm, "seed": 1 }));
+        let first = Model::load(&first.save().unwrap()).unwrap();
+        let second = go_on(&first, &rows(720, 5), json!({})).unwrap();
+        let second = Model::load(&second.save().unwrap()).unwrap();
+        let predicted = second.predict(&table(&rows(720, 1))).unwrap().values[0];
+        assert!((predicted - 720.0).abs() < 70.0, "{algorithm}: {predicted}");
+    }
+}
