@@ -63,15 +63,22 @@ export class Archive {
     if (entry.encrypted)
       throw invalidFile("The workbook is encrypted. Save it without a password.");
     const [parser, decoder] = [parserFor(visitor), new TextDecoder("utf-8", { fatal: true })];
+    // In browsers, what the stream throws comes back as another error.
+    let interruption: unknown;
     const write = (bytes: Uint8Array) => {
-      parser.write(decoder.decode(bytes, { stream: true }));
-      if (visitor.isDone?.()) throw DONE;
+      try {
+        parser.write(decoder.decode(bytes, { stream: true }));
+        if (visitor.isDone?.()) throw DONE;
+      } catch (thrown) {
+        interruption = thrown;
+        throw thrown;
+      }
     };
     try {
       await entry.getData(new WritableStream({ write }), { checkSignature: true });
       parser.end();
     } catch (thrown) {
-      if (thrown !== DONE) throw thrown;
+      if (interruption !== DONE) throw interruption ?? thrown;
     }
   }
 
