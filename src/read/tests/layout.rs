@@ -350,6 +350,8 @@ fn columns_may_be_aligned_by_spaces() {
     let flush_right = table("id       kind\n 1 dried kelp\n 2       salt\n13         ox\n");
     assert_eq!(column(&flush_right, 1), json!(["dried kelp", "salt", "ox"]));
     assert_eq!(names(&table("\"a\" \"b\"\n\"1\" 5 7\n\"2\" 6 8\n")), ["unnamed_0", "a", "b"]);
+    let commas = "who  stage       n  m\nAl   old, 1 egg  1  2\nBo   new, 2 egg  3  4\nCy   old, 1 egg  5  6\n";
+    assert_eq!(names(&table(commas)), ["who", "stage", "n", "m"]);
     assert_eq!(names(&table("pet   food\ncat   dry fish\ndog   bones\n")), ["pet", "food"]);
     assert_eq!(refusal("a b c\n1 2 3\n4 5 6\n10 8\n7 8 9\n1 2 3\n").line(), Some(4));
 }

@@ -191,10 +191,15 @@ fn is_clean(row: &Row) -> bool {
         let is_number = || !cell.ends_with(',') && number::is_number(cell);
         let is_quoted =
             || ['"', '\''].iter().any(|quote| row.text.contains(&format!("{quote}{cell}{quote}")));
-        let has_gaps = cell.contains(['\t', '|'])
-            || cell.split_once("  ").is_some_and(|(first, _)| number::is_number(first));
+        let has_gaps = cell.contains(['\t', '|']) || is_padded_like_columns(cell);
         (!has_gaps && is_prose()) || is_number() || is_quoted()
     })
+}
+
+/// Prose has a double space now and then, but seldom two, or one after a number.
+fn is_padded_like_columns(cell: &str) -> bool {
+    cell.split_once("  ")
+        .is_some_and(|(first, rest)| number::is_number(first) || rest.trim_start().contains("  "))
 }
 
 /// Whether the names, or all the cells of a column, still stand in single quotes. To a model, cells
