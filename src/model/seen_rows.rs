@@ -18,7 +18,7 @@ pub struct SeenRows {
     pub first_trees: usize,
     /// How much of a blend is owed to its linear term, from 0 to 1.
     pub linear_share: f64,
-    /// Only a classifier with trees has them.
+    /// Only a classifier that has trees, or may get them for a new class, has them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub marginals: Option<Marginals>,
 }

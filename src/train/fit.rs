@@ -116,7 +116,9 @@ async fn learn(
     options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
     let (mut findings, limits) = (Findings::default(), auto::Limits::new(&job, encoder));
     if let Some(init) = init.filter(|_| options.algorithm().family() == Family::Auto) {
-        findings = auto::go_on(init, loss, &mut options);
+        // A linear term's evidence says little of where a new class must not be. Trees can.
+        let is_new = |start: &Start| !start.new_classes.is_empty() && seen.marginals.is_some();
+        findings = auto::go_on(init, loss, start.as_ref().is_some_and(is_new), &mut options);
     }
     let options = &options;
     let earlier_iterations = job.init.map_or(0, |init| init.record.iterations);
@@ -139,9 +141,12 @@ async fn learn(
         keeps_scores: true,
     };
     let family = options.algorithm().family();
-    let marginals = (family != Family::Linear && loss.classes().is_some()).then(|| {
-        trees::marginals(seen.marginals.as_ref(), &frame, targets.total_weight() / seen.weight)
-    });
+    let may_get_trees =
+        job.options.algorithm().family() == Family::Auto && frame.sparse().is_none();
+    let marginals =
+        ((family != Family::Linear || may_get_trees) && loss.classes().is_some()).then(|| {
+            trees::marginals(seen.marginals.as_ref(), &frame, targets.total_weight() / seen.weight)
+        });
     let (mut run, deviations) = match (family, &start) {
         (Family::Auto, _) => {
             let mut run;
@@ -180,7 +185,7 @@ async fn learn(
         (seen.loss, seen.first_trees) = (run.kept.objective, run.scorer.trees().len());
         seen.linear_share = linear_share;
     }
-    seen.marginals = marginals.filter(|_| !run.scorer.trees().is_empty());
+    seen.marginals = marginals.filter(|_| may_get_trees || !run.scorer.trees().is_empty());
     record.importance = importance_by_column(encoder, &run.scorer, &deviations, seen.linear_share);
     record.seen_rows = Some(seen);
     start.iter().for_each(|start| start.merge_constant(&loss, &mut record.constant));

@@ -151,8 +151,13 @@ pub async fn run(
 
 /// The model in `init` may have seen any row, so none can judge a portfolio: one solver goes on.
 /// This writes it into the options.
-pub fn go_on(init: &Scorer, loss: BuiltinLoss, options: &mut TrainOptions) -> Findings {
-    if init.linear().is_some() && init.trees().is_empty() {
+pub fn go_on(
+    init: &Scorer,
+    loss: BuiltinLoss,
+    needs_trees: bool,
+    options: &mut TrainOptions,
+) -> Findings {
+    if init.linear().is_some() && init.trees().is_empty() && !needs_trees {
         options.algorithm = Some(linear_algorithm(loss, options));
     } else {
         // Its trees are already tuned, so further ones step gently.
