@@ -4,7 +4,6 @@
 import { createHash } from "node:crypto";
 import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { cache, dist, generated, root } from "./paths.mjs";
 import { run, ScriptError } from "./run.mjs";
@@ -30,9 +29,7 @@ const wasmOf = (name) => readFile(join(generated, name, "bindings_bg.wasm"));
  * A wasm build as js/compile.ts reads it.
  * @param {string} name
  */
-async function packedWasm(name) {
-  return gzipSync(await wasmOf(name), { level: 9 }).toString("base64");
-}
+const packedWasm = (name) => readFile(join(generated, name, "bindings_bg.wasm.gz"), "base64");
 
 /**
  * Resolves the imports that js/embedded.d.ts declares: to a text, or to a file beside the bundle.

@@ -1,9 +1,13 @@
 //! `bindgen INPUT.wasm FOLDER`: the one step of wasm-bindgen-cli that the build needs, in a
-//! fraction of its compile time.
+//! fraction of its compile time. It also writes the result as gzip.
 
 use std::error::Error;
+use std::fs::File;
+use std::num::NonZero;
+use std::path::Path;
 
 use wasm_bindgen_cli_support::Bindgen;
+use zopfli::{Format, Options};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().collect();
@@ -19,5 +23,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         .remove_name_section(!rest.iter().any(|flag| flag == "--keep-names"))
         .remove_producers_section(true)
         .generate(folder)?;
-    Ok(())
+    pack(&Path::new(folder).join("bindings_bg.wasm"))
+}
+
+/// Zopfli's gzip is 4% smaller than zlib's, and every engine unpacks it.
+fn pack(wasm: &Path) -> Result<(), Box<dyn Error>> {
+    let options = Options { iteration_count: NonZero::new(3).unwrap(), ..Options::default() };
+    let mut packed = Vec::new();
+    zopfli::compress(options, Format::Gzip, File::open(wasm)?, &mut packed)?;
+    Ok(std::fs::write(wasm.with_extension("wasm.gz"), packed)?)
 }
