@@ -160,7 +160,7 @@ fn blocks_of_many_classes_give_what_counting_every_pair_gives() {
     let targets = Targets { labels, weights, offsets: None };
     let mut scores = vec![0.0; rows * classes];
     for (scores, &label) in scores.chunks_mut(classes).zip(&targets.labels) {
-        scores[random.below(5) as usize] += 1.0;
+        scores[random.below(5)] += 1.0;
         scores[label as usize] += random.below(2) as f64;
     }
     let mut beliefs = scores.clone();
