@@ -110,21 +110,6 @@ export const JOBS = {
     return { ...times, loss: logLoss ?? rmse ?? NaN, auc: auc ?? NaN, accuracy: accuracy ?? NaN };
   },
 
-  /** The least time that a whole call spends outside the sections that threads share. */
-  async serial(host, request) {
-    const { train, runtimeInfo } = await start(host, request);
-    const rows = await open(host, request.data, "train");
-    const shared = async () => Reflect.get(await runtimeInfo(), Symbol.for("tabfit.sharedSeconds"));
-    let seconds = Infinity;
-    await timed(host, request.repeat, async () => {
-      const [before, began] = [await shared(), performance.now()];
-      await train(await rows(), trainOptions(request));
-      const whole = (performance.now() - began) / 1000;
-      seconds = Math.min(seconds, whole - ((await shared()) - before));
-    });
-    return { seconds };
-  },
-
   /** The time of an iteration in the second half of a run, when all preparation is over. */
   async iteration(host, request) {
     const { history } = (await timedTraining(host, request)).result;

@@ -49,7 +49,7 @@ export async function speedUp(runner, job, set, changes) {
   const on = (/** @type {number} */ threads) => () =>
     runner.tabfitAfresh(job, data, { ...changes, threads });
   const [{ seconds: one }, { seconds: two }] = await inTurns(on(1), on(2));
-  return { value: one / two, detail: `${rounded(one)} s on one, ${rounded(two)} s on two`, one };
+  return { value: one / two, detail: `${rounded(one)} s on one, ${rounded(two)} s on two` };
 }
 
 /** @type {Record<string, import("../report.mjs").Row>} */
@@ -105,15 +105,8 @@ export const TREES = {
     const large = [];
     for (const changes of [GBDT, GOSS]) {
       const work = `\`${changes.options.algorithm}\`, 500,000 x 28`;
-      const { one, ...measured } = await speedUp(runner, "train", "dense", changes);
-      const data = runner.synthetic("dense");
-      const serial = runner.tabfit("serial", data, { ...changes, threads: 2 }).seconds;
-      const detail = `${rounded(serial)} s of ${rounded(one)} s`;
-      const share = { value: (100 * serial) / one, unit: "%", detail };
-      large.push(
-        { work: `Two threads over one: ${work}`, ...measured, atLeast: 1.7 },
-        { work: `Serial share: ${work}`, ...share, atMost: 5 },
-      );
+      const measured = await speedUp(runner, "train", "dense", changes);
+      large.push({ work: `Two threads over one: ${work}`, ...measured, atLeast: 1.7 });
     }
     const small = await speedUp(runner, "train", "dense-200k", GOSS);
     return [

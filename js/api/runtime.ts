@@ -43,9 +43,7 @@ export function configure(changes: RuntimeSettings): void {
 /** Starts the engine if need be, and says how it runs. */
 export async function runtimeInfo(): Promise<RuntimeInfo> {
   const engine = currentEngine();
-  const { threads, memory, sharedSeconds } = await engine.call("runtime", undefined);
+  const { threads, memory } = await engine.call("runtime", undefined);
   const note = engine.pool?.note;
-  const info = { threads, simd: true, memory, ...(note && { note }) };
-  // For the benchmark's serial share. It is hidden, and no part of the interface that we keep.
-  return Object.defineProperty(info, Symbol.for("tabfit.sharedSeconds"), { value: sharedSeconds });
+  return { threads, simd: true, memory, ...(note && { note }) };
 }

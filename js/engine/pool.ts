@@ -8,7 +8,7 @@ import { findHost, type Host, workerFailure } from "./host.js";
 import { lazyText } from "./lazy.js";
 import { Thread } from "./thread.js";
 
-/** src/num/crew.rs shares work between no more than this. */
+/** src/num/parallel/pool.rs shares work between no more than this. */
 const MAX_THREADS = 64;
 
 export interface PoolSettings {

@@ -77,7 +77,6 @@ export const operations = {
   runtime: (_: undefined) => ({
     threads: rust.threads(),
     memory: memory.buffer.byteLength,
-    sharedSeconds: rust.sharedSeconds(),
   }),
 
   async read(

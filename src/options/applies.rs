@@ -1,45 +1,12 @@
 //! When an option applies, and what `init` passes on. Both follow each option's declaration.
 
-use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::check::to_map;
+use super::define::{Inherit, Need};
 use super::{Algorithm, Family, OptionSpec, TrainOptions};
 use crate::error::{Error, ErrorCode, Result};
 use crate::wording::list;
-
-/// What a run must have, besides the right algorithm, for an option to mean anything.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(tag = "type", rename_all = "camelCase")]
-pub enum Need {
-    /// Another option has one of these values.
-    Choice { option: &'static str, values: &'static [&'static str] },
-    /// The rows are split: by a `validation` share, into folds, or by `auto`.
-    Split,
-    /// Training is scored on unseen rows as it goes.
-    ValidationRows,
-    /// No other data was given to validate on.
-    NoValidationData,
-    /// Features are hashed: those of Vowpal Wabbit input, or the words of free text.
-    Hashing,
-    /// The input is Vowpal Wabbit text.
-    Namespaces,
-    /// Training goes on from a model.
-    Init,
-}
-
-/// To which runs a model in `init` passes on an option that they leave out.
-#[derive(Clone, Copy, Debug)]
-pub enum Inherit {
-    Always,
-    /// It names columns, or says how one run goes.
-    Never,
-    /// It means one thing to trees and another to linear models.
-    WithinFamily,
-    /// Trees agree on what it means, but each linear solver has its own scale.
-    AmongTrees,
-}
 
 /// What is known of a run apart from its options.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::Algorithm;
-use super::applies::{Inherit, Need};
 
 /// One option, as the checks and the generated types see it.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -25,6 +24,39 @@ pub struct OptionSpec {
     pub tuning: bool,
     #[serde(skip)]
     pub inherit: Inherit,
+}
+
+/// What a run must have, besides the right algorithm, for an option to mean anything.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Need {
+    /// Another option has one of these values.
+    Choice { option: &'static str, values: &'static [&'static str] },
+    /// The rows are split: by a `validation` share, into folds, or by `auto`.
+    Split,
+    /// Training is scored on unseen rows as it goes.
+    ValidationRows,
+    /// No other data was given to validate on.
+    NoValidationData,
+    /// Features are hashed: those of Vowpal Wabbit input, or the words of free text.
+    Hashing,
+    /// The input is Vowpal Wabbit text.
+    Namespaces,
+    /// Training goes on from a model.
+    Init,
+}
+
+/// To which runs a model in `init` passes on an option that they leave out.
+#[derive(Clone, Copy, Debug)]
+pub enum Inherit {
+    Always,
+    /// It names columns, or says how one run goes.
+    Never,
+    /// It means one thing to trees and another to linear models.
+    WithinFamily,
+    /// Trees agree on what it means, but each linear solver has its own scale.
+    AmongTrees,
 }
 
 /// The values that an option takes.
@@ -154,8 +186,8 @@ macro_rules! options {
                     needs: options!(@either $(Some($needs),)? None),
                     tuning: options!(@given $($algorithms)?),
                     inherit: options!(@either
-                        $($crate::options::applies::Inherit::$inherit,)?
-                        $crate::options::applies::Inherit::Always),
+                        $($crate::options::define::Inherit::$inherit,)?
+                        $crate::options::define::Inherit::Always),
                 },
             )+];
 

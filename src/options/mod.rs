@@ -17,5 +17,6 @@ pub use train::{
     TrainOptions,
 };
 
-pub(crate) use applies::{Need, Situation};
+pub(crate) use applies::Situation;
+pub(crate) use define::Need;
 pub(crate) use suggest::unknown_option;

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::applies::Need;
-use super::define::Kind;
+use super::define::{Kind, Need};
 
 choices! {
     /// A training algorithm.

@@ -5,9 +5,9 @@ use std::cell::Cell;
 use super::auto::{self, Findings};
 use super::control::{Control, Deadline, Grace};
 use super::driver::{Fit, RunSettings, drive};
-use super::init::Start;
 use super::job::{Job, standardizes};
 use super::target::loss_of_constant;
+use super::warm_start::{self, Start};
 use super::{checks, init};
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
@@ -110,7 +110,8 @@ async fn learn(
     let start = job.init.map(|init| Start::new(&job, init, encoder, warnings)).transpose()?;
     let init = start.as_ref().map(|start| &start.scorer);
     let remembered = start.as_ref().map_or(0.0, |start| start.remembered);
-    let mut seen = start.as_ref().map_or_else(|| init::own_rows(&job), |start| start.all.clone());
+    let mut seen =
+        start.as_ref().map_or_else(|| warm_start::own_rows(&job), |start| start.all.clone());
 
     let mut options = job.options.clone();
     options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
@@ -158,7 +159,8 @@ async fn learn(
         }
         (Family::Linear, _) => fit_linear(problem, settings, control, deadline).await?,
         (Family::Trees, Some(start)) if remembered > 0.0 => {
-            let run = init::update_trees(problem, start, &mut seen, settings, control).await?;
+            let run =
+                warm_start::update_trees(problem, start, &mut seen, settings, control).await?;
             let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
             let deviations = match evidence.map(Evidence::deviations) {
                 Some(deviations) => deviations,

@@ -13,6 +13,7 @@ mod split;
 mod target;
 #[cfg(test)]
 mod tests;
+mod warm_start;
 
 pub use control::Control;
 pub use cross_validation::{CrossValidation, cross_validate};

@@ -58,9 +58,9 @@ fn derivatives_match_finite_differences() {
         assert_all_near(&evaluator.gradient(weights).unwrap(), &slopes, 1e-7);
         if case.loss.scores() == 1 {
             let gradient = |by| evaluator.gradient(&moved(2, by)).unwrap();
-            let bend: Vec<f64> =
+            let differences: Vec<f64> =
                 gradient(1e-6).iter().zip(gradient(-1e-6)).map(|(a, b)| (a - b) / 2e-6).collect();
-            assert_all_near(&case.hessian(weights)[2], &bend, 1e-7);
+            assert_all_near(&case.hessian(weights)[2], &differences, 1e-7);
         }
     });
 }

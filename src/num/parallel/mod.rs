@@ -44,15 +44,6 @@ pub fn useful_threads(nanoseconds: usize) -> usize {
     (nanoseconds / LEAST_SHARE).clamp(1, threads())
 }
 
-/// How long all jobs so far were open to several threads. The rest of the time was serial.
-#[cfg(all(target_arch = "wasm32", feature = "trainer"))]
-pub fn shared_seconds() -> f64 {
-    #[cfg(feature = "threads")]
-    return queues::NANOSECONDS.load(std::sync::atomic::Ordering::Relaxed) as f64 / 1e9;
-    #[cfg(not(feature = "threads"))]
-    0.0
-}
-
 /// `whole` in pieces of `size`, of which the last may be shorter.
 pub fn ranges(whole: Range<usize>, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
     whole.clone().step_by(size).map(move |start| start..whole.end.min(start.saturating_add(size)))

@@ -4,12 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use web_time::Instant;
-
 use super::pool;
-
-/// The time that jobs have taken so far.
-pub static NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 
 /// Calls `work` on every item, with as many threads as there is scratch space for.
 pub fn share_out<S: Send, T: Send>(
@@ -21,7 +16,7 @@ pub fn share_out<S: Send, T: Send>(
     let threads = scratch.len();
     let start = |thread: usize| (items.len() as u64 * thread as u64).div_ceil(threads as u64);
     let queue = |thread: usize| Queue(AtomicU64::new(start(thread + 1) << 32 | start(thread)));
-    let (queues, began): (Vec<_>, _) = ((0..threads).map(queue).collect(), Instant::now());
+    let queues: Vec<_> = (0..threads).map(queue).collect();
     pool::run(threads, &|thread| {
         let Some(scratch) = take(&scratch[thread]) else { return };
         let mut work_on = |index: usize| take(&items[index]).map(|item| work(scratch, item));
@@ -34,7 +29,6 @@ pub fn share_out<S: Send, T: Send>(
             }
         }
     });
-    NANOSECONDS.fetch_add(began.elapsed().as_nanos() as u64, Relaxed);
 }
 
 fn to_take<T>(items: impl Iterator<Item = T>) -> Vec<Mutex<Option<T>>> {

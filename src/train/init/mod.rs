@@ -1,19 +1,12 @@
-//! Going on from a model.
+//! What a job takes from the model in `init`: its options, and its `classes` with any new ones.
 //!
-//! On the rows that the model has learned from, which their `fingerprint` shows, a solver resumes.
-//! Other rows count beside the evidence that the model keeps of the earlier ones. They may bring new
-//! `classes` and features, for which the model must `regrow` before the run can `start`.
+//! The rows' `fingerprint` shows whether the model has learned from them, so that a solver resumes.
 
 mod classes;
 mod fingerprint;
-mod regrow;
-mod start;
-mod update;
 
 pub use classes::loss_and_classes;
 pub use fingerprint::fingerprint;
-pub use start::{Start, own_rows};
-pub use update::update_trees;
 
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::model::Model;

@@ -35,12 +35,6 @@ pub fn threads() -> usize {
     parallel::threads()
 }
 
-/// How long work has been shared among threads so far.
-#[wasm_bindgen(js_name = sharedSeconds)]
-pub fn shared_seconds() -> f64 {
-    parallel::shared_seconds()
-}
-
 fn to_js(value: &(impl Serialize + ?Sized)) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("plain data")
 }
