@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Body, Column, Numbers, Table, Values, iso_date};
+use super::{Body, Column, Numbers, Table, Times, Values};
 use crate::options::ColumnType;
 use crate::task::pause;
 
@@ -18,6 +18,9 @@ pub struct ColumnInfo<'a> {
     pub name: &'a str,
     #[serde(rename = "type")]
     pub kind: ColumnType,
+    /// What a date column holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub times: Option<Times>,
     /// The number of rows without a value.
     pub missing: usize,
 }
@@ -81,6 +84,7 @@ impl Table {
                 .map(|Column { spec, missing, .. }| ColumnInfo {
                     name: &spec.name,
                     kind: spec.kind,
+                    times: spec.times(),
                     missing: *missing,
                 })
                 .collect();
@@ -89,10 +93,15 @@ impl Table {
             let missing = values.iter().filter(|value| value.is_nan()).count();
             let is_word = name == "label" && self.annotations.label_words.is_some();
             let kind = if is_word { ColumnType::Category } else { ColumnType::Number };
-            ColumnInfo { name, kind, missing }
+            ColumnInfo { name, kind, times: None, missing }
         });
         carried
-            .chain([ColumnInfo { name: "features", kind: ColumnType::Text, missing: 0 }])
+            .chain([ColumnInfo {
+                name: "features",
+                kind: ColumnType::Text,
+                times: None,
+                missing: 0,
+            }])
             .collect()
     }
 
@@ -162,7 +171,9 @@ fn show(column: &Column, row: usize) -> Shown {
     match &column.values {
         Values::Numbers(numbers) => match numbers.get(row) {
             value if value.is_nan() => Shown::Missing,
-            seconds if column.spec.kind == ColumnType::Date => Shown::Text(iso_date(seconds)),
+            seconds if column.spec.kind == ColumnType::Date => {
+                Shown::Text(column.spec.date_text(seconds))
+            }
             value => Shown::Number(value),
         },
         Values::Words(words) => match words.code(row).map(|code| words.level(code)) {

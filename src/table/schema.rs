@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::iso_date;
 use super::word_lists::WordLists;
 use crate::options::{ColumnType, DateOrder, Decimal, ReadOptions};
 
@@ -101,6 +102,7 @@ pub struct Calendar {
 
 /// What a date column holds. Local time is that of the device which reads the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub enum Times {
     /// Days. Midnight UTC is that day, and any other instant is read in local time.
@@ -172,6 +174,22 @@ impl ColumnSpec {
     /// Whether the values are held as [`Words`](super::Words).
     pub fn holds_words(&self) -> bool {
         matches!(self.kind, ColumnType::Category | ColumnType::Text)
+    }
+
+    /// What it holds, if it is a date column.
+    pub fn times(&self) -> Option<Times> {
+        (self.kind == ColumnType::Date).then_some(self.calendar.times)
+    }
+
+    /// A value of a date column, without the parts that its cells do not have.
+    pub fn date_text(&self, seconds: f64) -> String {
+        let iso = iso_date(seconds);
+        let local = iso.trim_end_matches('Z');
+        match self.calendar.times {
+            Times::Zoned | Times::Unknown => iso,
+            Times::Days | Times::Local | Times::Yearless => local.to_owned(),
+            Times::OfDay => local.split_once('T').map_or("00:00:00", |parts| parts.1).to_owned(),
+        }
     }
 
     /// Whether trimmed `text` is a missing value.

@@ -333,7 +333,7 @@ fn times_that_no_clock_shows_are_amounts() {
     assert_column(&["16:16", "28:35", "1:02:11", "NA"], "number", json!([976, 1715, 3731, null]));
     assert_column(&["23:10", "24:05"], "number", json!([1390, 1445]));
     assert_column(&["1:23.5", "-0:31.25"], "number", json!([83.5, -31.25]));
-    assert_column(&["16:16"], "date", json!(["1970-01-01T16:16:00Z"]));
+    assert_column(&["16:16", "0:00"], "date", json!(["16:16:00", "00:00:00"]));
 }
 
 #[test]

@@ -31,6 +31,7 @@ const TYPES: &[&str] = &[
     table::ColumnSummary::DECL,
     table::Frequent::DECL,
     table::Histogram::DECL,
+    table::Times::DECL,
     train::CrossValidation::DECL,
     train::Task::DECL,
     Need::DECL,
