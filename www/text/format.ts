@@ -4,14 +4,40 @@ const formatter = (options: Intl.NumberFormatOptions) =>
   new Intl.NumberFormat("en", options).format;
 
 export const count = formatter({ maximumFractionDigits: 0 });
-export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
-/** Always with its decimal, so that a column of them lines up. */
-export const alignedPercent = formatter({ style: "percent", minimumFractionDigits: 1 });
 /** Enough digits to tell apart solvers that have nearly reached one minimum. */
 export const precise = formatter({ minimumSignificantDigits: 7, maximumSignificantDigits: 7 });
 const fourDigits = formatter({ maximumSignificantDigits: 4 });
 const threeDigits = formatter({ maximumSignificantDigits: 3 });
 const compact = formatter({ notation: "compact", maximumSignificantDigits: 4 });
+
+/** A share nearer than this to none or to all is written as a bound. */
+const LEAST_SHARE = 1e-6;
+
+/** One decimal, and more near the ends, so that only none reads 0% and only all 100%. */
+export function percent(share: number, minimumFractionDigits = 0): string {
+  const rest = Math.min(share, 1 - share);
+  if (rest > 0 && rest < LEAST_SHARE / 2)
+    return share < 0.5 ? `<${percent(LEAST_SHARE)}` : `>${percent(1 - LEAST_SHARE)}`;
+  const wanted = rest > 0 && rest < 0.01 ? -1 - Math.floor(Math.log10(rest)) : 1;
+  const maximumFractionDigits = Math.min(wanted, 4);
+  return formatter({ style: "percent", minimumFractionDigits, maximumFractionDigits })(share);
+}
+
+/** Always with a decimal, so that a column of them lines up. */
+export const alignedPercent = (share: number) => percent(share, 1);
+
+/** A score whose best is 1: three decimals, or as many as tell it from 1. */
+export function outOfOne(score: number): string {
+  const decimals = score < 1 ? Math.max(3, Math.ceil(-Math.log10(1 - score))) : 3;
+  return decimals > 6 ? ">0.999999" : (Math.abs(score) < 5e-4 ? 0 : score).toFixed(decimals);
+}
+
+/** A threshold, with three significant digits of its distance from 0 or from 1. */
+export function chance(value: number): string {
+  const rest = Math.min(value, 1 - value);
+  const decimals = rest > 0 ? 2 - Math.floor(Math.log10(rest)) : 0;
+  return formatter({ maximumFractionDigits: Math.min(decimals, 20) })(value);
+}
 
 /** Four significant digits, or all those of the whole part. */
 export function figure(value: number | null | undefined): string {
@@ -39,6 +65,17 @@ export function tick(value: number): string {
   if (size !== 0 && (size < 1e-3 || size >= 1e15))
     return Number(value.toPrecision(3)).toExponential();
   return size >= 1e4 ? compact(value) : fourDigits(value);
+}
+
+/** The labels of one axis: short, unless they need more digits to be true to its span. */
+export function ticks(values: number[]): string[] {
+  const slack = (Math.max(...values) - Math.min(...values)) / 1000;
+  const isTrue = (digits: number) =>
+    values.every((value) => Math.abs(Number(value.toPrecision(digits)) - value) <= slack);
+  if (slack === 0 || isTrue(3)) return values.map(tick);
+  let digits = 4;
+  while (digits < 17 && !isTrue(digits)) digits++;
+  return values.map(formatter({ maximumSignificantDigits: digits }));
 }
 
 export function duration(seconds: number): string {

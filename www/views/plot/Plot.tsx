@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
-import { figure, tick } from "../../text/format";
 import { useWidth } from "../common/hooks";
 import { Labels, LETTER, Marks, Swatch } from "./Marks";
-import { type Axis, fit, type Point, type Series } from "./series";
+import { type Axis, fit, type Point, reading, type Series } from "./series";
 
 const MARGIN = { top: 12, right: 16, bottom: 42, left: 62 };
+/** What the title of the upright axis needs beside its ticks. */
+const TITLE_ROOM = 30;
 
 interface Props {
   name: string;
@@ -12,36 +13,33 @@ interface Props {
   y: Axis;
   series: Series[];
   height?: number;
+  /** Whether the series are named under the plot. */
+  legend?: boolean;
 }
 
-export function Plot({ name, x, y, series, height = 260 }: Props) {
+const room = (texts: string[]) => LETTER.width * Math.max(0, ...texts.map(({ length }) => length));
+
+export function Plot({ name, x, y, series, height = 260, legend = true }: Props) {
   const [frame, width] = useWidth<HTMLElement>();
   const [pointer, setPointer] = useState<Point | undefined>(undefined);
-  const tagRoom = LETTER.width * Math.max(0, ...series.map(({ tag = "" }) => tag.length));
-  const box = {
-    left: MARGIN.left,
-    right: Math.max(width - MARGIN.right - tagRoom, MARGIN.left + 1),
-    top: MARGIN.top,
-    bottom: height - MARGIN.bottom,
-  };
   const fits = (value: number, axis: Axis) => Number.isFinite(value) && (!axis.log || value > 0);
   const drawn = series.map((one) => ({
     ...one,
     points: one.points.filter((point) => fits(point[0], x) && fits(point[1], y)),
   }));
   const all = drawn.flatMap(({ points }) => points);
-  const across = fit(
-    x,
-    all.map((point) => point[0]),
-    [box.left, box.right],
-    90,
-  );
-  const up = fit(
-    y,
-    all.map((point) => point[1]),
-    [box.bottom, box.top],
-    48,
-  );
+  const [xs, ys] = [all.map((point) => point[0]), all.map((point) => point[1])];
+  const bottom = height - MARGIN.bottom;
+  const up = fit(y, ys, [bottom, MARGIN.top], 48);
+  const left = Math.max(MARGIN.left, TITLE_ROOM + room(up.ticks.map(({ text }) => text)));
+  const tagRoom = room(series.map(({ tag = "" }) => tag));
+  const right = Math.max(width - MARGIN.right - tagRoom, left + 1);
+  const box = { left, right, top: MARGIN.top, bottom };
+  const across = fit(x, xs, [left, right], 90);
+  // Long labels would run into each other, and the last one off the edge.
+  const labelRoom = room(across.ticks.map(({ text }) => text));
+  const stride = Math.ceil((labelRoom * across.ticks.length) / (right - left + labelRoom / 2));
+  const shift = (at: number) => Math.min(0, width - across.scale(at) - labelRoom / 2);
   const place = (point: Point): Point => [across.scale(point[0]), up.scale(point[1]), point[2]];
   const placed = drawn.map((one) => ({ ...one, points: one.points.map(place) }));
   const near = pointer && nearest(drawn, place, pointer);
@@ -52,25 +50,26 @@ export function Plot({ name, x, y, series, height = 260 }: Props) {
         aria-label={name}
         width="100%"
         height={height}
+        viewBox={`0 0 ${width} ${height}`}
         onPointerMove={(event) => {
           const { left, top } = event.currentTarget.getBoundingClientRect();
           setPointer([event.clientX - left, event.clientY - top]);
         }}
         onPointerLeave={() => setPointer(undefined)}
       >
-        {up.ticks.map((at) => (
+        {up.ticks.map(({ at, text }) => (
           <g key={at} transform={`translate(0 ${up.scale(at)})`}>
             <line class="grid" x1={box.left} x2={box.right} />
             <text x={box.left - 8} dy="0.35em" text-anchor="end">
-              {tick(at)}
+              {text}
             </text>
           </g>
         ))}
-        {across.ticks.map((at) => (
+        {across.ticks.map(({ at, text }, index) => (
           <g key={at} transform={`translate(${across.scale(at)} ${box.bottom})`}>
             <line class="axis" y2={4} />
-            <text y={18} text-anchor="middle">
-              {tick(at)}
+            <text x={shift(at)} y={18} text-anchor="middle">
+              {index % stride === 0 && text}
             </text>
           </g>
         ))}
@@ -98,17 +97,19 @@ export function Plot({ name, x, y, series, height = 260 }: Props) {
         <div class={near.at[0] > width / 2 ? "readout left" : "readout right"}>
           <strong>{near.series.name}</strong>
           {near.point[2] && <span>{near.point[2]}</span>}
-          <span>{`${x.label}: ${figure(near.point[0])}`}</span>
-          <span>{`${y.label}: ${figure(near.point[1])}`}</span>
+          <span>{reading(x, near.point[0])}</span>
+          <span>{reading(y, near.point[1])}</span>
         </div>
       )}
-      <figcaption>
-        {series.map((one) => (
-          <span key={one.name}>
-            <Swatch {...one} /> {one.name}
-          </span>
-        ))}
-      </figcaption>
+      {legend && (
+        <figcaption>
+          {series.map((one) => (
+            <span key={one.name}>
+              <Swatch {...one} /> {one.name}
+            </span>
+          ))}
+        </figcaption>
+      )}
     </figure>
   );
 }

@@ -1,4 +1,6 @@
-import { scaleLinear, scaleLog } from "d3-scale";
+import { scaleLinear, scaleLog, scaleUtc } from "d3-scale";
+import { figure, percent, ticks } from "../../text/format";
+import { moment, type Times, timeTicks } from "../../text/time";
 
 /** A line is broken where the part changes. */
 export type Point = readonly [x: number, y: number, part?: string];
@@ -21,15 +23,39 @@ export interface Axis {
   /** By default, what the points span. */
   domain?: [number, number];
   whole?: boolean;
+  /** Values are shares, written as percentages. */
+  shares?: boolean;
+  /** Values are dates of this sort. */
+  times?: Times;
 }
 
 /** A scale for the values over a range of pixels, and ticks about `spacing` pixels apart. */
 export function fit(axis: Axis, values: number[], range: [number, number], spacing: number) {
   const wanted = Math.max(2, Math.abs(range[1] - range[0]) / spacing);
-  const domain = axis.domain ?? span(values, axis.log);
-  if (axis.log) return { scale: scaleLog(domain, range), ticks: logTicks(domain, wanted) };
-  const scale = scaleLinear(domain, range).nice(wanted);
-  return { scale, ticks: scale.ticks(wanted).filter((at) => !axis.whole || Number.isInteger(at)) };
+  const { scale, marks } = scaled(axis, axis.domain ?? span(values, axis.log), range, wanted);
+  const texts = labels(axis, marks);
+  return { scale, ticks: marks.map((at, index) => ({ at, text: texts[index] ?? "" })) };
+}
+
+function scaled(axis: Axis, domain: [number, number], range: [number, number], wanted: number) {
+  if (axis.log) return { scale: scaleLog(domain, range), marks: logTicks(domain, wanted) };
+  const scale = scaleLinear(domain, range);
+  if (axis.times) {
+    const calendar = scaleUtc().domain(domain.map((seconds) => seconds * 1000));
+    return { scale, marks: calendar.ticks(wanted).map((date) => date.getTime() / 1000) };
+  }
+  const marks = scale.nice(wanted).ticks(wanted);
+  return { scale, marks: marks.filter((at) => !axis.whole || Number.isInteger(at)) };
+}
+
+function labels({ times, shares }: Axis, marks: number[]): string[] {
+  if (times) return timeTicks(marks, times);
+  return shares ? ticks(marks.map((at) => 100 * at)).map((text) => `${text}%`) : ticks(marks);
+}
+
+/** One value, as the pointer reads it off an axis. */
+export function reading({ label, times, shares }: Axis, value: number): string {
+  return `${label}: ${times ? moment(value, times) : shares ? percent(value) : figure(value)}`;
 }
 
 /** Powers of ten; on a short axis also 2 and 5 times them, and on a very short one even steps. */
