@@ -10,6 +10,7 @@ import type {
   ModelColumn,
   Predictor,
   PredictorOptions,
+  Reason,
   SavedModel,
   Warning,
 } from "./types.js";
@@ -21,6 +22,7 @@ export type {
   Predictor,
   PredictorOptions,
   PredictorRows,
+  Reason,
   SavedModel,
   TabfitErrorCode,
   Warning,
@@ -28,6 +30,12 @@ export type {
 export { TabfitError };
 
 type Rust = Awaited<ReturnType<typeof instantiate>>;
+
+interface Settings {
+  top?: number | undefined;
+}
+
+const COMMON = ["read", "onWarning"] as const;
 
 let loading: Promise<Rust> | undefined;
 
@@ -84,7 +92,7 @@ function predictorOf({ Scorer, Output }: Rust, bytes: Uint8Array): Predictor {
   // Making a typed array takes a tenth of the time of scoring a row.
   const oneRow = new Float64Array(names.length);
 
-  function scoreRows(rows: readonly unknown[], output: Output, read?: string): Float64Array {
+  function scoreRows(rows: readonly unknown[], output: Output, read?: string, setting?: number) {
     // Numbers cross into wasm in one copy. src/wasm/predictor.rs gives the layout.
     const numbers = rows.length === 1 ? oneRow : new Float64Array(rows.length * names.length);
     const others: unknown[] = [];
@@ -97,28 +105,35 @@ function predictorOf({ Scorer, Output }: Rust, bytes: Uint8Array): Predictor {
         if (!isNumber) others.push(value);
       }
     }
-    return scorer.scoreRows(rows.length, numbers, others, read, output);
+    return scorer.scoreRows(rows.length, numbers, others, read, output, setting);
   }
 
-  function scoreLines(rows: readonly unknown[], output: Output, read?: string): Float64Array {
+  function scoreLines(rows: readonly unknown[], output: Output, read?: string, setting?: number) {
     if (read !== undefined && read !== "{}") {
       const message = "These options of reading apply only to tables. Leave `read` out.";
       throw new TabfitError({ code: "unusedOption", message, option: "read" });
     }
     const text = Array.from(rows, (_, index) => `${lineAt(rows, index)}\n`).join("");
-    return scorer.scoreLines(rows.length, text, output);
+    return scorer.scoreLines(rows.length, text, output, setting);
   }
 
   const scoreAll = scorer.takesLines() ? scoreLines : scoreRows;
 
-  function score(rows: unknown, output: Output, options?: PredictorOptions): Float64Array {
-    const given = options === undefined ? undefined : checked(options, ["read", "onWarning"]);
+  /** `setting` names the one option that this output has of its own. */
+  function score<Result = Float64Array>(
+    rows: unknown,
+    output: Output,
+    options?: PredictorOptions & Settings,
+    setting?: keyof Settings,
+  ): Result {
+    const given =
+      options === undefined ? undefined : checked(options, setting ? [...COMMON, setting] : COMMON);
     if (!Array.isArray(rows)) {
       throw invalidSource("The predictor takes an array of rows. Put a single row in an array.");
     }
-    let values: Float64Array;
+    let values: Result;
     try {
-      values = scoreAll(rows, output, readJson(given?.read));
+      values = scoreAll(rows, output, readJson(given?.read), setting && given?.[setting]);
     } catch (thrown) {
       throw asError(thrown);
     }
@@ -134,5 +149,6 @@ function predictorOf({ Scorer, Output }: Rust, bytes: Uint8Array): Predictor {
     predict: (rows, options) => toLabels(score(rows, Output.Predictions, options), classes),
     predictProba: (rows, options) => score(rows, Output.Probabilities, options),
     predictRaw: (rows, options) => score(rows, Output.RawScores, options),
+    reasons: (rows, options) => score<Reason[][]>(rows, Output.Reasons, options, "top"),
   };
 }

@@ -178,6 +178,48 @@ export interface EvaluateOptions extends PredictOptions {
   positive?: Label | undefined;
 }
 
+/** The options of `Model.predictCsv`. */
+export interface PredictCsvOptions extends PredictOptions {
+  /** Adds this many of each row's reasons, as `reason_1`, `reason_1_value` and so on. Default: 0. */
+  reasons?: number | undefined;
+}
+
+/** The options of `Model.reasons`. */
+export interface ReasonsOptions extends PredictOptions {
+  /** The most reasons for a row. Default: 4. */
+  top?: number | undefined;
+}
+
+/** What a column, or a word of it, adds to a row's prediction. */
+export interface Reason {
+  /** In sparse and hashed input, the feature. */
+  column: string;
+  /** In small letters. A text column's reason without one stands for the words that it lacks. */
+  word?: string;
+  /** On the scale of the raw score. Above zero, it speaks for the predicted class or a higher number. */
+  value: number;
+}
+
+/** The options of `Model.effect`. */
+export interface EffectOptions extends PredictOptions {
+  /** The class whose probability is wanted. Of two, it is the positive one by default. */
+  class?: Label | undefined;
+  /** The most values to try. Default: 100. */
+  points?: number | undefined;
+  /** The most rows to average over, drawn at random but the same each time. Default: all. */
+  sample?: number | undefined;
+}
+
+/** How the mean prediction follows one column. */
+export interface Effect {
+  /** Numbers, categories, or dates as ISO 8601 text, in rising order. */
+  values: (number | string | boolean)[];
+  /** At each value, the mean number or probability; under `hinge`, the class's margin. */
+  predictions: number[];
+  /** How many rows have each value, or lie nearest to it. */
+  rows: number[];
+}
+
 /** A column that prediction needs. */
 export interface ModelColumn {
   name: string;
@@ -230,13 +272,17 @@ export interface Model {
   /** Row-major, rows x scores. The logistic and hinge losses have one: the last class's. */
   predictRaw(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array>;
   /** The file as CSV with predictions added. No cell can become a spreadsheet formula. */
-  predictCsv(file: Source, options?: PredictOptions): Promise<Blob>;
+  predictCsv(file: Source, options?: PredictCsvOptions): Promise<Blob>;
   /** Scores the model on data with labels. */
   evaluate(data: Dataset | Source, options?: EvaluateOptions): Promise<Metrics>;
   /** Shares of gain, or of standardised weight; largest first. */
   importance(options?: LimitOptions): Promise<Importance[]>;
   /** Exact SHAP values for trees, and each column's contribution for a linear model. */
   explain(data: Dataset | Source, options?: PredictOptions): Promise<Explanation>;
+  /** Each row's largest contributions to its own prediction, by size. Text goes by word. */
+  reasons(data: Dataset | Source, options?: ReasonsOptions): Promise<Reason[][]>;
+  /** Partial dependence: the mean prediction when all rows are given each value of a column. */
+  effect(data: Dataset | Source, column: string, options?: EffectOptions): Promise<Effect>;
   /** The weights of a linear model. */
   coefficients(options?: LimitOptions): Promise<Coefficients>;
   /** One versioned file, with the encoding of the columns. */
@@ -278,6 +324,11 @@ export interface Predictor {
   predictProba(rows: PredictorRows, options?: PredictorOptions): Float64Array;
   /** Row-major, rows x scores. */
   predictRaw(rows: PredictorRows, options?: PredictorOptions): Float64Array;
+  /** Each row's largest contributions to its own prediction, by size. Text goes by word. */
+  reasons(
+    rows: PredictorRows,
+    options?: PredictorOptions & Pick<ReasonsOptions, "top">,
+  ): Reason[][];
 }
 
 /** Row objects; or for a Vowpal Wabbit or LibSVM model, one line of text for each row. */

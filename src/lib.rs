@@ -52,8 +52,8 @@ pub use linear::GradientEvaluator;
 pub use loss::{BuiltinLoss, Loss};
 pub use metrics::{CalibrationPoint, Metrics, Residual, RocPoint};
 pub use model::{
-    Coefficient, Coefficients, Evaluation, Explanation, Importance, Member, Model, Predictions,
-    Progress, Report, StopReason,
+    Coefficient, Coefficients, Effect, EffectOptions, Evaluation, Explanation, Importance, Member,
+    Model, Predictions, Progress, Reason, Reasons, Report, StopReason,
 };
 pub use options::{
     Algorithm, ColumnRef, ColumnType, DateOrder, Decimal, EarlyStopping, ExportFormat, Format,

@@ -5,7 +5,7 @@ import type { EvaluateOptions, LimitOptions, Model, PredictOptions, SavedModel }
 import { toLabels } from "../values.js";
 import type { ModelInfo, Scored } from "../worker/operations.js";
 import { modelBytes } from "./import.js";
-import { checked } from "./options.js";
+import { checked, invalidOption } from "./options.js";
 import { currentEngine } from "./runtime.js";
 import { type Feed, feedOf } from "./sources.js";
 import { FILE, readOptions, Scope } from "./tables.js";
@@ -68,14 +68,14 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
     predictProba: predictor("probabilities"),
     predictRaw: predictor("raw"),
     async predictCsv(source, options) {
-      const given = checked(options, SCORING);
+      const { reasons, ...given } = checked(options, [...SCORING, "reasons"]);
       const { settings, signal } = readOptions(given.read, given.signal);
       const feed = feedOf(source, { sheet: given.read?.sheet, isRepeated: true });
       const { manifest, input } = feed;
       const annotate = (engine: Engine, ids: { model: Id; table: Id }) =>
         engine.call(
           "annotate",
-          { ...ids, manifest, settings },
+          { ...ids, manifest, settings, reasons },
           { signal, ...(manifest.kind !== "matrix" && { input }) },
         );
       return score(source, given, annotate, feed);
@@ -89,6 +89,18 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
     async explain(data, options) {
       const given = checked(options, SCORING);
       return score(data, given, (engine, ids) => engine.call("explain", ids, given));
+    },
+    async reasons(data, options) {
+      const { top, ...given } = checked(options, [...SCORING, "top"]);
+      return score(data, given, (engine, ids) => engine.call("reasons", { ...ids, top }, given));
+    },
+    async effect(data, column, options) {
+      if (typeof column !== "string") throw invalidOption("column", "a column's name", column);
+      const given = checked(options, [...SCORING, "class", "points", "sample"]);
+      const asked = { column, class: given.class, points: given.points, sample: given.sample };
+      return score(data, given, (engine, ids) =>
+        engine.call("effect", { ...ids, ...asked }, { signal: given.signal }),
+      );
     },
     importance: lister("importance"),
     coefficients: lister("coefficients"),

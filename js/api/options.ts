@@ -18,6 +18,7 @@ const wholeFrom = (least: number): Rule => [
 ];
 const CALLBACK: Rule = ["a function", (value) => typeof value === "function"];
 const SIGNAL: Rule = ["an AbortSignal", (value) => classOf(value) === "AbortSignal"];
+const CLASS: Rule = ["a class", (value) => ["string", "number", "boolean"].includes(typeof value)];
 const RULES = new Map<string, Rule>([
   ["onProgress", CALLBACK],
   ["onWarning", CALLBACK],
@@ -26,7 +27,12 @@ const RULES = new Map<string, Rule>([
   ["folds", wholeFrom(2)],
   ["limit", wholeFrom(0)],
   ["rows", wholeFrom(0)],
-  ["positive", ["a class", (value) => ["string", "number", "boolean"].includes(typeof value)]],
+  ["top", wholeFrom(1)],
+  ["reasons", wholeFrom(0)],
+  ["points", wholeFrom(2)],
+  ["sample", wholeFrom(1)],
+  ["positive", CLASS],
+  ["class", CLASS],
 ]);
 
 /** Splits options into those named `own`, which are checked here, and the rest. Drops empty ones. */

@@ -7,10 +7,14 @@ import type {
   ColumnSummary,
   CrossValidation,
   Dataset,
+  Effect,
+  EffectOptions,
   Explanation,
   Label,
   Metrics,
   Model,
+  PredictCsvOptions,
+  Reason,
   Task,
   Warning,
 } from "../types.js";
@@ -42,6 +46,17 @@ type Bytes = Uint8Array<ArrayBuffer>;
 interface ModelAndTable {
   model: Id;
   table: Id;
+}
+
+interface EffectArguments
+  extends ModelAndTable,
+    Pick<EffectOptions, "class" | "points" | "sample"> {
+  column: string;
+}
+
+interface AnnotateArguments extends ModelAndTable, Pick<PredictCsvOptions, "reasons"> {
+  manifest: Manifest;
+  settings: OptionsJson;
 }
 
 interface TrainArguments {
@@ -142,17 +157,20 @@ export const operations = {
   explain: ({ model, table }: ModelAndTable, call: Call) =>
     call.finish<Scored<Explanation>>(modelAt(model).explain(tableAt(table))),
 
+  reasons: ({ model, table, top }: ModelAndTable & { top?: number | undefined }, call: Call) =>
+    call.finish<Scored<Reason[][]>>(modelAt(model).reasons(tableAt(table), top)),
+
+  effect: ({ model, table, column, points, sample, ...rest }: EffectArguments, call: Call) =>
+    call.finish<Scored<Effect>>(
+      modelAt(model).effect(tableAt(table), column, rest.class?.toString(), points, sample),
+    ),
+
   async annotate(
-    {
-      model,
-      table,
-      manifest,
-      settings,
-    }: ModelAndTable & { manifest: Manifest; settings: OptionsJson },
+    { model, table, manifest, settings, reasons }: AnnotateArguments,
     call: Call,
   ): Promise<Scored<Blob>> {
     const { value, warnings } = await call.finish<Scored<CsvWriter>>(
-      modelAt(model).annotate(tableAt(table)),
+      modelAt(model).annotate(tableAt(table), reasons),
     );
     const writer = call.own(value);
     const parts: Blob[] = [];

@@ -209,7 +209,7 @@ impl Encoder {
     }
 
     /// The sparse features in order, each group with its text column if it has one.
-    pub(super) fn vocabularies(&self) -> impl Iterator<Item = (Option<usize>, &Vocabulary)> {
+    pub fn vocabularies(&self) -> impl Iterator<Item = (Option<usize>, &Vocabulary)> {
         let whole = match &self.inputs {
             Inputs::Columns(_) => None,
             Inputs::Sparse(vocabulary) => Some((None, vocabulary)),

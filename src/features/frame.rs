@@ -1,5 +1,6 @@
 //! Rows as the solvers and the model see them: a view of a table through an encoder.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::dates::DatePart;
@@ -41,6 +42,8 @@ pub(super) enum Transform {
     Position(Arc<[f64]>),
     /// A number, held to this range.
     Clamped([f64; 2]),
+    /// The same value in every row.
+    Constant(f64),
 }
 
 impl Transform {
@@ -48,6 +51,7 @@ impl Transform {
     fn apply(&self, values: &mut [f64]) {
         match self {
             Self::Plain => {}
+            &Self::Constant(value) => values.fill(value),
             Self::Date(part) => values.iter_mut().for_each(|value| *value = part.of(*value)),
             &Self::Clamped([low, high]) => {
                 values.iter_mut().for_each(|value| *value = value.clamp(low, high));
@@ -202,6 +206,58 @@ impl Frame<'_> {
     /// Holds a feature that is a column's own number to a range.
     pub fn clamp(&mut self, feature: usize, range: [f64; 2]) {
         self.sources[feature].transform = Transform::Clamped(range);
+    }
+
+    /// Each row's value in the column behind a feature: a number, a date's seconds or a category's code.
+    pub fn cells(&self, feature: usize) -> Result<Vec<f64>> {
+        let mut cells = memory::filled(0.0, self.rows, 1)?;
+        if let Some(column) = feature.checked_sub(self.kinds.len()) {
+            for (row, cell) in cells.iter_mut().enumerate() {
+                let (indices, values) = self.sparse.row(row);
+                *cell = indices.binary_search(&(column as u32)).map_or(0.0, |at| values[at].into());
+            }
+        } else {
+            let mut alone = self.with_dense(&[feature]);
+            if matches!(alone.sources[0].transform, Transform::Date(_)) {
+                alone.sources[0].transform = Transform::Plain;
+            }
+            alone.fill(0, 0, &mut cells);
+        }
+        Ok(cells)
+    }
+
+    /// The same rows, as if they all had one of [`Self::cells`] in the column behind these features.
+    pub fn with_cell(&self, features: Range<usize>, cell: f64) -> Result<Self> {
+        let mut frame = self.clone();
+        let Some(column) = features.start.checked_sub(self.kinds.len()) else {
+            for DenseSource { transform, .. } in &mut frame.sources[features] {
+                let mut value = [cell];
+                if !matches!(transform, Transform::Codes(_)) {
+                    transform.apply(&mut value);
+                }
+                *transform = Transform::Constant(value[0]);
+            }
+            return Ok(frame);
+        };
+        let (column, cell) = (column as u32, cell as f32);
+        let (mut sparse, mut indices, mut values) =
+            (SparseMatrix::new(self.sparse.columns), Vec::new(), Vec::new());
+        for (old_indices, old_values) in (0..self.rows).map(|row| self.sparse.row(row)) {
+            old_indices.clone_into(&mut indices);
+            old_values.clone_into(&mut values);
+            let at = indices.partition_point(|&index| index < column);
+            if indices.get(at) == Some(&column) {
+                indices.remove(at);
+                values.remove(at);
+            }
+            if cell != 0.0 {
+                indices.insert(at, column);
+                values.insert(at, cell);
+            }
+            sparse.push_row(&indices, &values)?;
+        }
+        frame.sparse = Held::Shared(Arc::new(sparse));
+        Ok(frame)
     }
 
     /// Adds a dense feature that has these values in the frame's rows.

@@ -18,6 +18,7 @@ mod tests;
 mod text;
 mod view;
 mod vocabulary;
+mod words;
 
 pub use dates::DatePart;
 pub use encoder::{DenseFeature, Encoder, Encoding, FeatureName, Input, Inputs};
@@ -27,3 +28,4 @@ pub use hashed::Hashing;
 pub use lookup::{Held, column_like, find_column};
 pub use text::TextEncoding;
 pub use vocabulary::Vocabulary;
+pub use words::TextColumn;

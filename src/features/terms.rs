@@ -85,6 +85,11 @@ impl<'a> Terms<'a> {
         &self.hashes[..self.count]
     }
 
+    /// Whether a term in hand is a pair. It then comes right after its second word.
+    pub fn is_pair(&self, term: usize) -> bool {
+        !self.words[term][0].is_empty()
+    }
+
     /// One of the terms in hand, in small letters.
     pub fn name(&self, term: usize) -> String {
         let [first, second] = self.words[term];

@@ -20,7 +20,7 @@ mod weights;
 
 pub use bounds::Bounds;
 pub use evidence::{Evidence, MAX_BLOCK, Number, Summary, triangle};
-pub use explain::Explanation;
+pub use explain::{Effect, EffectOptions, Explanation, Reason, Reasons};
 pub use forest::Forest;
 pub use importance::{Coefficient, Coefficients, Importance, importance_by_column};
 pub use linear::{Linear, Slots};

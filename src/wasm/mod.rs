@@ -8,6 +8,7 @@ mod cell;
 mod columns;
 #[cfg(not(feature = "trainer"))]
 mod predictor;
+mod reasons;
 #[cfg(feature = "trainer")]
 mod trainer;
 

@@ -4,12 +4,13 @@ use js_sys::{Array, Float64Array};
 use wasm_bindgen::prelude::*;
 
 use super::cell::with_cell;
-use super::{columns, through_json};
+use super::{columns, reasons, through_json};
 use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Inputs;
 use crate::model::{Model, Predictions};
 use crate::read::{Cell, RowConverter, read_examples};
 use crate::table::{ColumnSpec, Overrides, Table};
+use crate::task::finish;
 
 /// What to compute for each row.
 #[wasm_bindgen]
@@ -18,6 +19,8 @@ pub enum Output {
     Predictions,
     Probabilities,
     RawScores,
+    /// Its setting is `top`.
+    Reasons,
 }
 
 /// A loaded model.
@@ -69,7 +72,8 @@ impl Scorer {
         others: &Array,
         read: Option<String>,
         output: Output,
-    ) -> Result<Float64Array> {
+        setting: Option<f64>,
+    ) -> Result<JsValue> {
         let mut converter = match (&read, self.spare.take()) {
             (Some(json), _) => RowConverter::new(&self.specs, overrides(json)?),
             (None, Some(spare)) => RowConverter::reusing(spare),
@@ -87,7 +91,7 @@ impl Scorer {
             }
         }
         let mut table = converter.finish(rows);
-        let values = self.score(&mut table, output)?;
+        let values = self.score(&mut table, output, setting)?;
         if rows == 1 && read.is_none() && table.columns().len() == self.specs.len() {
             self.spare = Some(table);
         }
@@ -96,19 +100,37 @@ impl Scorer {
 
     /// `text` has a line for each of the rows.
     #[wasm_bindgen(js_name = scoreLines)]
-    pub fn score_lines(&mut self, rows: usize, text: &str, output: Output) -> Result<Float64Array> {
-        self.score(&mut read_examples(text, rows, &self.model.encoder.schema)?, output)
+    pub fn score_lines(
+        &mut self,
+        rows: usize,
+        text: &str,
+        output: Output,
+        setting: Option<f64>,
+    ) -> Result<JsValue> {
+        self.score(&mut read_examples(text, rows, &self.model.encoder.schema)?, output, setting)
     }
 
-    fn score(&mut self, table: &mut Table, output: Output) -> Result<Float64Array> {
-        let Predictions { values, warnings } = match output {
-            Output::Predictions => self.model.predict(table),
-            Output::Probabilities => self.model.predict_proba(table),
-            Output::RawScores => self.model.predict_raw(table),
-        }?;
+    fn score(
+        &mut self,
+        table: &mut Table,
+        output: Output,
+        setting: Option<f64>,
+    ) -> Result<JsValue> {
+        let doubles = |Predictions { values, warnings }| {
+            (Float64Array::from(values.as_slice()).into(), warnings)
+        };
+        let (result, warnings): (JsValue, _) = match output {
+            Output::Predictions => doubles(self.model.predict(table)?),
+            Output::Probabilities => doubles(self.model.predict_proba(table)?),
+            Output::RawScores => doubles(self.model.predict_raw(table)?),
+            Output::Reasons => {
+                let (rows, warnings) = finish(reasons::of_rows(&self.model, table, setting))?;
+                (rows.into(), warnings)
+            }
+        };
         self.warnings = std::mem::take(&mut table.warnings);
         self.warnings.extend(warnings);
-        Ok(values.as_slice().into())
+        Ok(result)
     }
 }
 

@@ -20,6 +20,7 @@ pub struct Added {
 
 #[derive(Clone, Debug)]
 pub enum AddedValues {
+    /// NaN is a blank.
     Numbers(Vec<f64>),
     /// Each row's position in `levels`.
     Labels {
@@ -128,6 +129,7 @@ impl AnnotatedRows {
         cells.iter().for_each(|cell| self.out.cell(cell.as_ref()));
         for column in &self.added {
             match &column.values {
+                AddedValues::Numbers(values) if values[row].is_nan() => self.out.cell(""),
                 AddedValues::Numbers(values) if self.decimal_comma => {
                     self.out.cell(&values[row].to_string().replace('.', ","));
                 }

@@ -18,8 +18,6 @@ pub async fn add(
 ) {
     let (kinds, width) = (frame.kinds(), layout.width());
     let slots = Slots::new(kinds);
-    let is_value =
-        |feature, slot| kinds[feature] == FeatureKind::Number && slot == slots.first(feature);
     for feature in (0..kinds.len()).filter(|&feature| kinds[feature] == FeatureKind::Number) {
         linear.weights.add_to(base, slots.first(feature), linear.means[feature]);
     }
@@ -29,17 +27,7 @@ pub async fn add(
                 values[score * layout.columns + layout.column_of[feature]] += factor * weight;
             });
         };
-        for (feature, &kind) in kinds.iter().enumerate() {
-            linear.for_each_slot(
-                &slots,
-                (feature, kind),
-                frame.value(feature, row),
-                |slot, factor| {
-                    let centre = if is_value(feature, slot) { linear.means[feature] } else { 0.0 };
-                    add(feature, slot, factor - centre);
-                },
-            );
-        }
+        for_each_dense_term(linear, &slots, (frame, row), &mut add);
         let (indices, entries) = frame.sparse().map_or((&[][..], &[][..]), |rows| rows.row(row));
         for (&index, &entry) in indices.iter().zip(entries) {
             let feature = kinds.len() + index as usize;
@@ -54,4 +42,19 @@ pub async fn add(
         values.chunks_mut(width).zip(index * task..).for_each(|(values, row)| add_row(row, values));
     })
     .await;
+}
+
+/// Calls `visit` with the feature, the slot and the factor of each term of a row's dense features.
+pub fn for_each_dense_term(
+    linear: &Linear,
+    slots: &Slots,
+    (frame, row): (&Frame, usize),
+    visit: &mut dyn FnMut(usize, usize, f64),
+) {
+    for (feature, &kind) in frame.kinds().iter().enumerate() {
+        linear.for_each_slot(slots, (feature, kind), frame.value(feature, row), |slot, factor| {
+            let is_value = kind == FeatureKind::Number && slot == slots.first(feature);
+            visit(feature, slot, factor - if is_value { linear.means[feature] } else { 0.0 });
+        });
+    }
 }

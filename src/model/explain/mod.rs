@@ -1,10 +1,17 @@
-//! How much each of the user's columns adds to each row's raw score.
+//! How much each of the user's columns adds to each row's raw score, and to the mean prediction.
 
+mod effect;
+mod grid;
 mod linear;
 mod quadrature;
+mod reasons;
 mod shap;
 #[cfg(test)]
 mod tests;
+
+pub use effect::{Effect, EffectOptions};
+pub use reasons::{Reason, Reasons};
+use shap::Shap;
 
 use super::{Model, Scorer, Term};
 use crate::error::{Result, Warning};
@@ -93,7 +100,12 @@ async fn contributions(
                 linear::add(weights, frame, layout, &mut base, &mut values).await
             }
             Term::Forest(forest) => {
-                shap::add(forest.trees(), frame, layout, &mut base, &mut values).await
+                let mut shap = Shap::new(frame, &mut values, layout.width());
+                for tree in forest.trees() {
+                    let score = tree.score as usize;
+                    base[score] += tree.expected_value();
+                    shap.add(tree, &|at| score * layout.columns + layout.column_of[at]).await;
+                }
             }
         }
     }

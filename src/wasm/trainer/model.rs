@@ -12,11 +12,11 @@ use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Inputs;
 use crate::labels::Label;
 use crate::limits::{self, MAX_MODEL_BYTES};
-use crate::model::{Bounds, Model, Predictions};
+use crate::model::{Bounds, EffectOptions, Model, Predictions};
 use crate::options::ExportFormat;
 use crate::read::{RowGroup, TypedCells};
 use crate::table::Table;
-use crate::wasm::{columns, through_json};
+use crate::wasm::{columns, reasons, through_json};
 use crate::write::Annotator;
 
 /// Coroutines share the model, so it can be freed while they run.
@@ -124,10 +124,39 @@ impl ModelHandle {
         })
     }
 
+    pub fn reasons(&self, table: &TableHandle, top: Option<f64>) -> Coroutine {
+        self.coroutine(table, async move |model, table| {
+            let (rows, warnings) = reasons::of_rows(model, table, top).await?;
+            Ok((rows.into(), warnings))
+        })
+    }
+
+    pub fn effect(
+        &self,
+        table: &TableHandle,
+        column: String,
+        class: Option<String>,
+        points: Option<f64>,
+        sample: Option<f64>,
+    ) -> Coroutine {
+        let [points, sample] = [points, sample].map(|count| count.map(|count| count as usize));
+        let options = EffectOptions { class: class.map(Label::Text), points, sample };
+        self.coroutine(table, async move |model, table| {
+            let effect = model.partial_dependence(table, &column, &options).await?;
+            let fields = [
+                ("values", through_json(&effect.values)),
+                ("predictions", to_js(&effect.predictions)),
+                ("rows", to_js(&effect.rows)),
+            ];
+            Ok((object(&fields), effect.warnings))
+        })
+    }
+
     /// A coroutine that ends in a [`CsvWriter`] of the table's predictions.
-    pub fn annotate(&self, table: &TableHandle) -> Coroutine {
-        self.coroutine(table, async |model, table| {
-            let (annotator, warnings) = model.annotator(table).await?;
+    pub fn annotate(&self, table: &TableHandle, reasons: Option<f64>) -> Coroutine {
+        self.coroutine(table, async move |model, table| {
+            let reasons = reasons.map_or(0, |count| count as usize);
+            let (annotator, warnings) = model.annotator(table, reasons).await?;
             Ok((CsvWriter { annotator, group: RowGroup::default() }.into(), warnings))
         })
     }

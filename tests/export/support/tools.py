@@ -66,6 +66,28 @@ def lightgbm_scores(file, columns=None, csr=None, explain=True):
     }
 
 
+def partial_dependence(file, columns, column, output, points):
+    """scikit-learn's grid and brute-force means, for one output of an exported model."""
+    from sklearn import base, inspection
+
+    booster = booster_of(file)
+    table = table_of(columns, booster)
+
+    class Exported(base.RegressorMixin, base.BaseEstimator):
+        def fit(self):
+            self.fitted_ = True
+            return self
+
+        def predict(self, rows):
+            return booster.predict(rows.astype(table.dtypes)).reshape(len(rows), -1)[:, output]
+
+    categories = [c["name"] for c in columns if c["type"] == "category"]
+    found = inspection.partial_dependence(
+        Exported().fit(), table, [column], categorical_features=categories, grid_resolution=points, method="brute"
+    )
+    return {"values": list(found["grid_values"][0]), "predictions": found["average"]}
+
+
 def lightgbm_goes_on(file, columns, labels, rounds):
     """Trains more rounds, in the way that docs/export.md shows."""
     import lightgbm
