@@ -11,6 +11,7 @@ pub use lightgbm::decision;
 
 use self::refusal::{hashed_refusal, refusal};
 use crate::error::Result;
+use crate::labels::Roles;
 use crate::model::Model;
 use crate::options::ExportFormat;
 use crate::table::{Body, Table};
@@ -30,10 +31,10 @@ impl Model {
 }
 
 /// Refuses, before training, a job that no choice of columns or solvers could make exportable.
-pub fn check_job(format: ExportFormat, table: &Table, offset: Option<&str>) -> Result<()> {
-    match (&table.body, format, offset) {
-        (Body::Hashed(_), ..) => Err(hashed_refusal(format)),
-        (_, ExportFormat::Lightgbm, Some(offset)) => Err(lightgbm::offset_refusal(offset)),
-        _ => Ok(()),
+pub fn check_job(format: ExportFormat, table: &Table, roles: &Roles) -> Result<()> {
+    match (&table.body, format) {
+        (Body::Hashed(_), _) => Err(hashed_refusal(format)),
+        (_, ExportFormat::Lightgbm) => lightgbm::check_roles(roles),
+        (_, ExportFormat::Onnx) => Ok(()),
     }
 }

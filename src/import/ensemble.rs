@@ -32,6 +32,11 @@ pub struct Objective {
     pub stands_for: Option<String>,
 }
 
+/// Both tools allow a power of 1, which is the Poisson loss.
+pub fn tweedie(power: f64) -> BuiltinLoss {
+    if power == 1.0 { BuiltinLoss::Poisson } else { BuiltinLoss::Tweedie { power } }
+}
+
 impl Ensemble {
     pub fn into_model(self) -> Result<Model> {
         let Self { tool, names, categories, objective, base, mut trees } = self;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde_json::Value;
 
-use super::ensemble::{Ensemble, Objective};
+use super::ensemble::{Ensemble, Objective, tweedie};
 use super::errors::{Tool, check_leaves, check_shape};
 use crate::error::Result;
 use crate::export::decision::{CATEGORICAL, MISSING_LEFT, NAN_IS_MISSING, ZERO_IS_MISSING};
@@ -65,20 +65,22 @@ pub fn read(file: &[u8]) -> Result<Ensemble> {
 /// The objective, and the factor on the raw scores that its link has beyond ours.
 fn objective(header: &Fields, footer: &str, classes: usize) -> Result<(Objective, f64)> {
     let line = header.0.get("objective").copied().unwrap_or("custom");
-    let alpha = || {
-        let alpha = parameter(footer, "alpha").and_then(|alpha| alpha.parse::<f64>().ok());
-        alpha.filter(|alpha| alpha.is_finite()).ok_or_else(|| LIGHTGBM.damaged("it has no `alpha`"))
+    let number = |name: &str| {
+        let number = parameter(footer, name).and_then(|text| text.parse::<f64>().ok());
+        let lacks = || LIGHTGBM.damaged(format_args!("it has no `{name}`"));
+        number.filter(|number| number.is_finite()).ok_or_else(lacks)
     };
     let mut scale = 1.0;
     let (loss, is_same) = match line.split([' ', ':']).collect::<Vec<_>>()[..] {
         ["regression"] => (BuiltinLoss::Squared, true),
-        ["huber"] => (BuiltinLoss::Huber { delta: alpha()? }, true),
-        ["quantile"] => (BuiltinLoss::Quantile { level: alpha()? }, true),
+        ["huber"] => (BuiltinLoss::Huber { delta: number("alpha")? }, true),
+        ["quantile"] => (BuiltinLoss::Quantile { level: number("alpha")? }, true),
         ["regression_l1"] => (BuiltinLoss::Quantile { level: 0.5 }, true),
         ["fair" | "mape"] => (BuiltinLoss::Squared, false),
         ["poisson"] => (BuiltinLoss::Poisson, true),
-        ["gamma" | "tweedie"] => (BuiltinLoss::Poisson, false),
-        ["cross_entropy"] => (BuiltinLoss::Logistic, true),
+        ["gamma"] => (BuiltinLoss::Gamma, true),
+        ["tweedie"] => (tweedie(number("tweedie_variance_power")?), true),
+        ["cross_entropy"] => (BuiltinLoss::Share, true),
         ["binary", "sigmoid", factor] => {
             scale = factor.parse().unwrap_or(f64::NAN);
             (BuiltinLoss::Logistic, true)

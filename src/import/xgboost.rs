@@ -9,7 +9,7 @@ use memchr::memmem;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::ensemble::{Ensemble, Objective};
+use super::ensemble::{Ensemble, Objective, tweedie};
 use super::errors::{Tool, check_leaves, check_shape};
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Link, Loss};
@@ -212,8 +212,12 @@ fn objective(settings: &Value, classes: usize) -> Result<Objective> {
             true,
         ),
         "count:poisson" => (BuiltinLoss::Poisson, true),
-        "reg:gamma" | "reg:tweedie" => (BuiltinLoss::Poisson, false),
-        "binary:logistic" | "reg:logistic" => (BuiltinLoss::Logistic, true),
+        "reg:gamma" => (BuiltinLoss::Gamma, true),
+        "reg:tweedie" => {
+            (tweedie(parameter("tweedie_regression_param", "tweedie_variance_power")?), true)
+        }
+        "binary:logistic" => (BuiltinLoss::Logistic, true),
+        "reg:logistic" => (BuiltinLoss::Share, true),
         "binary:hinge" => (BuiltinLoss::Hinge, true),
         "multi:softprob" | "multi:softmax" => (BuiltinLoss::Softmax { classes }, true),
         _ => return Err(XGBOOST.unsupported(format_args!("the objective {}", quote(name)))),
@@ -227,7 +231,7 @@ fn base(text: &Value, loss: BuiltinLoss) -> Option<Vec<f64>> {
         let single = f64::from(written as f32);
         match loss.link() {
             Link::Log => ln(single),
-            Link::Logit => ln(single / (1.0 - single)),
+            Link::Logit | Link::Share => ln(single / (1.0 - single)),
             Link::Identity | Link::Margin | Link::Softmax => single,
         }
     };

@@ -4,7 +4,7 @@ use super::{Label, Roles};
 use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::features::{Held, column_like, find_column};
 use crate::loss::{BuiltinLoss, Domain, Link, Targets};
-use crate::num::memory;
+use crate::num::{ln, memory};
 use crate::table::{Body, ColumnSpec, Origin, Table, Values};
 use crate::wording::{list, quoted_list};
 
@@ -128,8 +128,34 @@ impl Roles {
         roles.labelled(table, roles.raw_labels(table, warnings)?, task, warnings)
     }
 
-    /// The offsets of these rows, if there are any.
+    /// The offsets of these rows, with the logarithms of their exposures, if there are any.
     pub fn offsets(
+        &self,
+        table: &Table,
+        rows: &[u32],
+        loss: &BuiltinLoss,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Option<Vec<f64>>> {
+        let offsets = self.given_offsets(table, rows, loss, warnings)?;
+        let Some(mut sums) = values_for(table, &self.exposure, &None, rows, warnings)? else {
+            return Ok(offsets);
+        };
+        for (at, exposure) in sums.iter_mut().enumerate() {
+            if !(f64::MIN_POSITIVE..=LARGEST).contains(exposure) {
+                let message = format!(
+                    "The exposure in {} is {}. Every row needs one above 0: correct it, or leave \
+                     the row out.",
+                    table.places.name(rows[at] as usize),
+                    spelled(*exposure)
+                );
+                return Err(named(Error::new(ErrorCode::BadValue, message), &self.exposure));
+            }
+            *exposure = ln(*exposure) + offsets.as_ref().map_or(0.0, |offsets| offsets[at]);
+        }
+        Ok(Some(sums))
+    }
+
+    fn given_offsets(
         &self,
         table: &Table,
         rows: &[u32],
@@ -260,25 +286,24 @@ fn rows_with_labels(labels: &[f64]) -> Result<Vec<u32>> {
 }
 
 fn numbers_for(raw: RawLabels, loss: &BuiltinLoss, table: &Table) -> Result<Vec<f64>> {
-    let least = match loss.properties().domain {
-        Domain::Numbers { least } => least.max(-LARGEST),
-        Domain::TwoClasses | Domain::Classes => 0.0,
+    let (least, most) = match loss.properties().domain {
+        Domain::Numbers { least, most } => (least.max(-LARGEST), most.min(LARGEST)),
+        Domain::TwoClasses | Domain::Classes => (0.0, LARGEST),
     };
-    let Some(row) = raw.values.iter().position(|&label| label < least || label > LARGEST) else {
+    let Some(row) = raw.values.iter().position(|&label| label < least || label > most) else {
         return Ok(raw.values);
     };
-    let rule = if least == f64::MIN_POSITIVE {
-        format!("The {} loss needs labels above 0 and up", loss.name())
-    } else if least > -LARGEST {
-        format!("The {} loss needs labels from {least}", loss.name())
+    let (name, label) = (loss.name(), raw.values[row]);
+    let rule = if most < LARGEST {
+        format!("The {name} loss needs shares from {least} to {most}.")
+    } else if label.abs() > LARGEST {
+        "Labels must be from -1e100 to 1e100.".to_owned()
+    } else if label == 0.0 {
+        format!("The {name} loss needs labels above 0. With zeros among them, use `tweedie`.")
     } else {
-        "Labels must be from -1e100".to_owned()
+        format!("The {name} loss takes no negative labels. Correct them, or use `squared`.")
     };
-    let message = format!(
-        "The label in {} is {}. {rule} to 1e100.",
-        table.places.name(row),
-        spelled(raw.values[row])
-    );
+    let message = format!("The label in {} is {}. {rule}", table.places.name(row), spelled(label));
     Err(Error::new(ErrorCode::BadLabel, message))
 }
 

@@ -10,10 +10,12 @@ use crate::error::Result;
 use crate::options::{LossName, TrainOptions};
 
 /// Declares [`BuiltinLoss`], with a variant for each definition that has its name and its fields.
+/// After `=>` stands the name that the options know it by.
 macro_rules! builtin_losses {
     ($(
         $(#[$doc:meta])+
-        $file:ident::$name:ident $({ $($(#[$field_doc:meta])+ $field:ident: $type:ty,)+ })?,
+        $file:ident::$name:ident $({ $($(#[$field_doc:meta])+ $field:ident: $type:ty,)+ })?
+            => $option:ident,
     )+) => {
         /// A loss with its parameters. Classes are labelled by their index.
         #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,18 +26,22 @@ macro_rules! builtin_losses {
         }
 
         impl BuiltinLoss {
+            /// Where a name stands for a loss of classes and one of numbers, the labels decide.
             pub(crate) fn new(name: LossName, setup: Setup) -> Result<Self> {
-                match name {
-                    $(LossName::$name => {
-                        let super::$file::$name $({ $($field),+ })? = Definition::new(setup)?;
-                        Ok(Self::$name $({ $($field),+ })?)
-                    })+
-                }
+                let mut found = None;
+                $(if name == LossName::$option {
+                    let super::$file::$name $({ $($field),+ })? = Definition::new(setup)?;
+                    let loss = Self::$name $({ $($field),+ })?;
+                    if found.is_none() || loss.classes().is_some() == (setup.classes > 0) {
+                        found = Some(loss);
+                    }
+                })+
+                Ok(found.expect("every name has a definition"))
             }
 
             pub(crate) fn name(&self) -> LossName {
                 match self {
-                    $(Self::$name { .. } => LossName::$name,)+
+                    $(Self::$name { .. } => LossName::$option,)+
                 }
             }
 
@@ -53,34 +59,43 @@ macro_rules! builtin_losses {
 
 builtin_losses! {
     /// Half the squared error.
-    squared::Squared,
+    squared::Squared => Squared,
     /// Log loss, with labels 0 and 1.
-    logistic::Logistic,
+    logistic::Logistic => Logistic,
+    /// Log loss, with labels that are shares from 0 to 1.
+    share::Share => Logistic,
     /// Log loss, with a score for every class.
     softmax::Softmax {
         /// The number of classes.
         classes: usize,
-    },
+    } => Softmax,
     /// The negative log likelihood of a count, less the part that the score does not change.
-    poisson::Poisson,
+    poisson::Poisson => Poisson,
+    /// The same, of an amount above zero with a gamma distribution.
+    gamma::Gamma => Gamma,
+    /// The same, of an amount that may be zero, with a Tweedie distribution.
+    tweedie::Tweedie {
+        /// The variance is proportional to the mean to this power, between 1 and 2.
+        power: f64,
+    } => Tweedie,
     /// Squared near the label, and linear further out.
     huber::Huber {
         /// Where it turns linear.
         delta: f64,
-    },
+    } => Huber,
     /// The pinball loss.
     quantile::Quantile {
         /// The quantile to predict.
         level: f64,
-    },
+    } => Quantile,
     /// The shortfall from a margin of 1, with labels 0 and 1.
-    hinge::Hinge,
+    hinge::Hinge => Hinge,
 }
 
 impl Properties {
-    /// Those of a loss that is known only by its name so far.
-    pub fn of(name: LossName) -> Self {
-        let setup = Setup { options: &TrainOptions::default(), classes: 0, targets: None };
+    /// Those of a loss that is known only by its name so far, for labels of so many classes.
+    pub fn of(name: LossName, classes: usize) -> Self {
+        let setup = Setup { options: &TrainOptions::default(), classes, targets: None };
         BuiltinLoss::new(name, setup).expect("only work on rows can fail").properties()
     }
 }
@@ -137,6 +152,11 @@ impl BuiltinLoss {
         }
     }
 
+    /// Whether twice the loss above its least is a deviance that other metrics do not give already.
+    pub(crate) fn has_deviance(&self) -> bool {
+        matches!(self.link(), Link::Log | Link::Share)
+    }
+
     /// A row's prediction: a number, or the index of a class.
     pub(crate) fn prediction(&self, scores: &[f64]) -> f64 {
         self.link().prediction(scores)
@@ -176,7 +196,7 @@ impl Loss for BuiltinLoss {
 
     fn accepts(&self, label: f64) -> bool {
         let in_domain = match self.properties().domain {
-            Domain::Numbers { least } => (least..=f64::MAX).contains(&label),
+            Domain::Numbers { least, most } => (least..=most).contains(&label),
             Domain::TwoClasses => [-1.0, 0.0, 1.0].contains(&label),
             Domain::Classes => (0.0..self.scores() as f64).contains(&label) && label.fract() == 0.0,
         };

@@ -13,8 +13,8 @@ const LARGEST_LOG_ODDS_STEP: f64 = 30.0;
 /// The labels that a loss is defined for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Domain {
-    /// Finite numbers from `least` up.
-    Numbers { least: f64 },
+    /// Finite numbers from `least` to `most`.
+    Numbers { least: f64, most: f64 },
     /// 0 and 1, where -1 counts as 0.
     TwoClasses,
     /// The index of a class, each of which has a score.
@@ -22,7 +22,11 @@ pub enum Domain {
 }
 
 impl Domain {
-    pub const ANY_NUMBER: Self = Self::Numbers { least: f64::MIN };
+    pub const ANY_NUMBER: Self = Self::at_least(f64::MIN);
+
+    pub const fn at_least(least: f64) -> Self {
+        Self::Numbers { least, most: f64::MAX }
+    }
 }
 
 /// How the loss curves in the scores.
@@ -64,6 +68,7 @@ impl LightgbmObjective {
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
     pub options: &'a TrainOptions,
+    /// 0 when the labels are numbers.
     pub classes: usize,
     /// The training rows, once they are known.
     pub targets: Option<&'a Targets>,
@@ -140,7 +145,7 @@ pub trait Definition {
         match self.properties().link {
             Link::Identity | Link::Margin => step,
             Link::Log => ln_1p(step.abs()).copysign(step),
-            Link::Logit | Link::Softmax => {
+            Link::Logit | Link::Share | Link::Softmax => {
                 step.clamp(-LARGEST_LOG_ODDS_STEP, LARGEST_LOG_ODDS_STEP)
             }
         }

@@ -15,6 +15,8 @@ pub enum Link {
     Log,
     /// The score is the log odds of the second of two classes.
     Logit,
+    /// The score is the log odds of the prediction, which is a share from 0 to 1.
+    Share,
     /// A score above zero means the second of two classes, and gives no probability.
     Margin,
     /// Each class has a score: the logarithm of its probability, up to a constant.
@@ -27,6 +29,7 @@ impl Link {
         match self {
             Self::Identity => scores[0],
             Self::Log => exp(scores[0]),
+            Self::Share => sigmoid(scores[0]),
             Self::Logit | Self::Margin => f64::from(scores[0] > 0.0),
             Self::Softmax => {
                 let top = largest(scores);
@@ -40,21 +43,30 @@ impl Link {
         match self {
             Self::Identity => Some(label),
             Self::Log => (label > 0.0).then(|| ln(label)),
+            Self::Share => (0.0 < label && label < 1.0).then(|| ln(label / (1.0 - label))),
             Self::Logit | Self::Margin | Self::Softmax => None,
         }
     }
 
+    /// Whether each class has a probability.
     pub(crate) fn has_probabilities(self) -> bool {
         match self {
             Self::Logit | Self::Softmax => true,
-            Self::Identity | Self::Log | Self::Margin => false,
+            Self::Identity | Self::Log | Self::Share | Self::Margin => false,
         }
     }
 
-    /// Writes a row's probability of each class, under a link that has them.
+    /// Whether the scores are log odds, of classes or of a share.
+    pub(crate) fn has_log_odds(self) -> bool {
+        self.has_probabilities() || self == Self::Share
+    }
+
+    /// Writes a row's probability of each class, or the rest and the share, from log odds.
     pub(crate) fn probabilities(self, scores: &[f64], out: &mut [f64]) {
         match self {
-            Self::Logit => (out[0], out[1]) = (sigmoid(-scores[0]), sigmoid(scores[0])),
+            Self::Logit | Self::Share => {
+                (out[0], out[1]) = (sigmoid(-scores[0]), sigmoid(scores[0]))
+            }
             Self::Softmax => {
                 let top = largest(scores);
                 out.iter_mut().zip(scores).for_each(|(out, score)| *out = exp(score - top));

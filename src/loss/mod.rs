@@ -9,13 +9,16 @@ mod targets;
 #[cfg(test)]
 mod tests;
 
+mod gamma;
 mod hinge;
 mod huber;
 mod logistic;
 mod poisson;
 mod quantile;
+mod share;
 mod softmax;
 mod squared;
+mod tweedie;
 
 pub use builtin::BuiltinLoss;
 pub use definition::{Domain, LightgbmObjective, Properties, Setup, Smoothness};

@@ -16,7 +16,7 @@ impl Definition for Poisson {
     fn properties(&self) -> Properties {
         Properties {
             link: Link::Log,
-            domain: Domain::Numbers { least: 0.0 },
+            domain: Domain::at_least(0.0),
             smoothness: Smoothness::Unbounded,
             shift_invariant: false,
         }

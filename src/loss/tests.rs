@@ -5,11 +5,12 @@ use crate::task::finish;
 
 /// Every loss that the options name, so that a new one is tested without a word here.
 fn every_loss() -> impl Iterator<Item = BuiltinLoss> {
-    LossName::CHOICES.iter().map(|choice| {
+    let named = LossName::CHOICES.iter().map(|choice| {
         let name = serde_json::from_value(choice.value.into()).unwrap();
         let setup = Setup { options: &TrainOptions::default(), classes: 3, targets: None };
         BuiltinLoss::new(name, setup).unwrap()
-    })
+    });
+    named.chain([BuiltinLoss::Share, BuiltinLoss::Tweedie { power: 1.9 }])
 }
 
 fn labels_for(loss: &BuiltinLoss) -> Vec<f64> {
@@ -65,6 +66,18 @@ fn no_constant_nearby_is_better_than_the_best() {
             let mut moved = best.clone();
             moved[0] += step;
             assert!(mean_loss(&moved) >= mean_loss(&best) - 1e-15, "{loss:?}");
+        }
+    }
+}
+
+#[test]
+fn a_bounded_step_under_a_log_link_goes_downhill_and_never_past_the_minimum() {
+    for loss in every_loss().filter(|loss| loss.link() == Link::Log) {
+        for label in [1e-6, 0.1, 0.9, 1.2, 30.0, 1e6] {
+            let (mut gradient, mut hessian) = ([0.0], [0.0]);
+            loss.derivatives(label, &[0.0], &mut gradient, &mut hessian);
+            let share = loss.bounded_step(-gradient[0] / hessian[0]) / crate::num::ln(label);
+            assert!(share > 0.05 && share < 1.0 + 1e-6, "{loss:?} at {label}: {share}");
         }
     }
 }

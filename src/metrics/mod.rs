@@ -34,6 +34,10 @@ pub struct Metrics {
     /// The share of the labels' variance that the model accounts for. It needs two rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub r2: Option<f64>,
+    /// The mean deviance: twice the loss above that of a perfect fit. Only under `poisson`, `gamma`,
+    /// `tweedie`, and `logistic` on shares.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deviance: Option<f64>,
     /// The mean negative logarithm of the probability given to the right class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log_loss: Option<f64>,
@@ -218,6 +222,7 @@ impl Metrics {
                 rmse: summary(|part| part.rmse),
                 mae: summary(|part| part.mae),
                 r2: summary(|part| part.r2),
+                deviance: summary(|part| part.deviance),
                 log_loss: summary(|part| part.log_loss),
                 accuracy: summary(|part| part.accuracy),
                 auc: summary(|part| part.auc),

@@ -1,7 +1,7 @@
 //! Scores of predicted numbers.
 
 use super::{Metrics, Residual, finite};
-use crate::loss::{BuiltinLoss, Targets};
+use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::num::mix;
 
 const MOST_RESIDUALS: usize = 500;
@@ -22,6 +22,10 @@ pub fn measure(loss: &BuiltinLoss, targets: &Targets, scores: &[f64]) -> Metrics
         spread += targets.weight(row) * deviation * deviation;
     }
     let unexplained = if spread > 0.0 { squared / spread } else { f64::from(squared > 0.0) };
+    let deviance = |row: usize| {
+        let excess = loss.value(labels[row], &scores[row..=row]) - loss.least_value(labels[row]);
+        2.0 * targets.weight(row) * excess.clamp(0.0, f64::MAX)
+    };
 
     // One row from each stretch, at a place that varies, so that a period in the rows cannot bias it.
     let stretch = counted().count().div_ceil(MOST_RESIDUALS);
@@ -38,6 +42,7 @@ pub fn measure(loss: &BuiltinLoss, targets: &Targets, scores: &[f64]) -> Metrics
         rmse: Some(finite((squared / total).sqrt())),
         mae: Some(finite(absolute / total)),
         r2: (targets.rows() > 1).then_some(1.0 - finite(unexplained)),
+        deviance: loss.has_deviance().then(|| finite(counted().map(deviance).sum::<f64>() / total)),
         residuals: Some(residuals.collect()),
         ..Metrics::default()
     }

@@ -45,7 +45,7 @@ impl Model {
         finish(self.predictions(table))
     }
 
-    /// For each row, the probability of each class.
+    /// For each row, the probability of each class; or 1 less its share, and its share.
     pub fn predict_proba(&self, table: &Table) -> Result<Predictions> {
         finish(self.probabilities(table))
     }
@@ -72,14 +72,13 @@ impl Model {
     }
 
     pub(crate) async fn probabilities(&self, table: &Table) -> Result<Predictions> {
-        if !self.loss.has_probabilities() {
+        if !self.loss.link().has_log_odds() {
             let message = "Only the logistic and softmax losses give probabilities. Use `predict` \
                            or `predictRaw` with this model.";
             return Err(Error::new(ErrorCode::Unsupported, message));
         }
-        let link = self.loss.link();
-        self.map_scores(table, self.classes.len(), |scores, out| link.probabilities(scores, out))
-            .await
+        let (link, width) = (self.loss.link(), self.classes.len().max(2));
+        self.map_scores(table, width, |scores, out| link.probabilities(scores, out)).await
     }
 
     /// Turns each row's raw scores into `width` values.

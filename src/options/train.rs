@@ -33,12 +33,16 @@ choices! {
     LossName {
         /// Predicts the mean of a number.
         Squared = "squared",
-        /// Predicts the probability of one of two classes.
+        /// Predicts the probability of one of two classes, or a share from 0 to 1.
         Logistic = "logistic",
         /// Predicts the probabilities of several classes.
         Softmax = "softmax",
         /// Predicts a count.
         Poisson = "poisson",
+        /// Predicts an amount above zero, such as a cost, whose spread grows with it.
+        Gamma = "gamma",
+        /// Predicts an amount that is often zero, such as a year's claims.
+        Tweedie = "tweedie",
         /// Predicts a number, with little regard for outliers.
         Huber = "huber",
         /// Predicts a quantile of a number.
@@ -148,8 +152,12 @@ options! {
         "ignore" ignore: Vec<ColumnRef>, Kind::Columns, inherit Never;
         /// The column of row weights.
         "weight" weight: ColumnRef, Kind::Column, inherit Never;
-        /// The column that is added to the score. Under a log link, that is the logarithm of an exposure.
+        /// The column that is added to the raw score.
         "offset" offset: ColumnRef, Kind::Column, inherit Never;
+        /// The column that a count or amount is proportional to, such as days insured. Prediction
+        /// needs it too.
+        "exposure" exposure: ColumnRef, Kind::Column,
+            needs Need::choice("loss", &["poisson", "gamma", "tweedie"]), inherit Never;
         /// The training algorithm.
         "algorithm" algorithm: Algorithm, Kind::choice(Algorithm::CHOICES), default "auto";
         /// What to minimise. Default: logistic for two values, squared for other numbers, else softmax.
@@ -159,6 +167,11 @@ options! {
         "huberDelta" huber_delta: f64, Kind::POSITIVE, needs Need::choice("loss", &["huber"]);
         /// The quantile that the quantile loss predicts.
         "quantile" quantile: f64, Kind::FRACTION, default 0.5, needs Need::choice("loss", &["quantile"]);
+        /// The tweedie loss takes the variance to grow as the mean to this power: near 1 it is
+        /// like poisson, and near 2 like gamma.
+        "tweediePower" tweedie_power: f64,
+            Kind::Number { min: 1.0, max: 2.0, exclusive_min: true, exclusive_max: true },
+            default 1.5, needs Need::choice("loss", &["tweedie"]);
         /// The most boosting rounds, sweeps, stages or passes. Default: 100 for trees; linear
         /// solvers go on until they converge, for at most 20,000.
         "iterations" iterations: u32, Kind::integer(1, 1_000_000), for ALL, inherit Never;

@@ -19,6 +19,7 @@ pub struct ColumnIndices {
     pub target: Option<usize>,
     pub weight: Option<usize>,
     pub offset: Option<usize>,
+    pub exposure: Option<usize>,
     pub group: Option<usize>,
     /// The groups are LibSVM's queries.
     by_query: bool,
@@ -38,6 +39,7 @@ impl ColumnIndices {
             target: find("target", &options.target)?,
             weight: find("weight", &options.weight)?,
             offset: find("offset", &options.offset)?,
+            exposure: find("exposure", &options.exposure)?,
             group: find("group", if by_query { &None } else { &options.group })?,
             by_query,
             time: match &options.time {
@@ -51,6 +53,7 @@ impl ColumnIndices {
             ("target", indices.target, "labels", &carried.labels),
             ("weight", indices.weight, "weights", &carried.weights),
             ("offset", indices.offset, "offsets", &carried.offsets),
+            ("exposure", indices.exposure, "offsets", &carried.offsets),
         ];
         let mut taken = vec![false; table.columns().len()];
         for (option, column, array, values) in alternatives {
@@ -59,7 +62,9 @@ impl ColumnIndices {
             let message = if values.is_some() {
                 format!("The data carries its own `{array}`, so leave out `{option}`.")
             } else if std::mem::replace(&mut taken[column], true) {
-                format!("\"{name}\" can be only one of `target`, `weight` and `offset`.")
+                format!(
+                    "\"{name}\" can be only one of `target`, `weight`, `offset` and `exposure`."
+                )
             } else {
                 continue;
             };
@@ -92,6 +97,7 @@ impl ColumnIndices {
             target: spec(self.target),
             weight: spec(self.weight),
             offset: spec(self.offset),
+            exposure: spec(self.exposure),
             matrix_offsets: matches!(table.origin, Origin::Arrays)
                 && table.carried.offsets.is_some(),
         }
@@ -159,11 +165,12 @@ impl ColumnIndices {
 pub fn name_columns_of(init: &Model, table: &Table, options: &mut TrainOptions) {
     let name =
         |spec: &Option<ColumnSpec>| spec.as_ref().map(|spec| ColumnRef::Name(spec.name.clone()));
-    let Roles { target, weight, offset, .. } = &init.roles;
+    let Roles { target, weight, offset, exposure, .. } = &init.roles;
     let weight = weight.clone().filter(|weight| find_column(table, &weight.name, 0).is_ok());
     options.target = options.target.take().or_else(|| name(target));
     options.weight = options.weight.take().or_else(|| name(&weight));
     options.offset = options.offset.take().or_else(|| name(offset));
+    options.exposure = options.exposure.take().or_else(|| name(exposure));
 }
 
 /// The columns to learn from. Those that are `taken` have another part.
@@ -174,8 +181,8 @@ fn features(table: &Table, options: &TrainOptions, taken: &[bool]) -> Result<Vec
         if taken[at] {
             let name = &table.columns()[at].spec.name;
             let message = format!(
-                "{} is the `target`, `weight`, `offset` or `group`, so it cannot be a feature too. \
-                 Take it out of `features`.",
+                "{} is the `target`, `weight`, `offset`, `exposure` or `group`, so it cannot be a \
+                 feature too. Take it out of `features`.",
                 quote(name)
             );
             let error = Error::new(ErrorCode::InvalidOption, message).in_column(name);
@@ -213,6 +220,9 @@ fn position(table: &Table, option: &'static str, column: &ColumnRef) -> Result<u
                 }
                 ("target" | "weight" | "offset", ..) => {
                     format!("They carry their own labels, so leave out `{option}`.")
+                }
+                ("exposure", ..) => {
+                    "Leave out `exposure`, and give its logarithm as each row's offset.".into()
                 }
                 _ => format!("Leave out `{option}`."),
             };

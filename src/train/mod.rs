@@ -111,11 +111,7 @@ pub fn task(table: &Table, options: &TrainOptions) -> Result<Task> {
     let indices = columns::ColumnIndices::new(table, options)?;
     let labels = indices.roles(table).raw_labels(table, &mut Vec::new())?;
     let (loss, classes) = target::loss_and_classes(&labels, options.loss)?;
+    let link = Properties::of(loss, classes.len()).link;
     let classes = Some(classes).filter(|classes| !classes.is_empty());
-    Ok(Task {
-        loss,
-        link: Properties::of(loss).link,
-        classes,
-        identifiers: checks::identifiers(table, &indices),
-    })
+    Ok(Task { loss, link, classes, identifiers: checks::identifiers(table, &indices) })
 }

@@ -19,9 +19,9 @@ pub fn loss_and_classes(
         _ => LossName::Squared,
     });
     let refuse = |message: String| Err(Error::new(ErrorCode::BadLabel, message).settled_by("loss"));
-    let domain = Properties::of(loss).domain;
+    let domain = Properties::of(loss, 2).domain;
     let classifies = !matches!(domain, Domain::Numbers { .. });
-    if !classifies && !words {
+    if !words && (!classifies || are_shares(&raw.values, loss)) {
         return Ok((loss, Vec::new()));
     }
     let (mut classes, mut names) = (Vec::new(), Vec::<String>::new());
@@ -45,10 +45,16 @@ pub fn loss_and_classes(
         count if count > MAX_CLASSES => Err(too_many_classes()),
         3.. if domain == Domain::TwoClasses => refuse(format!(
             "The loss `{loss}` needs two classes, but the labels are {listed}. Use `softmax` for \
-             more classes, or `squared` for quantities."
+             more classes, or `squared` for quantities. `logistic` also takes shares from 0 to 1."
         )),
         _ => Ok((loss, classes)),
     }
+}
+
+/// Whether the labels are too many for two classes, and a loss of classes takes them as numbers.
+fn are_shares(labels: &[f64], loss: LossName) -> bool {
+    let Domain::Numbers { least, most } = Properties::of(loss, 0).domain else { return false };
+    distinct(labels, 2).len() > 2 && !labels.iter().any(|&label| label < least || label > most)
 }
 
 /// The distinct labels in rising order, until there are more than `enough`.

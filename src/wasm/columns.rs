@@ -25,7 +25,7 @@ pub fn needed(model: &Model) -> impl Iterator<Item = (&ColumnSpec, Option<&[Stri
         let is_category = matches!(input.encoding, Encoding::Category(_));
         (encoder.spec(input), is_category.then(|| input.levels()))
     });
-    inputs.chain(roles.offset.iter().map(|spec| (spec, None)))
+    inputs.chain(roles.in_scores().map(|(_, spec)| (spec, None)))
 }
 
 pub fn describe(model: &Model) -> JsValue {

@@ -113,10 +113,26 @@ for (const [tool, cases] of Object.entries(CASES)) {
   });
 }
 
+test("gamma and tweedie models keep their loss", async () => {
+  for (const [tool, objective, power, loss, tweediePower] of [
+    ["lightgbm", "gamma", 1.5, "gamma"],
+    ["lightgbm", "tweedie", 1.25, "tweedie", 1.25],
+    ["lightgbm", "tweedie", 1, "poisson"],
+    ["xgboost", "reg:tweedie", 1.75, "tweedie", 1.75],
+  ]) {
+    const settings = { objective, tweedie_variance_power: power };
+    const model = await loadModel((await trained(tool, settings, { labels: "positive" })).text);
+    assert.deepEqual(
+      [model.loss, model.options.tweediePower, model.warnings],
+      [loss, tweediePower, []],
+    );
+  }
+});
+
 test("an objective that tabfit lacks gives a warning", async () => {
-  const { text } = await trained("lightgbm", { objective: "gamma" }, { labels: "positive" });
+  const { text } = await trained("lightgbm", { objective: "fair" });
   const { link, warnings } = await loadModel(text);
-  assert.equal(link, "log");
+  assert.equal(link, "identity");
   assert.deepEqual(
     warnings.map(({ code }) => code),
     ["substituteLoss"],

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { loadModel } from "tabfit";
 import {
   AWKWARD_NAMES,
+  asShares,
   assertClose,
   awkward,
   fit,
@@ -76,6 +77,18 @@ for (const loss of TREE_LOSSES) {
     assert.ok(total(longer.predictions) < 0.98 * total(await predictions(model, rows)));
   });
 }
+
+test("shares and a tweedie power export, and come back as they were", async () => {
+  for (const [rows, options] of [
+    [asShares(sales("quantile", 400)), { loss: "logistic" }],
+    [sales("tweedie", 400), { loss: "tweedie", tweediePower: 1.2 }],
+  ]) {
+    const model = await fit(rows, { ...GBDT, ...options });
+    await assertSameScores(model, laterSales("quantile"));
+    const back = await loadModel(await model.export("lightgbm"));
+    assert.deepEqual([back.link, back.options.tweediePower], [model.link, options.tweediePower]);
+  }
+});
 
 test("GOSS, weights, deep trees and two classes under softmax export too", async () => {
   const rows = sales("logistic").map((row, at) => ({ ...row, weight: at % 4 }));

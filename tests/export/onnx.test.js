@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  asShares,
   assertClose,
   awkward,
   fit,
@@ -26,7 +27,7 @@ async function assertSameScores(model, data, columns = cellsOf(model.columns, da
   const ours = await model.predict(data);
   if (model.classes) assert.deepEqual(theirs.label, ours);
   else assertClose(theirs.value, ours, TOLERANCE);
-  if (model.loss === "logistic" || model.loss === "softmax") {
+  if (model.link === "logit" || model.link === "softmax") {
     assertClose(theirs.probabilities, await model.predictProba(data), TOLERANCE);
   }
   return theirs;
@@ -49,6 +50,20 @@ for (const [kind, options, losses] of [
       const model = await fit(sales(loss).map(withOffset), settings);
       await assertSameScores(model, laterSales(loss).map(withOffset));
     }
+  });
+
+  test(`a ${kind} model takes its exposure as an input, beside an offset`, async () => {
+    const extend = (row, at) => ({ ...row, days: 1 + (at % 7), prior: (at % 5) / 4 });
+    for (const more of [{}, { offset: "prior" }]) {
+      const settings = { ...options, loss: "tweedie", exposure: "days", ...more };
+      const model = await fit(sales("tweedie", 400).map(extend), settings);
+      await assertSameScores(model, laterSales("tweedie").map(extend));
+    }
+  });
+
+  test(`a ${kind} model of shares gives a value`, async () => {
+    const model = await fit(asShares(sales("quantile", 400)), { ...options, loss: "logistic" });
+    await assertSameScores(model, laterSales("quantile"));
   });
 
   test(`a ${kind} model derives the parts of a date from seconds`, async () => {

@@ -36,6 +36,9 @@ test("LightGBM's format has no hinge loss and no offsets", async () => {
   await refused(hinge.export("lightgbm"), /hinge loss.*ONNX/);
   const withOffset = await fit(rows, { ...GBDT, offset: "visits" });
   await refused(withOffset.export("lightgbm"), /offset column "visits"/);
+  const days = rows.map((row) => ({ ...row, days: row.visits + 4 }));
+  const settings = { loss: "poisson", exposure: "days", exportable: "lightgbm" };
+  await refused(fit(days, settings), /exposure column "days"/);
 });
 
 test("LightGBM's format has no use for values that it reads as zero", async () => {

@@ -14,10 +14,12 @@ use self::text::Text;
 use self::tree::Tree;
 use super::features::Feature;
 use super::refusal::refusal;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::labels::Roles;
 use crate::loss::LightgbmObjective;
 use crate::model::{Model, Slots, Term};
 use crate::options::ExportFormat::Lightgbm;
+use crate::table::ColumnSpec;
 
 pub fn write(model: &Model, features: &[Feature]) -> Result<Vec<u8>> {
     let (objective, parameters) = objective(model)?;
@@ -75,16 +77,17 @@ pub fn write(model: &Model, features: &[Feature]) -> Result<Vec<u8>> {
     Ok(text.0.into_bytes())
 }
 
-pub fn offset_refusal(column: &str) -> Error {
-    let remedy = "Export to ONNX, or train with the column as a feature instead of as `offset`.";
-    refusal(Lightgbm, &format!("the offset column \"{column}\""), remedy).in_column(column)
+/// The file has no place for a column that is added to the score.
+pub fn check_roles(roles: &Roles) -> Result<()> {
+    let Some((option, ColumnSpec { name, .. })) = roles.in_scores().next() else { return Ok(()) };
+    let remedy =
+        format!("Export to ONNX, or train with the column as a feature instead of as `{option}`.");
+    Err(refusal(Lightgbm, &format!("the {option} column \"{name}\""), &remedy).in_column(name))
 }
 
 /// The model's objective, and the parameters with which LightGBM goes on training it.
 fn objective(model: &Model) -> Result<(String, String)> {
-    if let Some(offset) = &model.roles.offset {
-        return Err(offset_refusal(&offset.name));
-    }
+    check_roles(&model.roles)?;
     let LightgbmObjective { name, parameter } = model.loss.lightgbm().ok_or_else(|| {
         refusal(Lightgbm, &format!("the {} loss", model.loss.name()), "Export to ONNX.")
     })?;

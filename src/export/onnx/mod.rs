@@ -33,17 +33,21 @@ pub fn write(model: &Model, features: &[Feature]) -> Result<Vec<u8>> {
         let what = format!("{} sparse features as an input each", columns.len());
         return Err(refusal(Onnx, &what, &format!("The limit is {MAX_COLUMNS}.")));
     }
-    let offset = model.roles.offset.as_ref().map(|spec| spec.name.as_str());
-    let wanted: Vec<&str> = columns.iter().map(String::as_str).chain(offset).collect();
+    let added = model.roles.in_scores().map(|(_, spec)| spec.name.as_str());
+    let wanted: Vec<&str> = columns.iter().map(String::as_str).chain(added).collect();
     // Runtimes pass names as C strings, which end at a NUL.
     let names = names::acceptable(&wanted, &[LABEL, PROBABILITIES, VALUE], |c| c == '\0');
 
     let mut graph = Graph::new(&names);
     let inputs = Inputs::new(&mut graph, features, &names);
     let mut scores = scores(&mut graph, model, features, &inputs)?;
-    if let Some(offset) = names.get(columns.len()) {
-        graph.input(offset, Element::Double);
-        scores = graph.apply("Add", &[&scores, offset]);
+    let mut added = names[columns.len()..].iter();
+    for (role, operator) in [(&model.roles.offset, "Identity"), (&model.roles.exposure, "Log")] {
+        if let Some(input) = role.as_ref().and_then(|_| added.next()) {
+            graph.input(input, Element::Double);
+            let offset = graph.apply(operator, &[input]);
+            scores = graph.apply("Add", &[&scores, &offset]);
+        }
     }
     outputs(&mut graph, model, scores);
 
@@ -97,8 +101,8 @@ fn scores(
 fn outputs(graph: &mut Graph, model: &Model, scores: String) {
     match model.loss.link() {
         Link::Identity => number_output(graph, model.bounds, scores),
-        Link::Log => {
-            let value = graph.apply("Exp", &[&scores]);
+        link @ (Link::Log | Link::Share) => {
+            let value = graph.apply(if link == Link::Log { "Exp" } else { "Sigmoid" }, &[&scores]);
             number_output(graph, model.bounds, value);
         }
         Link::Logit | Link::Margin => {

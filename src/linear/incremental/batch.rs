@@ -184,7 +184,7 @@ impl Batch<'_> {
                 let chance = gradients[top as usize] + share * f64::from(top == self.labels[row]);
                 chance * exp(-scores[top as usize].max(-600.0))
             }
-            Link::Identity | Link::Log | Link::Margin => 0.0,
+            Link::Identity | Link::Log | Link::Share | Link::Margin => 0.0,
         }
     }
 

@@ -235,7 +235,7 @@ struct Roles {
 impl From<Roles> for labels::Roles {
     fn from(Roles { target, weight, offset, matrix_offsets }: Roles) -> Self {
         let [target, weight, offset] = [target, weight, offset].map(|spec| spec.map(Into::into));
-        Self { target, weight, offset, matrix_offsets }
+        Self { target, weight, offset, exposure: None, matrix_offsets }
     }
 }
 

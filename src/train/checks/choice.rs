@@ -17,7 +17,7 @@ pub async fn choose_columns(job: &mut Job<'_>) -> Result<Vec<usize>> {
     if let Some(format) = job.options.exportable.filter(|_| chooses) {
         let features = &mut job.indices.features;
         left_out.extend(features.extract_if(.., |column| !export::can_express(spec(column).kind)));
-        export::check_job(format, table, job.roles.offset.as_ref().map(|spec| &*spec.name))?;
+        export::check_job(format, table, &job.roles)?;
         let columns: Vec<String> = left_out.iter().map(|at| spec(at).name.clone()).collect();
         let listed = quoted_list(columns.iter().map(String::as_str));
         if !columns.is_empty() && features.is_empty() {

@@ -82,12 +82,15 @@ pub fn possible_classes(job: &Job<'_>) -> Option<Warning> {
 /// slip. One that no logarithm could be is refused.
 pub async fn offset_scale(job: &Job<'_>, loss: &BuiltinLoss) -> Result<Option<Warning>> {
     let targets = &job.labelled.targets;
-    let Some(offsets) = targets.offsets.as_ref().filter(|_| loss.link() == Link::Log) else {
-        return Ok(None);
-    };
+    let may_be_slip = loss.link() == Link::Log && job.roles.exposure.is_none();
+    let Some(offsets) = targets.offsets.as_ref().filter(|_| may_be_slip) else { return Ok(None) };
     let rule = format!("The loss `{}` adds the offset to the prediction's logarithm", loss.name());
-    let remedy =
-        "For an exposure, such as days or people, give its natural logarithm as the offset.";
+    let remedy = match job.roles.offset {
+        Some(_) => "For days, people and the like, name the column as `exposure` instead.",
+        None => {
+            "For an exposure, such as days or people, give its natural logarithm as the offset."
+        }
+    };
     if let Some(at) = offsets.iter().position(|&offset| offset > LARGEST_LOGARITHM) {
         let place = job.table.places.name(job.labelled.rows[at] as usize);
         let message = format!("{rule}, but the offset in {place} is {}. {remedy}", offsets[at]);

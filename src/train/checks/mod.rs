@@ -90,9 +90,10 @@ pub fn against_constant(held_out: &Metrics) -> Option<Warning> {
     let nat = if held_out.log_loss.is_some() { 1.0 / baseline.loss } else { 2.0 };
     let luck = (0.002 + 5.0 * nat / held_out.rows as f64).min(0.2);
     let gain = baseline.loss - held_out.loss;
-    // The Poisson loss has no natural zero for the gain to be a share of, so R² is asked too.
+    // A loss with a deviance is not zero at a perfect fit, but half its deviance is.
+    let to_win = baseline.deviance.map_or(baseline.loss.abs(), |deviance| deviance / 2.0);
     let explains = held_out.r2.zip(baseline.r2).is_some_and(|(r2, constant)| r2 - constant > luck);
-    let better = gain > luck * baseline.loss.abs() || gain > 0.0 && explains;
+    let better = gain > luck * to_win || gain > 0.0 && explains;
     let message = "On rows that it has not seen, the model does no better than always giving the \
                    same answer, beyond what luck could give. The columns may say nothing about the \
                    target, or there are too few rows.";

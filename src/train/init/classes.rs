@@ -22,7 +22,7 @@ pub fn loss_and_classes(
     let wider = match init.loss.link() {
         Link::Softmax => Some(loss),
         Link::Logit if matches!(asked, None | Some(LossName::Softmax)) => Some(LossName::Softmax),
-        Link::Logit | Link::Margin | Link::Identity | Link::Log => None,
+        Link::Logit | Link::Margin | Link::Identity | Link::Log | Link::Share => None,
     };
     if let (Some(wider), Some(like)) = (wider, init.classes.first()) {
         let labels = distinct(&raw.values, MAX_CLASSES).into_iter().map(|value| raw.label(value));
@@ -32,7 +32,9 @@ pub fn loss_and_classes(
         if classes.len() > MAX_CLASSES {
             return Err(too_many_classes());
         }
-        if classes.len() > init.classes.len() && Properties::of(wider).link == Link::Softmax {
+        if classes.len() > init.classes.len()
+            && Properties::of(wider, classes.len()).link == Link::Softmax
+        {
             classes.sort_by(|a, b| match (a, b) {
                 (Label::Number(a), Label::Number(b)) => ascending(*a, *b),
                 _ => a.to_string().cmp(&b.to_string()),
@@ -53,7 +55,7 @@ fn is_known(init: &Model, label: &Label) -> bool {
 
 /// Refuses a loss whose scores mean something else than those of the model in `init`.
 fn refuse_other_scores(init: &Model, loss: LossName) -> Result<()> {
-    let (before, now) = (init.loss.properties(), Properties::of(loss));
+    let (before, now) = (init.loss.properties(), Properties::of(loss, init.classes.len()));
     // Log odds and a margin both say by their sign which of two classes it is.
     if before.link == now.link || [before.domain, now.domain] == [Domain::TwoClasses; 2] {
         return Ok(());

@@ -6,6 +6,7 @@ mod driving;
 mod going_on;
 mod honest_splits;
 mod labels;
+mod losses;
 mod odd_values;
 mod refusals;
 mod sparse_input;

@@ -124,6 +124,10 @@ impl Start {
                 constant.copy_from_slice(if link == Link::Logit { &odds } else { &logs });
             }
             Link::Log => constant[0] = ln(mix(exp(self.constant[0]), exp(constant[0]))),
+            Link::Share => {
+                let share = mix(loss.prediction(&self.constant), loss.prediction(constant));
+                constant[0] = Link::Share.score(share).unwrap_or(constant[0]);
+            }
             Link::Identity if loss.smoothness() == Smoothness::Quadratic => {
                 constant[0] = mix(self.constant[0], constant[0]);
             }

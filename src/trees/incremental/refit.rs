@@ -134,7 +134,8 @@ impl Refit<'_> {
     fn tree(&mut self, tree: &mut Tree, of_rows: &[u32], of_stand_ins: &[u32]) {
         let (score, width) = (tree.score as usize, self.loss.scores());
         let (sums, one_row) = (self.sums(tree, of_rows, of_stand_ins), self.one_row(tree));
-        let boldness = if self.loss.has_probabilities() { BOLDNESS_FOR_CHANCES } else { BOLDNESS };
+        let boldness =
+            if self.loss.link().has_log_odds() { BOLDNESS_FOR_CHANCES } else { BOLDNESS };
         let rate = (boldness * f64::from(tree.shrinkage)).min(1.0);
         let mut steps = Vec::with_capacity(sums.len());
         for (leaf, sums) in tree.leaves.iter_mut().zip(sums) {
@@ -154,7 +155,7 @@ impl Refit<'_> {
     /// Moves the leaf of a stump's new value. That moves no other rows, so it needs no stand-ins.
     fn stump(&mut self, tree: &mut Tree, of_rows: &[u32]) {
         let sums = self.sums(tree, of_rows, &[]);
-        let hold = f64::from(tree.leaves[0].hessian) + f64::from(self.loss.has_probabilities());
+        let hold = f64::from(tree.leaves[0].hessian) + f64::from(self.loss.link().has_log_odds());
         let step = self.step(&sums[0], hold, 0.0);
         tree.leaves[0].value += step;
         tree.leaves.iter_mut().zip(&sums).for_each(|(leaf, sums)| sums.add_rows_to(leaf));
@@ -173,7 +174,7 @@ impl Refit<'_> {
 
     fn sums(&self, tree: &Tree, of_rows: &[u32], of_stand_ins: &[u32]) -> Vec<LeafSums> {
         let (score, width) = (tree.score as usize, self.loss.scores());
-        let (caution, is_chance) = (caution(&self.loss), self.loss.has_probabilities());
+        let (caution, is_chance) = (caution(&self.loss), self.loss.link().has_log_odds());
         let mut all = vec![LeafSums::default(); tree.leaves.len()];
         for (row, &leaf) in of_rows.iter().enumerate() {
             let (sums, at) = (&mut all[leaf as usize], row * width + score);

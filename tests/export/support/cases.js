@@ -17,6 +17,8 @@ const TARGETS = {
   logistic: (score) => (score > 0 ? "stays" : "leaves"),
   softmax: (score) => (score < -1 ? "low" : score < 1 ? "middle" : "high"),
   poisson: (score) => Math.floor(Math.exp(score / 2)),
+  gamma: (score) => Math.exp(score / 2),
+  tweedie: (score) => Math.max(score, 0),
   huber: (score) => score ** 3,
   quantile: (score) => score,
   hinge: (score) => (score > 0 ? 1 : -1),
@@ -49,6 +51,9 @@ export function sales(loss, count = 1500, seed = 1) {
     return { ...row, y: TARGETS[loss](score) };
   });
 }
+
+/** The same rows with a share from 0 to 1 as their label. */
+export const asShares = (rows) => rows.map((row) => ({ ...row, y: 1 / (1 + Math.exp(-row.y)) }));
 
 /** Rows that training never saw, with unseen categories and with blanks where it had none. */
 export function laterSales(loss) {
