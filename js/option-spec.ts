@@ -27,6 +27,8 @@ export type OptionSpec = {
         | "strings"
         | "column"
         | "columnOrFalse"
+        | "label"
+        | "threshold"
         | "columns";
     }
   | { type: "integer"; min: number; max: number }

@@ -14,9 +14,10 @@ import type {
   SavedModel,
   Warning,
 } from "./types.js";
-import { cellAt, rowAt, savedBytes, toLabels } from "./values.js";
+import { cellAt, rowAt, savedBytes, toIntervals, toLabels } from "./values.js";
 
 export type {
+  Intervals,
   Label,
   ModelColumn,
   Predictor,
@@ -33,6 +34,7 @@ type Rust = Awaited<ReturnType<typeof instantiate>>;
 
 interface Settings {
   top?: number | undefined;
+  level?: number | undefined;
 }
 
 const COMMON = ["read", "onWarning"] as const;
@@ -89,6 +91,8 @@ function predictorOf({ Scorer, Output }: Rust, bytes: Uint8Array): Predictor {
   const columns: ModelColumn[] = scorer.columns();
   const names = columns.map(({ name }) => name);
   const classes: Label[] | undefined = scorer.classes().length > 0 ? scorer.classes() : undefined;
+  const positive: Label | null = scorer.positive();
+  const threshold = scorer.threshold();
   // Making a typed array takes a tenth of the time of scoring a row.
   const oneRow = new Float64Array(names.length);
 
@@ -145,10 +149,15 @@ function predictorOf({ Scorer, Output }: Rust, bytes: Uint8Array): Predictor {
 
   return {
     ...(classes && { classes: [...classes] }),
+    ...(positive !== null && { positive }),
+    ...(threshold !== undefined && { threshold }),
+    hasIntervals: scorer.hasIntervals(),
     columns,
     predict: (rows, options) => toLabels(score(rows, Output.Predictions, options), classes),
     predictProba: (rows, options) => score(rows, Output.Probabilities, options),
     predictRaw: (rows, options) => score(rows, Output.RawScores, options),
+    predictInterval: (rows, options) =>
+      toIntervals(score(rows, Output.Intervals, options, "level")),
     reasons: (rows, options) => score<Reason[][]>(rows, Output.Reasons, options, "top"),
   };
 }

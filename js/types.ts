@@ -31,6 +31,7 @@ export type {
   Link,
   Metrics,
   Need as OptionNeed,
+  PrecisionRecallPoint,
   Progress,
   Report as AutoReport,
   RocPoint,
@@ -174,7 +175,7 @@ export interface PredictOptions {
 
 /** The options of `Model.evaluate`. */
 export interface EvaluateOptions extends PredictOptions {
-  /** The class that counts as positive. Default: the last. */
+  /** The class that the metrics speak of. Default: the model's. It changes no prediction. */
   positive?: Label | undefined;
 }
 
@@ -220,6 +221,21 @@ export interface Effect {
   rows: number[];
 }
 
+/** A probability, the costs of the two mistakes, or "f1" for the best F1 score on held-out rows. */
+export type Threshold = NonNullable<TrainSettings["threshold"]>;
+
+/** The options of `Model.predictInterval`. */
+export interface IntervalOptions extends PredictOptions {
+  /** The share of labels that lie within their bounds. Default: 0.8. */
+  level?: number | undefined;
+}
+
+/** The two bounds of each row. Its prediction lies between them. */
+export interface Intervals {
+  lower: Float64Array;
+  upper: Float64Array;
+}
+
 /** A column that prediction needs. */
 export interface ModelColumn {
   name: string;
@@ -246,6 +262,12 @@ export interface LimitOptions {
 export interface Model {
   /** Numbers sorted by value, text by code point. Absent when the model predicts a number. */
   readonly classes?: Label[];
+  /** The class that the threshold and the metrics speak of. Of more than two, only one that was named. */
+  readonly positive?: Label;
+  /** The probability from which `predict` says `positive`. It needs two classes with probabilities. */
+  readonly threshold?: number;
+  /** Whether `predictInterval` works: the model predicts numbers, and training held rows out. */
+  readonly hasIntervals: boolean;
   readonly kind: "trees" | "linear" | "blend";
   readonly loss: LossName;
   /** What a raw score means. */
@@ -271,6 +293,10 @@ export interface Model {
   predictProba(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array>;
   /** Row-major, rows x scores. The logistic and hinge losses have one: the last class's. */
   predictRaw(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array>;
+  /** For each row, bounds on the number, from the model's errors on held-out rows. */
+  predictInterval(data: Dataset | Source, options?: IntervalOptions): Promise<Intervals>;
+  /** A copy of the model with this threshold. Its `heldOut`, `options` and `warnings` follow. */
+  withThreshold(threshold: Threshold, options?: { positive?: Label | undefined }): Promise<Model>;
   /** The file as CSV with predictions added. No cell can become a spreadsheet formula. */
   predictCsv(file: Source, options?: PredictCsvOptions): Promise<Blob>;
   /** Scores the model on data with labels. */
@@ -316,6 +342,12 @@ export interface RuntimeInfo {
 export interface Predictor {
   /** Absent when the model predicts a number. */
   readonly classes?: Label[];
+  /** The class that the threshold speaks of. */
+  readonly positive?: Label;
+  /** The probability from which `predict` says `positive`. */
+  readonly threshold?: number;
+  /** Whether `predictInterval` works. */
+  readonly hasIntervals: boolean;
   /** The columns that prediction needs. A model of Vowpal Wabbit or LibSVM lines has none. */
   readonly columns: ModelColumn[];
   /** A number or a class for each row. */
@@ -324,6 +356,11 @@ export interface Predictor {
   predictProba(rows: PredictorRows, options?: PredictorOptions): Float64Array;
   /** Row-major, rows x scores. */
   predictRaw(rows: PredictorRows, options?: PredictorOptions): Float64Array;
+  /** For each row, bounds on the number, from the model's errors on held-out rows. */
+  predictInterval(
+    rows: PredictorRows,
+    options?: PredictorOptions & Pick<IntervalOptions, "level">,
+  ): Intervals;
   /** Each row's largest contributions to its own prediction, by size. Text goes by word. */
   reasons(
     rows: PredictorRows,

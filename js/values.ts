@@ -1,5 +1,5 @@
 import { invalidSource, TabfitError } from "./errors.js";
-import type { Label, SavedModel } from "./types.js";
+import type { Intervals, Label, SavedModel } from "./types.js";
 
 /** A value's built-in class. Unlike `instanceof`, this also knows values from other frames. */
 export function classOf(value: unknown): string {
@@ -57,6 +57,17 @@ export function toLabels(values: Float64Array, classes?: Label[]): Float64Array 
   for (let row = 0; row < values.length; row++)
     labels[row] = classes[values[row] as number] as Label;
   return labels;
+}
+
+/** Rust gives each row's two bounds side by side. */
+export function toIntervals(bounds: Float64Array): Intervals {
+  const rows = bounds.length / 2;
+  const [lower, upper] = [new Float64Array(rows), new Float64Array(rows)];
+  for (let row = 0; row < rows; row++) {
+    lower[row] = bounds[2 * row] as number;
+    upper[row] = bounds[2 * row + 1] as number;
+  }
+  return { lower, upper };
 }
 
 export function rowAt(rows: readonly unknown[], index: number): Record<string, unknown> {

@@ -32,6 +32,8 @@ function valuesOf(spec) {
     column: "name, or position from 0",
     columnOrFalse: "name, position, or `false`",
     columns: "names or positions",
+    label: "a class",
+    threshold: "0 to 1, `f1`, or `{ falsePositive, falseNegative }`",
   }[spec.type];
 }
 

@@ -39,6 +39,10 @@ function typeOf(spec) {
       return "string | number | false";
     case "columns":
       return "readonly (string | number)[]";
+    case "label":
+      return "Label";
+    case "threshold":
+      return 'number | "f1" | { falsePositive: number; falseNegative: number }';
     default:
       return spec.type;
   }

@@ -133,6 +133,12 @@ pub enum WarningCode {
     OffsetScale,
     /// A class has very few rows.
     RareClass,
+    /// The model finds no row of its rare class at its threshold.
+    NeverPredicted,
+    /// The threshold could not be found, or could not be kept from `init`.
+    ThresholdNotSet,
+    /// Too few rows were held out for intervals of this level.
+    FewHeldOutRows,
     /// The model scores no better than a constant.
     NoBetterThanConstant,
     /// Going on made the validation loss worse than that of the model in `init`.

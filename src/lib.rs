@@ -50,14 +50,14 @@ pub use error::{Error, ErrorCode, Result, Warning, WarningCode};
 pub use labels::Label;
 pub use linear::GradientEvaluator;
 pub use loss::{BuiltinLoss, Loss};
-pub use metrics::{CalibrationPoint, Metrics, Residual, RocPoint};
+pub use metrics::{CalibrationPoint, Metrics, PrecisionRecallPoint, Residual, RocPoint};
 pub use model::{
     Coefficient, Coefficients, Effect, EffectOptions, Evaluation, Explanation, Importance, Member,
     Model, Predictions, Progress, Reason, Reasons, Report, StopReason,
 };
 pub use options::{
     Algorithm, ColumnRef, ColumnType, DateOrder, Decimal, EarlyStopping, ExportFormat, Format,
-    LossName, ReadOptions, Selector, Time, TrainOptions,
+    LossName, ReadOptions, Selector, Threshold, Time, TrainOptions,
 };
 pub use read::read;
 pub use table::{Carried, Table};

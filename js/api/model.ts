@@ -2,10 +2,10 @@ import { type Engine, newId } from "../engine/engine.js";
 import type { ModelFile } from "../engine/models.js";
 import type { Id } from "../protocol.js";
 import type { EvaluateOptions, LimitOptions, Model, PredictOptions, SavedModel } from "../types.js";
-import { toLabels } from "../values.js";
+import { toIntervals, toLabels } from "../values.js";
 import type { ModelInfo, Scored } from "../worker/operations.js";
 import { modelBytes } from "./import.js";
-import { checked, invalidOption } from "./options.js";
+import { checked, invalidOption, withSettings } from "./options.js";
 import { currentEngine } from "./runtime.js";
 import { type Feed, feedOf } from "./sources.js";
 import { FILE, readOptions, Scope } from "./tables.js";
@@ -67,6 +67,21 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
       toLabels(await predictor("predictions")(data, options), classes),
     predictProba: predictor("probabilities"),
     predictRaw: predictor("raw"),
+    async predictInterval(data, options) {
+      const { level, ...given } = checked(options, [...SCORING, "level"]);
+      return toIntervals(
+        await score(data, given, (engine, ids) =>
+          engine.call("intervals", { ...ids, level }, given),
+        ),
+      );
+    },
+    async withThreshold(threshold, options) {
+      if (threshold == null) throw invalidOption("threshold", 'a number, "f1" or costs', threshold);
+      const { settings } = withSettings({ ...checked(options, ["positive"]), threshold }, []);
+      const engine = currentEngine();
+      const changed = await engine.call("withThreshold", { model: engine.lend(file), settings });
+      return makeModel({ id: newId(), bytes: changed.bytes }, changed.info);
+    },
     async predictCsv(source, options) {
       const { reasons, ...given } = checked(options, [...SCORING, "reasons"]);
       const { settings, signal } = readOptions(given.read, given.signal);

@@ -27,6 +27,7 @@ const RULES = new Map<string, Rule>([
   ["folds", wholeFrom(2)],
   ["limit", wholeFrom(0)],
   ["rows", wholeFrom(0)],
+  ["level", ["a number above 0 and below 1", (value) => typeof value === "number"]],
   ["top", wholeFrom(1)],
   ["reasons", wholeFrom(0)],
   ["points", wholeFrom(2)],

@@ -149,6 +149,16 @@ export const operations = {
   predict: ({ model, table, output }: ModelAndTable & { output: string }, call: Call) =>
     call.finish<Scored<Float64Array>>(modelAt(model).predict(tableAt(table), output)),
 
+  intervals: (
+    { model, table, level }: ModelAndTable & { level?: number | undefined },
+    call: Call,
+  ) => call.finish<Scored<Float64Array>>(modelAt(model).intervals(tableAt(table), level)),
+
+  withThreshold({ model, settings }: { model: Id; settings: OptionsJson }, call: Call) {
+    const changed = call.own(modelAt(model).withThreshold(settings.json));
+    return { bytes: changed.save() as Bytes, info: changed.info() as ModelInfo };
+  },
+
   evaluate: (
     { model, table, positive }: ModelAndTable & { positive?: Label | undefined },
     call: Call,

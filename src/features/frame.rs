@@ -191,6 +191,21 @@ impl Frame<'_> {
         })
     }
 
+    /// A copy of a few rows, which needs the table no more.
+    pub async fn copy_of(&self, rows: &[u32]) -> Result<Frame<'static>> {
+        let (subset, mut sources) = (self.subset(rows).await?, Vec::new());
+        for feature in 0..self.kinds.len() {
+            let mut values = memory::filled(0.0, rows.len(), 1)?;
+            subset.fill(feature, 0, &mut values);
+            let spec = ColumnSpec::new("", ColumnType::Number);
+            let column = Arc::new(Column::new(spec, Values::Numbers(Numbers::Double(values))));
+            sources.push(DenseSource { column: Held::Shared(column), transform: Transform::Plain });
+        }
+        let sparse = Held::Shared(Arc::new(SparseMatrix::clone(&subset.sparse)));
+        let Self { kinds, rows, is_table, .. } = subset;
+        Ok(Frame { kinds, sources, chosen: None, rows, is_table, sparse })
+    }
+
     /// The same rows with only these dense features, and all the sparse ones.
     pub fn with_dense(&self, features: &[usize]) -> Self {
         Self {

@@ -63,6 +63,8 @@ impl Ensemble {
             classes: classes.collect(),
             scorer: Scorer::constant(base).with(Term::Forest(Forest::new(trees))),
             bounds: Bounds::default(),
+            decision: Default::default(),
+            intervals: None,
             record: Record::default(),
         };
         model.check().map_err(|fault| tool.damaged(fault))?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::one_vs_rest::OneVsRest;
 use super::ranking::Ranking;
-use super::{Metrics, finite};
+use super::{Decision, Metrics, finite};
 use crate::error::Result;
 use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::num::{memory, parallel};
@@ -20,12 +20,14 @@ pub async fn measure(
     classes: usize,
     targets: &Targets,
     scores_of: impl AsyncFn(Range<usize>) -> Result<Vec<f64>>,
+    decision: Decision,
     positive: Option<usize>,
 ) -> Result<Metrics> {
     let (rows, width) = (targets.rows(), loss.scores());
     let label = |row: usize| targets.labels[row] as usize;
     let blocks = || parallel::ranges(0..rows, BLOCK_SCORES / classes);
-    let positive = positive.or((classes == 2).then_some(1));
+    let positive = positive.or(decision.positive_among(classes));
+    let link = loss.link();
 
     let (mut confusion, mut total_loss) = (vec![vec![0.0; classes]; classes], 0.0);
     // Each row's belief in the positive or else the predicted class, and whether that is its label.
@@ -38,14 +40,14 @@ pub async fn measure(
         let beliefs = beliefs(loss, classes, &scores).await;
         for (row, (scores, beliefs)) in block.zip(scores.chunks(width).zip(beliefs.chunks(classes)))
         {
-            let predicted = loss.prediction(scores) as usize;
+            let predicted = decision.prediction(link, scores) as usize;
             confusion[label(row)][predicted] += targets.weight(row);
             let class = positive.unwrap_or(predicted);
             ranked.push((beliefs[class], label(row) == class));
             in_label.push(beliefs[label(row)]);
         }
     }
-    let ranking = Ranking::new(targets, |row| ranked[row]).await?;
+    let ranking = Ranking::new(targets, &|row| ranked[row]).await?;
     let auc = if positive.is_some() {
         ranking.area()
     } else {
@@ -56,17 +58,21 @@ pub async fn measure(
         }
         areas.mean()
     };
-    let right: f64 = (0..classes).map(|class| confusion[class][class]).sum();
-    Ok(Metrics {
+    let (roc, precision_recall) =
+        positive.map(|_| ranking.curves(loss.has_probabilities())).unwrap_or_default();
+    let mut metrics = Metrics {
         loss: finite(total_loss / targets.total_weight()),
-        accuracy: Some(right / confusion.iter().flatten().sum::<f64>()),
         auc,
-        confusion: Some(confusion),
+        average_precision: positive.and_then(|_| ranking.average_precision()),
         positive_index: positive,
-        roc: positive.and_then(|_| ranking.roc(loss.has_probabilities())),
+        threshold: decision.threshold.filter(|_| positive == decision.positive),
+        roc,
+        precision_recall,
         calibration: loss.has_probabilities().then(|| ranking.calibration()),
         ..Metrics::default()
-    })
+    };
+    metrics.set_confusion(Some(confusion));
+    Ok(metrics)
 }
 
 /// For each row, each class's probability or, under a loss without them, its margin.

@@ -1,9 +1,11 @@
 //! Scores of predictions, as scikit-learn defines them, and the curves that go with them.
 
 mod classes;
+mod decision;
 mod numbers;
 mod one_vs_rest;
 mod ranking;
+mod tally;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +13,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::decision::Decision;
+pub use self::tally::Tally;
 use crate::error::{Error, ErrorCode, Result};
 use crate::loss::{BuiltinLoss, Targets};
 use crate::num::memory;
@@ -23,6 +27,9 @@ use crate::num::memory;
 pub struct Metrics {
     /// How many rows were scored.
     pub rows: usize,
+    /// True if they have weights, so that counts are sums of weights.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weighted: Option<bool>,
     /// The mean of the loss that the model was trained on.
     pub loss: f64,
     /// The root of the mean squared error.
@@ -48,18 +55,38 @@ pub struct Metrics {
     /// classes that occur, each against the rest. It needs two classes to occur.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub auc: Option<f64>,
+    /// The share of the rows predicted positive that are; 0 if there are none. Without a positive
+    /// class, this, `recall` and `f1` are plain means over the classes that occur or are predicted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub precision: Option<f64>,
+    /// The share of the positive rows that are predicted so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recall: Option<f64>,
+    /// The harmonic mean of precision and recall.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub f1: Option<f64>,
+    /// The mean precision over the positive rows, each at its own probability as the threshold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub average_precision: Option<f64>,
+    /// The probability of the positive class at which `confusion`, and all that follows, was counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
     /// For each actual class, the weight of its rows by predicted class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confusion: Option<Vec<Vec<f64>>>,
-    /// The scores of the model that predicts the training rows' best constant.
+    /// The scores of the model that predicts the training rows' best constant. It has no threshold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Box<Metrics>>,
-    /// The index of the class that `auc`, `roc` and `calibration` are about.
+    /// The index of the class that counts as positive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub positive_index: Option<usize>,
     /// Points of the ROC curve by falling threshold, with one at every hundredth of probability.
+    /// Near 0 and 1, it also tells the counts at any distance that has two significant digits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub roc: Option<Vec<RocPoint>>,
+    /// Points of the precision-recall curve by falling threshold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub precision_recall: Option<Vec<PrecisionRecallPoint>>,
     /// Up to ten groups of rows by rising probability of the positive class or, without one, of the
     /// predicted class.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,6 +118,19 @@ pub struct RocPoint {
     pub false_positive_rate: f64,
 }
 
+/// The precision and recall of calling a row positive when its probability is at least a threshold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct PrecisionRecallPoint {
+    /// A row's probability, or its margin under the hinge loss.
+    pub threshold: f64,
+    /// The share of the rows called positive that are.
+    pub precision: f64,
+    /// The share of the positive rows that are called so.
+    pub recall: f64,
+}
+
 /// Rows with similar probabilities.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -118,19 +158,20 @@ pub struct Residual {
 }
 
 /// Scores row-major `scores`, which include the offsets, beside the `constant` ones, which do not.
-/// Of two classes, `positive` defaults to the last.
+/// `positive` defaults to that of the `decision`.
 pub async fn evaluate(
     loss: &BuiltinLoss,
     targets: &Targets,
     scores: &[f64],
     constant: &[f64],
+    decision: Decision,
     positive: Option<usize>,
 ) -> Result<Metrics> {
     let width = constant.len();
     let scores_of = async |rows: Range<usize>| {
         memory::collect(scores[rows.start * width..rows.end * width].iter().copied())
     };
-    evaluate_in_blocks(loss, targets, scores_of, constant, positive).await
+    evaluate_in_blocks(loss, targets, scores_of, constant, decision, positive).await
 }
 
 /// The same, where `scores_of` gives the scores of some rows. It is asked twice for each row if there
@@ -140,14 +181,21 @@ pub async fn evaluate_in_blocks(
     targets: &Targets,
     scores_of: impl AsyncFn(Range<usize>) -> Result<Vec<f64>>,
     constant: &[f64],
+    decision: Decision,
     positive: Option<usize>,
 ) -> Result<Metrics> {
     if targets.total_weight() <= 0.0 {
         let message = "There is nothing to score: no row has both a label and a weight above zero.";
         return Err(Error::new(ErrorCode::EmptyData, message));
     }
+    let (positive, weighted) =
+        (positive.or(decision.positive), targets.weights.as_ref().map(|_| true));
     let baseline = Some(Box::new(baseline(loss, targets, constant, positive).await?));
-    Ok(Metrics { baseline, ..measure(loss, targets, scores_of, positive).await? })
+    Ok(Metrics {
+        baseline,
+        weighted,
+        ..measure(loss, targets, scores_of, decision, positive).await?
+    })
 }
 
 async fn baseline(
@@ -170,7 +218,8 @@ async fn baseline(
         block.for_each(|row| scores.extend(constant.iter().map(|base| base + rows.offset(row))));
         Ok(scores)
     };
-    let metrics = measure(loss, rows, scores_of, positive).await?.without_curves();
+    let metrics =
+        measure(loss, rows, scores_of, Decision::default(), positive).await?.without_curves();
     Ok(Metrics { rows: targets.rows(), confusion: None, positive_index: None, ..metrics })
 }
 
@@ -178,10 +227,11 @@ async fn measure(
     loss: &BuiltinLoss,
     targets: &Targets,
     scores_of: impl AsyncFn(Range<usize>) -> Result<Vec<f64>>,
+    decision: Decision,
     positive: Option<usize>,
 ) -> Result<Metrics> {
     let metrics = if let Some(classes) = loss.classes() {
-        classes::measure(loss, classes, targets, scores_of, positive).await?
+        classes::measure(loss, classes, targets, scores_of, decision, positive).await?
     } else {
         let scores = scores_of(0..targets.rows()).await?;
         let mean = finite(targets.mean_loss(loss, &scores));
@@ -198,7 +248,13 @@ fn finite(value: f64) -> f64 {
 
 impl Metrics {
     pub(crate) fn without_curves(self) -> Self {
-        Self { roc: None, calibration: None, residuals: None, ..self }
+        Self { calibration: None, residuals: None, ..self.without_thresholds() }
+    }
+
+    /// Without what a [`Tally`] can give again.
+    pub(crate) fn without_thresholds(mut self) -> Self {
+        (self.roc, self.precision_recall, self.threshold) = (None, None, None);
+        self
     }
 
     /// The mean of each score over the parts that have it, and its standard deviation in the
@@ -226,6 +282,11 @@ impl Metrics {
                 log_loss: summary(|part| part.log_loss),
                 accuracy: summary(|part| part.accuracy),
                 auc: summary(|part| part.auc),
+                precision: summary(|part| part.precision),
+                recall: summary(|part| part.recall),
+                f1: summary(|part| part.f1),
+                average_precision: summary(|part| part.average_precision),
+                threshold: summary(|part| part.threshold),
                 baseline: baselines.as_ref().map(|both| Box::new(both[which].clone())),
                 ..Self::default()
             }

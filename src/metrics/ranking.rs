@@ -1,6 +1,6 @@
-//! Rows in order of how strongly the model believes them positive: ROC and calibration.
+//! Rows in order of how strongly the model believes them positive: curves and their areas.
 
-use super::{CalibrationPoint, RocPoint, finite};
+use super::{CalibrationPoint, PrecisionRecallPoint, RocPoint, finite};
 use crate::error::Result;
 use crate::loss::Targets;
 use crate::num::{ascending, memory};
@@ -8,26 +8,28 @@ use crate::task::pause;
 
 /// The ROC curve gets a point whenever its two rates together have risen by this much.
 const ROC_STEP: f64 = 0.01;
+/// With at most this many distinct beliefs, each has its point.
+const FEW_TIES: usize = 300;
 const CALIBRATION_GROUPS: f64 = 10.0;
 
 /// The rows that share one belief.
 #[derive(Clone, Copy)]
-struct Tie {
-    belief: f64,
-    positives: f64,
-    negatives: f64,
+pub struct Tie {
+    pub belief: f64,
+    pub positives: f64,
+    pub negatives: f64,
 }
 
 pub struct Ranking {
     /// By falling belief.
-    ties: Vec<Tie>,
+    pub ties: Vec<Tie>,
     positives: f64,
     negatives: f64,
 }
 
 impl Ranking {
     /// `of_row` gives a row's belief and whether it is positive.
-    pub async fn new(targets: &Targets, of_row: impl Fn(usize) -> (f64, bool)) -> Result<Self> {
+    pub async fn new(targets: &Targets, of_row: &dyn Fn(usize) -> (f64, bool)) -> Result<Self> {
         let mut order: Vec<(f64, u32)> = memory::with_capacity(targets.rows())?;
         let counted = (0..targets.rows()).filter(|&row| targets.weight(row) > 0.0);
         order.extend(counted.map(|row| (of_row(row).0, row as u32)));
@@ -46,9 +48,13 @@ impl Ranking {
             ties.push(tie);
         }
         pause().await;
+        Ok(Self::of(ties))
+    }
+
+    pub fn of(ties: Vec<Tie>) -> Self {
         let positives = ties.iter().map(|tie| tie.positives).sum();
         let negatives = ties.iter().map(|tie| tie.negatives).sum();
-        Ok(Self { ties, positives, negatives })
+        Self { ties, positives, negatives }
     }
 
     fn has_both_sides(&self) -> bool {
@@ -65,9 +71,41 @@ impl Ranking {
         self.has_both_sides().then_some(area / self.negatives)
     }
 
-    /// Every point is exact. They lie evenly along the curve and, for probabilities, also at every
-    /// hundredth, so that a threshold can be moved without the rows.
-    pub fn roc(&self, of_probabilities: bool) -> Option<Vec<RocPoint>> {
+    /// The mean, over the positive rows, of the precision at each one's belief.
+    pub fn average_precision(&self) -> Option<f64> {
+        let (mut sum, mut hits, mut called) = (0.0, 0.0, 0.0);
+        for tie in &self.ties {
+            (hits, called) = (hits + tie.positives, called + tie.positives + tie.negatives);
+            sum += tie.positives * (hits / called);
+        }
+        (self.positives > 0.0).then(|| sum / self.positives)
+    }
+
+    /// The ROC curve, and the precision and recall at the lowest belief that each of its points takes in.
+    pub fn curves(
+        &self,
+        of_probabilities: bool,
+    ) -> (Option<Vec<RocPoint>>, Option<Vec<PrecisionRecallPoint>>) {
+        let Some(roc) = self.roc(of_probabilities) else { return (None, None) };
+        let (mut points, mut at, mut hits, mut called) = (Vec::new(), 0, 0.0, 0.0);
+        for point in &roc {
+            let start = at;
+            while let Some(tie) = self.ties.get(at).filter(|tie| tie.belief >= point.threshold) {
+                (hits, called) = (hits + tie.positives, called + tie.positives + tie.negatives);
+                at += 1;
+            }
+            if at > start {
+                let (precision, recall) = (hits / called, point.true_positive_rate);
+                let threshold = self.ties[at - 1].belief;
+                points.push(PrecisionRecallPoint { threshold, precision, recall });
+            }
+        }
+        (Some(roc), Some(points))
+    }
+
+    /// Every point is exact. They lie evenly along the curve and also at the [`marks`], so that a
+    /// threshold can be moved without the rows.
+    fn roc(&self, of_probabilities: bool) -> Option<Vec<RocPoint>> {
         let top = self.ties.first().filter(|_| self.has_both_sides())?.belief;
         let point = |threshold: f64, true_positives: f64, false_positives: f64| RocPoint {
             threshold,
@@ -78,19 +116,24 @@ impl Ranking {
             true_positive_rate: true_positives / self.positives,
             false_positive_rate: false_positives / self.negatives,
         };
-        let mut marks: Vec<f64> = match of_probabilities {
-            true => (0..=100).map(|hundredths| f64::from(hundredths) / 100.0).collect(),
-            false => vec![0.0],
-        };
+        let mut marks = marks(of_probabilities, 100);
         if marks.last().is_some_and(|&mark| mark <= top) {
             marks.push(finite(top.next_up()));
         }
-        let mut points = Vec::new();
+        let mut points = Vec::<RocPoint>::new();
+        // A mark between the hundredths gets a point only if it takes in further rows.
+        let add_mark = |points: &mut Vec<RocPoint>, mark: f64, hits: f64, misses: f64| {
+            let is_repeat =
+                |last: &RocPoint| (last.true_positives, last.false_positives) == (hits, misses);
+            if (mark * 100.0).round() / 100.0 == mark || !points.last().is_some_and(is_repeat) {
+                points.push(point(mark, hits, misses));
+            }
+        };
         let (mut hits, mut misses, mut travelled_before) = (0.0, 0.0, 0.0);
         let travelled = |hits: f64, misses: f64| hits / self.positives + misses / self.negatives;
         for (index, tie) in self.ties.iter().enumerate() {
             while let Some(mark) = marks.pop_if(|mark| *mark > tie.belief) {
-                points.push(point(mark, hits, misses));
+                add_mark(&mut points, mark, hits, misses);
             }
             (hits, misses) = (hits + tie.positives, misses + tie.negatives);
             let on_mark = marks.pop_if(|mark| *mark == tie.belief).is_some();
@@ -100,12 +143,12 @@ impl Ranking {
                 travelled(hits + next.positives, misses + next.negatives) - travelled_before
                     > ROC_STEP
             });
-            if on_mark || far {
+            if on_mark || far || self.ties.len() <= FEW_TIES {
                 points.push(point(tie.belief, hits, misses));
                 travelled_before = travelled(hits, misses);
             }
         }
-        points.extend(marks.into_iter().rev().map(|mark| point(mark, hits, misses)));
+        marks.into_iter().rev().for_each(|mark| add_mark(&mut points, mark, hits, misses));
         Some(points)
     }
 
@@ -134,4 +177,21 @@ impl Ranking {
         }
         points
     }
+}
+
+/// The thresholds that people choose, rising. Of probabilities, these are the multiples of 1 / `steps`,
+/// and near either end those whose distance from it has two significant digits, down to 1e-7.
+pub fn marks(of_probabilities: bool, steps: u32) -> Vec<f64> {
+    if !of_probabilities {
+        return vec![0.0];
+    }
+    let scales = [1e8, 1e7, 1e6, 1e5, 1e4, 1e3].into_iter();
+    let near_zero =
+        scales.flat_map(|scale| (10..100).map(move |digits| (f64::from(digits), scale)));
+    let mut marks = vec![0.0];
+    marks.extend(near_zero.clone().map(|(digits, scale)| digits / scale));
+    marks.extend((steps / 10..=steps - steps / 10).map(|step| f64::from(step) / f64::from(steps)));
+    marks.extend(near_zero.rev().map(|(digits, scale)| (scale - digits) / scale));
+    marks.push(1.0);
+    marks
 }

@@ -21,7 +21,15 @@ fn scored(
     scores: &[f64],
     positive: Option<usize>,
 ) -> Metrics {
-    finish(evaluate(&loss, targets, scores, &vec![0.25; loss.scores()], positive)).unwrap()
+    finish(evaluate(
+        &loss,
+        targets,
+        scores,
+        &vec![0.25; loss.scores()],
+        Decision::default(),
+        positive,
+    ))
+    .unwrap()
 }
 
 #[track_caller]
@@ -50,6 +58,44 @@ fn two_classes_with_ties_and_weights() {
 }
 
 #[test]
+fn precision_and_recall_of_either_class_at_a_threshold() {
+    let targets = weighted([0, 1, 1, 0, 1, 0, 0, 1]);
+    let scores = [-1.0, 0.5, 0.5, 0.5, 2.0, 3.0, -1.0, -1.0];
+    let decision = Decision { positive: Some(1), threshold: Some(0.7) };
+    let of = |class| {
+        finish(evaluate(&BuiltinLoss::Logistic, &targets, &scores, &[0.0], decision, Some(class)))
+    };
+    let [first, last] = [0, 1].map(|class| of(class).unwrap());
+    let four = |it: &Metrics| [it.precision, it.recall, it.f1, it.average_precision];
+    assert_near(four(&last), [1.0, 0.18181818181818182, 0.3076923076923077, 0.6083916083916083]);
+    assert_near(four(&first), [0.55, 1.0, 0.7096774193548387, 0.5525252525252525]);
+    let expected = [
+        [0.8807970779778823, 1.0, 0.18181818181818182],
+        [0.6224593312018546, 0.5384615384615384, 0.6363636363636364],
+        [0.2689414213699951, 0.5, 1.0],
+    ];
+    let curve = last.precision_recall.unwrap();
+    assert_eq!(curve.len(), expected.len());
+    for (point, expected) in curve.iter().zip(expected) {
+        assert_near([point.threshold, point.precision, point.recall].map(Some), expected);
+    }
+}
+
+#[test]
+fn the_curve_resolves_the_thresholds_of_a_very_rare_class() {
+    let mut random = Random::new(2, 0);
+    let scores: Vec<f64> = (0..20_000).map(|_| random.uniform() * 6.0 - 12.0).collect();
+    let labels: Vec<f64> = (0..20_000).map(|row| f64::from(row % 2000 == 0)).collect();
+    let roc = scored(BuiltinLoss::Logistic, &plain(&labels), &scores, None).roc.unwrap();
+    for wanted in [0.002, 0.00047, 0.000013] {
+        let point = roc.iter().rfind(|point| point.threshold >= wanted).unwrap();
+        let called =
+            scores.iter().filter(|&&score| 1.0 / (1.0 + crate::num::exp(-score)) >= wanted);
+        assert_eq!(point.true_positives + point.false_positives, called.count() as f64);
+    }
+}
+
+#[test]
 fn several_classes_are_each_ranked_against_the_rest() {
     let (loss, targets) = (BuiltinLoss::Softmax { classes: 3 }, weighted([0, 1, 2, 0, 1, 2, 2, 1]));
     let scores = [
@@ -68,6 +114,10 @@ fn several_classes_are_each_ranked_against_the_rest() {
         [all.log_loss, all.accuracy, all.auc, last.auc],
         [1.1355793139470955, 0.5, 0.6877645502645503, 0.9305555555555556],
     );
+    assert_near(
+        [all.precision, all.recall, all.f1],
+        [0.5982905982905983, 0.5333333333333333, 0.5548654244306418],
+    );
     assert!(all.roc.is_none() && last.roc.is_some());
 }
 
@@ -75,7 +125,15 @@ fn several_classes_are_each_ranked_against_the_rest() {
 fn numbers_are_scored_as_predicted() {
     let targets = weighted([3, 0, 2, 7, 4, 100, 1, 5]);
     let scores = [2.5, 0.5, 2.0, 8.0, 3.0, 0.0, -1.0, 5.5];
-    let found = finish(evaluate(&BuiltinLoss::Squared, &targets, &scores, &[3.0], None)).unwrap();
+    let found = finish(evaluate(
+        &BuiltinLoss::Squared,
+        &targets,
+        &scores,
+        &[3.0],
+        Decision::default(),
+        None,
+    ))
+    .unwrap();
     let counts = scored(BuiltinLoss::Poisson, &targets, &scores.map(|score| score / 4.0), None);
     let three = |metrics: &Metrics| [metrics.rmse, metrics.mae, metrics.r2];
     assert_near(three(&found), [1.0112997936948631, 0.8636363636363636, 0.8527224040464148]);
@@ -106,7 +164,7 @@ fn curves_are_thin_and_exact() {
     let found = scored(BuiltinLoss::Logistic, &plain(&labels), &scores, None);
 
     let roc = found.roc.unwrap();
-    assert!((200..400).contains(&roc.len()), "{}", roc.len());
+    assert!((200..500).contains(&roc.len()), "{}", roc.len());
     assert!(roc.windows(2).all(|pair| pair[0].threshold > pair[1].threshold));
     assert!(roc.iter().any(|point| point.threshold == 0.37));
     assert_eq!((roc[0].true_positive_rate, roc[roc.len() - 1].false_positive_rate), (0.0, 1.0));
@@ -135,7 +193,14 @@ fn awkward_rows_give_scores_that_survive_json() {
         let json = serde_json::to_string(&metrics).unwrap();
         assert_eq!(serde_json::from_str::<Metrics>(&json).unwrap(), metrics);
     }
-    let empty = finish(evaluate(&BuiltinLoss::Squared, &plain(&[]), &[], &[0.0], None));
+    let empty = finish(evaluate(
+        &BuiltinLoss::Squared,
+        &plain(&[]),
+        &[],
+        &[0.0],
+        Decision::default(),
+        None,
+    ));
     assert_eq!(empty.unwrap_err().code(), ErrorCode::EmptyData);
 }
 

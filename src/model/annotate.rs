@@ -19,13 +19,13 @@ impl Model {
         reasons: usize,
     ) -> Result<(Annotator, Vec<Warning>)> {
         let levels: Vec<String> = self.classes.iter().map(Label::to_string).collect();
-        let link = self.loss.link();
+        let (link, predict) = (self.loss.link(), self.predictor());
         let mut of_row = vec![0.0; if link.has_probabilities() { levels.len() } else { 0 }];
         let column = || memory::with_capacity(table.rows());
         let mut values = column()?;
         let mut columns = of_row.iter().map(|_| column()).collect::<Result<Vec<_>>>()?;
         let add = |scores: &[f64]| {
-            values.push(self.bounds.clamp(link.prediction(scores)));
+            values.push(predict(scores));
             if link.has_probabilities() {
                 link.probabilities(scores, &mut of_row);
                 columns.iter_mut().zip(&of_row).for_each(|(column, &chance)| column.push(chance));

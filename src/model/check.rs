@@ -1,10 +1,11 @@
 //! Whether a model from outside holds together, so that using it cannot read out of range or walk
 //! without end. Its numbers are finite already: each reader refuses any other.
 
-use super::{Bounds, Child, Linear, Model, SeenRows, Slots, Term, Test, Tree};
+use super::{Bounds, Child, Linear, Model, SeenRows, Slots, Term, Test, Tree, takes_threshold};
 use crate::features::{DatePart, DenseFeature, FeatureKind};
 use crate::limits::{MAX_CLASSES, MAX_LEAVES};
 use crate::loss::{Link, Loss};
+use crate::metrics::{Decision, Tally};
 
 /// What is wrong, in words that can follow a colon.
 type Fault = &'static str;
@@ -12,7 +13,7 @@ type Fault = &'static str;
 impl Model {
     /// Checks all that prediction uses.
     pub(crate) fn check(&self) -> Result<(), Fault> {
-        let Self { encoder, loss, classes, scorer, bounds, .. } = self;
+        let Self { encoder, loss, classes, scorer, bounds, intervals, .. } = self;
         require(encoder.is_sound(), "its columns do not fit together")?;
         let fits = loss.has_valid_parameters()
             && loss.classes().is_none_or(|count| (2..=MAX_CLASSES).contains(&count))
@@ -22,6 +23,12 @@ impl Model {
         let fits = *bounds == Bounds::default()
             || loss.link() == Link::Identity && bounds.low <= bounds.high;
         require(fits, "its bounds do not fit its loss")?;
+        let Decision { positive, threshold } = self.decision;
+        let fits = positive.is_none_or(|class| class < classes.len())
+            && threshold.is_none_or(|threshold| {
+                (0.0..=1.0).contains(&threshold) && positive.is_some() && takes_threshold(loss)
+            });
+        require(fits, "its threshold does not fit its classes")?;
 
         let shape = Shape {
             dense: encoder.dense_features().map(|(_, feature)| feature).collect(),
@@ -29,7 +36,9 @@ impl Model {
             features: encoder.features(),
             width: loss.scores(),
         };
-        for term in &scorer.terms {
+        let fits = intervals.as_ref().is_none_or(|it| it.is_sound() && classes.is_empty());
+        require(fits, "its intervals are broken")?;
+        for term in scorer.terms.iter().chain(intervals.iter().flat_map(|it| &it.trees.terms)) {
             match term {
                 Term::Linear(linear) => {
                     require(shape.fits_linear(linear), "its weights do not fit its columns")?
@@ -47,8 +56,10 @@ impl Model {
     pub(crate) fn check_record(&self) -> Result<(), Fault> {
         let (encoder, trees) = (&self.encoder, self.scorer.trees().len());
         let fit = |seen: &SeenRows| seen.fit(&encoder.kinds(), encoder.features(), trees);
+        let tally_fits = |tally: &Tally| tally.is_sound() && self.classes.len() == 2;
         let fits = self.record.constant.len() == self.scorer.base.len()
             && self.record.seen_rows.as_ref().is_none_or(fit)
+            && self.record.tally.as_ref().is_none_or(tally_fits)
             && self.record.importance.len() == self.encoder.column_count();
         require(fits, "its record of training does not fit it")
     }

@@ -3,11 +3,13 @@
 mod annotate;
 mod bounds;
 mod check;
+mod decision;
 mod evidence;
 mod explain;
 mod file;
 mod forest;
 mod importance;
+mod intervals;
 mod linear;
 mod predict;
 mod record;
@@ -19,10 +21,15 @@ mod tree;
 mod weights;
 
 pub use bounds::Bounds;
+pub use decision::{
+    class_position, never_predicted, never_predicted_in, rare_class, require_threshold,
+    takes_threshold,
+};
 pub use evidence::{Evidence, MAX_BLOCK, Number, Summary, triangle};
 pub use explain::{Effect, EffectOptions, Explanation, Reason, Reasons};
 pub use forest::Forest;
 pub use importance::{Coefficient, Coefficients, Importance, importance_by_column};
+pub use intervals::{Curve, Intervals};
 pub use linear::{Linear, Slots};
 pub use predict::{Evaluation, Predictions};
 pub use record::{Member, Progress, Record, Report, StopReason};
@@ -35,7 +42,7 @@ use crate::error::Warning;
 use crate::features::Encoder;
 use crate::labels::{Label, Roles};
 use crate::loss::BuiltinLoss;
-use crate::metrics::Metrics;
+use crate::metrics::{Decision, Metrics};
 use crate::options::TrainOptions;
 
 /// A trained model, with all that it needs to score raw rows.
@@ -48,6 +55,8 @@ pub struct Model {
     pub(crate) classes: Vec<Label>,
     pub(crate) scorer: Scorer,
     pub(crate) bounds: Bounds,
+    pub(crate) decision: Decision,
+    pub(crate) intervals: Option<Intervals>,
     pub(crate) record: Record,
 }
 

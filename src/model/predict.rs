@@ -1,7 +1,8 @@
 //! Scores new data.
 
-use super::Model;
+use super::{Model, class_position};
 use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::features::Frame;
 use crate::labels::{Label, Labelled};
 use crate::metrics::{self, Metrics};
 use crate::num::memory;
@@ -9,7 +10,6 @@ use crate::options::ReadOptions;
 use crate::read::read_like;
 use crate::table::Table;
 use crate::task::{finish, pause};
-use crate::wording::quoted_list;
 
 /// Evaluation keeps up to this many scores, rather than work them out twice.
 const MOST_KEPT_SCORES: usize = 1 << 23;
@@ -55,7 +55,7 @@ impl Model {
         finish(self.raw_scores(table))
     }
 
-    /// Scores the model on labelled data. Of two classes, the last is `positive` by default.
+    /// Scores the model on labelled data. `positive` defaults to the model's, and changes no prediction.
     pub fn evaluate(&self, table: &Table, positive: Option<&Label>) -> Result<Evaluation> {
         finish(self.evaluation(table, positive))
     }
@@ -66,9 +66,8 @@ impl Model {
     }
 
     pub(crate) async fn predictions(&self, table: &Table) -> Result<Predictions> {
-        let (link, bounds) = (self.loss.link(), self.bounds);
-        self.map_scores(table, 1, |scores, out| out[0] = bounds.clamp(link.prediction(scores)))
-            .await
+        let predict = self.predictor();
+        self.map_scores(table, 1, |scores, out| out[0] = predict(scores)).await
     }
 
     pub(crate) async fn probabilities(&self, table: &Table) -> Result<Predictions> {
@@ -105,9 +104,7 @@ impl Model {
         mut visit: impl FnMut(&[f64]),
     ) -> Result<Vec<Warning>> {
         let mut warnings = Vec::new();
-        let frame = self.encoder.frame_to_score(table, &mut warnings).await?;
-        let rows = memory::collect(0..table.rows() as u32)?;
-        let offsets = self.roles.offsets(table, &rows, &self.loss, &mut warnings)?;
+        let (frame, offsets) = self.frame_and_offsets(table, &mut warnings).await?;
         for block in self.scorer.blocks(table.rows()) {
             let scores = self.scorer.scores_of(block, &frame, offsets.as_deref()).await?;
             scores.chunks(self.scorer.base.len()).for_each(&mut visit);
@@ -116,12 +113,22 @@ impl Model {
         Ok(warnings)
     }
 
+    pub(super) async fn frame_and_offsets<'a>(
+        &self,
+        table: &'a Table,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<(Frame<'a>, Option<Vec<f64>>)> {
+        let frame = self.encoder.frame_to_score(table, warnings).await?;
+        let rows = memory::collect(0..table.rows() as u32)?;
+        Ok((frame, self.roles.offsets(table, &rows, &self.loss, warnings)?))
+    }
+
     pub(crate) async fn evaluation(
         &self,
         table: &Table,
         positive: Option<&Label>,
     ) -> Result<Evaluation> {
-        let positive = positive.map(|label| self.class_position(label)).transpose()?;
+        let positive = positive.map(|label| class_position(&self.classes, label)).transpose()?;
         let mut warnings = Vec::new();
         let labelled =
             self.roles.labelled_like_training(table, (&self.loss, &self.classes), &mut warnings)?;
@@ -144,23 +151,14 @@ impl Model {
             self.bounds.clamp_all(&mut scores);
             Ok(scores)
         };
-        let (loss, constant) = (&self.loss, &self.record.constant);
+        let (loss, constant, decision) = (&self.loss, &self.record.constant, self.decision);
         if rows.len() > MOST_KEPT_SCORES / constant.len() {
-            return metrics::evaluate_in_blocks(loss, targets, scores_of, constant, positive).await;
+            return metrics::evaluate_in_blocks(
+                loss, targets, scores_of, constant, decision, positive,
+            )
+            .await;
         }
-        metrics::evaluate(loss, targets, &scores_of(0..rows.len()).await?, constant, positive).await
-    }
-
-    fn class_position(&self, label: &Label) -> Result<usize> {
-        let names: Vec<String> = self.classes.iter().map(Label::to_string).collect();
-        names.iter().position(|name| *name == label.to_string()).ok_or_else(|| {
-            let message = match quoted_list(names.iter().map(String::as_str)) {
-                none if none.is_empty() => {
-                    "`positive` names a class, but this model predicts numbers.".into()
-                }
-                classes => format!("`positive` is \"{label}\", but the classes are {classes}."),
-            };
-            Error::new(ErrorCode::InvalidOption, message).settled_by("positive")
-        })
+        let scores = scores_of(0..rows.len()).await?;
+        metrics::evaluate(loss, targets, &scores, constant, decision, positive).await
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::SeenRows;
 use crate::error::Warning;
-use crate::metrics::Metrics;
+use crate::metrics::{Metrics, Tally};
 use crate::options::TrainOptions;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub struct Record {
     pub importance: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held_out: Option<Metrics>,
+    /// Of the held-out rows, if there are two classes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tally: Option<Tally>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<Report>,
     /// Format 1 and imported models have none.

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use super::Threshold;
 use super::define::{Choice, Kind, OptionSpec};
 use super::suggest::unknown_option;
 use crate::error::{Error, ErrorCode, Result};
@@ -71,6 +72,8 @@ impl Kind {
             Self::Column => value.is_string() || Self::integer(0, u32::MAX.into()).accepts(value),
             Self::ColumnOrFalse => value == false || Self::Column.accepts(value),
             Self::Columns => all(Self::Column),
+            Self::Label => value.is_string() || value.is_number() || value.is_boolean(),
+            Self::Threshold => Threshold::from_json(value).is_some(),
         }
     }
 
@@ -104,6 +107,10 @@ impl Kind {
             Self::Column => "a column's name or its position from 0".into(),
             Self::ColumnOrFalse => "a column's name, its position from 0, or false".into(),
             Self::Columns => "an array of column names or positions".into(),
+            Self::Label => "a class: a string, a number or a boolean".into(),
+            Self::Threshold => "a number from 0 to 1, \"f1\", or costs above 0 as \
+                                { falsePositive, falseNegative }"
+                .into(),
         }
     }
 }

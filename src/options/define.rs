@@ -51,7 +51,7 @@ pub enum Need {
 #[derive(Clone, Copy, Debug)]
 pub enum Inherit {
     Always,
-    /// It names columns, or says how one run goes.
+    /// It names columns, says how one run goes, or depends on the classes.
     Never,
     /// It means one thing to trees and another to linear models.
     WithinFamily,
@@ -90,6 +90,10 @@ pub enum Kind {
     /// A column, or `false` for none.
     ColumnOrFalse,
     Columns,
+    /// A class: a string, a number or a boolean.
+    Label,
+    /// A probability, `"f1"` or costs.
+    Threshold,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]

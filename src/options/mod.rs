@@ -6,12 +6,16 @@
 mod define;
 mod applies;
 mod check;
+mod label;
 mod read;
 mod suggest;
+mod threshold;
 mod train;
 
 pub use define::OptionSpec;
+pub use label::Label;
 pub use read::{ColumnType, DateOrder, Decimal, Format, ReadOptions};
+pub use threshold::Threshold;
 pub use train::{
     Algorithm, ColumnRef, EarlyStopping, ExportFormat, Family, LossName, Selector, Time,
     TrainOptions,

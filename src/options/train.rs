@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::define::{Kind, Need};
+use super::{Label, Threshold};
 
 choices! {
     /// A training algorithm.
@@ -172,6 +173,12 @@ options! {
         "tweediePower" tweedie_power: f64,
             Kind::Number { min: 1.0, max: 2.0, exclusive_min: true, exclusive_max: true },
             default 1.5, needs Need::choice("loss", &["tweedie"]);
+        /// The class that the threshold and the metrics speak of. Default, of two: 1, true or yes where
+        /// the labels are such; else the rarer.
+        "positive" positive: Label, Kind::Label, inherit Never;
+        /// Of two classes, the probability from which `positive` is predicted: a number, the costs of
+        /// the two mistakes, or "f1" for the best F1 score on held-out rows.
+        "threshold" threshold: Threshold, Kind::Threshold, default 0.5, inherit Never;
         /// The most boosting rounds, sweeps, stages or passes. Default: 100 for trees; linear
         /// solvers go on until they converge, for at most 20,000.
         "iterations" iterations: u32, Kind::integer(1, 1_000_000), for ALL, inherit Never;

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
 use crate::labels::Labelled;
 use crate::loss::{BuiltinLoss, Loss};
 use crate::metrics::{self, Metrics};
-use crate::model::{Model, Progress, StopReason};
+use crate::model::{Model, Progress, StopReason, never_predicted_in};
 use crate::num::memory;
 
 const DEFAULT_FOLDS: usize = 5;
@@ -69,8 +69,9 @@ pub async fn cross_validate(
         for warning in model.record.warnings {
             let is_alike =
                 |known: &Warning| (known.code, &known.columns) == (warning.code, &warning.columns);
-            // These two are said below, of all the folds.
+            // These are said below, of all the folds.
             let is_of_fold = warning.code == WarningCode::NoBetterThanConstant
+                || warning.code == WarningCode::NeverPredicted
                 || warning.code == WarningCode::Unfinished && is_unfinished;
             if !is_of_fold && !warnings.iter().any(is_alike) {
                 warnings.push(warning);
@@ -98,6 +99,7 @@ pub async fn cross_validate(
     let loss = job.loss()?;
     let pooled = unseen.pooled(&job, &loss).await?;
     warnings.extend(checks::against_constant(&pooled));
+    warnings.extend(never_predicted_in(&pooled, &job.classes, &loss));
     let predictions = unseen.predictions(&job, &loss)?;
     let [mean, std] = Metrics::mean_and_deviation(&unseen.folds.iter().collect::<Vec<_>>());
     Ok(CrossValidation { pooled, predictions, folds: unseen.folds, mean, std, warnings })
@@ -142,7 +144,9 @@ impl OutOfFold {
         let mut scores = model.scorer.scores(&frame, targets.offsets.as_deref()).await?;
         model.bounds.clamp_all(&mut scores);
         let constant = &model.record.constant;
-        self.folds.push(metrics::evaluate(&model.loss, &targets, &scores, constant, None).await?);
+        let metrics =
+            metrics::evaluate(&model.loss, &targets, &scores, constant, model.decision, None);
+        self.folds.push(metrics.await?);
         self.positions.extend(held_out);
         memory::reserve(&mut self.scores, scores.len())?;
         self.scores.extend(scores);
@@ -155,7 +159,18 @@ impl OutOfFold {
         let targets = job.labelled.targets.subset(&self.positions)?;
         let count = self.folds.len() as f64;
         let constant: Vec<f64> = self.constants.iter().map(|sum| sum / count).collect();
-        metrics::evaluate(loss, &targets, &self.scores, &constant, None).await
+        let mut pooled =
+            metrics::evaluate(loss, &targets, &self.scores, &constant, job.decision, None).await?;
+        // Where each fold has found its own threshold, its rows count at that one.
+        if self.folds.iter().any(|fold| fold.threshold != pooled.threshold) {
+            let counts = || self.folds.iter().filter_map(|fold| fold.confusion.as_ref());
+            let sum = |actual: usize, said: usize| counts().map(|fold| fold[actual][said]).sum();
+            pooled.set_confusion(Some(
+                [0, 1].map(|actual| vec![sum(actual, 0), sum(actual, 1)]).into(),
+            ));
+            pooled.threshold = None;
+        }
+        Ok(pooled)
     }
 
     fn predictions(&self, job: &Job<'_>, loss: &BuiltinLoss) -> Result<Vec<f64>> {

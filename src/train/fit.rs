@@ -4,12 +4,14 @@ use std::cell::Cell;
 
 use super::auto::{self, Findings};
 use super::control::{Control, Deadline, Grace};
+use super::decision::{self, RareRows};
 use super::driver::{Fit, RunSettings, drive};
 use super::job::{Job, standardizes};
 use super::target::loss_of_constant;
+use super::unseen::Unseen;
 use super::warm_start::{self, Start};
-use super::{checks, init};
-use crate::error::{Result, Warning, WarningCode};
+use super::{checks, init, intervals};
+use crate::error::{Error, Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
 use crate::labels::Labelled;
 use crate::learner::{Examples, Problem};
@@ -78,7 +80,8 @@ async fn untrained(job: &Job<'_>, deadline: &Deadline<'_>) -> Result<Model> {
         ..Record::default()
     };
     let (roles, classes) = (job.roles.clone(), job.classes.clone());
-    Ok(Model { encoder, roles, loss, classes, scorer, bounds: auto::bounds(job, loss), record })
+    let (bounds, decision) = (auto::bounds(job, loss), job.decision);
+    Ok(Model { encoder, roles, loss, classes, scorer, bounds, decision, intervals: None, record })
 }
 
 async fn encoder(job: &Job<'_>, rows: &[u32], warnings: &mut Vec<Warning>) -> Result<Encoder> {
@@ -148,11 +151,17 @@ async fn learn(
         ((family != Family::Linear || may_get_trees) && loss.classes().is_some()).then(|| {
             trees::marginals(seen.marginals.as_ref(), &frame, targets.total_weight() / seen.weight)
         });
+    let is_unjudged = validation.is_none() && family != Family::Auto && job.folds.is_none();
+    let rare_rows = match loss.classes() {
+        Some(2) if is_unjudged && remembered == 0.0 => RareRows::new(training).await?,
+        _ => None,
+    };
     let (mut run, deviations) = match (family, &start) {
         (Family::Auto, _) => {
             let mut run;
+            let output = (model.bounds, model.decision);
             (run, findings) =
-                auto::run(problem, &job.splitter, &limits, model.bounds, control, deadline).await?;
+                auto::run(problem, &job.splitter, &limits, output, control, deadline).await?;
             remember(&problem, &mut run, findings.l2, deadline).await?;
             let deviations = linear_deviations(training, Some(&run.scorer)).await?;
             (run, deviations)
@@ -180,7 +189,7 @@ async fn learn(
     limits.apply(&mut run.scorer);
     warnings.append(&mut run.warnings);
 
-    let Findings { report, held_out, linear_share, .. } = findings;
+    let Findings { report, held_out, mut unseen, linear_share, .. } = findings;
     let record = &mut model.record;
     record.held_out = held_out;
     if remembered == 0.0 {
@@ -193,13 +202,20 @@ async fn learn(
     start.iter().for_each(|start| start.merge_constant(&loss, &mut record.constant));
     record.report = report.map(|report| checks::reported(report, job.left_out, &record.warnings));
     if let Some(rows) = validation {
-        validate(&mut run, rows, init, model, deadline).await?;
+        unseen = validate(&mut run, rows, init, model, deadline).await?;
     }
     let record = &mut model.record;
     record.warnings.extend(record.held_out.as_ref().and_then(checks::against_constant));
     (record.history, record.stop_reason) = (run.history, run.stop_reason);
     (record.objective, record.iterations) = (run.kept.objective, run.kept.iteration);
     model.scorer = run.scorer;
+    if loss.classes() == Some(2) {
+        decision::conclude(model, unseen, rare_rows, deadline).await?;
+    } else if job.folds.is_none() {
+        let earlier = start.and_then(|start| start.intervals);
+        model.intervals =
+            intervals::of_run(model, unseen, earlier, targets, &job.options, deadline).await?;
+    }
     Ok(())
 }
 
@@ -258,14 +274,14 @@ async fn linear_deviations(rows: Examples<'_>, scorer: Option<&Scorer>) -> Resul
     }
 }
 
-/// Records a run's metrics on the validation rows, as far as there is time.
+/// Records a run's metrics on the validation rows, as far as there is time, and gives their scores.
 async fn validate(
     run: &mut Fit,
     rows: Examples<'_>,
     init: Option<&Scorer>,
-    Model { loss, bounds, record, .. }: &mut Model,
+    Model { loss, bounds, decision, record, .. }: &mut Model,
     deadline: &Deadline<'_>,
-) -> Result<()> {
+) -> Result<Option<Unseen>> {
     let Examples { frame, targets } = rows;
     let measure = async {
         // The solver's own scores may differ in the last bits, but take no time.
@@ -275,14 +291,16 @@ async fn validate(
             None => run.scorer.scores(frame, targets.offsets.as_deref()).await?,
         };
         bounds.clamp_all(&mut scores);
-        metrics::evaluate(loss, targets, &scores, &record.constant, None).await
+        let metrics =
+            metrics::evaluate(loss, targets, &scores, &record.constant, *decision, None).await?;
+        Ok::<_, Error>((metrics, Unseen::new(rows, scores, loss).await?))
     };
-    let metrics = deadline.allow(Grace::METRICS, measure).await.unwrap_or_else(|| {
+    let (metrics, unseen) = deadline.allow(Grace::METRICS, measure).await.unwrap_or_else(|| {
         let message = "`stop` or `timeLimit` left no time to measure more than the loss on the \
                        validation rows. `evaluate` gives the other metrics.";
         record.warnings.push(Warning::new(WarningCode::Unfinished, message));
         let loss = run.kept.validation.unwrap_or_default();
-        Ok(Metrics { rows: targets.rows(), loss, ..Metrics::default() })
+        Ok((Metrics { rows: targets.rows(), loss, ..Metrics::default() }, None))
     })?;
     if let Some(init) = init
         && let Some(before) = deadline.allow(Grace::METRICS, rows.mean_loss(init, loss)).await
@@ -290,5 +308,5 @@ async fn validate(
         record.warnings.extend(init::against_start(before?, metrics.loss));
     }
     record.held_out = Some(metrics);
-    Ok(())
+    Ok(unseen)
 }

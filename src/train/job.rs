@@ -7,6 +7,7 @@ use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Held;
 use crate::labels::{Label, Labelled, Roles};
 use crate::loss::{BuiltinLoss, Setup};
+use crate::metrics::Decision;
 use crate::model::Model;
 use crate::options::{ColumnType, LossName, Need, Situation, TrainOptions};
 use crate::table::{Body, Table};
@@ -33,6 +34,8 @@ pub struct Job<'a> {
     /// Whether the loss was asked for, rather than chosen to suit the labels.
     pub names_loss: bool,
     pub classes: Vec<Label>,
+    /// Settled by the checks.
+    pub decision: Decision,
     /// The rows to learn from, which a `validation` share is still to be taken of.
     pub labelled: Labelled,
     /// Splits positions in `labelled`.
@@ -117,6 +120,7 @@ impl<'a> Job<'a> {
             loss_name,
             names_loss,
             classes,
+            decision: Decision::default(),
             labelled,
             splitter,
             validation,

@@ -5,14 +5,17 @@ mod checks;
 mod columns;
 mod control;
 mod cross_validation;
+mod decision;
 mod driver;
 mod fit;
 mod init;
+mod intervals;
 mod job;
 mod split;
 mod target;
 #[cfg(test)]
 mod tests;
+mod unseen;
 mod warm_start;
 
 pub use control::Control;

@@ -19,6 +19,7 @@ pub enum Output {
     Predictions,
     Probabilities,
     RawScores,
+    Intervals,
     /// Its setting is `top`.
     Reasons,
 }
@@ -56,6 +57,19 @@ impl Scorer {
 
     pub fn classes(&self) -> JsValue {
         through_json(&self.model.classes)
+    }
+
+    pub fn positive(&self) -> JsValue {
+        through_json(&self.model.positive())
+    }
+
+    pub fn threshold(&self) -> Option<f64> {
+        self.model.threshold()
+    }
+
+    #[wasm_bindgen(js_name = hasIntervals)]
+    pub fn has_intervals(&self) -> bool {
+        self.model.has_intervals()
     }
 
     pub fn warnings(&self) -> JsValue {
@@ -123,6 +137,10 @@ impl Scorer {
             Output::Predictions => doubles(self.model.predict(table)?),
             Output::Probabilities => doubles(self.model.predict_proba(table)?),
             Output::RawScores => doubles(self.model.predict_raw(table)?),
+            Output::Intervals => {
+                let level = setting.unwrap_or(Model::USUAL_LEVEL);
+                doubles(self.model.predict_interval(table, level)?)
+            }
             Output::Reasons => {
                 let (rows, warnings) = finish(reasons::of_rows(&self.model, table, setting))?;
                 (rows.into(), warnings)

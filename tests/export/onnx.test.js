@@ -156,3 +156,15 @@ test("constant models export", async () => {
     }
   }
 });
+
+test("the label obeys the threshold, whichever class is positive", async () => {
+  const later = laterSales("logistic");
+  for (const [loss, positive] of [
+    ["logistic", "leaves"],
+    ["softmax", "stays"],
+  ]) {
+    const usual = await fit(sales("logistic", 300), { ...GBDT, loss });
+    const { label } = await assertSameScores(await usual.withThreshold(0.2, { positive }), later);
+    assert.notDeepEqual(label, await usual.predict(later));
+  }
+});

@@ -19,6 +19,7 @@ use crate::error::Result;
 use crate::labels::Label;
 use crate::limits::MAX_COLUMNS;
 use crate::loss::Link;
+use crate::metrics::Decision;
 use crate::model::{Bounds, Model, Term};
 use crate::options::ExportFormat::Onnx;
 
@@ -126,15 +127,28 @@ fn number_output(graph: &mut Graph, bounds: Bounds, mut value: String) {
 }
 
 fn class_outputs(graph: &mut Graph, model: &Model, scores: String) {
-    let by_row = vec![Attribute::integer("axis", 1), Attribute::integer("keepdims", 0)];
-    let best = graph.apply_with("ArgMax", &[&scores], by_row);
-    let classes = class_tensor(&model.classes);
+    let probabilities = model.loss.has_probabilities().then(|| graph.apply("Softmax", &[&scores]));
+    let mut classes = model.classes.clone();
+    let axis = Attribute::integer("axis", 1);
+    let chosen = match (model.decision, &probabilities) {
+        (Decision { positive: Some(positive), threshold: Some(threshold) }, Some(all)) => {
+            let column = graph.constant(Tensor::integers(&[positive as i64]));
+            let own = graph.apply_with("Gather", &[all, &column], vec![axis]);
+            let (threshold, flat) =
+                (graph.number(threshold), graph.constant(Tensor::integers(&[1])));
+            let own = graph.apply("Squeeze", &[&own, &flat]);
+            let is_positive = graph.apply("GreaterOrEqual", &[&own, &threshold]);
+            classes.swap(positive, 1);
+            graph.cast(&is_positive, Element::Integer)
+        }
+        _ => graph.apply_with("ArgMax", &[&scores], vec![axis, Attribute::integer("keepdims", 0)]),
+    };
+    let classes = class_tensor(&classes);
     let element = classes.data_type;
     let classes = graph.constant(classes);
-    let label = graph.apply("Gather", &[&classes, &best]);
+    let label = graph.apply("Gather", &[&classes, &chosen]);
     graph.output(LABEL, &label, element, None);
-    if model.loss.has_probabilities() {
-        let probabilities = graph.apply("Softmax", &[&scores]);
+    if let Some(probabilities) = probabilities {
         graph.output(PROBABILITIES, &probabilities, DOUBLE, Some(model.classes.len()));
     }
 }

@@ -130,8 +130,7 @@ impl Model {
         let names: Vec<String> = self.classes.iter().map(Label::to_string).collect();
         let found = match (class, names.len()) {
             (None, 0) => return Ok(None),
-            (None, 2) => Some(1),
-            (None, _) => None,
+            (None, _) => self.positive_index(),
             (Some(class), _) => names.iter().position(|name| *name == class.to_string()),
         };
         found.map(Some).ok_or_else(|| {

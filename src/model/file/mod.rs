@@ -7,6 +7,7 @@ mod arrays;
 mod damage;
 mod evidence;
 mod forest;
+mod intervals;
 mod record;
 #[cfg(test)]
 mod tests;
@@ -41,11 +42,12 @@ impl Model {
 
     /// Opens what [`Self::save`] wrote, in this release or an earlier one, and checks all of it.
     pub fn load(file: &[u8]) -> Result<Self> {
-        let model = match unseal(file)? {
+        let mut model = match unseal(file)? {
             (1, contents) => v1::read(contents)?,
             (_, contents) => v2::read(contents)?,
         };
         model.check().and_then(|()| model.check_record()).map_err(damaged)?;
+        model.restate_held_out();
         Ok(model)
     }
 

@@ -16,6 +16,7 @@ use serde_json::{Map, Value};
 use super::arrays::{Reader, Writer};
 use super::damage::damaged;
 use crate::error::{Result, Warning};
+use crate::metrics::Metrics;
 use crate::model::Record;
 use crate::options::TrainOptions;
 
@@ -28,6 +29,9 @@ const LONGEST_FIELD: usize = 64;
 pub fn write(record: &Record, arrays: &mut Writer) -> Result<Value> {
     let mut record = record.clone();
     record.history.iter_mut().for_each(|progress| progress.seconds = 0.0);
+    if record.tally.is_some() {
+        record.held_out = record.held_out.map(Metrics::without_thresholds);
+    }
     let mut json = serde_json::to_value(&record).expect("plain data");
     for (name, value) in record.unrecognised {
         json[name] = value;

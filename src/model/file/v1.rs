@@ -47,6 +47,8 @@ pub fn read_without_record(json: &[u8]) -> Result<(Model, &RawValue)> {
         classes,
         scorer,
         bounds: model::Bounds::default(),
+        decision: Default::default(),
+        intervals: None,
         record: model::Record::default(),
     };
     Ok((model, record))

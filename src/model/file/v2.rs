@@ -11,11 +11,12 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::arrays::{Entry, Reader, Writer};
 use super::damage::damaged;
 use super::weights::{read_weights, write_weights};
-use super::{evidence, forest, record};
+use super::{evidence, forest, intervals, record};
 use crate::error::Result;
 use crate::features::{Encoder, Encoding, Inputs, Vocabulary};
 use crate::labels::{Label, Roles};
 use crate::loss::BuiltinLoss;
+use crate::metrics::Decision;
 use crate::model::{Bounds, Linear, Model, Record, Scorer, Term};
 
 #[derive(Serialize, Deserialize)]
@@ -26,7 +27,11 @@ struct Header<'a> {
     classes: Cow<'a, [Label]>,
     base: Cow<'a, [f64]>,
     bounds: Bounds,
+    positive: Option<usize>,
+    threshold: Option<f64>,
     terms: Vec<TermKind>,
+    /// How many held-out rows they are from.
+    intervals: Option<u32>,
     #[serde(borrow)]
     record: &'a RawValue,
     /// Of the linear term.
@@ -46,7 +51,8 @@ enum TermKind {
 
 /// The header, and the bytes of the arrays.
 pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
-    let Model { encoder, roles, loss, classes, scorer, bounds, record } = model;
+    let Model { encoder, roles, loss, classes, scorer, bounds, decision, intervals, record } =
+        model;
     let (mut encoder, mut arrays) = (encoder.clone(), Writer::default());
     for (name, vocabulary, rarity) in vocabularies(&mut encoder) {
         arrays.put(&format!("{name}/ids"), vocabulary.ids())?;
@@ -65,6 +71,7 @@ pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
             }
         });
     }
+    let intervals = intervals.as_ref().map(|it| intervals::write(it, &mut arrays)).transpose()?;
     let record = to_raw_value(&record::write(record, &mut arrays)?).expect("plain data");
     let evidence = scorer.linear().and_then(|linear| linear.evidence.as_ref());
     let evidence = evidence.map(|it| evidence::write(it, &mut arrays)).transpose()?;
@@ -75,7 +82,10 @@ pub fn write(model: &Model) -> Result<(Vec<u8>, Vec<u8>)> {
         classes: classes.into(),
         base: (&scorer.base).into(),
         bounds: *bounds,
+        positive: decision.positive,
+        threshold: decision.threshold,
         terms,
+        intervals,
         record: &record,
         evidence: evidence.as_deref(),
         arrays: arrays.entries,
@@ -101,8 +111,21 @@ pub struct Unread<'a> {
 
 pub fn read_without_record(file: &[u8]) -> Result<(Model, Unread<'_>)> {
     let end = memchr::memchr(b'\n', file).ok_or_else(|| damaged("its header has no end"))?;
-    let Header { mut encoder, roles, loss, classes, base, bounds, terms, record, evidence, arrays } =
-        serde_json::from_slice(&file[..end]).map_err(damaged)?;
+    let Header {
+        mut encoder,
+        roles,
+        loss,
+        classes,
+        base,
+        bounds,
+        positive,
+        threshold,
+        terms,
+        intervals,
+        record,
+        evidence,
+        arrays,
+    } = serde_json::from_slice(&file[..end]).map_err(damaged)?;
     let mut arrays = Reader::new(arrays, &file[end + 1..])?;
     for (name, vocabulary, rarity) in vocabularies(&mut encoder) {
         vocabulary.set_ids(arrays.integers(&format!("{name}/ids"))?);
@@ -128,6 +151,8 @@ pub fn read_without_record(file: &[u8]) -> Result<(Model, Unread<'_>)> {
         classes: classes.into_owned(),
         scorer,
         bounds,
+        decision: Decision { positive, threshold },
+        intervals: intervals.map(|rows| intervals::read(rows, &mut arrays)).transpose()?,
         record: Record::default(),
     };
     Ok((model, Unread { record, evidence, arrays }))

@@ -3,7 +3,7 @@
 use super::blend::{Blend, Blender};
 use super::candidate::Candidate;
 use crate::error::{Result, Warning, WarningCode};
-use crate::metrics::{self, Metrics};
+use crate::metrics::{self, Decision, Metrics};
 use crate::model::Bounds;
 use crate::train::control::{Deadline, Grace};
 
@@ -27,22 +27,23 @@ impl Closing<'_> {
         self.within(Grace::BLEND, alone, blender.blend()).await
     }
 
-    /// The blend's metrics on the folds' held-out rows; or just the loss of its leading member.
+    /// The blend's metrics and scores on the folds' held-out rows; or just the loss of its leading member.
     pub async fn metrics(
         &mut self,
         blender: Blender<'_>,
         baseline: &[f64],
-        bounds: Bounds,
+        (bounds, decision): (Bounds, Decision),
         leader: &Candidate,
-    ) -> Result<Metrics> {
+    ) -> Result<(Metrics, Option<Vec<f64>>)> {
         let Blender { loss, targets, .. } = blender;
         let measure = async {
             let mut scores = blender.cross_fitted_scores().await?;
             bounds.clamp_all(&mut scores);
-            metrics::evaluate(&loss, targets, &scores, baseline, None).await
+            let metrics = metrics::evaluate(&loss, targets, &scores, baseline, decision, None);
+            Ok((metrics.await?, Some(scores)))
         };
-        self.or(Metrics { rows: targets.rows(), loss: leader.loss, ..Metrics::default() }, measure)
-            .await
+        let stand_in = Metrics { rows: targets.rows(), loss: leader.loss, ..Metrics::default() };
+        self.or((stand_in, None), measure).await
     }
 
     /// A measurement, or its stand-in.

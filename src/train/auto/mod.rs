@@ -41,10 +41,11 @@ use trial::linear_algorithm;
 use super::control::{Control, Deadline};
 use super::driver::Fit;
 use super::split::Splitter;
+use super::unseen::Unseen;
 use crate::error::{Result, Warning, WarningCode};
 use crate::learner::Problem;
 use crate::loss::BuiltinLoss;
-use crate::metrics::Metrics;
+use crate::metrics::{Decision, Metrics};
 use crate::model::{Bounds, Member, Progress, Report, Scorer};
 use crate::options::{Algorithm, TrainOptions};
 
@@ -53,6 +54,7 @@ pub struct Findings {
     pub report: Option<Report>,
     /// The scores on its own held-out rows, unless the user gave validation rows.
     pub held_out: Option<Metrics>,
+    pub unseen: Option<Unseen>,
     /// How much of a model with both trees and a linear part is owed to the latter.
     pub linear_share: f64,
     /// The penalty of that linear part.
@@ -61,7 +63,7 @@ pub struct Findings {
 
 impl Default for Findings {
     fn default() -> Self {
-        Self { report: None, held_out: None, linear_share: 0.5, l2: None }
+        Self { report: None, held_out: None, unseen: None, linear_share: 0.5, l2: None }
     }
 }
 
@@ -69,7 +71,7 @@ pub async fn run(
     problem: Problem<'_>,
     splitter: &Splitter,
     limits: &Limits,
-    bounds: Bounds,
+    output: (Bounds, Decision),
     control: &Control<'_>,
     deadline: &Deadline<'_>,
 ) -> Result<(Fit, Findings)> {
@@ -94,9 +96,13 @@ pub async fn run(
     let blend = closing.blend(&tried, blender).await?;
     let weighted = || tried.iter().zip(blend.weights.iter().copied());
     let leader = weighted().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&tried[0], |most| most.0);
-    let mut held_out = None;
+    let (mut held_out, mut unseen) = (None, None);
     if let Some(blender) = blender.filter(|_| problem.validation.is_none()) {
-        held_out = Some(closing.metrics(blender, &baseline, bounds, leader).await?);
+        let (metrics, scores) = closing.metrics(blender, &baseline, output, leader).await?;
+        held_out = Some(metrics);
+        if let Some((rows, scores)) = folds.held_out.as_ref().zip(scores) {
+            unseen = Unseen::new(rows.examples(), scores, &problem.loss).await?;
+        }
     }
     let stop_reason = interruption.unwrap_or(leader.stop_reason);
     // A member's other warnings are about settings that the user did not choose.
@@ -146,7 +152,7 @@ pub async fn run(
     let history = log.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
     let fit = Fit { scorer, history, kept, stop_reason, warnings, validation_scores: None };
-    Ok((fit, Findings { report, held_out, linear_share, l2 }))
+    Ok((fit, Findings { report, held_out, unseen, linear_share, l2 }))
 }
 
 /// The model in `init` may have seen any row, so none can judge a portfolio: one solver goes on.

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::features::{DenseFeature, Encoder, FeatureKind, Renumbering};
 use crate::labels::Label;
-use crate::model::{Forest, Linear, Marginals, Model, Scorer, Slots, Term, Test, Tree};
+use crate::model::{Forest, Intervals, Linear, Marginals, Model, Scorer, Slots, Term, Test, Tree};
 use crate::trees::Novelty;
 
 /// The score of a new class starts this far below the lowest base score.
@@ -41,6 +41,14 @@ impl<'a> Growth<'a> {
             });
         }
         Ok(scorer)
+    }
+
+    pub fn intervals(&self) -> Option<Intervals> {
+        let mut intervals = self.init.intervals.clone()?;
+        intervals
+            .trees
+            .edit_trees(|trees| trees.iter_mut().for_each(|tree| *tree = self.tree(tree)));
+        Some(intervals)
     }
 
     /// Constant scores of `init`, with low ones for the new classes.

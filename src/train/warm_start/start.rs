@@ -4,7 +4,7 @@ use super::regrow::Growth;
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::Encoder;
 use crate::loss::{BuiltinLoss, Link, Smoothness};
-use crate::model::{Model, Scorer, SeenRows};
+use crate::model::{Intervals, Model, Scorer, SeenRows};
 use crate::num::{exp, ln};
 use crate::train::job::Job;
 use crate::trees::{self, Novelty};
@@ -21,6 +21,8 @@ pub struct Start {
     pub share: f64,
     pub new_classes: Vec<usize>,
     pub novelties: Vec<(usize, Novelty)>,
+    /// Those of `init`, if this run predicts the same quantity.
+    pub intervals: Option<Intervals>,
     /// The scores of the best constant model of the earlier rows.
     constant: Vec<f64>,
 }
@@ -93,6 +95,7 @@ impl Start {
             );
             warnings.push(Warning::new(WarningCode::NewClasses, message));
         }
+        let is_same_quantile = job.loss()?.quantile_level() == init.loss.quantile_level();
         Ok(Self {
             scorer,
             remembered,
@@ -100,6 +103,7 @@ impl Start {
             all,
             new_classes,
             novelties: growth.novelties(),
+            intervals: growth.intervals().filter(|_| is_same_quantile),
             constant: growth.scores(&init.record.constant),
         })
     }

@@ -13,7 +13,7 @@ use crate::features::Inputs;
 use crate::labels::Label;
 use crate::limits::{self, MAX_MODEL_BYTES};
 use crate::model::{Bounds, EffectOptions, Model, Predictions};
-use crate::options::ExportFormat;
+use crate::options::{ExportFormat, TrainOptions};
 use crate::read::{RowGroup, TypedCells};
 use crate::table::Table;
 use crate::wasm::{columns, reasons, through_json};
@@ -67,6 +67,9 @@ impl ModelHandle {
             ("link", through_json(&loss.link())),
             ("bounds", through_json(&Some(bounds).filter(|&&bounds| bounds != Bounds::default()))),
             ("classes", through_json(&Some(classes).filter(|classes| !classes.is_empty()))),
+            ("positive", through_json(&self.0.positive())),
+            ("threshold", through_json(&self.0.threshold())),
+            ("hasIntervals", self.0.has_intervals().into()),
             ("columns", columns::describe(&self.0)),
             ("options", through_json(&record.options)),
             ("warnings", through_json(&record.warnings_as_written())),
@@ -76,6 +79,14 @@ impl ModelHandle {
             ("heldOut", to_js(&record.held_out)),
             ("report", through_json(&record.report)),
         ])
+    }
+
+    /// `json` has the options `threshold` and perhaps `positive`.
+    #[wasm_bindgen(js_name = withThreshold)]
+    pub fn with_threshold(&self, json: &str) -> Result<Self> {
+        let options: TrainOptions = json.parse()?;
+        let model = self.0.with_threshold(options.threshold(), options.positive.as_ref())?;
+        Ok(Self(Rc::new(model)))
     }
 
     pub fn importance(&self, limit: Option<f64>) -> JsValue {
@@ -102,6 +113,14 @@ impl ModelHandle {
                 _ => model.raw_scores(table).await,
             }?;
             Ok((doubles(&values), warnings))
+        })
+    }
+
+    /// Each row's lower bound, and then its upper one.
+    pub fn intervals(&self, table: &TableHandle, level: Option<f64>) -> Coroutine {
+        self.coroutine(table, async move |model, table| {
+            let bounds = model.intervals(table, level.unwrap_or(Model::USUAL_LEVEL)).await?;
+            Ok((doubles(&bounds.values), bounds.warnings))
         })
     }
 

@@ -16,6 +16,7 @@ const TYPES: &[&str] = &[
     error::WarningCode::DECL,
     metrics::CalibrationPoint::DECL,
     metrics::Metrics::DECL,
+    metrics::PrecisionRecallPoint::DECL,
     metrics::Residual::DECL,
     metrics::RocPoint::DECL,
     model::Coefficient::DECL,
