@@ -29,22 +29,26 @@ const OTHER_NAMES: &[(&str, &str)] = &[
     ("l2", "l2_regularization lambda lambda_l2 reg_lambda"),
     ("learningRate", "eta l lr shrinkage_rate"),
     ("leaves", "max_leaf_nodes max_leaves num_leaves"),
-    ("loss", "loss_function oaa objective"),
+    ("level", "confidence confidence_level coverage"),
+    ("loss", "family loss_function oaa objective"),
     (
         "minLeafRows",
         "min_child_samples min_child_weight min_data min_data_in_leaf min_samples_leaf",
     ),
     ("missing", "na_values"),
-    ("monotone", "monotone_constraints monotonic_cst"),
+    ("monotone", "mc monotone_constraint monotone_constraints monotonic_cst"),
     ("offset", "base_margin init_score"),
+    ("points", "grid_resolution"),
+    ("positive", "pos_label"),
     ("quantile", "quantile_alpha quantile_tau"),
     ("rowSample", "bagging_fraction sub_row subsample"),
     ("seed", "random_seed random_state"),
     ("selector", "feature_selector"),
     ("target", "label label_column y"),
     ("threads", "n_jobs nthread num_threads"),
+    ("threshold", "class_weight cutoff is_unbalance scale_pos_weight"),
     ("tolerance", "tol"),
-    ("tweediePower", "tweedie_variance_power"),
+    ("tweediePower", "power tweedie_variance_power var_power variance_power"),
     ("types", "cat_features categorical_feature categorical_features dtype feature_types"),
     ("validation", "eval_set evals test_size valid_sets validation_fraction"),
     ("weight", "sample_weight weight_column"),
@@ -89,6 +93,8 @@ mod tests {
         assert_eq!(hint("colsampleBytree"), "Did you mean `columnSample`?");
         assert_eq!(hint("--loss_function"), "Did you mean `loss`?");
         assert_eq!(hint("lambda_l1"), "Did you mean `l1`?");
+        assert_eq!(hint("scale_pos_weight"), "Did you mean `threshold`?");
+        assert_eq!(hint("tweedie_variance_power"), "Did you mean `tweediePower`?");
         assert!(hint("categorical_feature").contains("`read: { types }`"));
         assert!(hint("n_jobs").contains("`configure({ threads })`"));
     }

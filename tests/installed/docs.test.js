@@ -12,7 +12,9 @@ import { customers, toCsv } from "../support/data.js";
 import { installedApp, runIn } from "./support/app.js";
 
 const { folder } = await installedApp();
-await cp(join(root, "examples"), join(folder, "examples"), { recursive: true });
+await cp(join(folder, "node_modules/tabfit/examples"), join(folder, "examples"), {
+  recursive: true,
+});
 await writeFile(join(folder, "churn.csv"), toCsv(customers(300)));
 const node = (...args) => runIn(folder, process.execPath, args);
 
@@ -23,7 +25,8 @@ const GIVEN = {
 };
 
 const pages = ["README.md", ...(await readdir(join(root, "docs"))).map((name) => `docs/${name}`)];
-for (const page of pages.filter((name) => name.endsWith(".md"))) {
+// The recipes have files and tests of their own.
+for (const page of pages.filter((name) => name.endsWith(".md") && name !== "docs/recipes.md")) {
   const text = await readFile(join(root, page), "utf8");
   for (const { 1: code, index } of text.matchAll(/^```(?:js|javascript)\n(.*?)^```/gms)) {
     test(`the snippet at ${page}:${text.slice(0, index).split("\n").length}`, async () => {
