@@ -1,8 +1,6 @@
 // tabfit's side of every measurement. The same code runs in Node and in browsers.
 
 /**
- * @typedef {import("tabfit").TrainOptions} TrainOptions
- *
  * @typedef {object} Data A set that peers/store.py has written.
  * @property {string} folder
  * @property {"dense" | "csr" | "csv" | "vw"} layout
@@ -13,64 +11,42 @@
  * @typedef {object} Request
  * @property {Data} data
  * @property {number} threads
- * @property {{ runs: number, seconds: number }} repeat
- * @property {TrainOptions} [options]
+ * @property {boolean} test Whether to score the test rows afterwards.
+ * @property {import("tabfit").TrainOptions} [options]
+ * @property {string} [streamed] A file to stream from disk, within the time.
+ * @property {number} [copies] How many times over to take the test rows.
  *
  * @typedef {object} Host What differs between Node and a browser.
- * @property {() => Promise<typeof import("tabfit")>} tabfit
  * @property {(file: string) => Promise<ArrayBuffer>} read
  * @property {(file: string) => Promise<import("tabfit").Source>} stream
- * @property {() => number} cpuSeconds
+ * @property {() => { cpuSeconds: number, resident: number, peak: number }} usage
  *
- * @typedef {Record<string, number>} Measured
+ * @typedef {Record<string, number | string | undefined>} Measured
  */
 
 /**
- * The best time of up to `runs` runs; no new one starts after `seconds`.
+ * Times one call. `added` is how far it raised the peak of resident memory, and `memory` is the
+ * size of the wasm's.
  * @template Result
  * @param {Host} host
- * @param {Request["repeat"]} repeat
  * @param {() => Promise<Result>} work
  */
-async function timed(host, repeat, work) {
-  const best = { seconds: Infinity, cpuSeconds: Infinity };
-  for (let run = 1, spent = 0; ; run++) {
-    const [start, cpuStart] = [performance.now(), host.cpuSeconds()];
-    const result = await work();
-    const seconds = (performance.now() - start) / 1000;
-    best.seconds = Math.min(best.seconds, seconds);
-    best.cpuSeconds = Math.min(best.cpuSeconds, host.cpuSeconds() - cpuStart);
-    spent += seconds;
-    if (run >= repeat.runs || spent > repeat.seconds) return { times: best, result };
-  }
-}
-
-/**
- * A part of a set. A file is read on each call, within the time; arrays are loaded once, before it.
- * @param {Host} host
- * @param {Data} data
- * @param {"train" | "test"} part
- * @returns {Promise<() => Promise<import("tabfit").Source>>}
- */
-export async function open(host, { layout, cols }, part) {
-  const read = (/** @type {string} */ name) => host.read(`${part}.${name}`);
-  if (layout === "csv") return () => read(layout);
-  if (layout === "vw") return () => host.stream(`${part}.vw`);
-  const values = new Float32Array(await read("values"));
-  const labels = new Float32Array(await read("labels"));
-  if (layout === "dense") return async () => ({ dense: values, cols, labels });
-  const indptr = new Uint32Array(await read("indptr"));
-  const indices = new Uint32Array(await read("indices"));
-  return async () => ({ csr: { indptr, indices, values }, cols, labels });
+async function timed(host, work) {
+  const [before, began] = [host.usage(), performance.now()];
+  const result = await work();
+  const seconds = (performance.now() - began) / 1000;
+  const { cpuSeconds, peak } = host.usage();
+  const { memory } = await (await import("tabfit")).runtimeInfo();
+  const used = { cpuSeconds: cpuSeconds - before.cpuSeconds, added: peak - before.resident };
+  return { cost: { seconds, ...used, peak, memory }, result };
 }
 
 /**
  * The package, with its engine started.
- * @param {Host} host
  * @param {Request} request
  */
-export async function start(host, { threads }) {
-  const tabfit = await host.tabfit();
+async function start({ threads }) {
+  const tabfit = await import("tabfit");
   tabfit.configure({ threads });
   const runtime = await tabfit.runtimeInfo();
   if (runtime.threads !== threads) throw new Error(`No ${threads} threads: ${runtime.note}`);
@@ -78,69 +54,115 @@ export async function start(host, { threads }) {
 }
 
 /**
- * @param {Request} request
- * @returns {TrainOptions}
+ * A part of a set as arrays, or as the bytes of its file.
+ * @param {Host} host
+ * @param {Data} data
+ * @param {"train" | "test"} part
+ * @returns {Promise<import("tabfit").Source>}
  */
-export function trainOptions({ data: { target, loss }, options }) {
-  return { ...(target && { target }), loss, seed: 1, ...options };
+async function load(host, { layout, cols }, part) {
+  const read = (/** @type {string} */ name) => host.read(`${part}.${name}`);
+  if (layout === "csv" || layout === "vw") return read(layout);
+  const values = new Float32Array(await read("values"));
+  const labels = new Float32Array(await read("labels"));
+  if (layout === "dense") return { dense: values, cols, labels };
+  const indptr = new Uint32Array(await read("indptr"));
+  const indices = new Uint32Array(await read("indices"));
+  return { csr: { indptr, indices, values }, cols, labels };
+}
+
+/**
+ * The training rows as a peer has them before its clock starts: arrays, or a table that is read.
+ * @param {Host} host
+ * @param {Request} request
+ */
+async function inMemory(host, request) {
+  const { readData } = await start(request);
+  const source = await load(host, request.data, "train");
+  return request.data.layout === "csv" ? readData(source) : source;
+}
+
+/**
+ * @param {Request} request
+ * @param {import("tabfit").Source | import("tabfit").Dataset} rows
+ */
+async function fit({ data: { target, loss }, options }, rows) {
+  const { train } = await import("tabfit");
+  return train(rows, { ...(target && { target }), loss, seed: 1, ...options });
 }
 
 /**
  * @param {Host} host
  * @param {Request} request
+ * @param {() => Promise<import("tabfit").Model>} work
  */
-async function timedTraining(host, request) {
-  const { train } = await start(host, request);
-  const rows = await open(host, request.data, "train");
-  return timed(host, request.repeat, async () => train(await rows(), trainOptions(request)));
+async function timedTraining(host, request, work) {
+  const { cost, result: model } = await timed(host, work);
+  const { objective, history } = model;
+  const scores = request.test ? await model.evaluate(await load(host, request.data, "test")) : {};
+  const { logLoss, rmse } = /** @type {Partial<import("tabfit").Metrics>} */ (scores);
+  return { ...cost, objective, iterations: history.length, loss: logLoss ?? rmse };
 }
 
 /** @satisfies {Record<string, (host: Host, request: Request) => Promise<Measured>>} */
 export const JOBS = {
   async train(host, request) {
-    const { times, result: model } = await timedTraining(host, request);
-    const { memory } = await (await host.tabfit()).runtimeInfo();
-    return { ...times, memory, objective: model.objective, iterations: model.history.length };
+    await start(request);
+    const { streamed } = request;
+    const rows = streamed ? await host.stream(streamed) : await inMemory(host, request);
+    return timedTraining(host, request, () => fit(request, rows));
   },
 
-  async trainAndTest(host, request) {
-    const { times, result: model } = await timedTraining(host, request);
-    const rows = await open(host, request.data, "test");
-    const { rmse, logLoss, auc, accuracy } = await model.evaluate(await rows());
-    return { ...times, loss: logLoss ?? rmse ?? NaN, auc: auc ?? NaN, accuracy: accuracy ?? NaN };
-  },
-
-  /** The time of an iteration in the second half of a run, when all preparation is over. */
-  async iteration(host, request) {
-    const { history } = (await timedTraining(host, request)).result;
-    const [middle, last] = [history[history.length >> 1], history.at(-1)];
-    if (!middle || !last) throw new Error("The run has no history.");
-    return { seconds: (last.seconds - middle.seconds) / (last.iteration - middle.iteration) };
-  },
-
-  async predict(host, request) {
-    const { train } = await start(host, request);
-    const rows = await (await open(host, request.data, "train"))();
-    const model = await train(rows, trainOptions(request));
-    return (await timed(host, request.repeat, () => model.predictProba(rows))).times;
+  /** From before the package is imported. */
+  async coldStart(host, request) {
+    return timedTraining(host, request, async () => {
+      await start(request);
+      return fit(request, await host.read("train.csv"));
+    });
   },
 
   async read(host, request) {
-    const { readData } = await start(host, request);
-    const file = await open(host, request.data, "train");
-    const { times, result } = await timed(host, request.repeat, async () => {
-      const dataset = await readData(await file());
-      const missing = dataset.columns.reduce((sum, column) => sum + column.missing, 0);
-      dataset.dispose();
-      return { rows: dataset.rows, missing };
-    });
-    return { ...times, ...result };
+    const { readData } = await start(request);
+    const { streamed } = request;
+    const { cost, result } = await timed(host, async () =>
+      readData(await (streamed ? host.stream(streamed) : host.read("train.csv"))),
+    );
+    const blanks = result.columns.reduce((sum, column) => sum + column.missing, 0);
+    return { ...cost, contents: `${result.rows} rows, ${blanks} blanks` };
   },
 
-  async coldStart(host, request) {
-    const file = await host.read("train.csv");
-    const once = { runs: 1, seconds: 0 };
-    const firstModel = async () => (await start(host, request)).train(file, trainOptions(request));
-    return (await timed(host, once, firstModel)).times;
+  async predict(host, request) {
+    const rows = await inMemory(host, request);
+    const model = await fit(request, rows);
+    return (await timed(host, () => model.predictRaw(rows))).cost;
+  },
+
+  async predictCopies(host, request) {
+    const model = await fit(request, await inMemory(host, request));
+    const text = new TextDecoder().decode(await host.read("test.csv"));
+    const rows = text + text.slice(text.indexOf("\n") + 1).repeat((request.copies ?? 1) - 1);
+    return (await timed(host, () => model.predict(rows))).cost;
+  },
+
+  async explain(host, request) {
+    const { readData } = await start(request);
+    const model = await fit(request, await inMemory(host, request));
+    const source = await load(host, request.data, "test");
+    const rows = request.data.layout === "csv" ? await readData(source) : source;
+    return (await timed(host, () => model.explain(rows))).cost;
+  },
+
+  /** The small predictor scores each test row of a dense set by itself, as an object. */
+  async latency(host, request) {
+    const model = await fit(request, await inMemory(host, request));
+    const { loadPredictor } = await import("tabfit/predict");
+    const predictor = await loadPredictor(await model.save());
+    const [values, { cols }] = [new Float32Array(await host.read("test.values")), request.data];
+    const rows = Array.from({ length: values.length / cols }, (_, row) => {
+      const cells = [...values.subarray(row * cols, (row + 1) * cols)];
+      return Object.fromEntries(cells.map((value, column) => [`c${column}`, value]));
+    });
+    const { cost } = await timed(host, async () => rows.map((row) => predictor.predictRaw([row])));
+    return { seconds: cost.seconds / rows.length };
   },
 };

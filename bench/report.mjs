@@ -1,20 +1,27 @@
-// Figures, and the Markdown table that shows them.
+// From measurements to the Markdown table that shows them.
 
 /**
- * @typedef {object} Figure
- * @property {string} work
- * @property {number} value NaN where the peer did not run.
- * @property {string} [unit] Without one, the value is a ratio or a score.
- * @property {string} [detail] The measurements behind the value.
- * @property {number} [atMost] The bar, where less is better.
- * @property {number} [atLeast] The bar, where more is better.
- * @property {number} [goal]
- * @property {Check} [check] A figure whose check fails does not meet its bar.
- *
- * @typedef {{ passed: boolean, text: string }} Check
+ * @typedef {import("./runner.mjs").Case} Case
  * @typedef {import("./runner.mjs").Result} Result
- * @typedef {(runner: import("./runner.mjs").Runner) => Figure[] | Promise<Figure[]>} Row
+ * @typedef {import("./runner.mjs").Row} Row
+ *
+ * @typedef {object} Measure
+ * @property {string} key A field of the results.
+ * @property {string} [label]
+ * @property {[name: string, size: number]} [unit] For a row without a peer.
  */
+
+/** @type {Measure} */
+export const TIME = { key: "seconds", label: "time" };
+/** @type {Measure} */
+export const CPU_TIME = { key: "cpuSeconds", label: "CPU time" };
+/** @type {Measure} */
+export const WASM_MEMORY = { key: "memory", label: "the wasm's memory" };
+/** @type {Measure} */
+export const TEST_LOSS = { key: "loss", label: "test loss" };
+
+/** How far tabfit may be above the peer, relatively, before the table says so. */
+const NOTICED = { loss: 0.005, objective: 1e-6 };
 
 /** @param {number} value */
 export function rounded(value, digits = 3) {
@@ -32,58 +39,54 @@ export function median(values) {
   return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
 }
 
-/**
- * tabfit's time over another's.
- * @param {Result} ours
- * @param {string} name
- * @param {Result} theirs
- */
-export function timeRatio(ours, name, theirs) {
-  const detail = `${rounded(ours.seconds)} s; ${name} ${rounded(theirs.seconds)} s`;
-  return { value: ours.seconds / theirs.seconds, detail };
-}
-
-/**
- * @param {Result} ours
- * @param {Result} theirs
- * @param {number} allowance How much higher, relatively, tabfit's test loss may be.
- * @returns {Check}
- */
-export function lossCheck(ours, theirs, allowance) {
-  const text = `test loss ${rounded(ours.loss, 4)} against ${rounded(theirs.loss, 4)}`;
-  return { passed: ours.loss <= theirs.loss * (1 + allowance), text };
-}
-
-/** @param {Figure} figure */
-function verdict({ value, atMost, atLeast, goal, check }) {
-  if (Number.isNaN(value) || (atMost ?? atLeast) === undefined) return "";
-  if (check && !check.passed) return "**no** (quality)";
-  if (value > (atMost ?? Infinity) || value < (atLeast ?? -Infinity)) return "**no**";
-  return goal !== undefined && value <= goal ? "yes, and the goal" : "yes";
-}
-
 /** @param {string[]} cells */
 const line = (cells) => `| ${cells.join(" | ")} |`;
 
-const COLUMNS = ["Row", "Work", "Result", "Bar", "Goal", "Met", "Measured"];
+const COLUMNS = ["Row", "Work", "Peer", "Ratio", "Range"];
 export const HEADER = `${line(COLUMNS)}\n${line(COLUMNS.map(() => "---"))}`;
 
+/** @param {Result[]} peers */
+const fastest = (peers) => peers.toSorted((a, b) => a.seconds - b.seconds)[0];
+
 /**
- * @param {string} row
- * @param {Figure} figure
+ * @param {string} name
+ * @param {Row} row
+ * @param {Case[]} cases
  */
-export function tableLine(row, figure) {
-  const { work, value, unit, detail, atMost, atLeast, goal, check } = figure;
-  const amount = (/** @type {number} */ number, digits = 4) =>
-    `${rounded(number, digits)}${unit ? ` ${unit}` : ""}`;
-  const isNearOne = !unit && value > 0.8 && value < 1.1;
-  return line([
-    `\`${row}\``,
-    work,
-    amount(value, isNearOne ? 4 : 3),
-    atMost ? `≤ ${amount(atMost)}` : atLeast ? `≥ ${amount(atLeast)}` : "",
-    goal ? amount(goal) : "",
-    verdict(figure),
-    [detail, check?.text].filter(Boolean).join("; "),
-  ]);
+export function tableLines(name, { ours, peers, measures = [TIME], quality }, cases) {
+  const rivals = peers.map((peer) => peer.name).join(" and ");
+  const peer = peers.length > 1 ? `The faster of ${rivals}` : rivals;
+  return ours.flatMap((side, at) => {
+    const ratios = (/** @type {string} */ key, size = 1) =>
+      cases.map((each) => each.ours[at]?.[key] / (fastest(each.peers)?.[key] ?? size));
+    let caveat = "";
+    if (quality && !measures.includes(TEST_LOSS)) {
+      const excess = Math.max(...ratios(quality)) - 1;
+      const what = quality === "loss" ? "test loss" : quality;
+      if (excess > NOTICED[quality])
+        caveat = ` (${what} up to ${rounded(100 * excess, 2)}% higher)`;
+    }
+    return measures.map(({ key, label, unit }) => {
+      const values = ratios(key, unit?.[1]);
+      const digits = key === TEST_LOSS.key ? 3 : 2;
+      const show = (/** @type {number} */ value) =>
+        value < 10 && !unit ? value.toFixed(digits) : `${rounded(value)} ${unit?.[0] ?? ""}`.trim();
+      const range = `${show(Math.min(...values))} to ${show(Math.max(...values))}`;
+      const work = `${side.name}${measures.length > 1 ? `: ${label}` : ""}${caveat}`;
+      const figures = [show(geometricMean(values)), values.length > 1 ? range : ""];
+      return line([`\`${name}\``, work, peer, ...figures]);
+    });
+  });
+}
+
+/**
+ * What each side measured on one set.
+ * @param {Case} measured
+ */
+export function details({ set, ours, peers }) {
+  const number = (/** @type {string} */ key, /** @type {unknown} */ value) =>
+    typeof value === "number" ? Number(rounded(value, key === "objective" ? 9 : 4)) : value;
+  const side = (/** @type {Result} */ { name, ...figures }) =>
+    `    ${name} ${JSON.stringify(figures, number).replaceAll('"', "")}`;
+  return [`  ${set}`, ...ours.map(side), ...peers.map(side)].join("\n");
 }

@@ -1,34 +1,34 @@
 // The benchmark's command line. docs/benchmarks.md has the method and the flags.
 
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cpus, type } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { cache } from "../scripts/paths.mjs";
 import { pythonFor } from "../scripts/python.mjs";
 import { main, ScriptError } from "../scripts/run.mjs";
-import { HEADER, tableLine } from "./report.mjs";
-import { ACCURACY } from "./rows/accuracy.mjs";
+import { details, HEADER, tableLines } from "./report.mjs";
+import { AUTO } from "./rows/auto.mjs";
 import { BROWSERS } from "./rows/browsers.mjs";
-import { FILES } from "./rows/files.mjs";
 import { LINEAR } from "./rows/linear.mjs";
-import { SHAPES } from "./rows/shapes.mjs";
+import { READING } from "./rows/reading.mjs";
 import { TREES } from "./rows/trees.mjs";
-import { Runner, Skipped } from "./runner.mjs";
+import { measure, prepare } from "./runner.mjs";
 
-/** @type {Record<string, import("./report.mjs").Row>} */
-const ROWS = { ...TREES, ...LINEAR, ...FILES, ...SHAPES, ...BROWSERS, ...ACCURACY };
+/** @type {Record<string, import("./runner.mjs").Row>} */
+const ROWS = { ...TREES, ...LINEAR, ...READING, ...AUTO, ...BROWSERS };
+const HEADLINES = "gbdt goss explain l2 l1 lasso-cv vw csv csv-dates auto".split(" ");
 
 const FLAGS = /** @type {const} */ ({
-  only: { type: "string" },
-  data: { type: "string" },
-  tables: { type: "string" },
+  prepare: { type: "boolean", default: false },
+  report: { type: "boolean", default: false },
+  alone: { type: "boolean", default: false },
+  sets: { type: "string", default: "" },
   cache: { type: "string", default: join(cache, "bench") },
   threads: { type: "string", default: "2" },
   runs: { type: "string", default: "3" },
   scale: { type: "string", default: "1" },
   options: { type: "string", default: "{}" },
-  "no-peers": { type: "boolean", default: false },
-  verbose: { type: "boolean", default: false },
 });
 
 /**
@@ -40,51 +40,55 @@ function positive(flag, text) {
   throw new ScriptError(`--${flag} takes a positive number, not "${text}".`);
 }
 
-/**
- * A row's figures. One that fails or is skipped says so, and the run goes on.
- * @param {import("./report.mjs").Row} row
- * @param {Runner} runner
- */
-async function figuresOf(row, runner) {
-  try {
-    return await row(runner);
-  } catch (error) {
-    if (error instanceof Skipped) return [{ work: `Skipped: ${error.message}`, value: NaN }];
-    console.error(error instanceof ScriptError ? error.message : error);
-    process.exitCode = 1;
-    return [{ work: "**Failed**", value: NaN }];
-  }
-}
-
-await main(async () => {
-  const { values: flags } = parseArgs({ options: FLAGS });
-  const rows = (flags.only?.split(",") ?? Object.keys(ROWS)).map((name) => {
+/** @param {string[]} words */
+function rowsNamed(words) {
+  const names = words.includes("all") ? Object.keys(ROWS) : words.length > 0 ? words : HEADLINES;
+  return names.map((name) => {
     const row = ROWS[name];
     if (row) return { name, row };
     throw new ScriptError(`There is no row "${name}". The rows: ${Object.keys(ROWS).join(", ")}.`);
   });
-  // npm runs a script in the package's folder, and keeps the caller's here.
-  const path = (/** @type {string} */ given) => resolve(process.env.INIT_CWD ?? "", given);
-  const runner = new Runner({
-    python: await pythonFor("bench"),
-    cache: path(flags.cache),
-    realData: flags.data && path(flags.data),
-    tables: flags.tables?.split(","),
+}
+
+await main(async () => {
+  const { values: flags, positionals } = parseArgs({ options: FLAGS, allowPositionals: true });
+  const rows = rowsNamed(positionals);
+  const settings = {
+    python: flags.report ? "" : await pythonFor("bench"),
+    // npm runs a script in the package's folder, and keeps the caller's here.
+    cache: resolve(process.env.INIT_CWD ?? "", flags.cache),
     scale: positive("scale", flags.scale),
-    peers: !flags["no-peers"],
     threads: positive("threads", flags.threads),
-    repeat: { runs: positive("runs", flags.runs), seconds: 4 },
+    runs: positive("runs", flags.runs),
     options: JSON.parse(flags.options),
-    verbose: flags.verbose,
-  });
+  };
+  const isWhole = !flags.alone && !flags.sets && settings.scale === 1 && flags.options === "{}";
+  const results = join(settings.cache, `results-${settings.threads}-threads`);
+  mkdirSync(results, { recursive: true });
 
   const machine = `${cpus()[0]?.model.trim()}, ${cpus().length} cores, ${type()}`;
   console.log(`${machine}, Node ${process.versions.node}; ${flags.threads} threads.`);
-  if (runner.settings.scale !== 1) console.log(`Generated data has ${flags.scale} times its rows.`);
-  if (flags["no-peers"]) console.log("The peers' figures are from an earlier run.");
-  console.log(`\n${HEADER}`);
-  for (const { name, row } of rows) {
-    runner.log(`${name}, at ${Math.round(process.uptime())} s`);
-    for (const figure of await figuresOf(row, runner)) console.log(tableLine(name, figure));
+  if (!flags.prepare && !flags.alone) console.log(`\n${HEADER}`);
+  for (const { name, row: whole } of rows) {
+    const sets = whole.sets.filter((set) => new RegExp(flags.sets).test(`${set}`));
+    const row = { ...whole, sets, peers: flags.alone ? [] : whole.peers };
+    const file = join(results, `${name}.json`);
+    const cases = flags.report && existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : [];
+    if (!flags.report) console.error(`${name}, at ${Math.round(process.uptime())} s`);
+    try {
+      if (flags.prepare) prepare(row, settings);
+      else if (!flags.report) {
+        for await (const measured of measure(row, settings)) {
+          console.error(details(measured));
+          cases.push(measured);
+        }
+        if (isWhole) writeFileSync(file, JSON.stringify(cases));
+      }
+      if (cases.length > 0 && !flags.alone) console.log(tableLines(name, row, cases).join("\n"));
+    } catch (error) {
+      // The other rows are still worth having.
+      console.error(error instanceof ScriptError ? error.message : error);
+      process.exitCode = 1;
+    }
   }
 });

@@ -1,194 +1,122 @@
-// Starts the processes that make data and take measurements, one at a time.
+// Measures a row: on each of its sets, every side takes the same number of turns.
 
-import { spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { ScriptError } from "../scripts/run.mjs";
+import { inNode, inPython } from "./processes.mjs";
+import { median } from "./report.mjs";
 
 /**
  * @typedef {import("./jobs.mjs").Data} Data
  * @typedef {import("./jobs.mjs").Request} Request
  * @typedef {Record<string, any>} Result What a job or a peer printed.
  *
+ * @typedef {object} Side
+ * @property {string} name For tabfit, the work as the table calls it.
+ * @property {keyof typeof import("./jobs.mjs").JOBS} [job] tabfit's job, in Node.
+ * @property {string} [python] Or else a function in peers/.
+ * @property {(request: Request) => Promise<Result>} [measure] Or else any other way to a result.
+ * @property {string} [tune] A function in peers/ that finds the peer's fastest settings first.
+ * @property {boolean} [keepsTuning] Whether that takes long, and is kept with the data.
+ * @property {Partial<Request> & Record<string, unknown>} [request]
+ *
+ * @typedef {object} Row
+ * @property {Side[]} ours
+ * @property {Side[]} peers The fastest counts.
+ * @property {(string | [ours: string, theirs: string])[]} sets Names in peers/sets.py.
+ * @property {import("./report.mjs").Measure[]} [measures] By default, the time.
+ * @property {"loss" | "objective"} [quality] What tabfit must not give up for its speed.
+ * @property {boolean} [sameResult] Whether all sides must give the very same.
+ *
+ * @typedef {{ set: string, ours: Result[], peers: Result[] }} Case Each side's medians on a set.
+ *
  * @typedef {object} Settings
  * @property {string} python
  * @property {string} cache
- * @property {string | undefined} realData
- * @property {string[] | undefined} tables
  * @property {number} scale
- * @property {boolean} peers
  * @property {number} threads
- * @property {Request["repeat"]} repeat
+ * @property {number} runs
  * @property {import("tabfit").TrainOptions} options
- * @property {boolean} verbose
  */
-
-/** A measurement that takes longer has hung. */
-export const TIMEOUT_MS = 5 * 60_000;
-
-/** For what is too slow to repeat, or is not timed. */
-export const ONCE = { repeat: { runs: 1, seconds: 0 } };
 
 /**
- * The best of three turns for each of two measurements. A shared machine changes its pace from
- * minute to minute, so tabfit is compared with itself only in turns.
- * @param {(() => Result | Promise<Result>)[]} sides
+ * @param {Side} side
+ * @param {Data} data
+ * @param {Row} row
+ * @param {Settings} settings
+ * @returns {(turn: number) => Promise<Result>}
  */
-export async function inTurns(...sides) {
-  /** @type {Result[]} */
-  const best = [];
-  for (let turn = 0; turn < 3; turn++) {
-    for (const [at, measure] of sides.entries()) {
-      const result = await measure();
-      if (result.seconds < (best[at]?.seconds ?? Infinity)) best[at] = result;
-    }
-  }
-  return /** @type {[Result, Result]} */ (best);
+function ready({ job, python = "", measure, tune, request }, data, row, settings) {
+  const asked = { data, threads: settings.threads, ...request };
+  const tuned = tune && inPython(settings.python, tune, asked);
+  const options = { ...request?.options, ...settings.options };
+  return async (turn) => {
+    // Each side's model is the same every time, so it is tested once.
+    const test = row.quality === "loss" && turn === 0;
+    if (measure) return measure({ ...asked, test, options });
+    if (job) return inNode(job, { ...asked, test, options });
+    return { ...tuned, ...inPython(settings.python, python, { ...asked, ...tuned, test }) };
+  };
 }
 
-/** Thrown when a row needs something that this machine lacks. */
-export class Skipped extends Error {}
+/**
+ * Makes a row's sets unless they are on disk, and gives tabfit's and the peers' for each case.
+ * @param {Row} row
+ * @param {Settings} settings
+ */
+function dataOf({ sets }, { python, cache, scale }) {
+  const made = inPython(python, "sets.make", { cache, names: sets.flat(), scale });
+  return sets.map((entry) => {
+    const [set, other] = typeof entry === "string" ? [entry, entry] : entry;
+    const [ours, theirs] = /** @type {[Data, Data]} */ ([made[set], made[other]]);
+    return { set, ours, theirs };
+  });
+}
 
-const here = (/** @type {string} */ file) => fileURLToPath(new URL(file, import.meta.url));
-
-export class Runner {
-  /** @type {Map<string, Result>} Rows share what they have in common. */
-  #results = new Map();
-
-  /** @param {Settings} settings */
-  constructor(settings) {
-    this.settings = settings;
-  }
-
-  /** @param {string} name One of the sets in peers/synthetic.py. */
-  synthetic(name) {
-    return this.#data("synthetic.make", { name, scale: this.settings.scale });
-  }
-
-  /**
-   * @param {string} shape One of those in peers/shapes.py.
-   * @param {number} rows
-   * @param {number} size Along the shape's awkward axis.
-   */
-  shaped(shape, rows, size) {
-    return this.#data("shapes.make", { shape, rows, size });
-  }
-
-  /** @param {string} name A folder under `--data`. */
-  real(name) {
-    const source = this.settings.realData;
-    if (!source || !existsSync(join(source, name))) throw new Skipped(`needs ${name} in --data`);
-    return this.#data("real.local", { source, name });
-  }
-
-  /** @param {{ name: string, target: string, loss: string, drop: string[] }} table */
-  published(table) {
-    return this.#data("real.public", table);
-  }
-
-  /**
-   * @param {Data} data
-   * @param {Partial<Request>} changes
-   * @returns {Request}
-   */
-  request(data, changes) {
-    const { threads, repeat, options } = this.settings;
-    return { data, threads, repeat, ...changes, options: { ...changes.options, ...options } };
-  }
-
-  /**
-   * Measures tabfit in a fresh Node process, unless an earlier row has measured the same.
-   * @param {import("./node-job.mjs").JobName} job
-   * @param {Data} data
-   * @param {Partial<Request>} changes
-   * @returns {Result}
-   */
-  tabfit(job, data, changes = {}) {
-    const key = JSON.stringify([job, this.request(data, changes)]);
-    return this.#once(key, () => this.tabfitAfresh(job, data, changes));
-  }
-
-  /** @type {Runner["tabfit"]} */
-  tabfitAfresh(job, data, changes = {}) {
-    const words = [here("node-job.mjs"), job, JSON.stringify(this.request(data, changes))];
-    const result = run(`tabfit's ${job}`, process.execPath, words);
-    this.log(`  tabfit ${job} ${JSON.stringify(changes)}`, result);
-    return result;
-  }
-
-  /**
-   * Measures a peer. Under `--no-peers`, gives its last result instead, or nothing.
-   * @param {string} name A function in peers/.
-   * @param {Data} data
-   * @param {object} changes
-   * @returns {Result}
-   */
-  peer(name, data, changes = {}) {
-    const { threads, repeat, peers } = this.settings;
-    const key = createHash("sha256").update(JSON.stringify([threads, changes]));
-    const last = join(data.folder, `${name}-${key.digest("hex").slice(0, 8)}.json`);
-    if (!peers) return existsSync(last) ? JSON.parse(readFileSync(last, "utf8")) : {};
-    const result = this.#call(name, { data, threads, repeat, ...changes });
-    writeFileSync(last, JSON.stringify(result));
-    this.log(`  ${name}`, result);
-    return result;
-  }
-
-  /**
-   * @param {string} what
-   * @param {Result} [result]
-   */
-  log(what, result) {
-    if (this.settings.verbose) console.error(what, result ? JSON.stringify(result) : "");
-  }
-
-  /**
-   * @param {string} key
-   * @param {() => Result} find
-   */
-  #once(key, find) {
-    const result = this.#results.get(key) ?? find();
-    this.#results.set(key, result);
-    return result;
-  }
-
-  /**
-   * @param {string} name
-   * @param {object} request
-   */
-  #data(name, request) {
-    const make = () => this.#call(name, { cache: this.settings.cache, ...request });
-    return /** @type {Data} */ (this.#once(JSON.stringify([name, request]), make));
-  }
-
-  /**
-   * @param {string} name
-   * @param {object} request
-   */
-  #call(name, request) {
-    const words = ["-B", "-W", "ignore", here("peers/main.py"), name, JSON.stringify(request)];
-    // Inherited BLAS settings could hold a peer to slow kernels.
-    const inherited = Object.entries(process.env).filter(([key]) => !key.startsWith("OPENBLAS_"));
-    const env = { ...Object.fromEntries(inherited), OMP_NUM_THREADS: `${this.settings.threads}` };
-    return run(name, this.settings.python, words, env);
+/**
+ * Does beforehand all that is kept on disk. None of it needs a quiet machine.
+ * @param {Row} row
+ * @param {Settings} settings
+ */
+export function prepare(row, settings) {
+  const peers = row.peers.filter((peer) => peer.keepsTuning);
+  for (const { theirs } of dataOf(row, settings)) {
+    for (const peer of peers) ready(peer, theirs, row, { ...settings, threads: 1 });
   }
 }
 
 /**
- * The JSON on the last line that a program prints.
- * @param {string} what
- * @param {string} program
- * @param {string[]} words
+ * @param {Result[]} results
  * @returns {Result}
  */
-function run(what, program, words, env = process.env) {
-  const { status, signal, error, stdout, stderr } = spawnSync(program, words, {
-    env,
-    encoding: "utf8",
-    timeout: TIMEOUT_MS,
-  });
-  if (status !== 0) throw new ScriptError(`${what} failed: ${error ?? signal ?? ""}\n${stderr}`);
-  return JSON.parse(stdout.trimEnd().split("\n").at(-1) ?? "");
+function medians(results) {
+  const middle = (/** @type {[string, unknown]} */ [key, first]) => {
+    const values = results.map((result) => result[key]).filter(Number.isFinite);
+    return [key, values.length > 0 ? median(values) : first];
+  };
+  const turns = results.map((result) => result.seconds);
+  return { ...Object.fromEntries(Object.entries(results[0] ?? {}).map(middle)), turns };
+}
+
+/**
+ * @param {Row} row
+ * @param {Settings} settings
+ * @returns {AsyncGenerator<Case>}
+ */
+export async function* measure(row, settings) {
+  const names = [...row.ours, ...row.peers].map(({ name }) => name);
+  for (const { set, ours, theirs } of dataOf(row, settings)) {
+    const sides = [
+      ...row.ours.map((side) => ready(side, ours, row, settings)),
+      ...row.peers.map((side) => ready(side, theirs, row, settings)),
+    ];
+    const results = sides.map(() => /** @type {Result[]} */ ([]));
+    for (let turn = 0; turn < settings.runs; turn++) {
+      for (const [at, side] of sides.entries()) results[at]?.push(await side(turn));
+    }
+    const outcomes = new Set(results.flat().map((result) => result.contents ?? result.objective));
+    if (row.sameResult && outcomes.size > 1) {
+      throw new ScriptError(`The sides differ on ${set}: ${[...outcomes].join("; ")}.`);
+    }
+    const all = results.map((each, at) => ({ name: names[at], ...medians(each) }));
+    yield { set, ours: all.slice(0, row.ours.length), peers: all.slice(row.ours.length) };
+  }
 }

@@ -6,9 +6,11 @@ import { cache } from "./paths.mjs";
 import { output, run, ScriptError } from "./run.mjs";
 
 const COMMON = [
+  "duckdb==2.0.1",
   "lightgbm==4.7.0",
   "numpy==2.4.6",
   "pandas==3.1.2",
+  "polars==2.2.0",
   "pyarrow==27.0.0",
   "scikit-learn==1.9.1",
   "scipy==1.17.1",
@@ -18,9 +20,7 @@ const COMMON = [
 const PACKAGES = {
   tests: [
     ...COMMON,
-    "duckdb==2.0.1",
     "openpyxl==3.1.5",
-    "polars==2.2.0",
     "statsmodels==0.15.0",
     "xlsxwriter==3.3.7",
     "onnx==1.24.0",

@@ -1,7 +1,6 @@
 // Compares `auto`'s test loss on many public tables with CatBoost's, or with another build's.
 // docs/benchmarks.md has the flags.
 
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -10,6 +9,7 @@ import { parseArgs } from "node:util";
 import { cache } from "../../scripts/paths.mjs";
 import { pythonFor } from "../../scripts/python.mjs";
 import { main, ScriptError } from "../../scripts/run.mjs";
+import { inPython } from "../processes.mjs";
 import { geometricMean, median, rounded } from "../report.mjs";
 import { SPLITS, TABLES } from "./tables.mjs";
 
@@ -27,18 +27,6 @@ const FLAGS = /** @type {const} */ ({
   tables: { type: "string", default: "" },
   cache: { type: "string", default: join(cache, "bench") },
 });
-
-/**
- * Calls a function in peers/.
- * @param {string} python
- * @param {string} name
- * @param {object} request
- */
-function callPeer(python, name, request) {
-  const words = ["-B", "-W", "ignore", here("../peers/main.py"), name, JSON.stringify(request)];
-  const printed = execFileSync(python, words, { encoding: "utf8" });
-  return JSON.parse(printed.trimEnd().split("\n").at(-1) ?? "");
-}
 
 /**
  * A contender that scores only the splits for which it has no result on disk.
@@ -105,9 +93,9 @@ await main(async () => {
   const python = await pythonFor("bench");
   const request = { cache: resolve(flags.cache), tables, count: SPLITS };
   /** @type {Split[][]} */
-  const splitsByTable = callPeer(python, "real.public_splits", request);
+  const splitsByTable = inPython(python, "real.public_splits", request);
   /** @type {Contender} */
-  const catboost = async (splits) => callPeer(python, "trees.catboost_on_each", { splits });
+  const catboost = async (splits) => inPython(python, "trees.catboost_on_each", { splits });
   const own = tabfitIn(flags.build);
   const other =
     flags.against === "catboost" ? remembered("catboost", catboost) : tabfitIn(flags.against);

@@ -16,12 +16,12 @@ async function blob(file) {
 
 /** @type {import("../jobs.mjs").Host} */
 const host = {
-  tabfit: () => import("tabfit"),
   read: async (file) => (await blob(file)).arrayBuffer(),
   stream: blob,
-  cpuSeconds: () => NaN,
+  usage: () => ({ cpuSeconds: NaN, resident: NaN, peak: NaN }),
 };
 
+if (request.data.layout === "csv") await blob("train.csv");
 // A browser that has just started keeps the cores busy with its own work.
 await new Promise((resolve) => setTimeout(resolve, 1500));
 const result = await JOBS[job](host, request).catch((error) => ({ error: String(error) }));

@@ -11,7 +11,7 @@ import { findChromium, findFirefox } from "../../scripts/browsers.mjs";
 import { dist, root } from "../../scripts/paths.mjs";
 import { ScriptError } from "../../scripts/run.mjs";
 import { serve } from "../../scripts/serve.mjs";
-import { Skipped, TIMEOUT_MS } from "../runner.mjs";
+import { TIMEOUT_MS } from "../processes.mjs";
 
 const BROWSERS = {
   Chromium: {
@@ -38,7 +38,7 @@ const BROWSERS = {
  */
 export async function inBrowser(name, job, request) {
   const program = await BROWSERS[name].find();
-  if (!program) throw new Skipped(`needs ${name}`);
+  if (!program) throw new ScriptError(`This row needs ${name}.`);
   const folder = await mkdtemp(join(tmpdir(), "tabfit-bench-"));
   const profile = join(folder, "profile");
   await mkdir(profile);

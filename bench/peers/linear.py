@@ -1,59 +1,29 @@
 """LIBLINEAR and scikit-learn, each judged on tabfit's objective, whose intercept is not penalised."""
 
 import itertools
-from bisect import bisect_left
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from measuring import test_loss, timed, training_rows
 from store import Json, load, remembered
-from timing import timed
 
 Fit = tuple[np.ndarray, float]
-TOLERANCES = [10 ** (-step / 4) for step in range(-4, 33)]
+TOLERANCES = [10 ** (-step / 3) for step in range(22)]
 
 
-def race(
-    data: Json,
-    name: str,
-    solvers: list[str],
-    solve: Callable[[str, float], Fit],
-    objective: Callable[[Fit], float],
-    gap: float,
-    repeat: Json,
-) -> Json:
-    """Times the fastest solver, each at the loosest tolerance that brings it within `gap`.
-
-    The first solver, run far past that, gives the minimum.
-    """
-
-    def loosest(solver: str, minimum: float) -> float | None:
-        def is_close(tolerance: float) -> bool:
-            return objective(solve(solver, tolerance)) <= minimum * (1 + gap)
-
-        position = bisect_left(TOLERANCES, True, key=is_close)
-        return TOLERANCES[position] if position < len(TOLERANCES) else None
-
-    def search() -> Json:
-        minimum = objective(solve(solvers[0], TOLERANCES[-1]))
-        return {"minimum": minimum, "tolerances": {each: loosest(each, minimum) for each in solvers}}
-
-    found = remembered(data, name, search)
-    seconds, solver = min(
-        (timed(partial(solve, solver, tolerance), repeat)[0], solver)
-        for solver, tolerance in found["tolerances"].items()
-        if tolerance
-    )
-    return {"seconds": seconds, "solver": solver, "minimum": found["minimum"]}
+class Problem(NamedTuple):
+    solvers: list[str]
+    solve: Callable[[str, float], Fit]
+    objective: Callable[[Fit], float]
 
 
 def penalty(weights: np.ndarray, l1: float, l2: float) -> float:
     return float(l1 * np.abs(weights).sum() + l2 / 2 * weights @ weights)
 
 
-def liblinear(data: Json, threads: int, repeat: Json, l1: float, l2: float, gap: float) -> Json:
+def liblinear(data: Json, l1: float, l2: float) -> Problem:
     from liblinear.liblinearutil import parameter, problem, train
 
     features, labels = load(data, "train")
@@ -72,11 +42,10 @@ def liblinear(data: Json, threads: int, repeat: Json, l1: float, l2: float, gap:
         return float(np.logaddexp(0, -margins).mean()) + penalty(fit[0], l1, l2)
 
     # -R frees the intercept. The dual solver lacks it, and counts if it comes close enough anyway.
-    solvers = ["-s 6 -R"] if l1 else ["-s 0 -R", "-s 7"]
-    return race(data, f"liblinear-{l1}-{l2}-{gap}", solvers, solve, objective, gap, repeat)
+    return Problem(["-s 6 -R"] if l1 else ["-s 0 -R", "-s 7"], solve, objective)
 
 
-def elastic_net(data: Json, threads: int, repeat: Json, l1: float, l2: float, gap: float) -> Json:
+def elastic_net(data: Json, l1: float, l2: float) -> Problem:
     from sklearn.linear_model import ElasticNet
 
     features, labels = load(data, "train")
@@ -98,4 +67,65 @@ def elastic_net(data: Json, threads: int, repeat: Json, l1: float, l2: float, ga
         return float(np.mean((features @ fit[0] + fit[1] - labels) ** 2) / 2) + penalty(fit[0], l1, l2)
 
     solvers = [" ".join(pair) for pair in itertools.product(("float64", "float32"), ("cyclic", "random"))]
-    return race(data, f"elastic-net-{l1}-{l2}-{gap}", solvers, solve, objective, gap, repeat)
+    return Problem(solvers, solve, objective)
+
+
+PROBLEMS = {"logistic": liblinear, "squared": elastic_net}
+
+
+def fastest_solver(data: Json, threads: int, l1: float, l2: float, gap: float) -> Json:
+    """The solver and the loosest tolerance that come within `gap` of the minimum soonest.
+
+    The first solver, run far past that, gives the minimum.
+    """
+
+    def search() -> Json:
+        solvers, solve, objective = PROBLEMS[data["loss"]](data, l1, l2)
+        minimum = objective(solve(solvers[0], TOLERANCES[-1]))
+        best, least = {}, float("inf")
+        for solver in solvers:
+            for tolerance in TOLERANCES:
+                cost, fit = timed(lambda: solve(solver, tolerance))
+                if cost["cpuSeconds"] > least:
+                    break
+                if objective(fit) <= minimum * (1 + gap):
+                    best, least = {"solver": solver, "tolerance": tolerance}, cost["cpuSeconds"]
+                    break
+        return best
+
+    return remembered(data, f"solver-{l1}-{l2}-{gap}", search)
+
+
+def to_minimum(data: Json, l1: float, l2: float, solver: str, tolerance: float, **_: object) -> Json:
+    problem = PROBLEMS[data["loss"]](data, l1, l2)
+    cost, fit = timed(lambda: problem.solve(solver, tolerance))
+    return cost | {"objective": problem.objective(fit)}
+
+
+def cross_validated(data: Json, threads: int, test: bool) -> Json:
+    """The time includes what tabfit does by itself: indicators for levels and blanks, and scaling."""
+    import pandas as pd
+    from sklearn.linear_model import LassoCV, LogisticRegressionCV
+
+    features, labels, classes = training_rows(data)
+
+    def fit() -> Callable[[Any], np.ndarray]:
+        numbers = pd.DataFrame(features).select_dtypes("number")
+        means = numbers.loc[:, numbers.isna().any()].mean()
+
+        def indicated(rows: Any) -> np.ndarray:
+            if isinstance(rows, np.ndarray):
+                return rows
+            blanks = rows[means.index].isna().add_suffix(" blank")
+            return pd.get_dummies(rows.fillna(means)).join(blanks).to_numpy(np.float64)
+
+        matrix = indicated(features)
+        centres, scales = matrix.mean(axis=0), matrix.std(axis=0)
+        scales[scales == 0] = 1
+        model: Any = LassoCV() if classes is None else LogisticRegressionCV(scoring="neg_log_loss")
+        model.fit((matrix - centres) / scales, labels)
+        predict = model.predict if classes is None else model.predict_proba
+        return lambda rows: predict((indicated(rows) - centres) / scales)
+
+    cost, predict = timed(fit)
+    return cost | (test_loss(data, features, classes, predict) if test else {})

@@ -1,12 +1,11 @@
 """Small tables of awkward shapes, on which `auto` could run away, and a plain one to compare."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from store import Json, cached
+from store import Json
 from synthetic import signal
 
 
@@ -58,8 +57,13 @@ def wide(folder: Path, rows: int, columns: int) -> Json:
     return write(folder, pd.DataFrame(numbers.round(2)), labels, "logistic")
 
 
-SHAPES: dict[str, Any] = {"levels": levels, "classes": classes, "text": long_text, "wide": wide}
-
-
-def make(cache: str, shape: str, rows: int, size: int) -> Json:
-    return cached(cache, f"shape-{shape}-{rows}-{size}", SHAPES[shape], rows, size)
+def intents(folder: Path, rows: int, count: int) -> Json:
+    """Sentences of twelve words, a third of them from twenty that belong to the class."""
+    random = np.random.default_rng(9)
+    labels, shares = np.arange(2 * rows) % count, 1 / (np.arange(5000) + 3.0)
+    ranks = random.choice(len(shares), (2 * rows, 12), p=shares / shares.sum())
+    own = random.integers(len(shares), size=(count, 20))
+    chosen = own[labels[:, None], random.integers(20, size=ranks.shape)]
+    ranks = np.where(random.random(ranks.shape) < 1 / 3, chosen, ranks)
+    texts = [" ".join(f"w{rank}" for rank in row) for row in ranks.tolist()]
+    return write(folder, pd.DataFrame({"text": texts}), labels, "softmax")

@@ -54,16 +54,31 @@ def write_matrix(folder: Path, features: Any, labels: np.ndarray, rows: int, los
     return {"layout": "dense" if dense else "csr", "cols": features.shape[1], "loss": loss}
 
 
-def load(data: Json, part: str) -> tuple[Any, np.ndarray]:
-    """A part's features and labels. In a table, words are categories."""
+def write_vw(folder: Path, features: Any, labels: np.ndarray, rows: int) -> Json:
+    """Sparse rows of two classes as Vowpal Wabbit's text, split as by `write_matrix`."""
+    for part, chosen in (("train", range(rows)), ("test", range(rows, len(labels)))):
+        with open(folder / f"{part}.vw", "w") as file:
+            for row in chosen:
+                entries = slice(*features.indptr[row : row + 2])
+                pairs = zip(features.indices[entries].tolist(), features.data[entries].tolist())
+                words = " ".join(f"w{at}" if value == 1 else f"w{at}:{value:.4f}" for at, value in pairs)
+                file.write(f"{1 if labels[row] else -1} |text {words}\n")
+    return {"layout": "vw", "loss": "logistic"}
+
+
+def load(data: Json, part: str, like: Any = None) -> tuple[Any, np.ndarray]:
+    """A part's features and labels. In a table, words are categories: those of `like`, if given."""
     path = Path(data["folder"], part)
     if data["layout"] == "csv":
         import pandas as pd
 
-        table = pd.read_csv(f"{path}.csv", keep_default_na=False, na_values=[""])
+        table = pd.read_csv(f"{path}.csv", keep_default_na=False, na_values=[""], engine="pyarrow")
         labels = table.pop(data["target"]).to_numpy()
-        words = table.select_dtypes(exclude="number")
-        return table.astype(dict.fromkeys(words, "category")), labels
+        for name in table.select_dtypes(exclude="number"):
+            table[name] = table[name].astype("category")
+            if like is not None:
+                table[name] = table[name].cat.set_categories(like[name].cat.categories)
+        return table, labels
     values, labels = (np.fromfile(f"{path}.{name}", "<f4") for name in ("values", "labels"))
     if data["layout"] == "dense":
         return values.reshape(-1, data["cols"]), labels

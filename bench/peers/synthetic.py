@@ -2,10 +2,11 @@
 
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 
-from store import Json, cached, write_matrix
+from store import Json, write_matrix, write_vw
 
 Random = np.random.Generator
 
@@ -24,7 +25,7 @@ def coin(random: Random, scores: np.ndarray) -> np.ndarray:
 
 def dense(folder: Path, rows: int, columns: int, classes: int) -> Json:
     random = np.random.default_rng(1)
-    features = random.standard_normal((rows + min(rows, 100_000), columns), np.float32)
+    features = random.standard_normal((rows + min(rows // 4, 100_000), columns), np.float32)
     if classes == 2:
         labels = coin(random, signal(random, features))
         return write_matrix(folder, features, labels, rows, "logistic")
@@ -36,26 +37,29 @@ def dense(folder: Path, rows: int, columns: int, classes: int) -> Json:
 def correlated(folder: Path, rows: int, columns: int) -> Json:
     """Neighbouring columns correlate at 0.9, and a fifth of the true weights are not zero."""
     random = np.random.default_rng(2)
-    features = random.standard_normal((columns, rows))
+    features = random.standard_normal((columns, rows + rows // 4))
     for column in range(1, columns):
         features[column] = 0.9 * features[column - 1] + 0.19**0.5 * features[column]
     weights = random.normal(size=columns) * (random.random(columns) < 0.2)
-    labels = weights @ features + 3 * random.normal(size=rows)
+    labels = weights @ features + 3 * random.normal(size=features.shape[1])
     return write_matrix(folder, features.T, labels, rows, "squared")
 
 
-def documents(rows: int) -> tuple[Any, np.ndarray]:
-    """TF-IDF rows of unit length, with about 65 of 47,000 words: Zipf's law, bent by 50 topics."""
+def documents(rows: int, topical: float, topics: int) -> tuple[Any, np.ndarray]:
+    """TF-IDF rows of unit length, with about 65 of 47,000 words, whose counts follow Zipf's law.
+
+    A share `topical` of each row's words come from its topic, which ranks the words in its own way.
+    """
     from scipy.sparse import csr_matrix
     from sklearn.feature_extraction.text import TfidfTransformer
 
     random, words = np.random.default_rng(3), 47_000
-    row_of = np.repeat(np.arange(rows), 5 + random.gamma(3, 22.5, rows).astype(int))
-    shares = 1 / (np.arange(words) + 10.0) ** 1.1
+    row_of = np.repeat(np.arange(rows), 5 + random.gamma(3, 26, rows).astype(int))
+    shares = 1 / np.arange(1, words + 1)
     ranks = random.choice(words, len(row_of), p=shares / shares.sum())
-    topical = random.random(len(row_of)) < 0.3
-    ranks = (ranks + topical * random.integers(0, 50, rows)[row_of] * 97) % words
-    entries = (row_of, random.permutation(words)[ranks])
+    rankings = np.stack([random.permutation(words) for _ in range(topics + 1)])
+    topic_of = (random.random(len(row_of)) < topical) * random.integers(1, topics + 1, rows)[row_of]
+    entries = (row_of, rankings[topic_of, ranks])
     counts = csr_matrix((np.ones(len(row_of), np.float32), entries), (rows, words))
     features = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
     features.sort_indices()
@@ -63,20 +67,62 @@ def documents(rows: int) -> tuple[Any, np.ndarray]:
     return features, coin(random, 4 * (scores - scores.mean()) / scores.std() - 0.3)
 
 
-def sparse(folder: Path, rows: int) -> Json:
-    return write_matrix(folder, *documents(rows + 20_000), rows, "logistic")
+def sparse(folder: Path, rows: int, topical: float, topics: int) -> Json:
+    return write_matrix(folder, *documents(rows + rows // 10, topical, topics), rows, "logistic")
 
 
-def vw(folder: Path, rows: int) -> Json:
-    features, labels = documents(rows + 20_000)
-    for part, chosen in (("train", range(rows)), ("test", range(rows, len(labels)))):
-        with open(folder / f"{part}.vw", "w") as file:
-            for row in chosen:
-                entries = slice(*features.indptr[row : row + 2])
-                pairs = zip(features.indices[entries].tolist(), features.data[entries].tolist())
-                words = " ".join(f"w{index}:{value:.4f}" for index, value in pairs)
-                file.write(f"{1 if labels[row] else -1} |text {words}\n")
-    return {"layout": "vw", "loss": "logistic"}
+def vw(folder: Path, rows: int, topical: float, topics: int) -> Json:
+    return write_vw(folder, *documents(rows + rows // 10, topical, topics), rows)
+
+
+def mixed(folder: Path, rows: int, columns: int) -> Json:
+    """Correlated doubles, skewed amounts, counts, flags and categories; a column in four has blanks."""
+    import polars as pl
+
+    random, total = np.random.default_rng(10), rows + rows // 4
+    hidden = random.standard_normal((total, 5)) @ random.normal(0, 0.3, (5, columns))
+    hidden += random.standard_normal((total, columns))
+    labels, table = signal(random, hidden) + random.normal(size=total), {}
+    for column, values in enumerate(hidden.T):
+        kind = column % 10
+        if kind in (4, 5):
+            values = np.exp(3 + values).round(2)
+        elif kind == 6:
+            values = random.poisson(np.exp(values / 2))
+        elif kind == 7:
+            values = (values > 1).astype(int)
+        cells = pl.Series(values)
+        if kind == 9:
+            shares = 1 / np.arange(1, random.integers(4, 24))
+            codes = random.choice(len(shares), total, p=shares / shares.sum())
+            labels += random.normal(0, 0.3, len(shares))[codes]
+            cells = "level " + pl.Series(codes).cast(pl.String)
+        if column % 4 == 1:
+            cells = cells.scatter(np.flatnonzero(random.random(total) < 0.05), None)
+        table[f"x{column}"] = cells
+    frame = pl.DataFrame({**table, "y": labels.round(3)})
+    frame[:rows].write_csv(folder / "train.csv")
+    frame[rows:].write_csv(folder / "test.csv")
+    return {"layout": "csv", "loss": "squared", "target": "y"}
+
+
+def log(folder: Path, rows: int, style: str) -> Json:
+    """A unique key, two timestamps, a day and an amount, as a server or a European shop writes them."""
+    import polars as pl
+
+    random = np.random.default_rng(11)
+    times = np.datetime64("2021-01-01", "ms") + np.sort(random.integers(10**11, size=rows))
+    first, second, day = (pl.Series(times + random.integers(most, size=rows)) for most in (1, 10**8, 10**9))
+    if style == "server":
+        keys = pl.Series([str(UUID(bytes=random.bytes(16), version=4)) for _ in range(rows)])
+        formats = "%Y-%m-%dT%H:%M:%S%.3fZ", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d"
+    else:
+        keys = "ORD-" + pl.Series(random.permutation(rows)).cast(pl.String).str.zfill(8)
+        formats = "%d/%m/%Y %H:%M:%S", "%d/%m/%Y %H:%M:%S", "%d/%m/%Y"
+    spelled = (column.dt.strftime(form) for column, form in zip((first, second, day), formats))
+    table = {"key": keys, **dict(zip(("created", "updated", "due"), spelled))}
+    pl.DataFrame({**table, "amount": random.gamma(2, 30, rows).round(2)}).write_csv(folder / "train.csv")
+    return {"layout": "csv"}
 
 
 def table(folder: Path, rows: int, columns: int) -> Json:
@@ -112,27 +158,3 @@ def table_and_parquet(folder: Path, rows: int, columns: int) -> Json:
     about = table(folder, rows, columns)
     pd.read_csv(folder / "train.csv").to_parquet(folder / "train.parquet")
     return about
-
-
-SETS: dict[str, tuple[Any, ...]] = {
-    "dense": (dense, 500_000, 28, 2),
-    "dense-200k": (dense, 200_000, 28, 2),
-    "wide": (dense, 5_000, 2_000, 2),
-    "classes": (dense, 50_000, 28, 10),
-    "correlated": (correlated, 100_000, 200),
-    "text": (sparse, 200_000),
-    "text-20k": (sparse, 20_000),
-    "vw": (vw, 200_000),
-    "csv-1k": (table, 1_000, 10),
-    "csv-base": (table, 60_000, 20),
-    "csv-50mb": (table, 300_000, 20),
-    "csv-100mb": (table, 600_000, 20),
-    "csv-wide": (table, 60_000, 200),
-    "parquet": (table_and_parquet, 1_000_000, 20),
-    "csv-1gb": (table, 6_000_000, 20),
-}
-
-
-def make(cache: str, name: str, scale: float) -> Json:
-    write, rows, *shape = SETS[name]
-    return cached(cache, name, write, max(round(rows * scale), min(rows, 1_000)), *shape)

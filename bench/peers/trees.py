@@ -1,49 +1,16 @@
 """LightGBM, XGBoost and CatBoost."""
 
-import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn import metrics
 
+from measuring import test_loss, timed, training_rows
 from store import Json, load
-from timing import ONCE, timed
 
 ROUNDS = 100
 
 
-def encode(data: Json, labels: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Classes by their index among the training labels."""
-    return labels if data["loss"] == "squared" else np.searchsorted(np.unique(known), labels)
-
-
-def training_rows(data: Json) -> Callable[[], tuple[Any, np.ndarray]]:
-    """As for tabfit, a file is read within the timed call, and arrays are in memory before it."""
-
-    def read() -> tuple[Any, np.ndarray]:
-        features, labels = load(data, "train")
-        return features, encode(data, labels, labels)
-
-    if data["layout"] == "csv":
-        return read
-    rows = read()
-    return lambda: rows
-
-
-def quality(data: Json, predict: Callable[[Any], np.ndarray]) -> Json:
-    features, labels = load(data, "test")
-    known = load(data, "train")[1]
-    labels, predicted = encode(data, labels, known), predict(features)
-    if data["loss"] == "squared":
-        return {"loss": metrics.root_mean_squared_error(labels, predicted)}
-    scores = {"loss": metrics.log_loss(labels, predicted, labels=range(len(np.unique(known))))}
-    if predicted.ndim == 1:
-        scores["auc"] = metrics.roc_auc_score(labels, predicted)
-    return scores
-
-
-def lightgbm_settings(data: Json, labels: np.ndarray, threads: int, goss: bool) -> Json:
+def lightgbm_settings(data: Json, labels: np.ndarray, threads: int, goss: bool = False) -> Json:
     objective = {"squared": "l2", "logistic": "binary", "softmax": "multiclass"}[data["loss"]]
     return {
         "objective": objective,
@@ -54,41 +21,57 @@ def lightgbm_settings(data: Json, labels: np.ndarray, threads: int, goss: bool) 
     }
 
 
-def lightgbm(data: Json, threads: int, repeat: Json, goss: bool) -> Json:
+def lightgbm_layout(data: Json, threads: int, goss: bool = False) -> Json:
+    """Left to itself, LightGBM spends time on this choice, and sometimes makes the slower one."""
     import lightgbm as lgb
 
-    rows = training_rows(data)
-    settings = lightgbm_settings(data, rows()[1], threads, goss)
-    binned = lgb.Dataset(*rows(), params=settings).construct()
+    features, labels, _ = training_rows(data)
+    settings = lightgbm_settings(data, labels, threads, goss)
+    binned = lgb.Dataset(features, labels, params=settings).construct()
 
     def trial(layout: str) -> float:
         """The time of a few rounds, after GOSS's warm-up and the setting up of the layout."""
         booster = lgb.Booster({**settings, layout: True}, binned)
         for _ in range(10 if goss else 0):
             booster.update()
-        return timed(lambda: [booster.update() for _ in range(5)])[0]
+        return timed(lambda: [booster.update() for _ in range(5)])[0]["seconds"]
 
-    # Left to itself, LightGBM spends time on this choice, and sometimes makes the slower one.
-    settings[min(("force_row_wise", "force_col_wise"), key=trial)] = True
-    seconds, model = timed(lambda: lgb.train(settings, lgb.Dataset(*rows()), ROUNDS), repeat)
-    return {"seconds": seconds, **quality(data, model.predict)}
+    return {"layout": min(("force_row_wise", "force_col_wise"), key=trial)}
 
 
-def lightgbm_predict(data: Json, threads: int, repeat: Json) -> Json:
+def lightgbm(data: Json, threads: int, test: bool, layout: str, goss: bool = False) -> Json:
     import lightgbm as lgb
 
-    features, labels = load(data, "train")
-    settings = lightgbm_settings(data, labels, threads, goss=False)
-    model = lgb.train(settings, lgb.Dataset(features, labels), ROUNDS)
-    return {"seconds": timed(lambda: model.predict(features, num_threads=threads), repeat)[0]}
+    features, labels, classes = training_rows(data)
+    settings = {**lightgbm_settings(data, labels, threads, goss), layout: True}
+    cost, model = timed(lambda: lgb.train(settings, lgb.Dataset(features, labels), ROUNDS))
+    return cost | (test_loss(data, features, classes, model.predict) if test else {})
 
 
-def xgboost(data: Json, threads: int, repeat: Json) -> Json:
+def lightgbm_model(data: Json, threads: int) -> tuple[Any, Any]:
+    import lightgbm as lgb
+
+    features, labels, _ = training_rows(data)
+    return lgb.train(lightgbm_settings(data, labels, threads), lgb.Dataset(features, labels), ROUNDS), features
+
+
+def lightgbm_predict(data: Json, threads: int, test: bool) -> Json:
+    model, features = lightgbm_model(data, threads)
+    return timed(lambda: model.predict(features, raw_score=True, num_threads=threads))[0]
+
+
+def lightgbm_explain(data: Json, threads: int, test: bool) -> Json:
+    model, features = lightgbm_model(data, threads)
+    rows = load(data, "test", features)[0]
+    return timed(lambda: model.predict(rows, pred_contrib=True, num_threads=threads))[0]
+
+
+def xgboost(data: Json, threads: int, test: bool) -> Json:
     import xgboost as xgb
 
-    rows = training_rows(data)
+    features, labels, classes = training_rows(data)
     settings = {
-        "objective": "binary:logistic",
+        "objective": {"squared": "reg:squarederror", "logistic": "binary:logistic"}[data["loss"]],
         "tree_method": "hist",
         "grow_policy": "lossguide",
         "max_leaves": 31,
@@ -97,13 +80,17 @@ def xgboost(data: Json, threads: int, repeat: Json) -> Json:
         "lambda": 0,
         "nthread": threads,
     }
-    seconds, model = timed(
-        lambda: xgb.train(settings, xgb.QuantileDMatrix(*rows(), nthread=threads), ROUNDS), repeat
-    )
-    return {"seconds": seconds, **quality(data, model.inplace_predict)}
+
+    def fit() -> Any:
+        binned = xgb.QuantileDMatrix(features, labels, nthread=threads, enable_categorical=True)
+        return xgb.train(settings, binned, ROUNDS)
+
+    cost, model = timed(fit)
+    return cost | (test_loss(data, features, classes, model.inplace_predict) if test else {})
 
 
-def catboost(data: Json, threads: int, repeat: Json) -> Json:
+def catboost(data: Json, threads: int, test: bool) -> Json:
+    """From the file, as for tabfit's cold start."""
     from catboost import CatBoostClassifier, CatBoostRegressor, Pool
 
     def pool(features: Any, labels: np.ndarray | None = None) -> Pool:
@@ -111,21 +98,18 @@ def catboost(data: Json, threads: int, repeat: Json) -> Json:
         filled = {name: features[name].astype(str).fillna("") for name in words}
         return Pool(features.assign(**filled), labels, cat_features=words)
 
-    rows = training_rows(data)
-    kind = CatBoostRegressor if data["loss"] == "squared" else CatBoostClassifier
-    settings = {"thread_count": threads, "verbose": False, "allow_writing_files": False}
-    seconds, model = timed(lambda: kind(**settings).fit(pool(*rows())), repeat)
-    predict = model.predict if data["loss"] == "squared" else model.predict_proba
-    return {"seconds": seconds, **quality(data, lambda features: predict(pool(features)))}
+    def fit() -> tuple[Any, np.ndarray | None]:
+        features, labels, classes = training_rows(data)
+        kind = CatBoostRegressor if classes is None else CatBoostClassifier
+        model = kind(thread_count=threads, verbose=False, allow_writing_files=False)
+        return model.fit(pool(features, labels)), classes
+
+    cost, (model, classes) = timed(fit)
+    predict = model.predict if classes is None else model.predict_proba
+    return cost | (test_loss(data, None, classes, lambda rows: predict(pool(rows))) if test else {})
 
 
 def catboost_on_each(splits: list[Json]) -> list[Json]:
     """The test loss and the CPU time on one thread."""
-    import catboost as _  # The import is not part of the time.
-
-    def score(data: Json) -> Json:
-        start = time.process_time()
-        loss = catboost(data, 1, ONCE)["loss"]
-        return {"loss": loss, "seconds": time.process_time() - start}
-
-    return [score(data) for data in splits]
+    results = (catboost(data, 1, test=True) for data in splits)
+    return [{"loss": result["loss"], "seconds": result["cpuSeconds"]} for result in results]

@@ -1,71 +1,92 @@
-// The speed of the linear solvers.
+// Linear models.
 
-import { lossCheck, timeRatio } from "../report.mjs";
-import { ONCE } from "../runner.mjs";
-import { speedUp } from "./trees.mjs";
+/** @typedef {import("../runner.mjs").Side} Side */
 
 const GAP = 1e-6;
-const BARS = { atMost: 1, goal: 0.5 };
+const SPARSE = ["words", "topics", "flights-sparse"];
 
 /**
- * The time to come within GAP of the minimum.
+ * A row in which both sides come within GAP of the minimum.
  * @param {string} work
- * @param {string} set
  * @param {{ l1: number, l2: number }} penalty
- * @param {"cd" | "cg"} algorithm
- * @param {[name: string, peer: string]} rival
- * @returns {import("../report.mjs").Row}
+ * @param {("cd" | "cg" | "svrg")[]} algorithms
+ * @param {Side} peer
+ * @param {string[]} sets
+ * @returns {import("../runner.mjs").Row}
  */
-function toMinimum(work, set, penalty, algorithm, [name, peer]) {
-  return (runner) => {
-    const data = runner.synthetic(set);
-    const theirs = runner.peer(peer, data, { ...penalty, gap: GAP });
-    const options = { algorithm, ...penalty, standardize: false, tolerance: GAP };
-    const ours = runner.tabfit("train", data, { options });
-    const gap = ours.objective / theirs.minimum - 1;
-    const text = `\`${algorithm}\` ends ${gap.toExponential(1)} from the minimum`;
-    const ratio = timeRatio(ours, `${name} (${theirs.solver ?? "not run"})`, theirs);
-    return [{ work, ...ratio, ...BARS, check: { passed: Math.abs(gap) <= GAP, text } }];
+function toMinimum(work, penalty, algorithms, peer, sets) {
+  const options = { ...penalty, standardize: false, tolerance: GAP };
+  return {
+    ours: algorithms.map((algorithm) => ({
+      name: `${work}, \`${algorithm}\``,
+      job: "train",
+      request: { options: { algorithm, ...options } },
+    })),
+    peers: [
+      {
+        ...peer,
+        tune: "linear.fastest_solver",
+        keepsTuning: true,
+        request: { ...penalty, gap: GAP },
+      },
+    ],
+    sets,
+    quality: "objective",
   };
 }
 
-/** @type {[string, string]} */
-const LIBLINEAR = ["LIBLINEAR", "linear.liblinear"];
-const SPARSE = "Sparse logistic, 200,000 x 47,000";
+const LIBLINEAR = { name: "LIBLINEAR (one thread)", python: "linear.to_minimum" };
+const ELASTIC_NET = { name: "scikit-learn's `ElasticNet`", python: "linear.to_minimum" };
 
-/** @type {Record<string, import("../report.mjs").Row>} */
+/**
+ * @param {string} name
+ * @param {object} options
+ * @returns {Side}
+ */
+const fromVwFile = (name, options) => ({
+  name: `A VW file to a model, ${name}`,
+  job: "train",
+  request: { streamed: "train.vw", options },
+});
+
+/**
+ * @param {string} name
+ * @param {object} options
+ * @returns {Side}
+ */
+const path = (name, options) => ({ name, job: "train", request: { options } });
+
+/** @type {Record<string, import("../runner.mjs").Row>} */
 export const LINEAR = {
-  l2: toMinimum(`${SPARSE}, L2`, "text", { l1: 0, l2: 1e-6 }, "cg", LIBLINEAR),
-  l1: toMinimum(`${SPARSE}, L1`, "text", { l1: 2e-5, l2: 0 }, "cd", LIBLINEAR),
-  "elastic-net": toMinimum(
-    "Dense elastic net, 100,000 x 200",
+  l2: toMinimum("Sparse logistic L2", { l1: 0, l2: 1e-6 }, ["cg", "cd", "svrg"], LIBLINEAR, SPARSE),
+  l1: toMinimum("Sparse logistic L1", { l1: 2e-5, l2: 0 }, ["cd"], LIBLINEAR, SPARSE),
+  "elastic-net": toMinimum("Dense elastic net", { l1: 0.01, l2: 0.01 }, ["cd"], ELASTIC_NET, [
     "correlated",
-    { l1: 0.01, l2: 0.01 },
-    "cd",
-    ["scikit-learn", "linear.elastic_net"],
-  ),
+  ]),
 
-  /** The fewest iterations that match Vowpal Wabbit's test loss. */
-  vw(runner) {
-    const data = runner.synthetic("vw");
-    const theirs = runner.peer("files.vowpal_wabbit", data);
-    for (let iterations = 1; ; iterations++) {
-      const options = /** @type {const} */ ({ algorithm: "cg", iterations });
-      const { loss } = runner.tabfit("trainAndTest", data, { options, ...ONCE });
-      if (loss > theirs.loss && iterations < 8) continue;
-      const ours = runner.tabfit("trainAndTest", data, { options });
-      const work = `A VW file of 200,000 lines to a model: \`cg\`, \`iterations\` ${iterations}`;
-      const ratio = timeRatio(ours, "Vowpal Wabbit", theirs);
-      return [{ work, ...ratio, ...BARS, check: lossCheck(ours, theirs, 0) }];
-    }
+  "lasso-cv": {
+    ours: [path("A cross-validated lasso path", { algorithm: "cd", l1: "cv" })],
+    peers: [{ name: "scikit-learn's `LassoCV`", python: "linear.cross_validated" }],
+    sets: ["mixed-wide", "correlated", "ggplot2/diamonds"],
+    quality: "loss",
   },
 
-  /** An iteration of `momentum` is a full gradient and little else. */
-  async gradient(runner) {
-    const measured = await speedUp(runner, "iteration", "text", {
-      options: { algorithm: "momentum", iterations: 80, l2: 1e-7, tolerance: 0 },
-      ...ONCE,
-    });
-    return [{ work: "Two threads over one: the full gradient", ...measured, atLeast: 1.7 }];
+  "logistic-cv": {
+    ours: [path("A cross-validated logistic L2 path", { algorithm: "cd", l2: "cv" })],
+    peers: [{ name: "scikit-learn's `LogisticRegressionCV`", python: "linear.cross_validated" }],
+    sets: ["dense-40k", "DAAG/nassCDS", "modeldata/wa_churn"],
+    quality: "loss",
+  },
+
+  vw: {
+    ours: [
+      fromVwFile("one pass of `adagrad`", { algorithm: "adagrad", iterations: 1 }),
+      fromVwFile("`cg` to the minimum", { algorithm: "cg" }),
+    ],
+    peers: [
+      { name: "Vowpal Wabbit (one thread learns, one parses)", python: "files.vowpal_wabbit" },
+    ],
+    sets: ["words-vw", "topics-vw", "flights-vw"],
+    quality: "loss",
   },
 };
