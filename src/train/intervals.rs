@@ -8,7 +8,7 @@ use crate::features::Frame;
 use crate::learner::{Examples, Problem};
 use crate::loss::{BuiltinLoss, Targets};
 use crate::model::{Bounds, Curve, Forest, Intervals, Model, Scorer, Term};
-use crate::num::{argsort, exp};
+use crate::num::{argsort, exp, ln};
 use crate::options::{Algorithm, EarlyStopping, TrainOptions};
 use crate::trees::{Binned, Booster, Settings};
 
@@ -170,7 +170,7 @@ async fn scale_by_trees(
         ..TrainOptions::default()
     };
     let (loss, none) = (BuiltinLoss::Poisson, Scorer::constant(vec![0.0]));
-    let (mut mean, mut logarithms, mut gain) = (none.clone(), Vec::new(), 0.0);
+    let (mut trees, mut logarithms) = (Vec::new(), Vec::new());
     for judged in 0..2 {
         let problem = Problem {
             training: half(1 - judged),
@@ -185,16 +185,27 @@ async fn scale_by_trees(
         let booster = Booster::new(binned, problem.training.targets).await?;
         let scorer =
             drive(booster, problem.into(), &Control::new(&|| false, &|_| {})).await?.scorer;
-        gain += half(judged).mean_loss(&none, &loss).await?;
-        gain -= half(judged).mean_loss(&scorer, &loss).await?;
         logarithms.extend(scorer.scores(&frames[judged], None).await?);
-        mean = mean.with(Term::Forest(Forest::new(scorer.trees().to_vec())).scaled(0.5));
+        trees.extend_from_slice(scorer.trees());
     }
-    if gain / 2.0 <= 0.002 + 2.0 / errors.len() as f64 {
+    // Trees that stop early say too little, and a power makes up for it. This is the gamma loss of the
+    // sizes, at the best constant factor.
+    let loss_at = |power: f64| {
+        let scaled = sizes.sum(|row| sizes.labels[row] * exp(-power * logarithms[row]));
+        ln(scaled) + power * sizes.sum(|row| logarithms[row]) / sizes.total_weight()
+    };
+    let (mut power, mut lowest) = (0.0, loss_at(0.0) - 0.002 - 2.0 / errors.len() as f64);
+    for tried in (5..=15).map(|tenths| f64::from(tenths) / 10.0) {
+        let loss = loss_at(tried);
+        if loss < lowest {
+            (power, lowest) = (tried, loss);
+        }
+    }
+    if power == 0.0 {
         return Ok(none);
     }
-    errors.iter_mut().zip(logarithms).for_each(|(error, size)| *error /= exp(size));
-    Ok(mean)
+    errors.iter_mut().zip(logarithms).for_each(|(error, size)| *error /= exp(power * size));
+    Ok(none.with(Term::Forest(Forest::new(trees)).scaled(power / 2.0)))
 }
 
 /// The quantiles of some rows' errors at each step. The k-th of n stands at k / (n + 1), which is the
