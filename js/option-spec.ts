@@ -23,6 +23,7 @@ export type OptionSpec = {
       type:
         | "boolean"
         | "countOrFalse"
+        | "penalty"
         | "string"
         | "strings"
         | "column"

@@ -7,6 +7,7 @@ import type {
   ColumnSummary,
   ColumnType,
   ErrorCode,
+  Estimate,
   ExportFormat,
   Format,
   Importance,
@@ -27,6 +28,7 @@ export type {
   ColumnInfo,
   ColumnSummary,
   CrossValidation,
+  Estimate,
   Label,
   Link,
   Metrics,
@@ -236,6 +238,26 @@ export interface Intervals {
   upper: Float64Array;
 }
 
+/** The options of `Model.summary`. */
+export interface SummaryOptions extends PredictOptions {
+  /** For a category, the level that its others are measured from. Default: the commonest. */
+  reference?: Record<string, Label> | undefined;
+}
+
+/** One of the penalties that `"cv"` tried. */
+export interface PathStep {
+  /** The value of `l1` or `l2`. */
+  penalty: number;
+  /** The mean loss on the folds' held-out rows. */
+  loss: number;
+  /** The standard error of that loss. */
+  error: number;
+  /** How many weights are not zero, without the intercept. */
+  nonZero: number;
+  /** Fitted to all rows: the `values` of `coefficients()`, end to end. Empty on a huge path. */
+  weights: Float64Array;
+}
+
 /** A column that prediction needs. */
 export interface ModelColumn {
   name: string;
@@ -284,9 +306,13 @@ export interface Model {
   readonly stopReason: StopReason;
   /** The final value of the objective on the training rows. */
   readonly objective: number;
-  /** The scores on the validation rows, or on the rows that `auto` kept unseen. */
+  /** The scores on the validation rows, or on the rows that `auto` or `"cv"` kept unseen. */
   readonly heldOut?: Metrics;
   readonly report?: AutoReport;
+  /** The `l1` or `l2` that `"cv"` chose. */
+  readonly penalty?: number;
+  /** The penalties that `"cv"` tried, from the strongest down. */
+  readonly path?: PathStep[];
   /** A number or a class for each row. */
   predict(data: Dataset | Source, options?: PredictOptions): Promise<Float64Array | Label[]>;
   /** Row-major, rows x classes. */
@@ -311,6 +337,8 @@ export interface Model {
   effect(data: Dataset | Source, column: string, options?: EffectOptions): Promise<Effect>;
   /** The weights of a linear model. */
   coefficients(options?: LimitOptions): Promise<Coefficients>;
+  /** An unpenalised linear model's coefficients with their uncertainty, given its training data. */
+  summary(data: Dataset | Source, options?: SummaryOptions): Promise<Estimate[]>;
   /** One versioned file, with the encoding of the columns. */
   save(): Promise<Uint8Array<ArrayBuffer>>;
   /** The model in a format that another tool loads. */

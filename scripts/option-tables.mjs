@@ -27,6 +27,7 @@ function valuesOf(spec) {
   return {
     boolean: "boolean",
     countOrFalse: "count, or `false`",
+    penalty: "from 0, or `cv`",
     string: "string",
     strings: "strings",
     column: "name, or position from 0",

@@ -27,6 +27,8 @@ function typeOf(spec) {
       return "number";
     case "countOrFalse":
       return "number | false";
+    case "penalty":
+      return 'number | "cv"';
     case "choice":
       return CHOICE_TYPES.get(spec.name) ?? union(spec.choices.map(({ value }) => value));
     case "choiceByColumn":

@@ -61,6 +61,8 @@ pub enum ErrorCode {
     NewerModel,
     /// This kind of model does not offer what was asked for.
     Unsupported,
+    /// Some columns follow from others, so their effects cannot be told apart.
+    Collinear,
     /// The export format cannot express this model.
     NotExportable,
 }
@@ -109,6 +111,8 @@ pub enum WarningCode {
     NoSplits,
     /// The objective has no minimum, because the data is separable and there is no penalty.
     Separable,
+    /// A table of coefficients leaves out a part of a date, or a blank, that other features determine.
+    Collinear,
     /// The steps diverged.
     Diverged,
     /// The solver ended before it could certify the minimum.

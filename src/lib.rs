@@ -48,12 +48,12 @@ mod write;
 
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode};
 pub use labels::Label;
-pub use linear::GradientEvaluator;
+pub use linear::{Estimate, Estimates, GradientEvaluator};
 pub use loss::{BuiltinLoss, Loss};
 pub use metrics::{CalibrationPoint, Metrics, PrecisionRecallPoint, Residual, RocPoint};
 pub use model::{
     Coefficient, Coefficients, Effect, EffectOptions, Evaluation, Explanation, Importance, Member,
-    Model, Predictions, Progress, Reason, Reasons, Report, StopReason,
+    Model, PathStep, Predictions, Progress, Reason, Reasons, Report, StopReason,
 };
 pub use options::{
     Algorithm, ColumnRef, ColumnType, DateOrder, Decimal, EarlyStopping, ExportFormat, Format,

@@ -27,6 +27,8 @@ pub const MAX_EXPLAINED_VALUES: usize = 1 << 27;
 pub const MAX_LINEAR_WEIGHTS: usize = 20_000_000;
 /// Rows times classes of a linear fit, whose solver holds up to 9 doubles for each.
 pub const MAX_LINEAR_SCORES: usize = 50_000_000;
+/// Features in a table of coefficients, whose work grows with the cube of their number.
+pub const MAX_SUMMARISED: usize = 2_000;
 /// Bytes in a model file.
 pub const MAX_MODEL_BYTES: usize = 512 << 20;
 /// How many times its own size a gzip file may unpack to, once it is past [`GZIP_FREE_BYTES`].

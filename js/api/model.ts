@@ -117,6 +117,12 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
         engine.call("effect", { ...ids, ...asked }, { signal: given.signal }),
       );
     },
+    async summary(data, options) {
+      const { reference = {}, ...given } = checked(options, [...SCORING, "reference"]);
+      return score(data, given, (engine, ids) =>
+        engine.call("estimates", { ...ids, reference }, given),
+      );
+    },
     importance: lister("importance"),
     coefficients: lister("coefficients"),
     save: async () => file.bytes.slice(),

@@ -19,9 +19,14 @@ const wholeFrom = (least: number): Rule => [
 const CALLBACK: Rule = ["a function", (value) => typeof value === "function"];
 const SIGNAL: Rule = ["an AbortSignal", (value) => classOf(value) === "AbortSignal"];
 const CLASS: Rule = ["a class", (value) => ["string", "number", "boolean"].includes(typeof value)];
+const LEVELS: Rule = [
+  "an object that gives columns a level",
+  (value) => classOf(value) === "Object" && Object.values(value as object).every(CLASS[1]),
+];
 const RULES = new Map<string, Rule>([
   ["onProgress", CALLBACK],
   ["onWarning", CALLBACK],
+  ["reference", LEVELS],
   ["signal", SIGNAL],
   ["stop", SIGNAL],
   ["folds", wholeFrom(2)],

@@ -9,6 +9,7 @@ import type {
   Dataset,
   Effect,
   EffectOptions,
+  Estimate,
   Explanation,
   Label,
   Metrics,
@@ -173,6 +174,18 @@ export const operations = {
   effect: ({ model, table, column, points, sample, ...rest }: EffectArguments, call: Call) =>
     call.finish<Scored<Effect>>(
       modelAt(model).effect(tableAt(table), column, rest.class?.toString(), points, sample),
+    ),
+
+  estimates: (
+    { model, table, reference }: ModelAndTable & { reference: Record<string, Label> },
+    call: Call,
+  ) =>
+    call.finish<Scored<Estimate[]>>(
+      modelAt(model).summary(
+        tableAt(table),
+        Object.keys(reference),
+        Object.values(reference).map(String),
+      ),
     ),
 
   async annotate(

@@ -2,6 +2,7 @@
 
 use super::certificate::Certifier;
 use super::limits;
+use super::matrix::Prepared;
 use super::objective::{Iterate, Objective};
 use super::solvers::{Acceleration, Method, Outcome};
 use crate::error::{Result, Warning, WarningCode};
@@ -12,17 +13,22 @@ use crate::options::TrainOptions;
 const DEFAULT_ITERATIONS: u32 = 20_000;
 /// A method is stuck when this many iterations bring no decrease that rounding could not explain.
 const PATIENCE: u32 = 40;
+/// The most iterations at one penalty of a path: of an exact method, and of an approximate one.
+const PATH_ITERATIONS: u32 = 200;
+const PATH_PASSES: u32 = 20;
 
 pub struct Solver<'a> {
     options: &'a TrainOptions,
     validation: Option<Examples<'a>>,
-    objective: Objective<'a>,
-    point: Iterate,
-    method: Method,
+    pub(super) objective: Objective<'a>,
+    pub(super) point: Iterate,
+    pub(super) method: Method,
     acceleration: Option<Acceleration>,
     certifier: Certifier,
     iterations: u32,
     next_check: u32,
+    /// No certificate is tried before this iteration, unless the decrease has fallen to this.
+    hopeless: (u32, f64),
     /// The iteration and the objective of the last real decrease.
     last_decrease: (u32, f64),
     /// The first iteration that separated the classes without a penalty.
@@ -36,18 +42,28 @@ pub struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub async fn new(problem: Problem<'a>) -> Result<Self> {
-        let options = problem.options;
         limits::check(&problem)?;
         let (objective, point) = Objective::new(&problem).await?;
+        Self::at(problem, objective, point, problem.options.tolerance()).await
+    }
+
+    pub(super) async fn at(
+        problem: Problem<'a>,
+        objective: Objective<'a>,
+        point: Iterate,
+        tolerance: f64,
+    ) -> Result<Self> {
+        let options = problem.options;
         let method = Method::new(&objective, &point, options).await?;
         let delay = method.acceleration_delay();
         let mut solver = Self {
             acceleration: delay.map(|delay| Acceleration::new(&objective, delay)).transpose()?,
             options,
             validation: problem.validation,
-            certifier: Certifier::new(&objective, options.tolerance())?,
+            certifier: Certifier::new(&objective, tolerance)?,
             iterations: 0,
             next_check: 0,
+            hopeless: (0, 0.0),
             last_decrease: (0, point.objective),
             separated: None,
             warnings: Vec::new(),
@@ -62,9 +78,44 @@ impl<'a> Solver<'a> {
         Ok(solver)
     }
 
-    /// The weighted standard deviation of each slot of the model in the training rows.
-    pub fn deviations(&self) -> Result<Vec<f64>> {
-        self.objective.scaling.deviations()
+    /// Begins a new run from where it stands, under this `l1` and `l2`.
+    pub(super) async fn restart(&mut self, penalties: [f64; 2]) -> Result<()> {
+        let Self { objective, point, .. } = self;
+        point.objective -= objective.penalty.value(&point.weights);
+        [objective.penalty.l1, objective.penalty.l2] = penalties;
+        point.objective += objective.penalty.value(&point.weights);
+        self.method.restart(objective, point, self.options).await?;
+        let delay = self.method.acceleration_delay();
+        self.acceleration = delay.map(|delay| Acceleration::new(objective, delay)).transpose()?;
+        (self.iterations, self.next_check, self.last_decrease) = (0, 0, (0, point.objective));
+        self.hopeless = (0, 0.0);
+        self.warnings.clear();
+        self.keep();
+        Ok(())
+    }
+
+    /// Goes to the minimum under the next penalties of a path. From so near a start, two iterations
+    /// that gain far less than the `tolerance` say enough, and cost less than a certificate.
+    pub(super) async fn solve(&mut self, penalties: [f64; 2], tolerance: f64) -> Result<()> {
+        self.restart(penalties).await?;
+        let (is_approximate, mut idle) = (self.method.is_approximate(), 0);
+        let most = if is_approximate { PATH_PASSES } else { PATH_ITERATIONS };
+        for _ in 0..self.options.iterations.unwrap_or(most).min(PATH_ITERATIONS) {
+            let before = self.point.objective;
+            let Step { objective, outlook, .. } = self.step().await?;
+            let is_small = before - objective <= tolerance / 30.0 * objective.abs();
+            idle = if is_small && !is_approximate { idle + 1 } else { 0 };
+            if outlook != Outlook::Improving || idle == 2 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The training rows as it sees them.
+    pub fn prepared(&self) -> Prepared<'a> {
+        let Objective { scaling, evaluator, .. } = &self.objective;
+        Prepared { scaling: scaling.clone(), design: evaluator.design.clone() }
     }
 
     /// Says where an iteration that brought this `decrease` has left the run.
@@ -95,13 +146,19 @@ impl<'a> Solver<'a> {
         let allowance = self.certifier.allowance(&self.objective, value);
         let is_free = self.method.certifies_cheaply(&self.objective);
         let is_near = decrease <= 10.0 * allowance && self.iterations >= self.next_check;
-        let is_due = is_free || is_near && !is_approximate;
+        let has_hope = self.iterations >= self.hopeless.0 || decrease <= self.hopeless.1;
+        let is_due = is_free || is_near && has_hope && !is_approximate;
         if self.separated.is_none() && self.objective.loss().is_smooth() && (is_due || is_last) {
             self.next_check = self.iterations + 1 + self.iterations / 20;
             let effort = is_last && !is_approximate;
             let bound = self.certifier.bound(&self.objective, &mut self.point, effort).await?;
             if bound <= allowance {
                 return Ok(Outlook::Converged);
+            }
+            if self.method.skips_columns(&self.objective) {
+                // A duality gap falls as the root of the decrease does.
+                let share = allowance / bound;
+                self.hopeless = (2 * self.iterations, decrease * share * share);
             }
         }
         let was_expected = is_stuck && (is_approximate || self.options.tolerance() == 0.0);

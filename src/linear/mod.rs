@@ -2,7 +2,7 @@
 //!
 //! Each module imports only from those before it: `vectors`, `matrix`, `evaluator`, `penalty`,
 //! `default_penalty`, `objective`, `centring`, `preconditioner`, `certificate`, `solvers`,
-//! `learner`, `incremental`.
+//! `learner`, `path`, `summary`, `incremental`.
 //!
 //! Vectors are row-major, with `width` entries, one a score, for each row of the data or for each
 //! feature. The intercept is the last feature. Only a pass over the data pauses.
@@ -16,9 +16,11 @@ mod learner;
 mod limits;
 mod matrix;
 mod objective;
+mod path;
 mod penalty;
 mod preconditioner;
 mod solvers;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod vectors;
@@ -27,4 +29,6 @@ pub use default_penalty::l2_penalty;
 pub use evaluator::GradientEvaluator;
 pub use incremental::{Incremental, needs_sparse_weights, remember};
 pub use learner::Solver;
-pub use matrix::deviations;
+pub use matrix::{Prepared, deviations};
+pub use path::{Fold, Search};
+pub use summary::{Estimate, Estimates};

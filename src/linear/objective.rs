@@ -53,6 +53,14 @@ pub fn no_higher(new: f64, old: f64) -> bool {
     new <= old + 1e-14 * old.abs()
 }
 
+fn least_loss(loss: BuiltinLoss, labels: &[f64], shares: &[f64]) -> f64 {
+    let least = |row: usize| match shares[row] {
+        0.0 => [0.0],
+        share => [share * loss.least_value(labels[row])],
+    };
+    vectors::sum(labels.len(), least)[0]
+}
+
 impl<'a> Objective<'a> {
     /// The objective of a problem, and the point to start from.
     pub async fn new(problem: &Problem<'a>) -> Result<(Self, Iterate)> {
@@ -78,17 +86,13 @@ impl<'a> Objective<'a> {
             (labels, shift) = (memory::filled(0.0, rows, 1)?.into(), std::mem::take(&mut base[0]));
             vectors::update(labels.to_mut(), |row, _| targets.labels[row] - shift);
         }
-        let least = |row: usize| match shares[row] {
-            0.0 => [0.0],
-            share => [share * loss.least_value(labels[row])],
-        };
-        let [lower_bound] = vectors::sum(rows, least);
+        let lower_bound = least_loss(loss, &labels, &shares);
         let mut factors = memory::filled(0.0, scaling.columns.len() + 1, 1)?;
         factors.iter_mut().zip(&scaling.columns).for_each(|(out, of)| *out = of.penalty_factor);
         let l2 = l2_penalty(problem).await?;
 
         let offsets = targets.offsets.as_deref();
-        let evaluator = GradientEvaluator { design, loss, labels, shares, offsets };
+        let evaluator = GradientEvaluator { design: design.into(), loss, labels, shares, offsets };
         let mut evaluation = Evaluation::new(rows, width)?;
         let start = |row: usize, at: usize, _| base[at - row * width] + targets.offset(row);
         vectors::update_2d(&mut evaluation.scores, width, start);
@@ -116,6 +120,28 @@ impl<'a> Objective<'a> {
             this.start_from(init, &mut point).await?;
         }
         Ok((this, point))
+    }
+
+    /// The same on the same design, where only these rows have weight. `start` is the constant model.
+    pub async fn on_rows(&self, rows: &[u32], start: &Iterate) -> Result<(Self, Iterate)> {
+        let mut own = memory::filled(0.0, self.design().rows(), 1)?;
+        rows.iter().for_each(|&row| own[row as usize] = self.evaluator.shares[row as usize]);
+        let shares = shares(Some(&own), own.len())?;
+        let evaluator = GradientEvaluator { shares, ..self.evaluator.clone() };
+        let mut rows = Evaluation::new(own.len(), self.width())?;
+        rows.scores.copy_from_slice(&start.rows.scores);
+        let constant = evaluator.measure(&mut rows).await;
+        let this = Self {
+            lower_bound: least_loss(self.loss(), &evaluator.labels, &evaluator.shares),
+            penalty: self.penalty.clone(),
+            scaling: self.scaling.clone(),
+            shift: self.shift,
+            work: 0.into(),
+            evaluator,
+            constant,
+        };
+        let (weights, gradient) = (memory::collect(start.weights.iter().copied())?, this.zeros()?);
+        Ok((this, Iterate { weights, objective: constant, rows, gradient, has_gradient: false }))
     }
 
     async fn start_from(&self, init: &Scorer, point: &mut Iterate) -> Result<()> {

@@ -27,6 +27,12 @@ impl ElasticNet {
         (self.l1 + self.l2 / 2.0 * weight.abs()) * weight.abs()
     }
 
+    /// Whether it can hold a weight at exactly zero.
+    #[inline]
+    pub fn has_kink(self) -> bool {
+        self.l1 > 0.0
+    }
+
     /// The weight that minimises the penalty plus a parabola with this slope and curvature here.
     #[inline]
     pub fn minimiser(self, weight: f64, slope: f64, curvature: f64) -> f64 {

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::definition::{Definition, Domain, LightgbmObjective, Properties, Setup, Smoothness};
+use super::definition::{
+    Definition, Dispersion, Domain, LightgbmObjective, Properties, Setup, Smoothness,
+};
 use super::link::Link;
 use super::targets::Targets;
 use super::{Derivatives, Loss, chunk, total_by_rows};
@@ -119,6 +121,7 @@ impl BuiltinLoss {
         fn record_parameters(options: &mut TrainOptions);
         fn least_value(label: f64) -> f64;
         fn hessian_at_label(label: f64) -> f64;
+        fn dispersion() -> Option<Dispersion>;
         fn kink_curvature(mean_loss: f64) -> f64;
         fn straight_beyond() -> Option<f64>;
         fn quantile_level() -> Option<f64>;

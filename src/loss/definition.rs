@@ -42,6 +42,14 @@ pub enum Smoothness {
     Kinked,
 }
 
+/// The factor on the variance of a label that a likelihood's mean implies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dispersion {
+    One,
+    /// It follows from the residuals.
+    Estimated,
+}
+
 /// The facts about a loss that no parameter changes.
 #[derive(Clone, Copy, Debug)]
 pub struct Properties {
@@ -123,6 +131,19 @@ pub trait Definition {
             self.derivatives(label, &[score], &mut gradient, &mut hessian);
         }
         hessian[0]
+    }
+
+    /// `None` unless the loss is the log likelihood of a generalised linear model with one score.
+    fn dispersion(&self) -> Option<Dispersion> {
+        let Properties { link, smoothness, .. } = self.properties();
+        match link {
+            Link::Identity => {
+                (smoothness == Smoothness::Quadratic).then_some(Dispersion::Estimated)
+            }
+            Link::Log => Some(Dispersion::Estimated),
+            Link::Logit | Link::Share => Some(Dispersion::One),
+            Link::Margin | Link::Softmax => None,
+        }
     }
 
     /// The curvature of a parabola that a kinked loss acts like, given its mean over the rows.

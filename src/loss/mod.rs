@@ -21,7 +21,7 @@ mod squared;
 mod tweedie;
 
 pub use builtin::BuiltinLoss;
-pub use definition::{Domain, LightgbmObjective, Properties, Setup, Smoothness};
+pub use definition::{Dispersion, Domain, LightgbmObjective, Properties, Setup, Smoothness};
 pub use link::Link;
 pub use targets::Targets;
 

@@ -1,6 +1,8 @@
 //! The Poisson loss of a score z and a count y: exp(z) - yz. It predicts the mean, exp(z).
 
-use super::definition::{Definition, Domain, LightgbmObjective, Properties, Setup, Smoothness};
+use super::definition::{
+    Definition, Dispersion, Domain, LightgbmObjective, Properties, Setup, Smoothness,
+};
 use super::link::Link;
 use super::targets::{Targets, log_share};
 use crate::error::Result;
@@ -37,6 +39,10 @@ impl Definition for Poisson {
         let (count, total) = (targets.sum(|row| targets.labels[row]), targets.total_weight());
         let exposure = targets.sum(|row| exp(targets.offset(row)));
         Ok(Some(vec![log_share(count, total) - ln(exposure / total)]))
+    }
+
+    fn dispersion(&self) -> Option<Dispersion> {
+        Some(Dispersion::One)
     }
 
     fn lightgbm(&self) -> Option<LightgbmObjective> {

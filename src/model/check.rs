@@ -57,9 +57,12 @@ impl Model {
         let (encoder, trees) = (&self.encoder, self.scorer.trees().len());
         let fit = |seen: &SeenRows| seen.fit(&encoder.kinds(), encoder.features(), trees);
         let tally_fits = |tally: &Tally| tally.is_sound() && self.classes.len() == 2;
+        let slots = Slots::new(&encoder.kinds()).first(encoder.features());
+        let weights = slots.saturating_mul(self.scorer.base.len());
         let fits = self.record.constant.len() == self.scorer.base.len()
             && self.record.seen_rows.as_ref().is_none_or(fit)
             && self.record.tally.as_ref().is_none_or(tally_fits)
+            && self.record.path.as_ref().is_none_or(|path| path.fits(weights))
             && self.record.importance.len() == self.encoder.column_count();
         require(fits, "its record of training does not fit it")
     }

@@ -60,34 +60,46 @@ impl Model {
     }
 
     /// The weights of a linear model. A missing number counts as the training mean, and adds the
-    /// weight `=(missing)`, which is listed where it is not zero.
+    /// weight `=(missing)`, which is listed where it is not zero, here or on [`Self::path`].
     pub fn coefficients(&self) -> Result<Coefficients> {
         let [Term::Linear(linear)] = &self.scorer.terms[..] else {
             let message = "Only a linear model has coefficients, and this one has trees. Use \
                            `importance` or `explain`, or train with the algorithm `cd`.";
             return Err(Error::new(ErrorCode::Unsupported, message));
         };
+        let width = self.scorer.base.len();
+        let entry =
+            |(feature, slot)| Coefficient { feature, values: linear.weights.of_slot(slot, width) };
+        let weights = self.listed_slots().into_iter().map(entry).collect();
+        Ok(Coefficients { intercept: self.scorer.base.clone(), weights })
+    }
+
+    /// The name and the slot of each coefficient, by rising slot.
+    pub(super) fn listed_slots(&self) -> Vec<(String, usize)> {
         let (kinds, width) = (self.encoder.kinds(), self.scorer.base.len());
         let slots = Slots::new(&kinds);
-        let mut weights = Vec::new();
+        let mut is_used = vec![false; slots.first(kinds.len())];
+        for at in self.record.path.iter().flat_map(|path| &path.positions) {
+            is_used.get_mut(*at as usize / width).into_iter().for_each(|used| *used = true);
+        }
+        let mut listed = Vec::new();
         for (feature, FeatureName { name, levels }) in
             self.encoder.feature_names().into_iter().enumerate()
         {
-            let entry = |(feature, slot): (String, usize)| Coefficient {
-                feature,
-                values: linear.weights.of_slot(slot, width),
-            };
             let names = match kinds.get(feature) {
                 None | Some(FeatureKind::Number) => vec![name.clone()],
                 Some(_) => levels.iter().map(|level| format!("{name}={level}")).collect(),
             };
-            weights.extend(names.into_iter().zip(slots.first(feature)..).map(entry));
-            if feature < kinds.len() {
-                let missing = entry((format!("{name}=(missing)"), slots.missing(feature)));
-                weights.extend(missing.values.iter().any(|&value| value != 0.0).then_some(missing));
+            listed.extend(names.into_iter().zip(slots.first(feature)..));
+            if let Some(linear) = self.scorer.linear().filter(|_| feature < kinds.len()) {
+                let slot = slots.missing(feature);
+                if is_used[slot] || linear.weights.of_slot(slot, width).iter().any(|&it| it != 0.0)
+                {
+                    listed.push((format!("{name}=(missing)"), slot));
+                }
             }
         }
-        Ok(Coefficients { intercept: self.scorer.base.clone(), weights })
+        listed
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::SeenRows;
+use super::{Path, SeenRows};
 use crate::error::Warning;
 use crate::metrics::{Metrics, Tally};
 use crate::options::TrainOptions;
@@ -29,6 +29,8 @@ pub struct Record {
     pub tally: Option<Tally>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<Report>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<Path>,
     /// Format 1 and imported models have none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seen_rows: Option<SeenRows>,

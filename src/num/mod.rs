@@ -1,6 +1,7 @@
 //! Arithmetic that gives the same bits on every platform and thread count.
 
 mod bits;
+pub mod distribution;
 pub mod exponential;
 pub mod memory;
 mod order;

@@ -34,7 +34,9 @@ impl Need {
                 let chosen = to_map(options).remove(option).or_else(|| spec(option).default());
                 chosen.is_some_and(|chosen| values.iter().any(|&value| chosen == value))
             }
-            Self::Split => holds_out || situation.is_cross_validation,
+            Self::Split => {
+                holds_out || situation.is_cross_validation || options.searched().is_some()
+            }
             Self::ValidationRows => holds_out || situation.has_validation_data,
             Self::NoValidationData => !situation.has_validation_data,
             Self::Hashing => situation.has_namespaces || situation.has_text,
@@ -107,6 +109,7 @@ impl OptionSpec {
 impl TrainOptions {
     /// Refuses any option that this run would ignore, unless it is at its default.
     pub(crate) fn refuse_unused(&self, situation: Situation) -> Result<()> {
+        self.check_search()?;
         for (name, value) in to_map(self) {
             let spec = spec(&name);
             if let Some(why) = spec.why_ignored(self, situation)

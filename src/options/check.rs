@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::Threshold;
 use super::define::{Choice, Kind, OptionSpec};
+use super::penalty;
 use super::suggest::unknown_option;
 use crate::error::{Error, ErrorCode, Result};
 
@@ -63,6 +64,7 @@ impl Kind {
                         && !(exclusive_min && number == min || exclusive_max && number == max)
                 })
             }
+            Self::Penalty => value == penalty::CV || Self::NOT_NEGATIVE.accepts(value),
             Self::Choice { choices } => among(choices, value),
             Self::ChoiceByColumn { choices } => {
                 value.as_object().is_some_and(|map| map.values().all(|item| among(choices, item)))
@@ -98,6 +100,7 @@ impl Kind {
                     format!("a number {lower} {min} and {upper} {max}")
                 }
             }
+            Self::Penalty => "a number of at least 0, or \"cv\"".into(),
             Self::Choice { choices } => format!("one of {}", list(choices)),
             Self::ChoiceByColumn { choices } => {
                 format!("an object that gives columns one of {}", list(choices))

@@ -33,7 +33,7 @@ pub struct OptionSpec {
 pub enum Need {
     /// Another option has one of these values.
     Choice { option: &'static str, values: &'static [&'static str] },
-    /// The rows are split: by a `validation` share, into folds, or by `auto`.
+    /// The rows are split: by a `validation` share, into folds, by `auto` or for a `"cv"` penalty.
     Split,
     /// Training is scored on unseen rows as it goes.
     ValidationRows,
@@ -76,6 +76,8 @@ pub enum Kind {
         exclusive_min: bool,
         exclusive_max: bool,
     },
+    /// A number from 0, or `"cv"`.
+    Penalty,
     Choice {
         choices: &'static [Choice],
     },
@@ -158,6 +160,7 @@ macro_rules! choices {
 ///
 /// | Clause | Says | Without it |
 /// | --- | --- | --- |
+/// | `with` | the module that reads and writes it as JSON | its type does |
 /// | `default` | its value when left out | the description tells |
 /// | `for` | the algorithms that it tunes | it describes the problem, for all of them |
 /// | `needs` | what else a run must have: a [`Need`] | nothing |
@@ -166,7 +169,7 @@ macro_rules! options {
     ($(#[$meta:meta])* $name:ident { $(
         $(#[doc = $doc:literal])+
         $key:literal $field:ident: $type:ty, $kind:expr
-        $(, default $default:literal)? $(, for $algorithms:expr)?
+        $(, with $with:literal)? $(, default $default:literal)? $(, for $algorithms:expr)?
         $(, needs $needs:expr)? $(, inherit $inherit:ident)?;
     )+ }) => {
         $(#[$meta])*
@@ -176,6 +179,7 @@ macro_rules! options {
             $(#[doc = $doc])+
             $(#[doc = concat!("Default: ", stringify!($default), ".")])?
             #[serde(rename = $key, skip_serializing_if = "Option::is_none")]
+            $(#[serde(default, with = $with)])?
             pub $field: Option<$type>,
         )+}
 

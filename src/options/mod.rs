@@ -7,6 +7,7 @@ mod define;
 mod applies;
 mod check;
 mod label;
+mod penalty;
 mod read;
 mod suggest;
 mod threshold;

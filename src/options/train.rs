@@ -202,11 +202,13 @@ options! {
         "timeLimit" time_limit: f64, Kind::POSITIVE, inherit Never;
         /// The size of a step. Default: 0.1 for trees; linear solvers derive theirs from the data.
         "learningRate" learning_rate: f64, Kind::POSITIVE, for ALL_BUT_CG, inherit AmongTrees;
-        /// The penalty on absolute weights or leaf values, which makes some exactly zero.
-        "l1" l1: f64, Kind::NOT_NEGATIVE, default 0.0, for ALL_BUT_CG, inherit WithinFamily;
-        /// The penalty on squared weights or leaf values. Default: 0 for trees or beside `l1`; else 1 / rows,
-        /// adjusted to the units of the data.
-        "l2" l2: f64, Kind::NOT_NEGATIVE, for ALL, inherit WithinFamily;
+        /// The penalty on absolute weights or leaf values, which makes some exactly zero. "cv" trains a
+        /// linear model, with the penalty that does best in cross-validation.
+        "l1" l1: f64, Kind::Penalty, with "super::penalty", default 0.0, for ALL_BUT_CG,
+            inherit WithinFamily;
+        /// The penalty on squared weights or leaf values, or "cv" as for `l1`. Default: 0 for trees or
+        /// beside `l1`; else 1 / rows, adjusted to the units of the data.
+        "l2" l2: f64, Kind::Penalty, with "super::penalty", for ALL, inherit WithinFamily;
         /// The most leaves in a tree.
         "leaves" leaves: u32, Kind::integer(2, 4096), default 31, for TREES;
         /// The most levels in a tree. Default: no limit.

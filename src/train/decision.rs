@@ -38,7 +38,9 @@ pub fn settle(job: &mut Job<'_>) -> Result<()> {
     if asked != Threshold::Probability(Decision::USUAL_THRESHOLD) {
         require_threshold(&loss)?;
     }
-    if asked == Threshold::F1 && !Need::ValidationRows.is_met(&job.options, job.situation) {
+    let holds_out = Need::ValidationRows.is_met(&job.options, job.situation)
+        || job.options.searched().is_some();
+    if asked == Threshold::F1 && !holds_out {
         let message = "The threshold \"f1\" is found on held-out rows, and this run has none. Add \
                        `validation: 0.2`, or give a number or costs.";
         return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("threshold"));

@@ -10,7 +10,7 @@ use super::job::{Job, standardizes};
 use super::target::loss_of_constant;
 use super::unseen::Unseen;
 use super::warm_start::{self, Start};
-use super::{checks, init, intervals};
+use super::{checks, init, intervals, path};
 use crate::error::{Error, Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
 use crate::labels::Labelled;
@@ -119,7 +119,10 @@ async fn learn(
     let mut options = job.options.clone();
     options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
     let (mut findings, limits) = (Findings::default(), auto::Limits::new(&job, encoder));
-    if let Some(init) = init.filter(|_| options.algorithm().family() == Family::Auto) {
+    let is_auto = options.algorithm().family() == Family::Auto;
+    if is_auto && options.searched().is_some() {
+        options.algorithm = Some(auto::linear_algorithm(loss, &options));
+    } else if let Some(init) = init.filter(|_| is_auto) {
         // A linear term's evidence says little of where a new class must not be. Trees can.
         let is_new = |start: &Start| !start.new_classes.is_empty() && seen.marginals.is_some();
         findings = auto::go_on(init, loss, start.as_ref().is_some_and(is_new), &mut options);
@@ -145,26 +148,35 @@ async fn learn(
         keeps_scores: true,
     };
     let family = options.algorithm().family();
-    let may_get_trees =
-        job.options.algorithm().family() == Family::Auto && frame.sparse().is_none();
+    let may_get_trees = is_auto && frame.sparse().is_none();
+    let mut path =
+        start.as_ref().and_then(|it| it.path.clone()).filter(|_| family == Family::Linear);
     let marginals =
         ((family != Family::Linear || may_get_trees) && loss.classes().is_some()).then(|| {
             trees::marginals(seen.marginals.as_ref(), &frame, targets.total_weight() / seen.weight)
         });
-    let is_unjudged = validation.is_none() && family != Family::Auto && job.folds.is_none();
+    let has_folds = family == Family::Auto || options.searched().is_some();
+    let is_unjudged = validation.is_none() && !has_folds && job.folds.is_none();
     let rare_rows = match loss.classes() {
         Some(2) if is_unjudged && remembered == 0.0 => RareRows::new(training).await?,
         _ => None,
     };
+    let output = (model.bounds, model.decision);
     let (mut run, deviations) = match (family, &start) {
         (Family::Auto, _) => {
             let mut run;
-            let output = (model.bounds, model.decision);
             (run, findings) =
                 auto::run(problem, &job.splitter, &limits, output, control, deadline).await?;
-            remember(&problem, &mut run, findings.l2, deadline).await?;
+            remember(&problem, &mut run, findings.l2, None, deadline).await?;
             let deviations = linear_deviations(training, Some(&run.scorer)).await?;
             (run, deviations)
+        }
+        (Family::Linear, _) if options.searched().is_some() => {
+            let search = path::search(problem, &job.splitter, output, settings, control, deadline);
+            let mut found = search.await?;
+            found.findings.report.take_if(|_| !is_auto);
+            (findings, path) = (found.findings, Some(found.path));
+            (found.run, found.deviations)
         }
         (Family::Linear, _) => fit_linear(problem, settings, control, deadline).await?,
         (Family::Trees, Some(start)) if remembered > 0.0 => {
@@ -191,7 +203,7 @@ async fn learn(
 
     let Findings { report, held_out, mut unseen, linear_share, .. } = findings;
     let record = &mut model.record;
-    record.held_out = held_out;
+    (record.held_out, record.path) = (held_out, path);
     if remembered == 0.0 {
         (seen.loss, seen.first_trees) = (run.kept.objective, run.scorer.trees().len());
         seen.linear_share = linear_share;
@@ -239,14 +251,15 @@ async fn fit_linear(
     control: &Control<'_>,
     deadline: &Deadline<'_>,
 ) -> Result<(Fit, Vec<f64>)> {
-    let (mut run, deviations) = if linear::Incremental::has_earlier_rows(&problem) {
+    let (mut run, prepared) = if linear::Incremental::has_earlier_rows(&problem) {
         (drive(linear::Incremental::new(problem).await?, settings, control).await?, None)
     } else {
         let solver = linear::Solver::new(problem).await?;
-        let deviations = solver.deviations()?;
-        (drive(solver, settings, control).await?, Some(deviations))
+        let prepared = solver.prepared();
+        (drive(solver, settings, control).await?, Some(prepared))
     };
-    remember(&problem, &mut run, None, deadline).await?;
+    let deviations = prepared.as_ref().map(|it| it.scaling.deviations()).transpose()?;
+    remember(&problem, &mut run, None, prepared, deadline).await?;
     let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
     let deviations = match deviations.or_else(|| evidence.map(Evidence::deviations)) {
         Some(deviations) => deviations,
@@ -260,9 +273,10 @@ async fn remember(
     problem: &Problem<'_>,
     run: &mut Fit,
     l2: Option<f64>,
+    prepared: Option<linear::Prepared<'_>>,
     deadline: &Deadline<'_>,
 ) -> Result<()> {
-    let work = linear::remember(problem, &mut run.scorer, l2);
+    let work = linear::remember(problem, &mut run.scorer, l2, prepared);
     deadline.allow(Grace::EVIDENCE, work).await.unwrap_or(Ok(()))
 }
 

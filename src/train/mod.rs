@@ -11,6 +11,7 @@ mod fit;
 mod init;
 mod intervals;
 mod job;
+mod path;
 mod split;
 mod target;
 #[cfg(test)]

@@ -4,6 +4,7 @@ mod evaluation;
 mod public;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 pub use evaluation::Evaluation;
 
@@ -60,7 +61,7 @@ use crate::num::{memory, parallel};
 /// ```
 #[derive(Clone, Debug)]
 pub struct GradientEvaluator<'a, L> {
-    pub(super) design: Design<'a>,
+    pub(super) design: Arc<Design<'a>>,
     pub(super) loss: L,
     pub(super) labels: Cow<'a, [f64]>,
     /// Each row's share of the weight.
@@ -71,11 +72,16 @@ pub struct GradientEvaluator<'a, L> {
 impl<L: Loss> GradientEvaluator<'_, L> {
     /// Scores all rows into `out`, and returns the mean loss.
     pub(super) async fn evaluate(&self, weights: &[f64], out: &mut Evaluation) -> f64 {
-        self.design.multiply(weights, &mut out.scores).await;
-        if let Some(offsets) = self.offsets {
-            vectors::update(&mut out.scores, |row, score| score + offsets[row]);
-        }
+        self.score(weights, &mut out.scores).await;
         self.measure(out).await
+    }
+
+    /// Writes all rows' scores, offsets included.
+    pub(super) async fn score(&self, weights: &[f64], scores: &mut [f64]) {
+        self.design.multiply(weights, scores).await;
+        if let Some(offsets) = self.offsets {
+            vectors::update(scores, |row, score| score + offsets[row]);
+        }
     }
 
     /// The mean loss at the scores in `out`, whose derivatives it brings up to date.

@@ -52,7 +52,7 @@ impl<'a, L: Loss> GradientEvaluator<'a, L> {
         }
         let (mut design, shares) = (Design::new(dense, sparse, true), shares(weights, rows)?);
         finish(design.lay_out_rows())?;
-        Ok(Self { design, loss, labels: Cow::Borrowed(labels), shares, offsets })
+        Ok(Self { design: design.into(), loss, labels: Cow::Borrowed(labels), shares, offsets })
     }
 
     /// The number of weights, the intercept's included.

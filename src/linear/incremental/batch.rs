@@ -1,12 +1,15 @@
-//! The rows at hand, and the passes over them. A pass holds the scores of only a few rows at a time.
+//! The rows at hand, and the passes over them. With several scores a row, a pass holds those of
+//! only a few rows at a time.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::hessian::Hessian;
 use super::support::Support;
 use crate::error::Result;
 use crate::linear::evaluator::Evaluation;
 use crate::linear::matrix::Design;
+use crate::linear::matrix::kernels::gather;
 use crate::loss::{BuiltinLoss, Link, Loss};
 use crate::model::triangle;
 use crate::num::vector::add_scaled;
@@ -19,7 +22,7 @@ const SLAB: usize = 1 << 21;
 const BLOCK_WORK: usize = 1 << 24;
 
 pub struct Batch<'a> {
-    pub design: Design<'a>,
+    pub design: Arc<Design<'a>>,
     pub support: Support,
     /// The features of the Hessian's blocks. The intercept is the last.
     pub block: Vec<usize>,
@@ -49,13 +52,23 @@ impl Batch<'_> {
         }
     }
 
-    /// Evaluates slab after slab of rows for `visit`, and returns the mean loss.
+    /// Evaluates slab after slab of rows for `visit`, and returns the mean loss. `sums` gets its
+    /// gradient or, given `squares`, the diagonal of the Hessians that `visit` has left.
     async fn pass(
         &self,
         weights: &[f64],
-        mut visit: impl FnMut(Range<usize>, &mut Evaluation),
+        (sums, squares): (&mut [f64], bool),
+        visit: &mut (dyn FnMut(Range<usize>, &mut Evaluation) + Send),
     ) -> Result<f64> {
         let (width, rows) = (self.loss.scores(), self.design.rows());
+        // One score has every weight, so the design's own kernels serve. This holds each row's
+        // score, and then its factor in the sums.
+        let mut all = memory::filled(0.0, rows, usize::from(width == 1 && self.design.intercept))?;
+        if !all.is_empty() {
+            self.design.multiply(weights, &mut all).await;
+            self.fixed.iter().for_each(|fixed| add_scaled(&mut all, 1.0, fixed));
+        }
+        sums.fill(0.0);
         let row_work = (self.design.entries() / rows + 32).saturating_mul(width);
         let height = (SLAB / row_work).clamp(1, rows);
         let (mut slab, mut total) = (Evaluation::default(), 0.0);
@@ -63,13 +76,30 @@ impl Batch<'_> {
             if slab.scores.len() != rows.len() * width {
                 slab = Evaluation::new(rows.len(), width)?;
             }
-            parallel::for_chunks(&mut slab.scores, height.div_ceil(8) * width, |start, scores| {
-                self.score(rows.start + start / width, weights, scores);
-            });
+            match all.get(rows.clone()) {
+                Some(scores) => slab.scores.copy_from_slice(scores),
+                None => {
+                    parallel::for_chunks(&mut slab.scores, height.div_ceil(8) * width, |at, out| {
+                        self.score(rows.start + at / width, weights, out);
+                    })
+                }
+            }
             let (labels, shares) = (&self.labels[rows.clone()], &self.shares[rows.clone()]);
             total += slab.measure(&self.loss, labels, shares).await;
-            visit(rows, &mut slab);
+            visit(rows.clone(), &mut slab);
+            let factors = if squares { &slab.hessians } else { &slab.gradients };
+            match all.get_mut(rows.clone()) {
+                Some(out) => out.copy_from_slice(factors),
+                None => self.add_rows(rows, factors, squares, sums),
+            }
             pause().await;
+        }
+        if !all.is_empty() && squares {
+            let mut moments = memory::filled(0.0, sums.len(), 2)?;
+            self.design.moments(&all, &mut moments).await?;
+            gather(sums, &moments[1..], 2);
+        } else if !all.is_empty() {
+            self.design.multiply_transposed(&all, sums).await?;
         }
         Ok(total)
     }
@@ -87,25 +117,19 @@ impl Batch<'_> {
         }
     }
 
-    /// Adds each row's `factors`, times `of` each of its values, to the sums of its features.
-    fn add_rows(
-        &self,
-        rows: Range<usize>,
-        factors: &[f64],
-        of: impl Fn(f64) -> f64,
-        sums: &mut [f64],
-    ) {
+    /// Adds each row's `factors`, times its values or their `squares`, to the sums of its features.
+    fn add_rows(&self, rows: Range<usize>, factors: &[f64], squares: bool, sums: &mut [f64]) {
         for (row, factors) in rows.zip(factors.chunks(self.loss.scores())) {
             self.for_each_entry(row, |feature, value| {
-                self.support.add_from_row(feature, of(value), factors, sums);
+                let value = if squares { value * value } else { value };
+                self.support.add_from_row(feature, value, factors, sums);
             });
         }
     }
 
     /// Writes the gradient of the mean loss, and returns that loss.
     pub async fn gradient(&self, weights: &[f64], out: &mut [f64]) -> Result<f64> {
-        out.fill(0.0);
-        self.pass(weights, |rows, slab| self.add_rows(rows, &slab.gradients, |x| x, out)).await
+        self.pass(weights, (out, false), &mut |_, _| {}).await
     }
 
     /// The curvature at `weights`, and the mean loss. A kink is smoothed over the typical size of
@@ -120,9 +144,8 @@ impl Batch<'_> {
             places[feature] = Some(place as u8);
         }
         let mut values = vec![0.0; self.block.len()];
-        let visit = |rows: Range<usize>, slab: &mut Evaluation| {
-            for (within, row) in rows.clone().enumerate().filter(|(_, row)| self.shares[*row] > 0.0)
-            {
+        let mut visit = |rows: Range<usize>, slab: &mut Evaluation| {
+            for (within, row) in rows.enumerate().filter(|(_, row)| self.shares[*row] > 0.0) {
                 let own = within * width..(within + 1) * width;
                 let (scores, hessians) =
                     (&slab.scores[own.clone()], &mut slab.hessians[own.clone()]);
@@ -138,9 +161,8 @@ impl Batch<'_> {
                     add_outer_products(&values, hessians, &mut blocks);
                 }
             }
-            self.add_rows(rows, &slab.hessians, |x| x * x, &mut diagonal);
         };
-        let loss = self.pass(weights, visit).await?;
+        let loss = self.pass(weights, (&mut diagonal, true), &mut visit).await?;
         // The sample stands for all rows.
         for (block, total) in blocks.chunks_mut(size).zip(totals) {
             let factor = if block[size - 1] > 0.0 { total / block[size - 1] } else { 0.0 };
@@ -177,7 +199,10 @@ impl Batch<'_> {
     fn inverse_normaliser(&self, row: usize, scores: &[f64], gradients: &[f64]) -> f64 {
         let share = self.shares[row];
         match self.loss.link() {
-            Link::Logit => share / (exp(scores[0] / 2.0) + exp(-scores[0] / 2.0)),
+            Link::Logit => {
+                let half = exp(scores[0] / 2.0);
+                share / (half + 1.0 / half)
+            }
             Link::Softmax => {
                 // It is any class's probability over its exp(score).
                 let top = self.loss.prediction(scores);

@@ -4,7 +4,7 @@ use super::batch::Batch;
 use super::support::{Support, needs_sparse_weights};
 use crate::error::Result;
 use crate::learner::{Examples, Problem};
-use crate::linear::matrix::{Scaling, ScalingOptions, shares};
+use crate::linear::matrix::{Prepared, Scaling, ScalingOptions, shares};
 use crate::loss::Loss;
 use crate::model::{Evidence, Linear, MAX_BLOCK, Number, Scorer, Term, Weights, triangle};
 use crate::num::memory;
@@ -21,25 +21,31 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    /// For some `rows` of a problem, and a `model` to start from.
+    /// For some `rows` of a problem, and a `model` to start from. A solver of just those rows may
+    /// have left their design `prepared`.
     pub async fn new(
         problem: &Problem<'_>,
         Examples { frame, targets }: Examples<'a>,
         model: Option<&Scorer>,
         earlier: Option<&Evidence>,
+        prepared: Option<Prepared<'a>>,
     ) -> Result<Self> {
         let (loss, linear) = (problem.loss, model.and_then(Scorer::linear));
         let shares = shares(targets.weights.as_deref(), targets.rows())?;
         let intercept = problem.options.intercept();
         let options =
             ScalingOptions { shares: &shares, intercept, standardize: false, init: linear };
-        let scaling = match linear.zip(earlier) {
-            Some((linear, earlier)) => {
-                Scaling::resumed(frame, &shares, linear, &earlier.summary).await?
+        let (scaling, design) = match (linear.zip(earlier), prepared) {
+            (Some((linear, earlier)), _) => {
+                (Scaling::resumed(frame, &shares, linear, &earlier.summary).await?, None)
             }
-            None => Scaling::new(frame, options).await?.for_later_rows(),
+            (None, Some(Prepared { scaling, design })) => (scaling.for_later_rows(), Some(design)),
+            (None, None) => (Scaling::new(frame, options).await?.for_later_rows(), None),
         };
-        let design = scaling.design(frame, options).await?;
+        let design = match design {
+            Some(design) => design,
+            None => scaling.design(frame, options).await?.into(),
+        };
         let mut features = memory::filled(None, scaling.slots, 1)?;
         (0..).zip(&scaling.columns).for_each(|(at, column)| features[column.slot] = Some(at));
 

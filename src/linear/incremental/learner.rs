@@ -146,7 +146,7 @@ impl<'a> Incremental<'a> {
 
     pub async fn new(problem: Problem<'a>) -> Result<Self> {
         let earlier = earlier_evidence(&problem);
-        let layout = Layout::new(&problem, problem.training, problem.init, earlier).await?;
+        let layout = Layout::new(&problem, problem.training, problem.init, earlier, None).await?;
 
         let prior = Prior::new(&problem, &layout, earlier, l2_penalty(&problem).await?).await?;
         let start = match problem.init {

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::features::FeatureKind;
 use crate::learner::{Examples, Problem};
 use crate::linear::default_penalty::l2_penalty;
+use crate::linear::matrix::Prepared;
 use crate::model::{Evidence, Scorer, Summary};
 use crate::num::vector::add_scaled;
 use crate::num::{memory, mix};
@@ -17,7 +18,12 @@ const FEWEST_SAMPLED: usize = 4096;
 
 /// Gives the model's linear term, if it has one, the evidence of the problem's rows and of those
 /// that it went on from. `l2` is the penalty that was searched for, if one was.
-pub async fn remember(problem: &Problem<'_>, model: &mut Scorer, l2: Option<f64>) -> Result<()> {
+pub async fn remember(
+    problem: &Problem<'_>,
+    model: &mut Scorer,
+    l2: Option<f64>,
+    prepared: Option<Prepared<'_>>,
+) -> Result<()> {
     if model.linear().is_none() {
         return Ok(());
     }
@@ -33,7 +39,8 @@ pub async fn remember(problem: &Problem<'_>, model: &mut Scorer, l2: Option<f64>
         Some(found) => found,
         None => l2_penalty(problem).await?,
     };
-    let layout = Layout::new(problem, rows, Some(model), earlier).await?;
+    let prepared = prepared.filter(|_| sample.is_none());
+    let layout = Layout::new(problem, rows, Some(model), earlier, prepared).await?;
     let prior = Prior::new(problem, &layout, earlier, l2).await?;
     // The gradient of a sample is too noisy to say which weights are about to leave zero.
     let mut parabola = None;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::dense::Dense;
 use super::design::Design;
@@ -15,6 +16,12 @@ use crate::task::pause;
 
 /// Marks a slot that has no column.
 const ABSENT: u32 = u32::MAX;
+
+/// A design with its scaling, which later passes over the same rows need not make again.
+pub struct Prepared<'a> {
+    pub scaling: Scaling,
+    pub design: Arc<Design<'a>>,
+}
 
 impl Scaling {
     /// The design of the frame that this scaling was made for.

@@ -3,12 +3,13 @@
 //! Its features are the dense columns, then the sparse ones, then the intercept.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use super::dense::Dense;
 use super::row::Row;
 use super::sparse;
 use crate::error::Result;
-use crate::num::{SparseMatrix, memory};
+use crate::num::{SparseMatrix, Transposed, memory};
 
 #[derive(Clone, Debug)]
 pub struct Design<'a> {
@@ -17,19 +18,30 @@ pub struct Design<'a> {
     dense_rows: Vec<f64>,
     /// Has every row, even without columns.
     pub sparse: Cow<'a, SparseMatrix>,
+    /// The sparse columns again, one by one, once a method that visits single columns has asked.
+    sparse_columns: OnceLock<Transposed<(u32, f32)>>,
     /// Without one, its weights stay zero.
     pub intercept: bool,
 }
 
 impl<'a> Design<'a> {
     pub fn new(dense: Dense<'a>, sparse: Cow<'a, SparseMatrix>, intercept: bool) -> Self {
-        Self { dense, dense_rows: Vec::new(), sparse, intercept }
+        Self { dense, dense_rows: Vec::new(), sparse, sparse_columns: OnceLock::new(), intercept }
     }
 
     /// Makes [`Self::row`] possible.
     pub async fn lay_out_rows(&mut self) -> Result<()> {
         self.dense_rows = self.dense.by_rows().await?;
         Ok(())
+    }
+
+    /// Each sparse column's rows and values.
+    pub async fn sparse_columns(&self) -> Result<&Transposed<(u32, f32)>> {
+        if let Some(made) = self.sparse_columns.get() {
+            return Ok(made);
+        }
+        let made = self.sparse.by_columns(0).await?;
+        Ok(self.sparse_columns.get_or_init(|| made))
     }
 
     pub fn rows(&self) -> usize {

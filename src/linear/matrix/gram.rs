@@ -46,15 +46,18 @@ impl Design<'_> {
 /// Adds the products of the dense columns to their rows of the matrix.
 async fn add_dense_products(dense: &Dense<'_>, hessians: &[f64], out: &mut [f64]) -> Result<()> {
     let (strips, stride) = (dense.columns().div_ceil(STRIP), out.len() / dense.columns());
-    let slabs = (MAX_PANELS / strips).clamp(1, dense.rows().div_ceil(HEIGHT));
+    // Most rows of a fold's part have no weight.
+    let mut weighted = memory::collect(0..dense.rows() as u32)?;
+    weighted.retain(|&row| hessians[row as usize] > 0.0);
+    let slabs = (MAX_PANELS / strips).min(weighted.len().div_ceil(HEIGHT)).max(1);
     let mut panels = memory::filled([[f64x2::ZERO; STRIP]; HEIGHT / 2], slabs, strips)?;
-    for rows in parallel::ranges(0..dense.rows(), slabs * HEIGHT) {
-        let roots: Vec<f64> = hessians[rows.clone()].iter().map(|h| h.sqrt()).collect();
+    for rows in weighted.chunks(slabs * HEIGHT) {
+        let roots: Vec<f64> = rows.iter().map(|&row| hessians[row as usize].sqrt()).collect();
         let panels = &mut panels[..rows.len().div_ceil(HEIGHT) * strips];
         parallel::for_each(panels.iter_mut().enumerate(), |(index, panel)| {
             let (row, column) = (index / strips * HEIGHT, index % strips * STRIP);
-            let roots = &roots[row..roots.len().min(row + HEIGHT)];
-            fill(panel, &dense.strip_from(column, rows.start + row), roots);
+            let own = row..rows.len().min(row + HEIGHT);
+            fill(panel, &dense.strip_from(column, 0), &rows[own.clone()], &roots[own]);
         });
         let cost = rows.len() * STRIP * dense.columns() / 4;
         parallel::paced(out.chunks_mut(STRIP * stride).enumerate(), cost, |(strip, out)| {
@@ -68,13 +71,9 @@ async fn add_dense_products(dense: &Dense<'_>, hessians: &[f64], out: &mut [f64]
     Ok(())
 }
 
-fn fill(panel: &mut Panel, strip: &Strip, roots: &[f64]) {
-    panel[roots.len() / 2..].fill([f64x2::ZERO; STRIP]);
-    for (row, root) in roots.iter().enumerate() {
-        for (place, out) in panel[row / 2].iter_mut().enumerate() {
-            out.as_mut_array()[row % 2] = strip.value(row, place) * root;
-        }
-    }
+fn fill(panel: &mut Panel, strip: &Strip, rows: &[u32], roots: &[f64]) {
+    panel[roots.len().div_ceil(2)..].fill([f64x2::ZERO; STRIP]);
+    strip.gather(rows, roots, panel);
 }
 
 /// Adds the last panel's products with all of them to its rows of the lower triangle.
@@ -106,7 +105,7 @@ fn tile(left: &Panel, right: &Panel, half: usize) -> [[f64x2; 2]; STRIP] {
 fn add_sparse_rows(design: &Design<'_>, hessians: &[f64], tile: &mut Tile) {
     let (columns, first_sparse) = (design.columns(), design.dense_columns());
     let mut dense = vec![0.0; first_sparse];
-    for row in tile.rows.clone() {
+    for row in tile.rows.clone().filter(|&row| hessians[row] > 0.0) {
         let (indices, values, before) = tile.reach(row);
         if before < indices.len() {
             for (column, value) in dense.iter_mut().enumerate() {

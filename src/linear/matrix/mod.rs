@@ -11,6 +11,7 @@ mod sparse;
 mod statistics;
 mod strip;
 
+pub use build::Prepared;
 pub use dense::{Dense, DenseColumn};
 pub use design::Design;
 pub use scaling::{Scaling, ScalingOptions, deviations};

@@ -67,6 +67,15 @@ impl<'a> Strip<'a> {
         }
     }
 
+    /// Writes some rows in pairs, each row times its scale. A last odd one is paired with zeros.
+    #[inline(always)]
+    pub fn gather(&self, rows: &[u32], scales: &[f64], out: &mut [[f64x2; STRIP]]) {
+        match self.values {
+            Values::Singles(columns) => gather(self, columns, rows, scales, out),
+            Values::Doubles(columns) => gather(self, columns, rows, scales, out),
+        }
+    }
+
     /// Adds each column times its weight to `out`.
     #[inline(always)]
     pub fn add_to(&self, out: &mut [f64], weights: [f64; STRIP]) {
@@ -112,6 +121,35 @@ fn sums<T: Float, const SQUARES: bool>(
         }
     }
     sums
+}
+
+fn gather<T: Float>(
+    strip: &Strip,
+    columns: [&[T]; STRIP],
+    rows: &[u32],
+    scales: &[f64],
+    out: &mut [[f64x2; STRIP]],
+) {
+    let centres = across(|place| f64x2::splat(strip.centres[place]));
+    let factors = across(|place| f64x2::splat(strip.factors[place]));
+    let both = |[first, second]: [u32; 2], scales: [f64; 2]| {
+        across(
+            #[inline(always)]
+            |place| {
+                let values = [columns[place][first as usize], columns[place][second as usize]];
+                (f64x2::from_array([values[0].into(), values[1].into()]) - centres[place])
+                    * factors[place]
+                    * f64x2::from_array(scales)
+            },
+        )
+    };
+    let (pairs, last) = rows.as_chunks();
+    for ((&rows, &scales), out) in pairs.iter().zip(scales.as_chunks().0).zip(&mut *out) {
+        *out = both(rows, scales);
+    }
+    if let &[row] = last {
+        out[pairs.len()] = both([row; 2], [scales[rows.len() - 1], 0.0]);
+    }
 }
 
 fn add_to<T: Float>(strip: &Strip, columns: [&[T]; STRIP], out: &mut [f64], weights: [f64; STRIP]) {

@@ -9,13 +9,13 @@ pub mod sgd;
 mod step;
 pub mod svrg;
 
-use cd::CoordinateDescent;
+use cd::{CoordinateDescent, Gram};
 use cg::ConjugateGradient;
 use momentum::Momentum;
 pub use nesterov::Acceleration;
 use sampler::Sampler;
 use sgd::Sgd;
-pub use step::Outcome;
+pub use step::{MAX_HALVINGS, Outcome};
 use svrg::Svrg;
 
 use super::objective::{Iterate, Objective};
@@ -56,6 +56,27 @@ impl Method {
         })
     }
 
+    /// Gets ready for another penalty.
+    pub async fn restart(
+        &mut self,
+        objective: &Objective<'_>,
+        point: &Iterate,
+        options: &TrainOptions,
+    ) -> Result<()> {
+        match self {
+            Self::Cd(method) => method.restart(),
+            _ => *self = Self::new(objective, point, options).await?,
+        }
+        Ok(())
+    }
+
+    /// Offers the Gram matrix of a quadratic objective, which saves working it out.
+    pub fn lend(&mut self, gram: Gram) {
+        if let Self::Cd(method) = self {
+            method.lend(gram);
+        }
+    }
+
     pub async fn step(
         &mut self,
         objective: &Objective<'_>,
@@ -82,6 +103,11 @@ impl Method {
     /// Whether it only comes close to the minimum, in passes that often bring no decrease.
     pub fn is_approximate(&self) -> bool {
         matches!(self, Self::Sgd(_))
+    }
+
+    /// Whether its iterations may cost far less than the gradient that a certificate needs.
+    pub fn skips_columns(&self, objective: &Objective<'_>) -> bool {
+        matches!(self, Self::Cd(_)) && objective.penalty.l1 > 0.0
     }
 
     /// Whether a certificate costs little beside an iteration, and so is worth trying after each.

@@ -26,7 +26,7 @@ fn learn(case: &Case, rows: Range<usize>, init: Option<&Scorer>, remembered: f64
         }
         learner.keep();
         let (mut model, _) = learner.finish().unwrap();
-        finish(remember(&problem, &mut model, None)).unwrap();
+        finish(remember(&problem, &mut model, None, None)).unwrap();
         model
     })
 }

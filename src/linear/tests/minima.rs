@@ -184,7 +184,7 @@ fn init_goes_on_from_the_weights_on_the_same_rows_or_on_new_ones() {
             };
             assert_near(go_on(&old, json!({ "iterations": 1 })), start.objective(), 1e-6);
             let slack = if rough_solvers().contains(&solver) { 1e-3 } else { 2e-6 };
-            assert_near(go_on(&new, json!({})), minimum, slack);
+            assert_near(go_on(&new, json!({ "forget": 1 })), minimum, slack);
         }
     }
 }

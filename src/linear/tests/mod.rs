@@ -7,6 +7,7 @@ mod minima;
 mod naive;
 mod steps;
 mod stopping;
+mod summary;
 mod units;
 
 use serde_json::{Value, json};

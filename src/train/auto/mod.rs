@@ -26,6 +26,7 @@ mod trial;
 
 pub use codes::add_codes;
 pub use guards::{Limits, bounds};
+pub use trial::linear_algorithm;
 
 use blend::Blender;
 use candidate::Candidate;
@@ -36,7 +37,6 @@ use plan::Plan;
 use portfolio::Portfolio;
 use progress::ProgressLog;
 use report::Summary;
-use trial::linear_algorithm;
 
 use super::control::{Control, Deadline};
 use super::driver::Fit;

@@ -15,7 +15,15 @@ use crate::options::{Family, TrainOptions};
 /// The options, with whatever `init` had for those that are left out.
 pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
     let earlier = init.options();
-    let mut options = given.inheriting(earlier)?;
+    let mut options = match init.penalty() {
+        Some(found) => given.inheriting(&earlier.with_found(found))?,
+        None => given.inheriting(earlier)?,
+    };
+    // A batch cannot judge a penalty for the earlier rows, so the one that they chose stays.
+    if let Some(name) = options.searched().filter(|_| options.forget() < 1.0) {
+        let path = init.record.path.as_ref().filter(|path| path.is_l1 == (name == "l1"));
+        options = options.with_found(path.ok_or_else(|| no_path(name))?.penalty());
+    }
     options.loss.get_or_insert(init.loss.name());
     let algorithm = options.algorithm();
     if algorithm.family() == Family::Linear && !init.scorer.trees().is_empty() {
@@ -32,6 +40,14 @@ pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
         return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("init"));
     }
     Ok(options)
+}
+
+fn no_path(name: &'static str) -> Error {
+    let message = format!(
+        "`{name}: \"cv\"` needs all the rows, and the model in `init` has only evidence of its own. \
+         Give `{name}` a number, or give all the rows and train afresh."
+    );
+    Error::new(ErrorCode::InvalidOption, message).settled_by(name)
 }
 
 /// Training takes at least one step, so it can end behind the model that it went on from.

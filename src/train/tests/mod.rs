@@ -10,6 +10,7 @@ mod intervals;
 mod labels;
 mod losses;
 mod odd_values;
+mod path;
 mod refusals;
 mod sparse_input;
 mod splitting;

@@ -3,7 +3,9 @@
 use crate::error::Result;
 use crate::features::{DenseFeature, Encoder, FeatureKind, Renumbering};
 use crate::labels::Label;
-use crate::model::{Forest, Intervals, Linear, Marginals, Model, Scorer, Slots, Term, Test, Tree};
+use crate::model::{
+    Forest, Intervals, Linear, Marginals, Model, Path, Scorer, Slots, Term, Test, Tree,
+};
 use crate::trees::Novelty;
 
 /// The score of a new class starts this far below the lowest base score.
@@ -127,7 +129,23 @@ impl<'a> Growth<'a> {
         tree
     }
 
-    fn linear(&self, linear: &Linear) -> Result<Linear> {
+    /// The path that chose the penalty. Its weights say nothing of new classes.
+    pub fn path(&self) -> Option<Path> {
+        let (mut path, width) = (self.init.record.path.clone()?, self.init.scorer.base.len());
+        if self.new_classes().next().is_some() {
+            path.drop_weights();
+        }
+        let slots = self.slots();
+        let mut places = vec![0; slots.len()];
+        (0..).zip(slots).for_each(|(new, old)| old.into_iter().for_each(|old| places[old] = new));
+        for at in &mut path.positions {
+            *at = places[*at as usize / width] * width as u32 + *at % width as u32;
+        }
+        Some(path)
+    }
+
+    /// For each slot, its position among those of `init`.
+    fn slots(&self) -> Vec<Option<usize>> {
         let (old, new) =
             (Slots::new(&self.init.encoder.kinds()), Slots::new(&self.encoder.kinds()));
         let mut slots = vec![None; new.first(self.encoder.features())];
@@ -142,8 +160,13 @@ impl<'a> Growth<'a> {
                 slots[place] = Some(slot);
             }
         }
-        let width = self.init.scorer.base.len();
+        slots
+    }
+
+    fn linear(&self, linear: &Linear) -> Result<Linear> {
+        let (slots, width) = (self.slots(), self.init.scorer.base.len());
         if self.leaves_two_classes() {
+            let old = Slots::new(&self.init.encoder.kinds());
             let two = linear.as_two_scores(old.first(self.renumbering.features.len()))?;
             two.regrown(2, &slots, &self.classes)
         } else if width > 1 {

@@ -4,7 +4,7 @@ use super::regrow::Growth;
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::Encoder;
 use crate::loss::{BuiltinLoss, Link, Smoothness};
-use crate::model::{Intervals, Model, Scorer, SeenRows};
+use crate::model::{Intervals, Model, Path, Scorer, SeenRows};
 use crate::num::{exp, ln};
 use crate::train::job::Job;
 use crate::trees::{self, Novelty};
@@ -23,6 +23,8 @@ pub struct Start {
     pub novelties: Vec<(usize, Novelty)>,
     /// Those of `init`, if this run predicts the same quantity.
     pub intervals: Option<Intervals>,
+    /// The path of `init`, if the job keeps the penalty that it chose.
+    pub path: Option<Path>,
     /// The scores of the best constant model of the earlier rows.
     constant: Vec<f64>,
 }
@@ -96,7 +98,11 @@ impl Start {
             warnings.push(Warning::new(WarningCode::NewClasses, message));
         }
         let is_same_quantile = job.loss()?.quantile_level() == init.loss.quantile_level();
+        let is_kept = |path: &Path| {
+            Some(path.penalty()) == if path.is_l1 { job.options.l1 } else { job.options.l2 }
+        };
         Ok(Self {
+            path: growth.path().filter(is_kept),
             scorer,
             remembered,
             share: own.weight / all.weight,

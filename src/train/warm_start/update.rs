@@ -66,6 +66,6 @@ async fn update_linear(
     };
     let (solver, quiet) = (linear::Incremental::new(damped).await?, control.reporting_to(&|_| {}));
     let mut scorer = drive(solver, damped.into(), &quiet).await?.scorer;
-    linear::remember(&problem, &mut scorer, None).await?;
+    linear::remember(&problem, &mut scorer, None, None).await?;
     Ok(scorer)
 }

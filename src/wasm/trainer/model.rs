@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use js_sys::{Float64Array, Uint8Array};
+use js_sys::{Array, Float64Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::coroutine::Coroutine;
@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result, Warning};
 use crate::features::Inputs;
 use crate::labels::Label;
 use crate::limits::{self, MAX_MODEL_BYTES};
-use crate::model::{Bounds, EffectOptions, Model, Predictions};
+use crate::model::{Bounds, EffectOptions, Model, PathStep, Predictions};
 use crate::options::{ExportFormat, TrainOptions};
 use crate::read::{RowGroup, TypedCells};
 use crate::table::Table;
@@ -48,7 +48,7 @@ impl ModelHandle {
     }
 
     /// The fields of the JavaScript `Model`.
-    pub fn info(&self) -> JsValue {
+    pub fn info(&self) -> Result<JsValue> {
         let Model { encoder, scorer, classes, loss, bounds, record, .. } = &*self.0;
         let kind = match (scorer.linear(), scorer.trees()) {
             (None, _) => "trees",
@@ -60,7 +60,17 @@ impl ModelHandle {
             Inputs::Sparse(_) => "libsvm",
             Inputs::Hashed(_) => "vw",
         };
-        object(&[
+        let step = |step: &PathStep| {
+            object(&[
+                ("penalty", step.penalty.into()),
+                ("loss", step.loss.into()),
+                ("error", step.error.into()),
+                ("nonZero", step.non_zero.into()),
+                ("weights", doubles(&step.weights)),
+            ])
+        };
+        let path: Array = self.0.path()?.iter().map(step).collect();
+        Ok(object(&[
             ("kind", kind.into()),
             ("format", format.into()),
             ("loss", through_json(&loss.name())),
@@ -78,7 +88,9 @@ impl ModelHandle {
             ("objective", record.objective.into()),
             ("heldOut", to_js(&record.held_out)),
             ("report", through_json(&record.report)),
-        ])
+            ("penalty", self.0.penalty().map_or(JsValue::NULL, JsValue::from)),
+            ("path", if path.length() > 0 { path.into() } else { JsValue::NULL }),
+        ]))
     }
 
     /// `json` has the options `threshold` and perhaps `positive`.
@@ -168,6 +180,20 @@ impl ModelHandle {
                 ("rows", to_js(&effect.rows)),
             ];
             Ok((object(&fields), effect.warnings))
+        })
+    }
+
+    /// Each of the `columns` is measured from its like among the `levels`.
+    pub fn summary(
+        &self,
+        table: &TableHandle,
+        columns: Vec<String>,
+        levels: Vec<String>,
+    ) -> Coroutine {
+        let references: Vec<_> = columns.into_iter().zip(levels).collect();
+        self.coroutine(table, async move |model, table| {
+            let estimates = model.estimates(table, &references).await?;
+            Ok((to_js(&estimates.rows), estimates.warnings))
         })
     }
 

@@ -3,6 +3,7 @@
 //!
 //! Bertrand and Massias 2021, "Anderson acceleration of coordinate descent".
 
+use super::small_system::solve;
 use crate::error::Result;
 use crate::linear::vectors;
 use crate::num::memory;
@@ -57,18 +58,8 @@ impl Anderson {
 }
 
 /// The weights, summing to one, that minimise c' `products` c.
-fn least_mix(mut products: [[f64; DEPTH]; DEPTH]) -> Option<[f64; DEPTH]> {
-    let mut mix = [1.0; DEPTH];
-    (0..DEPTH).for_each(|at| products[at][at] *= 1.0 + 1e-12);
-    for pivot in 0..DEPTH {
-        for row in (0..DEPTH).filter(|&row| row != pivot) {
-            let factor = products[row][pivot] / products[pivot][pivot];
-            products[row] =
-                std::array::from_fn(|at| products[row][at] - factor * products[pivot][at]);
-            mix[row] -= factor * mix[pivot];
-        }
-    }
-    (0..DEPTH).for_each(|at| mix[at] /= products[at][at]);
+fn least_mix(products: [[f64; DEPTH]; DEPTH]) -> Option<[f64; DEPTH]> {
+    let mix = solve(products, [1.0; DEPTH]);
     let total: f64 = mix.iter().sum();
     // Larger weights would only magnify rounding.
     Some(mix.map(|share| share / total)).filter(|mix| mix.iter().all(|share| share.abs() < 1e7))

@@ -43,6 +43,14 @@ impl<'a> Columns<'a> {
         }
     }
 
+    /// Adds a column times `factor` to the rows' `scores`.
+    pub fn add_to(self, column: usize, factor: f64, scores: &mut [f64]) {
+        for at in 0..self.len(column) {
+            let (row, value) = self.entry(column, at);
+            scores[row] += factor * value;
+        }
+    }
+
     /// The sums of x g, x h and x² h over a column.
     #[inline(always)]
     pub fn sums(self, column: usize, pairs: &[GradientPair]) -> [f64; 3] {

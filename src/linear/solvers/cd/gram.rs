@@ -17,8 +17,12 @@ impl Gram {
     pub async fn new(objective: &Objective<'_>, hessians: &[f64]) -> Result<Self> {
         let (design, total) = (objective.design(), sum(hessians));
         objective.count(2 * design.entries() as u64);
-        let (columns, mut products) = (design.columns(), design.gram(hessians).await?);
         let inverse_total = if design.intercept && total > 0.0 { 1.0 / total } else { 0.0 };
+        Ok(Self::of(design.gram(hessians).await?, design.columns(), inverse_total))
+    }
+
+    /// Centres the `products` of a design's columns.
+    pub fn of(mut products: Vec<f64>, columns: usize, inverse_total: f64) -> Self {
         let (matrix, sums) = products.split_at_mut(columns * columns);
         for row in 0..columns {
             let centre = sums[row] * inverse_total;
@@ -30,7 +34,7 @@ impl Gram {
             let diagonal = &mut matrix[row * columns + row];
             *diagonal = centred_curvature(*diagonal, centre * sums[row]);
         }
-        Ok(Self { columns, products, inverse_total })
+        Self { columns, products, inverse_total }
     }
 
     #[inline]

@@ -15,20 +15,25 @@
 mod anderson;
 mod columns;
 mod gram;
+mod gram_fit;
 mod greedy;
 mod quadratic;
 mod selector;
+mod small_system;
 mod softmax;
+mod subspace;
 mod working_set;
 
 use std::mem::swap;
 
 use anderson::Anderson;
-use columns::{Columns, Entry, GradientPair};
-use gram::Gram;
+use columns::{Columns, GradientPair};
+pub use gram::Gram;
+pub use gram_fit::GramFit;
 use quadratic::{Basis, Quadratic};
 use selector::Sweeper;
 use softmax::OneVsRest;
+use subspace::{Subspace, Sweep};
 use working_set::WorkingSet;
 
 use super::step::{MAX_HALVINGS, Outcome};
@@ -37,8 +42,8 @@ use crate::linear::evaluator::Evaluation;
 use crate::linear::objective::{Iterate, Objective, no_higher};
 use crate::linear::vectors;
 use crate::loss::{BuiltinLoss, Link};
+use crate::num::memory;
 use crate::num::vector::add_scaled;
-use crate::num::{Transposed, memory};
 use crate::options::{Selector, TrainOptions};
 
 /// Most problems need no more sweeps than this, so up to here an iteration is a single one.
@@ -49,28 +54,31 @@ const LARGE: usize = 1 << 20;
 const MAX_GRAM_ENTRIES: f64 = (1 << 23) as f64;
 /// A sweep that adds less than this share to the iteration's decrease is its last.
 const NEGLIGIBLE: f64 = 1e-10;
+/// A Gram matrix serves on while the decrease that it promises is right to within this share.
+const MISFIT: f64 = 0.1;
+/// Rounding errors add up in scores that are mixed from earlier steps', so after this many steps
+/// they are worked out afresh.
+const SUBSPACE_STEPS: u32 = 50;
 
 /// What the sweeps work on.
 enum Mode {
-    Rows(Option<ByColumns>),
+    /// Room for the rows' derivatives, made when it is first needed.
+    Rows(Vec<GradientPair>),
     /// A matrix for each score, made when it is first needed.
     Gram(Vec<Gram>),
-}
-
-/// What sweeps on the rows need. It is made when it is first needed.
-struct ByColumns {
-    transposed: Transposed<Entry>,
-    pairs: Vec<GradientPair>,
 }
 
 pub struct CoordinateDescent {
     pub sweeper: Sweeper,
     mode: Mode,
     iterations: u32,
-    /// The iteration at which the Gram matrices are next worked out.
+    /// The iteration from which the Gram matrices may be worked out anew, if they need to be.
     next_gram: u32,
+    needs_gram: bool,
     working_set: WorkingSet,
     anderson: Anderson,
+    /// It takes the place of `anderson` in sweeps on the rows, where they have one score.
+    subspace: Option<Subspace>,
     /// One score's gradient, and its weights before and after the sweep. The intercept's come last.
     gradient: Vec<f64>,
     before: Vec<f64>,
@@ -109,9 +117,11 @@ impl CoordinateDescent {
         let (rows, features) = (objective.design().rows(), objective.features());
         Ok(Self {
             sweeper: Sweeper::new(options),
-            mode: Mode::Rows(None),
+            mode: Mode::Rows(Vec::new()),
             iterations: 0,
             next_gram: first_gram(objective, options.selector()),
+            needs_gram: true,
+            subspace: None,
             working_set: WorkingSet::new(objective)?,
             anderson: Anderson::default(),
             gradient: memory::filled(0.0, features, 1)?,
@@ -122,17 +132,30 @@ impl CoordinateDescent {
         })
     }
 
+    /// Gets ready for another penalty.
+    pub fn restart(&mut self) {
+        self.anderson = Anderson::default();
+        self.working_set.restart();
+        self.subspace.iter_mut().for_each(Subspace::restart);
+    }
+
+    /// Takes the Gram matrix of a quadratic objective.
+    pub fn lend(&mut self, gram: Gram) {
+        (self.mode, self.next_gram, self.subspace) = (Mode::Gram(vec![gram]), u32::MAX, None);
+    }
+
     pub async fn step(
         &mut self,
         objective: &Objective<'_>,
         point: &mut Iterate,
     ) -> Result<Outcome> {
-        if self.iterations == self.next_gram {
+        if self.iterations >= self.next_gram && self.needs_gram {
             // Matrices of an earlier point serve until new ones cost no more than the sweeps since.
             let renewal = self.iterations + objective.design().gram_cost() as u32;
             self.next_gram = if objective.is_quadratic() { u32::MAX } else { renewal };
-            self.mode = Mode::Gram(Vec::new());
+            (self.mode, self.subspace) = (Mode::Gram(Vec::new()), None);
         }
+        self.needs_gram = matches!(self.mode, Mode::Rows(_));
         if self.needs_gradient(objective) {
             objective.differentiate(point).await?;
             self.gradient.copy_from_slice(&point.gradient);
@@ -140,13 +163,17 @@ impl CoordinateDescent {
             if self.sweeper.top_k.is_some() && objective.penalty.l1 > 0.0 {
                 objective.differentiate(point).await?;
             }
-            self.working_set.review(objective, point, self.iterations).await?;
+            self.working_set.review(objective, point).await?;
         }
         if self.improve_scores(objective, point).await? == Outcome::Diverged {
             return Ok(Outcome::Diverged);
         }
         self.iterations += 1;
-        if self.extrapolates()
+        if self.subspace.is_some() {
+            if self.iterations.is_multiple_of(SUBSPACE_STEPS) {
+                objective.reevaluate(point).await;
+            }
+        } else if self.extrapolates()
             && let Some(weights) = self.anderson.record(&point.weights)?
         {
             let mut rows = Evaluation::new(objective.design().rows(), objective.width())?;
@@ -213,10 +240,10 @@ impl CoordinateDescent {
         vectors::update(&mut self.before, |column, _| weights[column * width + score]);
         self.after.copy_from_slice(&self.before);
         objective.working_hessians(part.value, part.rows, &mut self.change);
-        match self.mode {
-            Mode::Rows(_) => self.sweep_rows(objective, part).await?,
-            Mode::Gram(_) => self.sweep_gram(objective, part).await?,
-        }
+        let promised = match self.mode {
+            Mode::Rows(_) => self.sweep_rows(objective, part).await.map(|()| None)?,
+            Mode::Gram(_) => Some(self.sweep_gram(objective, part).await?),
+        };
 
         let Self { before, after, change, trial, .. } = self;
         let start = part.value + objective.penalty.value(before);
@@ -225,7 +252,10 @@ impl CoordinateDescent {
             let scores = &part.rows.scores;
             vectors::update(&mut trial.scores, |row, _| scores[row] + length * change[row]);
             let value = trial.measure(&part.loss, part.labels, &objective.evaluator.shares).await;
-            if no_higher(value + objective.penalty.value(after), start) {
+            let end = value + objective.penalty.value(after);
+            let is_kept = |promised: f64| (start - end - promised).abs() <= MISFIT * promised;
+            self.needs_gram |= !promised.is_some_and(is_kept);
+            if no_higher(end, start) {
                 vectors::for_each_row(weights, width, |column, out| out[score] = after[column]);
                 swap(part.rows, trial);
                 part.value = value;
@@ -243,17 +273,16 @@ impl CoordinateDescent {
     /// Moves `after`, and turns `change` from the rows' Hessians into the change in their scores.
     async fn sweep_rows(&mut self, objective: &Objective<'_>, part: &Subproblem<'_>) -> Result<()> {
         let (design, gradients) = (objective.design(), &part.rows.gradients);
-        let Self { mode: Mode::Rows(by_columns), change, after, working_set, .. } = self else {
+        if self.subspace.is_none() && self.extrapolates() && objective.width() == 1 {
+            self.subspace = Some(Subspace::new(objective)?);
+        }
+        let Self { mode: Mode::Rows(pairs), change, before, after, working_set, .. } = self else {
             unreachable!("the caller has looked at the mode")
         };
-        let ByColumns { transposed, pairs } = match by_columns {
-            Some(made) => made,
-            none => none.insert(ByColumns {
-                transposed: design.sparse.by_columns(0).await?,
-                pairs: memory::filled(GradientPair::ZERO, design.rows(), 1)?,
-            }),
-        };
-        let columns = Columns { dense: &design.dense, sparse: transposed };
+        if pairs.is_empty() {
+            *pairs = memory::filled(GradientPair::ZERO, design.rows(), 1)?;
+        }
+        let columns = Columns { dense: &design.dense, sparse: design.sparse_columns().await? };
         vectors::for_each_row(bytemuck::cast_slice_mut(pairs), 2, |row, pair| {
             [pair[0], pair[1]] = [gradients[row], change[row]];
         });
@@ -272,11 +301,19 @@ impl CoordinateDescent {
             let moved = pairs[row].to_array()[0] - gradients[row];
             if hessian > 0.0 { moved / hessian + shift } else { 0.0 }
         });
+        if let Some(subspace) = &mut self.subspace {
+            let sweep = Sweep { columns, gradients, pairs, before, after, change };
+            subspace.extend(&objective.penalty, sweep).await;
+        }
         Ok(())
     }
 
-    /// The same as [`Self::sweep_rows`], on the score's Gram matrix.
-    async fn sweep_gram(&mut self, objective: &Objective<'_>, part: &Subproblem<'_>) -> Result<()> {
+    /// The same as [`Self::sweep_rows`], on the score's Gram matrix. Returns the model's decrease.
+    async fn sweep_gram(
+        &mut self,
+        objective: &Objective<'_>,
+        part: &Subproblem<'_>,
+    ) -> Result<f64> {
         let (design, columns) = (objective.design(), objective.design().columns());
         if !self.needs_gradient(objective) {
             design.multiply_transposed(&part.rows.gradients, &mut self.gradient).await?;
@@ -315,9 +352,10 @@ impl CoordinateDescent {
             }
         }
         intercept[0] += model.shift;
+        let decrease = model.decrease;
         vectors::update(gradient, |at, _| after[at] - before[at]);
         design.multiply(gradient, change).await;
         objective.count(design.entries() as u64);
-        Ok(())
+        Ok(decrease)
     }
 }

@@ -8,6 +8,7 @@ use crate::num::memory;
 pub struct WorkingSet {
     /// Whether each weight would leave zero, when last looked at.
     active: Vec<bool>,
+    iterations: u32,
     next_review: u32,
 }
 
@@ -15,8 +16,13 @@ impl WorkingSet {
     pub fn new(objective: &Objective<'_>) -> Result<Self> {
         Ok(Self {
             active: memory::filled(true, objective.features(), objective.width())?,
+            iterations: 0,
             next_review: 0,
         })
+    }
+
+    pub fn restart(&mut self) {
+        (self.iterations, self.next_review) = (0, 0);
     }
 
     /// The columns to sweep for one of `width` scores, whose `weights` end with its intercept.
@@ -37,12 +43,9 @@ impl WorkingSet {
     }
 
     /// Looks at the gradient if that is known, and otherwise ever more rarely.
-    pub async fn review(
-        &mut self,
-        objective: &Objective<'_>,
-        point: &mut Iterate,
-        iteration: u32,
-    ) -> Result<()> {
+    pub async fn review(&mut self, objective: &Objective<'_>, point: &mut Iterate) -> Result<()> {
+        let iteration = self.iterations;
+        self.iterations += 1;
         let is_due = iteration >= self.next_review || point.has_gradient;
         if objective.penalty.l1 == 0.0 || !is_due {
             return Ok(());
