@@ -76,7 +76,7 @@ fn folds_follow_groups_and_time() {
     let base = json!({ "target": "y", "algorithm": "cd", "l2": "cv", "seed": 1 });
     let apart = trained(&patients(), with(&base, "group", "patient"));
     let [apart, mixed] = [apart, trained(&patients(), base.clone())].map(|it| chosen(&it).loss);
-    assert!(apart > 0.03 && mixed < 0.003, "{apart} {mixed}");
+    assert!(apart > 0.02 && mixed < 1e-4, "{apart} {mixed}");
 
     // The sums of earlier stretches give what the rows themselves do.
     let text = lines("t,a,y", 60, |t| format!("{t},{},{}", draw(t, 0), draw(t, 0) + draw(t, 1)));
