@@ -262,6 +262,8 @@ export interface PathStep {
 export interface ModelColumn {
   name: string;
   type: ColumnType;
+  /** What a date column holds. */
+  times?: ColumnInfo["times"];
   categories?: string[];
 }
 
@@ -299,6 +301,8 @@ export interface Model {
   /** The kind of file that it scores. Row objects and dense matrices count as csv, CSR as libsvm. */
   readonly format: Format;
   readonly columns: ModelColumn[];
+  /** The column that it predicts, if it learned from a table. */
+  readonly target?: ModelColumn;
   /** The options of training, with the seed. They are valid input to `train`. */
   readonly options: TrainSettings;
   readonly warnings: Warning[];

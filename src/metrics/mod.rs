@@ -14,6 +14,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use self::decision::Decision;
+pub use self::numbers::sampled;
 pub use self::tally::Tally;
 use crate::error::{Error, ErrorCode, Result};
 use crate::loss::{BuiltinLoss, Targets};
@@ -94,6 +95,9 @@ pub struct Metrics {
     /// A sample of the rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub residuals: Option<Vec<Residual>>,
+    /// In a model's held-out metrics, the date column that gives each residual its `time`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_column: Option<String>,
 }
 
 /// What follows from calling a row positive when its probability is at least a threshold.
@@ -155,6 +159,9 @@ pub struct Residual {
     pub actual: f64,
     /// The label less the prediction.
     pub residual: f64,
+    /// Its date in `timeColumn`, in seconds since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<f64>,
 }
 
 /// Scores row-major `scores`, which include the offsets, beside the `constant` ones, which do not.

@@ -27,17 +27,12 @@ pub fn measure(loss: &BuiltinLoss, targets: &Targets, scores: &[f64]) -> Metrics
         2.0 * targets.weight(row) * excess.clamp(0.0, f64::MAX)
     };
 
-    // One row from each stretch, at a place that varies, so that a period in the rows cannot bias it.
-    let stretch = counted().count().div_ceil(MOST_RESIDUALS);
-    let drawn = |place: usize| mix(0, (place / stretch) as u64) % stretch as u64;
-    let residuals = counted()
-        .enumerate()
-        .filter(|&(place, _)| (place % stretch) as u64 == drawn(place))
-        .map(|(_, row)| Residual {
-            predicted: finite(predicted(row)),
-            actual: labels[row],
-            residual: finite(labels[row] - predicted(row)),
-        });
+    let residuals = sampled(targets).map(|row| Residual {
+        predicted: finite(predicted(row)),
+        actual: labels[row],
+        residual: finite(labels[row] - predicted(row)),
+        time: None,
+    });
     Metrics {
         rmse: Some(finite((squared / total).sqrt())),
         mae: Some(finite(absolute / total)),
@@ -46,4 +41,16 @@ pub fn measure(loss: &BuiltinLoss, targets: &Targets, scores: &[f64]) -> Metrics
         residuals: Some(residuals.collect()),
         ..Metrics::default()
     }
+}
+
+/// The rows whose residuals are kept: one from each stretch, at a place that varies, so that a
+/// period in the rows cannot bias the sample.
+pub fn sampled(targets: &Targets) -> impl Iterator<Item = usize> {
+    let stretch = targets.rows_with_weight().div_ceil(MOST_RESIDUALS);
+    let drawn = move |place: usize| mix(0, (place / stretch) as u64) % stretch as u64;
+    (0..targets.rows())
+        .filter(|&row| targets.weight(row) > 0.0)
+        .enumerate()
+        .filter(move |&(place, _)| (place % stretch) as u64 == drawn(place))
+        .map(|(_, row)| row)
 }

@@ -144,7 +144,7 @@ fn numbers_are_scored_as_predicted() {
     );
     let residuals = found.residuals.unwrap();
     assert_eq!(residuals.len(), 7);
-    assert_eq!(residuals[0], Residual { predicted: 2.5, actual: 3.0, residual: 0.5 });
+    assert_eq!(residuals[0], Residual { predicted: 2.5, actual: 3.0, residual: 0.5, time: None });
 }
 
 #[test]

@@ -8,6 +8,7 @@ use super::decision::{self, RareRows};
 use super::driver::{Fit, RunSettings, drive};
 use super::job::{Job, standardizes};
 use super::target::loss_of_constant;
+use super::timeline::Timeline;
 use super::unseen::Unseen;
 use super::warm_start::{self, Start};
 use super::{checks, init, intervals, path};
@@ -161,6 +162,7 @@ async fn learn(
         Some(2) if is_unjudged && remembered == 0.0 => RareRows::new(training).await?,
         _ => None,
     };
+    let timeline = if is_unjudged { None } else { Timeline::of(&job)? };
     let output = (model.bounds, model.decision);
     let (mut run, deviations) = match (family, &start) {
         (Family::Auto, _) => {
@@ -201,7 +203,7 @@ async fn learn(
     limits.apply(&mut run.scorer);
     warnings.append(&mut run.warnings);
 
-    let Findings { report, held_out, mut unseen, linear_share, .. } = findings;
+    let Findings { report, held_out, positions, mut unseen, linear_share, .. } = findings;
     let record = &mut model.record;
     (record.held_out, record.path) = (held_out, path);
     if remembered == 0.0 {
@@ -217,6 +219,14 @@ async fn learn(
         unseen = validate(&mut run, rows, init, model, deadline).await?;
     }
     let record = &mut model.record;
+    if let Some((timeline, metrics)) = timeline.zip(record.held_out.as_mut()) {
+        match validation {
+            Some(rows) => timeline.mark(metrics, rows.targets, &|row| row),
+            None => {
+                timeline.mark(metrics, &targets.subset(&positions)?, &|row| positions[row] as usize)
+            }
+        }
+    }
     record.warnings.extend(record.held_out.as_ref().and_then(checks::against_constant));
     (record.history, record.stop_reason) = (run.history, run.stop_reason);
     (record.objective, record.iterations) = (run.kept.objective, run.kept.iteration);

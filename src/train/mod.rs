@@ -16,6 +16,7 @@ mod split;
 mod target;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod unseen;
 mod warm_start;
 

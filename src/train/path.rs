@@ -103,7 +103,7 @@ async fn out_of_fold(
     let constant = training.targets.best_constant(&loss).await?;
     let metrics = metrics::evaluate(&loss, targets, &scores, &constant, decision, None).await?;
     let unseen = Unseen::new(Examples { frame, targets }, scores, &loss).await?;
-    Ok(Findings { held_out: Some(metrics), unseen, ..Findings::default() })
+    Ok(Findings { held_out: Some(metrics), positions: rows, unseen, ..Findings::default() })
 }
 
 /// The usual number of folds, or as many as the rows allow.

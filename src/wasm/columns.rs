@@ -7,7 +7,7 @@ use super::through_json;
 use crate::features::Encoding;
 use crate::model::Model;
 use crate::options::ColumnType;
-use crate::table::ColumnSpec;
+use crate::table::{ColumnSpec, Times};
 
 #[derive(Serialize)]
 struct ModelColumn<'a> {
@@ -15,7 +15,15 @@ struct ModelColumn<'a> {
     #[serde(rename = "type")]
     kind: ColumnType,
     #[serde(skip_serializing_if = "Option::is_none")]
+    times: Option<Times>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     categories: Option<&'a [String]>,
+}
+
+impl<'a> ModelColumn<'a> {
+    fn new((spec, categories): (&'a ColumnSpec, Option<&'a [String]>)) -> Self {
+        Self { name: &spec.name, kind: spec.kind, times: spec.times(), categories }
+    }
 }
 
 /// Each column, with its categories if it has any.
@@ -29,10 +37,11 @@ pub fn needed(model: &Model) -> impl Iterator<Item = (&ColumnSpec, Option<&[Stri
 }
 
 pub fn describe(model: &Model) -> JsValue {
-    let columns = needed(model).map(|(spec, categories)| ModelColumn {
-        name: &spec.name,
-        kind: spec.kind,
-        categories,
-    });
-    through_json(&columns.collect::<Vec<_>>())
+    through_json(&needed(model).map(ModelColumn::new).collect::<Vec<_>>())
+}
+
+/// The column that it predicts, if it learned from a table.
+#[cfg(feature = "trainer")]
+pub fn target(model: &Model) -> JsValue {
+    through_json(&model.roles.target.as_ref().map(|spec| ModelColumn::new((spec, None))))
 }

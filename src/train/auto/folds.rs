@@ -44,6 +44,8 @@ pub struct Folds<'a> {
     pub parts: Vec<Part<'a>>,
     /// The held-out rows of all the parts, in their order.
     pub held_out: Option<Rows<'a>>,
+    /// Their positions among the training rows, unless they are the user's validation rows.
+    pub positions: Vec<u32>,
 }
 
 impl<'a> From<Examples<'a>> for Rows<'a> {
@@ -116,7 +118,8 @@ impl<'a> Folds<'a> {
             parts.push(Part { training: Rows::at(all, training).await?, held_out });
         }
         let resampling = if refits { Resampling::Folds(splits.len()) } else { Resampling::Holdout };
-        Ok(Self { resampling, parts, held_out: Some(Rows::at(all, &pooled).await?) })
+        let held_out = Some(Rows::at(all, &pooled).await?);
+        Ok(Self { resampling, parts, held_out, positions: pooled })
     }
 
     fn whole(all: Examples<'a>, validation: Option<Examples<'a>>) -> Self {
@@ -124,6 +127,7 @@ impl<'a> Folds<'a> {
             resampling: validation.map_or(Resampling::None, |_| Resampling::Validation),
             parts: vec![Part { training: all.into(), held_out: validation.map(Rows::from) }],
             held_out: validation.map(Rows::from),
+            positions: Vec::new(),
         }
     }
 

@@ -54,6 +54,8 @@ pub struct Findings {
     pub report: Option<Report>,
     /// The scores on its own held-out rows, unless the user gave validation rows.
     pub held_out: Option<Metrics>,
+    /// The positions of those rows among the training rows.
+    pub positions: Vec<u32>,
     pub unseen: Option<Unseen>,
     /// How much of a model with both trees and a linear part is owed to the latter.
     pub linear_share: f64,
@@ -63,7 +65,14 @@ pub struct Findings {
 
 impl Default for Findings {
     fn default() -> Self {
-        Self { report: None, held_out: None, unseen: None, linear_share: 0.5, l2: None }
+        Self {
+            report: None,
+            held_out: None,
+            positions: Vec::new(),
+            unseen: None,
+            linear_share: 0.5,
+            l2: None,
+        }
     }
 }
 
@@ -152,7 +161,7 @@ pub async fn run(
     let history = log.close(Progress { seconds, objective, validation, ..Progress::default() });
     let kept = history[history.len() - 1].clone();
     let fit = Fit { scorer, history, kept, stop_reason, warnings, validation_scores: None };
-    Ok((fit, Findings { report, held_out, unseen, linear_share, l2 }))
+    Ok((fit, Findings { report, held_out, positions: folds.positions, unseen, linear_share, l2 }))
 }
 
 /// The model in `init` may have seen any row, so none can judge a portfolio: one solver goes on.

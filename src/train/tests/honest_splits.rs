@@ -104,6 +104,21 @@ fn the_report_and_the_options_name_the_date() {
 }
 
 #[test]
+fn held_out_rows_keep_their_dates() {
+    for text in [days("day", Some), days("day", |row| Some(row * 37 % 120))] {
+        for mut json in [json!({}), json!({"algorithm": "gbdt", "validation": 0.25})] {
+            (json["target"], json["iterations"]) = ("y".into(), 2.into());
+            let model = trained(&text, json);
+            let metrics = model.held_out().unwrap();
+            assert_eq!(metrics.time_column.as_deref(), Some("day"));
+            for row in metrics.residuals.as_ref().unwrap() {
+                assert_eq!(row.time, Some(86_400.0 * (19_000.0 + row.actual)));
+            }
+        }
+    }
+}
+
+#[test]
 fn other_orders_are_shuffled() {
     let one_class_after_another = lines("day,y", 120, |row| {
         format!("{},{}", iso_date(86_400.0 * (19_000 + row) as f64), ["a", "b"][row / 60])

@@ -81,6 +81,7 @@ impl ModelHandle {
             ("threshold", through_json(&self.0.threshold())),
             ("hasIntervals", self.0.has_intervals().into()),
             ("columns", columns::describe(&self.0)),
+            ("target", columns::target(&self.0)),
             ("options", through_json(&record.options)),
             ("warnings", through_json(&record.warnings_as_written())),
             ("history", to_js(&record.history)),
