@@ -183,6 +183,8 @@ export interface EvaluateOptions extends PredictOptions {
 
 /** The options of `Model.predictCsv`. */
 export interface PredictCsvOptions extends PredictOptions {
+  /** Adds the bounds of `predictInterval` at this level, such as 0.8, as `lower` and `upper`. */
+  interval?: number | undefined;
   /** Adds this many of each row's reasons, as `reason_1`, `reason_1_value` and so on. Default: 0. */
   reasons?: number | undefined;
 }
@@ -205,7 +207,7 @@ export interface Reason {
 
 /** The options of `Model.effect`. */
 export interface EffectOptions extends PredictOptions {
-  /** The class whose probability is wanted. Of two, it is the positive one by default. */
+  /** The class whose probability is wanted. Default: the model's `positive`. */
   class?: Label | undefined;
   /** The most values to try. Default: 100. */
   points?: number | undefined;

@@ -83,14 +83,14 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
       return makeModel({ id: newId(), bytes: changed.bytes }, changed.info);
     },
     async predictCsv(source, options) {
-      const { reasons, ...given } = checked(options, [...SCORING, "reasons"]);
+      const { interval, reasons, ...given } = checked(options, [...SCORING, "interval", "reasons"]);
       const { settings, signal } = readOptions(given.read, given.signal);
       const feed = feedOf(source, { sheet: given.read?.sheet, isRepeated: true });
       const { manifest, input } = feed;
       const annotate = (engine: Engine, ids: { model: Id; table: Id }) =>
         engine.call(
           "annotate",
-          { ...ids, manifest, settings, reasons },
+          { ...ids, manifest, settings, interval, reasons },
           { signal, ...(manifest.kind !== "matrix" && { input }) },
         );
       return score(source, given, annotate, feed);

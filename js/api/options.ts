@@ -33,6 +33,13 @@ const RULES = new Map<string, Rule>([
   ["limit", wholeFrom(0)],
   ["rows", wholeFrom(0)],
   ["level", ["a number above 0 and below 1", (value) => typeof value === "number"]],
+  [
+    "interval",
+    [
+      "a level above 0 and below 1, such as 0.8",
+      (value) => typeof value === "number" && value > 0 && value < 1,
+    ],
+  ],
   ["top", wholeFrom(1)],
   ["reasons", wholeFrom(0)],
   ["points", wholeFrom(2)],

@@ -55,7 +55,7 @@ interface EffectArguments
   column: string;
 }
 
-interface AnnotateArguments extends ModelAndTable, Pick<PredictCsvOptions, "reasons"> {
+interface AnnotateArguments extends ModelAndTable, Pick<PredictCsvOptions, "interval" | "reasons"> {
   manifest: Manifest;
   settings: OptionsJson;
 }
@@ -189,11 +189,11 @@ export const operations = {
     ),
 
   async annotate(
-    { model, table, manifest, settings, reasons }: AnnotateArguments,
+    { model, table, manifest, settings, interval, reasons }: AnnotateArguments,
     call: Call,
   ): Promise<Scored<Blob>> {
     const { value, warnings } = await call.finish<Scored<CsvWriter>>(
-      modelAt(model).annotate(tableAt(table), reasons),
+      modelAt(model).annotate(tableAt(table), interval, reasons),
     );
     const writer = call.own(value);
     const parts: Blob[] = [];

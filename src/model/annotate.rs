@@ -12,10 +12,12 @@ const MOST_REASONS: usize = 100;
 
 impl Model {
     /// A writer of the table's file with each row's prediction, and its probability of each class.
-    /// A Vowpal Wabbit row's tag comes first, and up to so many `reasons` last.
+    /// A Vowpal Wabbit row's tag comes first. The bounds of an `interval` at this level follow the
+    /// prediction, and up to so many `reasons` come last.
     pub(crate) async fn annotator(
         &self,
         table: &Table,
+        interval: Option<f64>,
         reasons: usize,
     ) -> Result<(Annotator, Vec<Warning>)> {
         let levels: Vec<String> = self.classes.iter().map(Label::to_string).collect();
@@ -49,6 +51,13 @@ impl Model {
         added.insert(0, Added { name: "prediction".into(), values });
         if let Some(tags) = &table.annotations.tags {
             added.insert(0, Added { name: "tag".into(), values: AddedValues::Texts(tags.clone()) });
+        }
+        if let Some(level) = interval {
+            let bounds = self.intervals(table, level).await?.values;
+            for (side, name) in ["lower", "upper"].into_iter().enumerate() {
+                let values = memory::collect(bounds.chunks(2).map(|bounds| bounds[side]))?;
+                added.push(Added { name: name.into(), values: self.as_target(values)? });
+            }
         }
         if reasons > 0 {
             self.add_reasons(table, reasons, &mut added).await?;

@@ -97,6 +97,29 @@ test("predictCsv adds them as columns, which are blank where a row has fewer", a
   assert.throws(() => predictor.predict(rows, { top: 2 }), { code: "unknownOption" });
 });
 
+test("predictCsv adds the bounds of an interval, if the model has them", async () => {
+  const [rows, later] = [sales("squared", 300), [{ price: 1 }, { price: -1 }]];
+  const model = await fit(rows, { algorithm: "cd", validation: 0.3 });
+  const csv = await (await model.predictCsv(later, { interval: 0.9 })).text();
+  const [header, ...lines] = csv.trim().split("\n");
+  const { lower, upper } = await model.predictInterval(later, { level: 0.9 });
+  assert.equal(header, "price,prediction,lower,upper");
+  assert.deepEqual(
+    lines.map((line) => line.split(",").slice(2).map(Number)),
+    [0, 1].map((row) => [lower[row], upper[row]]),
+  );
+  const without = await fit(rows, { algorithm: "cd" });
+  await assert.rejects(without.predictCsv(later, { interval: 0.9 }), /`validation`/);
+  await assert.rejects(model.predictCsv(later, { interval: 90 }), { option: "interval" });
+});
+
+test("they follow the threshold to the class that it gives", async () => {
+  const model = await fit(sales("logistic", 300), { algorithm: "gbdt", iterations: 12 });
+  const [wary, rows] = [await model.withThreshold(0.25), laterSales("logistic").slice(0, 80)];
+  assert.notDeepEqual(await wary.predict(rows), await model.predict(rows));
+  await assertLargest(wary, rows, rows);
+});
+
 test("predictCsv writes a predicted date as a date", async () => {
   const rows = [1, 2, 3, 4, 5, 6].map((n) => ({ n, y: `2024-03-0${n}T12:00:00` }));
   const model = await fit(rows, { algorithm: "cg", l2: 0, tolerance: 1e-15 });

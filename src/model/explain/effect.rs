@@ -21,7 +21,7 @@ const MOST_POINTS: usize = 10_000;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct EffectOptions {
-    /// The class whose probability is wanted. Of two, it is the positive one by default.
+    /// The class whose probability is wanted. Default: the model's positive one.
     pub class: Option<Label>,
     /// The most values to try. Default: 100.
     pub points: Option<usize>,
@@ -147,7 +147,7 @@ impl Model {
     fn shown_prediction(&self, scores: &[f64], class: Option<usize>, chances: &mut [f64]) -> f64 {
         let link = self.loss.link();
         match class {
-            None => self.bounds.clamp(link.prediction(scores)),
+            None => self.predictor()(scores),
             Some(class) if link.has_probabilities() => {
                 link.probabilities(scores, chances);
                 chances[class]

@@ -199,10 +199,15 @@ impl ModelHandle {
     }
 
     /// A coroutine that ends in a [`CsvWriter`] of the table's predictions.
-    pub fn annotate(&self, table: &TableHandle, reasons: Option<f64>) -> Coroutine {
+    pub fn annotate(
+        &self,
+        table: &TableHandle,
+        interval: Option<f64>,
+        reasons: Option<f64>,
+    ) -> Coroutine {
         self.coroutine(table, async move |model, table| {
             let reasons = reasons.map_or(0, |count| count as usize);
-            let (annotator, warnings) = model.annotator(table, reasons).await?;
+            let (annotator, warnings) = model.annotator(table, interval, reasons).await?;
             Ok((CsvWriter { annotator, group: RowGroup::default() }.into(), warnings))
         })
     }
