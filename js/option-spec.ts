@@ -29,6 +29,7 @@ export type OptionSpec = {
         | "column"
         | "columnOrFalse"
         | "label"
+        | "signByColumn"
         | "threshold"
         | "columns";
     }

@@ -34,6 +34,7 @@ function valuesOf(spec) {
     columnOrFalse: "name, position, or `false`",
     columns: "names or positions",
     label: "a class",
+    signByColumn: "`{ column: 1 or -1 }`",
     threshold: "0 to 1, `f1`, or `{ falsePositive, falseNegative }`",
   }[spec.type];
 }

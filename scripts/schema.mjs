@@ -33,6 +33,8 @@ function typeOf(spec) {
       return CHOICE_TYPES.get(spec.name) ?? union(spec.choices.map(({ value }) => value));
     case "choiceByColumn":
       return `Record<string, ${CHOICE_TYPES.get(spec.name)}>`;
+    case "signByColumn":
+      return "Record<string, 1 | 0 | -1>";
     case "strings":
       return "readonly string[]";
     case "column":

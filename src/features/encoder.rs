@@ -46,6 +46,13 @@ pub struct Input {
     /// The features that a date gives, after [`DatePart::BASIC`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub more_parts: Vec<DatePart>,
+    /// 1 if the raw score must never fall as this number rises, -1 if it must never rise; else 0.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub monotone: f64,
+}
+
+fn is_zero(number: &f64) -> bool {
+    *number == 0.0
 }
 
 /// What a dense feature takes from its column.
@@ -60,7 +67,14 @@ pub enum DenseFeature {
 
 impl Input {
     pub fn new(column: usize, encoding: Encoding) -> Self {
-        Self { column, encoding, range: None, codes: Vec::new(), more_parts: Vec::new() }
+        Self {
+            column,
+            encoding,
+            range: None,
+            codes: Vec::new(),
+            more_parts: Vec::new(),
+            monotone: 0.0,
+        }
     }
 
     /// Its dense features, in order.
@@ -92,6 +106,7 @@ impl Input {
         };
         fits && self.range.is_none_or(|[least, most]| least <= most)
             && self.codes.is_sorted_by(|a, b| a < b)
+            && (self.monotone == 0.0 || self.monotone.abs() == 1.0 && kind == ColumnType::Number)
             && (self.more_parts.is_empty() || kind == ColumnType::Date)
     }
 }

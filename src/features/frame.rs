@@ -30,6 +30,13 @@ pub enum FeatureKind {
 pub(super) struct DenseSource<'a> {
     pub column: Held<'a>,
     pub transform: Transform,
+    pub monotone: f64,
+}
+
+impl<'a> DenseSource<'a> {
+    fn plain(column: Held<'a>) -> Self {
+        Self { column, transform: Transform::Plain, monotone: 0.0 }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +111,11 @@ impl Frame<'_> {
         &self.kinds
     }
 
+    /// 1 if the score must never fall as a feature rises, -1 if it must never rise; else 0.
+    pub fn monotone(&self, feature: usize) -> f64 {
+        self.sources.get(feature).map_or(0.0, |source| source.monotone)
+    }
+
     /// Whether linear models learn from a dense feature. The day of the year would take some of a
     /// trend in time, and so would the day of the month until the months have come round again.
     pub fn suits_linear(&self, feature: usize) -> bool {
@@ -130,7 +142,7 @@ impl Frame<'_> {
 
     /// A number's values where they lie, if the table holds just those as singles, and none is missing.
     pub fn singles(&self, feature: usize) -> Option<&[f32]> {
-        let DenseSource { column, transform } = &self.sources[feature];
+        let DenseSource { column, transform, .. } = &self.sources[feature];
         let is_number = self.kinds[feature] == FeatureKind::Number;
         let is_whole = is_number && self.chosen.is_none() && column.missing == 0;
         match (&column.values, transform) {
@@ -150,7 +162,7 @@ impl Frame<'_> {
 
     /// A dense feature's values in rows that lie far apart. One tight loop waits for many at once.
     pub fn values_at(&self, feature: usize, rows: &[usize]) -> Vec<f64> {
-        let DenseSource { column, transform } = &self.sources[feature];
+        let DenseSource { column, transform, .. } = &self.sources[feature];
         let in_table = |&row: &usize| self.chosen.as_ref().map_or(row as u32, |all| all[row]);
         let mut values = vec![0.0; rows.len()];
         column.values.gather(&rows.iter().map(in_table).collect::<Vec<_>>(), &mut values);
@@ -160,7 +172,7 @@ impl Frame<'_> {
 
     /// Fills `out` with a dense feature's values in the rows from `start` on.
     pub fn fill(&self, feature: usize, start: usize, out: &mut [f64]) {
-        let DenseSource { column, transform } = &self.sources[feature];
+        let DenseSource { column, transform, .. } = &self.sources[feature];
         match &self.chosen {
             Some(rows) => column.values.gather(&rows[start..], out),
             None => column.values.fill(start, out),
@@ -199,7 +211,7 @@ impl Frame<'_> {
             subset.fill(feature, 0, &mut values);
             let spec = ColumnSpec::new("", ColumnType::Number);
             let column = Arc::new(Column::new(spec, Values::Numbers(Numbers::Double(values))));
-            sources.push(DenseSource { column: Held::Shared(column), transform: Transform::Plain });
+            sources.push(DenseSource::plain(Held::Shared(column)));
         }
         let sparse = Held::Shared(Arc::new(SparseMatrix::clone(&subset.sparse)));
         let Self { kinds, rows, is_table, .. } = subset;
@@ -285,7 +297,7 @@ impl Frame<'_> {
         let column = Column::new(spec, Values::Numbers(Numbers::Single(cells)));
         self.kinds.push(FeatureKind::Number);
         let column = Held::Shared(Arc::new(column));
-        self.sources.push(DenseSource { column, transform: Transform::Plain });
+        self.sources.push(DenseSource::plain(column));
         Ok(())
     }
 }
@@ -300,7 +312,7 @@ impl<'a> Frame<'a> {
         let source = |numbers: &Numbers| {
             let spec = ColumnSpec::new("", ColumnType::Number);
             let column = Column::new(spec, Values::Numbers(numbers.clone()));
-            DenseSource { column: Held::Shared(Arc::new(column)), transform: Transform::Plain }
+            DenseSource::plain(Held::Shared(Arc::new(column)))
         };
         Self {
             kinds: dense.iter().map(|(kind, _)| *kind).collect(),

@@ -103,8 +103,13 @@ impl Encoder {
                 }
                 Err(error) => return Err(error),
             };
-            let mut add =
-                |transform| sources.push(DenseSource { column: column.clone(), transform });
+            let mut add = |transform| {
+                sources.push(DenseSource {
+                    column: column.clone(),
+                    transform,
+                    monotone: input.monotone,
+                })
+            };
             match (&input.encoding, &column.values) {
                 (Encoding::Category(levels), Values::Words(cells)) => {
                     let codes = levels::codes(cells, levels, spec.literal).await;

@@ -10,7 +10,6 @@
 use super::centring::RESOLUTION;
 use super::matrix::kernels::sum_rows;
 use super::objective::{Iterate, Objective};
-use super::penalty::soft_threshold;
 use super::preconditioner::Preconditioner;
 use super::vectors;
 use crate::error::Result;
@@ -106,7 +105,8 @@ impl Certifier {
             let mut excess = 1.0;
             for column in 0..columns {
                 for at in column * width..(column + 1) * width {
-                    let ratio = slope(column, at).abs() / penalty.of(column).l1;
+                    let term = penalty.of(column);
+                    let ratio = term.open_slope(slope(column, at)).abs() / term.l1;
                     excess = if ratio > excess { ratio } else { excess };
                 }
             }
@@ -133,11 +133,11 @@ impl Certifier {
         let (mut direction, mut product) = (objective.zeros()?, objective.zeros()?);
         let (mut change, mut curved) = (objective.row_zeros()?, objective.row_zeros()?);
 
-        // A weight that the L1 penalty holds at zero stays there, and keeps its bare slope.
+        // A weight that the L1 penalty or its sign holds at zero stays there, and keeps its bare slope.
         let mut free = memory::filled(true, features, width)?;
-        for (at, free) in free.iter_mut().enumerate().filter(|_| penalty.l1 > 0.0) {
-            *free =
-                point.weights[at] != 0.0 || point.gradient[at].abs() >= penalty.of(at / width).l1;
+        for (at, free) in free.iter_mut().enumerate().filter(|(at, _)| point.weights[*at] == 0.0) {
+            let (term, slope) = (penalty.of(at / width), point.gradient[at]);
+            *free = slope.abs() >= term.l1 && term.open_slope(slope) == slope;
         }
         vectors::update_2d(&mut residual, width, |column, at, _| {
             let slope = point.gradient[at];
@@ -151,7 +151,7 @@ impl Certifier {
             let [left] = vectors::sum_2d(features, width, |column, at| {
                 let term = penalty.of(column);
                 let slope = preconditioner.centres.gradient(&residual, width, column, at);
-                let slope = if free[at] { slope } else { soft_threshold(slope, term.l1) };
+                let slope = if free[at] { slope } else { term.residual(0.0, slope) };
                 let floor =
                     if column + 1 == features { 1.0 / INTERCEPT_MARGIN } else { RESOLUTION };
                 let least = term.l2 + floor * preconditioner.diagonal[at];

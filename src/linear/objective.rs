@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::default_penalty::l2_penalty;
 use super::evaluator::{Evaluation, GradientEvaluator};
 use super::matrix::{Design, Scaling, ScalingOptions, shares};
-use super::penalty::Penalty;
+use super::penalty::{Penalty, signs};
 use super::vectors;
 use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
@@ -102,7 +102,8 @@ impl<'a> Objective<'a> {
                            Divide them by a power of ten.";
             return Err(Error::new(ErrorCode::BadLabel, message));
         }
-        let penalty = Penalty { l1: options.l1(), l2, factors };
+        let signs = signs(problem.training.frame, &scaling);
+        let penalty = Penalty { l1: options.l1(), l2, factors, signs };
         let this =
             Self { evaluator, penalty, scaling, shift, constant, lower_bound, work: 0.into() };
 

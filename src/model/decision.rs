@@ -52,12 +52,15 @@ impl Model {
         model.decision = Decision { positive: Some(class), threshold: Some(probability) };
         model.record.options.positive = self.classes.get(class).cloned();
         model.record.options.threshold = Some(threshold);
+        if class != before {
+            model.record.options.reverse_monotone();
+        }
         model.keep_threshold_repeatable();
         let record = &mut model.record;
         if let Some(Value::Object(written)) = record.unrecognised.get_mut("options") {
             let known = serde_json::to_value(&record.options).expect("plain data");
-            for name in ["positive", "threshold"] {
-                written.insert(name.into(), known[name].clone());
+            for name in ["positive", "threshold", "monotone"] {
+                written.extend(known.get(name).map(|value| (name.into(), value.clone())));
             }
         }
         match (&mut record.held_out, &mut record.tally) {

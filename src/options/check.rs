@@ -69,6 +69,10 @@ impl Kind {
             Self::ChoiceByColumn { choices } => {
                 value.as_object().is_some_and(|map| map.values().all(|item| among(choices, item)))
             }
+            Self::SignByColumn => {
+                let is_sign = |item: &Value| matches!(item.as_i64(), Some(-1..=1));
+                value.as_object().is_some_and(|map| map.values().all(is_sign))
+            }
             Self::String => value.is_string(),
             Self::Strings => all(Self::String),
             Self::Column => value.is_string() || Self::integer(0, u32::MAX.into()).accepts(value),
@@ -105,6 +109,7 @@ impl Kind {
             Self::ChoiceByColumn { choices } => {
                 format!("an object that gives columns one of {}", list(choices))
             }
+            Self::SignByColumn => "an object that gives columns, by name, 1 or -1".into(),
             Self::String => "a string".into(),
             Self::Strings => "an array of strings".into(),
             Self::Column => "a column's name or its position from 0".into(),

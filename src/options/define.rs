@@ -85,6 +85,8 @@ pub enum Kind {
     ChoiceByColumn {
         choices: &'static [Choice],
     },
+    /// An object that gives column names 1, -1, or 0 for neither.
+    SignByColumn,
     String,
     Strings,
     /// A column's name, or its position from 0.

@@ -1,5 +1,7 @@
 //! The options of training.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::define::{Kind, Need};
@@ -179,6 +181,9 @@ options! {
         /// Of two classes, the probability from which `positive` is predicted: a number, the costs of
         /// the two mistakes, or "f1" for the best F1 score on held-out rows.
         "threshold" threshold: Threshold, Kind::Threshold, default 0.5, inherit Never;
+        /// Columns of numbers, each with 1 if the prediction must never fall as it rises, or -1 if it
+        /// must never rise. Of two classes, that is the probability of `positive`.
+        "monotone" monotone: BTreeMap<String, i8>, Kind::SignByColumn, inherit Never;
         /// The most boosting rounds, sweeps, stages or passes. Default: 100 for trees; linear
         /// solvers go on until they converge, for at most 20,000.
         "iterations" iterations: u32, Kind::integer(1, 1_000_000), for ALL, inherit Never;
@@ -245,6 +250,23 @@ options! {
         "bits" bits: u32, Kind::integer(1, 30), default 18, needs Need::Hashing;
         /// Vowpal Wabbit namespaces to cross, by first letter: "ui" crosses user with item, and ":" is any.
         "interactions" interactions: Vec<String>, Kind::Strings, needs Need::Namespaces;
+    }
+}
+
+impl TrainOptions {
+    /// The name and the sign of each column that `monotone` constrains.
+    pub(crate) fn constraints(&self) -> impl Iterator<Item = (&str, i8)> {
+        let all = self.monotone.iter().flatten().map(|(name, &sign)| (name.as_str(), sign));
+        all.filter(|&(_, sign)| sign != 0)
+    }
+
+    pub(crate) fn is_monotone(&self) -> bool {
+        self.constraints().next().is_some()
+    }
+
+    /// Makes `monotone` say the same of the other class.
+    pub(crate) fn reverse_monotone(&mut self) {
+        self.monotone.iter_mut().flatten().for_each(|(_, sign)| *sign = -sign.signum());
     }
 }
 

@@ -204,7 +204,7 @@ fn features(table: &Table, options: &TrainOptions, taken: &[bool]) -> Result<Vec
     Ok(features)
 }
 
-fn position(table: &Table, option: &'static str, column: &ColumnRef) -> Result<usize> {
+pub fn position(table: &Table, option: &'static str, column: &ColumnRef) -> Result<usize> {
     let columns = table.columns();
     let error = match column {
         _ if !matches!(table.body, Body::Columns(_)) => {

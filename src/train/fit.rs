@@ -11,7 +11,7 @@ use super::target::loss_of_constant;
 use super::timeline::Timeline;
 use super::unseen::Unseen;
 use super::warm_start::{self, Start};
-use super::{checks, init, intervals, path};
+use super::{checks, init, intervals, monotone, path};
 use crate::error::{Error, Result, Warning, WarningCode};
 use crate::features::{Encoder, Frame, Held};
 use crate::labels::Labelled;
@@ -90,6 +90,7 @@ async fn encoder(job: &Job<'_>, rows: &[u32], warnings: &mut Vec<Warning>) -> Re
         let mut encoder =
             Encoder::fit(&job.table, rows, &job.indices.features, &job.options, warnings).await?;
         encoder.schema.target = job.indices.target;
+        monotone::constrain(&mut encoder, job)?;
         return Ok(encoder);
     };
     let mut encoder = init.encoder.clone();

@@ -11,6 +11,7 @@ mod fit;
 mod init;
 mod intervals;
 mod job;
+mod monotone;
 mod path;
 mod split;
 mod target;

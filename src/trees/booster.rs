@@ -6,13 +6,13 @@ use super::dataset::Binned;
 use super::gradients::{Gradients, Totals};
 use super::grower::TreeContext;
 use super::partition::{BinRule, padded_values};
-use super::quantiles;
 use super::rows::Rows;
 use super::sampling::Sampler;
 use super::schedule::Growers;
 use super::settings::Settings;
 use super::sums::Grid;
 use super::validation::Validation;
+use super::{monotone, quantiles};
 use crate::error::{Result, Warning, WarningCode};
 use crate::learner::{Learner, Outlook, Step};
 use crate::loss::{BuiltinLoss, Loss, Targets};
@@ -175,6 +175,10 @@ impl<'a> Booster<'a> {
             let step = self.loss.bounded_step(leaf.value * self.gradients.units.label);
             leaf.value = step * self.settings.learning_rate;
         }
+        // Quantiles know no constraint, and rounding can swap two steps that are nearly equal.
+        let dense = &self.columns.all[..self.columns.dense];
+        let column = |feature| dense.binary_search_by_key(&feature, |column| column.feature);
+        monotone::enforce(tree, &|feature| column(feature).map_or(0.0, |at| dense[at].monotone));
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use super::binning::{BinMatrix, Columns};
 use super::histogram::{Histogram, LeafRows};
+use super::monotone::{self, ValueRange};
 use super::partition::{BinRule, Partition};
 use super::rows::RowBlock;
 use super::sampling::draw_columns;
@@ -52,6 +53,7 @@ pub type Grown = (Tree, Vec<BinRule>);
 struct Node {
     sums: Sums,
     l2: f64,
+    range: ValueRange,
     depth: u32,
     /// The split above it, and whether it is on the left.
     parent: Option<(usize, bool)>,
@@ -101,7 +103,11 @@ impl Grower {
                 break;
             }
             pause().await;
-            let decision = Decision::new(&context.columns.all[column], &info, nodes[from].sums);
+            let Node { sums, range, .. } = nodes[from];
+            let decision = Decision::new(&context.columns.all[column], &info, sums);
+            let order = monotone::order(&decision.test, context.columns.all[column].monotone);
+            let values = [info.left, sums - info.left].map(|side| criterion.value(&side, info.l2));
+            let ranges = range.divide(values, order);
             let (index, to, depth) = (splits.len(), nodes.len(), nodes[from].depth + 1);
             let (left, right) = if decision.moves_left { (to, from) } else { (from, to) };
             if let Some((parent, is_left)) = nodes[from].parent {
@@ -117,10 +123,10 @@ impl Grower {
                 gain: gain.min(f32::MAX.into()),
             });
             let child = |sums: Sums, is_left: bool| {
-                let parent = Some((index, is_left));
-                Node { sums, l2: info.l2, depth, parent, ..Node::default() }
+                let (parent, range) = (Some((index, is_left)), ranges[usize::from(!is_left)]);
+                Node { sums, l2: info.l2, range, depth, parent, ..Node::default() }
             };
-            let kept = child(nodes[from].sums - decision.moved, !decision.moves_left);
+            let kept = child(sums - decision.moved, !decision.moves_left);
             let histogram = std::mem::replace(&mut nodes[from], kept).histogram;
             nodes.push(child(decision.moved, decision.moves_left));
 
@@ -135,7 +141,7 @@ impl Grower {
 
         self.spare.extend(nodes.iter_mut().filter_map(|node| node.histogram.take()));
         let leaf = |node: &Node| Leaf {
-            value: criterion.step(&node.sums, node.l2),
+            value: criterion.plain_value(node.range.clamp(criterion.value(&node.sums, node.l2))),
             rows: context.grid.rows(&node.sums),
             hessian: to_sixteen_bits(criterion.plain_hessian(&node.sums, context.units)),
         };
@@ -194,9 +200,9 @@ impl Grower {
             }
         }
         let searches = [0, 1].map(|side| {
-            let total = nodes[leaves[side]].sums;
+            let Node { sums: total, range, .. } = nodes[leaves[side]];
             LeafSearch {
-                scan: Scan::new(criterion, total),
+                scan: Scan::new(criterion, total, range),
                 drawn: if criterion.can_split(&total) { &self.drawn_by_leaf[side] } else { &[] },
                 seed: context.settings.random_thresholds.then_some(seeds[side]),
                 keep: criterion.can_split(&total)

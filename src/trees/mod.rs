@@ -6,6 +6,7 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `settings`, `units`, `sums` | The options, and exact sums of gradients and Hessians |
+//! | `monotone` | The order that constraints ask of a tree's leaves |
 //! | `binning` | Once: each feature's bins, and each row's bin |
 //! | `partition`, `rows` | Each row's leaf, and its gradients |
 //! | `gradients` | Each round: the loss and its derivatives |
@@ -29,6 +30,7 @@ mod gradients;
 mod grower;
 mod histogram;
 mod incremental;
+mod monotone;
 mod partition;
 mod quantiles;
 mod rows;

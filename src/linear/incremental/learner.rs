@@ -1,6 +1,6 @@
-//! Minimises the objective of [`super::prior`] by L-BFGS. Under an L1 penalty a step ends each
-//! weight at zero rather than cross it: Andrew and Gao 2007, "Scalable training of L1-regularized
-//! log-linear models".
+//! Minimises the objective of [`super::prior`] by L-BFGS. Under an L1 penalty or a constraint on its
+//! sign, a step ends a weight at zero rather than cross it: Andrew and Gao 2007, "Scalable training
+//! of L1-regularized log-linear models".
 
 use std::collections::VecDeque;
 
@@ -102,7 +102,8 @@ impl Objective<'_> {
             let moved = |(at, &old): (usize, &f64)| {
                 let new = old - length * direction[at];
                 let side = if old == 0.0 { -residual[at] } else { old };
-                if self.penalties[at].l1 > 0.0 && new * side <= 0.0 { 0.0 } else { new }
+                let term = self.penalties[at];
+                if term.has_kink() && new * side <= 0.0 { 0.0 } else { term.allowed(new) }
             };
             let trial =
                 self.evaluate(memory::collect(from.weights.iter().enumerate().map(moved))?).await?;
@@ -157,7 +158,7 @@ impl<'a> Incremental<'a> {
             }
             None => layout.batch.support.zeros()?,
         };
-        let mut penalties = memory::filled(ElasticNet { l1: 0.0, l2: 0.0 }, start.len(), 1)?;
+        let mut penalties = memory::filled(ElasticNet::default(), start.len(), 1)?;
         for (feature, column) in layout.scaling.columns.iter().enumerate() {
             let number = Some(feature).filter(|_| feature < layout.scaling.dense_columns);
             penalties[layout.batch.support.positions(feature)]

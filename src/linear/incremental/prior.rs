@@ -15,7 +15,7 @@ use super::layout::{Layout, single};
 use crate::error::Result;
 use crate::learner::Problem;
 use crate::linear::centring::RESOLUTION;
-use crate::linear::penalty::ElasticNet;
+use crate::linear::penalty::{ElasticNet, signs};
 use crate::loss::Link;
 use crate::model::{Evidence, Slots, Summary, triangle};
 use crate::num::vector::add_scaled;
@@ -38,6 +38,8 @@ pub struct Prior<'a> {
     pub squares: Vec<f32>,
     /// From here on, slots are TF-IDF weights beside a table's columns, which are scaled already.
     first_unscaled: usize,
+    /// Those of the summary's first numbers, if any is constrained.
+    signs: Vec<f64>,
 }
 
 impl<'a> Prior<'a> {
@@ -81,7 +83,13 @@ impl<'a> Prior<'a> {
             [] => usize::MAX,
             kinds => Slots::new(kinds).first(kinds.len()),
         };
-        Ok(Self { earlier, kept, share, summary, means, squares, first_unscaled })
+        let signs = signs(problem.training.frame, &layout.scaling);
+        Ok(Self { earlier, kept, share, summary, means, squares, first_unscaled, signs })
+    }
+
+    /// Whether a weight can rest at zero although the loss has a slope there.
+    pub fn holds_zeros(&self) -> bool {
+        self.summary.l1 > 0.0 || !self.signs.is_empty()
     }
 
     /// The penalty on a slot's weights. `number` is its place among the summary's, if it has one.
@@ -107,20 +115,21 @@ impl<'a> Prior<'a> {
                 deviation > 1e-3 * mean.abs() && !is_rounding(deviation * scale, centre.abs());
             factor = if varies { deviation } else { 1.0 };
         }
-        ElasticNet { l1: summary.l1 * factor, l2: summary.l2 * factor * factor }
+        let sign = number.and_then(|at| self.signs.get(at).copied()).unwrap_or(0.0);
+        ElasticNet { l1: summary.l1 * factor, l2: summary.l2 * factor * factor, sign }
     }
 
     /// (1 - a) G for one weight.
     pub fn gradient(&self, slot: usize, number: Option<usize>, score: usize, weight: f64) -> f64 {
         let Some(earlier) = self.earlier else { return 0.0 };
         let moments = [earlier.means[slot], earlier.squares[slot]];
-        let ElasticNet { l1, l2 } = self.penalty_of(&earlier.summary, moments, slot, number);
+        let ElasticNet { l1, l2, sign } = self.penalty_of(&earlier.summary, moments, slot, number);
         if weight != 0.0 {
             return -self.kept * (l2 * weight + l1.copysign(weight));
         }
         let width = earlier.blocks.len() / triangle(earlier.summary.block.len() + 1);
         let stored = earlier.gradient.as_ref().map_or(0.0, |all| all.get(slot, width, score));
-        self.kept * stored.min(l1).max(-l1)
+        self.kept * if sign * stored > 0.0 { stored } else { stored.min(l1).max(-l1) }
     }
 
     /// The earlier rows' diagonal on the support and their blocks, times (1 - a).

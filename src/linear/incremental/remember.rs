@@ -44,7 +44,7 @@ pub async fn remember(
     let prior = Prior::new(problem, &layout, earlier, l2).await?;
     // The gradient of a sample is too noisy to say which weights are about to leave zero.
     let mut parabola = None;
-    if prior.summary.l1 > 0.0 && sample.is_none() {
+    if prior.holds_zeros() && sample.is_none() {
         let start = layout.import(problem.init.filter(|_| earlier.is_some()).unwrap_or(model))?;
         parabola = Some(prior.parabola(&layout, start)?);
     }

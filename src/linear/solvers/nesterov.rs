@@ -54,6 +54,7 @@ impl Acceleration {
             0.0 => 0.0,
             now => now + share * (now - earlier),
         });
+        objective.penalty.hold_signs(&mut self.origin);
         std::mem::swap(&mut self.origin, &mut point.weights);
         let before = point.objective;
         self.to_beat = Some(before);

@@ -153,6 +153,8 @@ impl Sgd {
             pace.spend(self.visit(objective, batch, &mut scratch)).await;
         }
         vectors::update(&mut self.mean, |at, lag| self.weights[at] - lag / length as f64);
+        // Rounding can take the mean across zero.
+        objective.penalty.hold_signs(&mut self.mean);
         objective.count(2 * objective.product_work());
         Ok(())
     }

@@ -148,6 +148,7 @@ impl Svrg {
                         soft_threshold(weights[at] - (step * slope + drift), threshold) * decay;
                 },
             );
+            objective.penalty.hold_signs(weights);
             work += (2 * entries.len() + 16) * width;
         }
         work

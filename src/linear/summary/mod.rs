@@ -155,6 +155,9 @@ impl Model {
                 );
                 return Err(Error::new(ErrorCode::Unsupported, message).settled_by("loss"));
             }
+            ([Term::Linear(_)], _) if options.is_monotone() => {
+                ("has `monotone`, under which the usual errors do not hold", "monotone")
+            }
             ([Term::Linear(_)], Some(found)) if options.l2 == Some(0.0) && options.l1() == 0.0 => {
                 return Ok(found);
             }
@@ -163,7 +166,7 @@ impl Model {
         };
         let message = format!(
             "`summary` needs a linear model without a penalty, and this one {fault}. Train with \
-             `algorithm: \"cd\"`, `l2: 0` and no `l1`."
+             `algorithm: \"cd\"`, `l2: 0`, and no `l1` or `monotone`."
         );
         Err(Error::new(ErrorCode::Unsupported, message).settled_by(option))
     }

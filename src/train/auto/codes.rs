@@ -49,10 +49,12 @@ pub async fn add_codes(encoder: &mut Encoder, job: &Job<'_>, loss: &BuiltinLoss)
         _ => -LARGEST_CODE..=LARGEST_CODE,
     };
     let is_whole = |value: &f64| value.fract() == 0.0 && allowed.contains(value);
-    // Later times are all new, so they would make a useless category.
+    // Later times are all new, so they would make a useless category. Levels have no order
+    // that a constraint could hold.
     let may_be_code = |&(_, (input, kind)): &(usize, (usize, DenseFeature))| {
         let input = &encoder.columns()[input];
         kind == DenseFeature::Number
+            && input.monotone == 0.0
             && job.indices.time != Some(input.column)
             && input.range.is_some_and(|range| range.iter().all(is_whole))
     };

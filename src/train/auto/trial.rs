@@ -266,7 +266,7 @@ impl<'a> Trial<'a> {
 pub fn linear_algorithm(loss: BuiltinLoss, options: &TrainOptions) -> Algorithm {
     if !loss.is_smooth() {
         Algorithm::Adagrad
-    } else if options.l1() > 0.0 || options.learning_rate.is_some() {
+    } else if options.l1() > 0.0 || options.learning_rate.is_some() || options.is_monotone() {
         Algorithm::Cd
     } else {
         Algorithm::Cg

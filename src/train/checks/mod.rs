@@ -15,7 +15,7 @@ pub use columns::identifiers;
 
 use super::control::{Control, Deadline, Grace};
 use super::job::Job;
-use super::{decision, init};
+use super::{decision, init, monotone};
 use crate::error::{Result, Warning, WarningCode};
 use crate::features::Encoder;
 use crate::learner::Problem;
@@ -30,6 +30,7 @@ use crate::wording::quoted_list;
 pub async fn screen(job: &mut Job<'_>, control: &Control<'_>) -> Result<()> {
     let deadline = Deadline::new(control, job.options.time_limit);
     decision::settle(job)?;
+    monotone::settle(job)?;
     let loss = job.loss()?;
     let training_share = 1.0 - job.options.validation.unwrap_or(0.0);
     let rows = (job.labelled.rows.len() as f64 * training_share) as usize;

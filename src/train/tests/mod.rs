@@ -9,6 +9,7 @@ mod honest_splits;
 mod intervals;
 mod labels;
 mod losses;
+mod monotone;
 mod odd_values;
 mod path;
 mod refusals;

@@ -23,6 +23,8 @@ pub struct Column {
     pub bins: usize,
     /// Of a sparse column, the bin of the rows without an entry.
     pub default_bin: Option<u16>,
+    /// The sign of its monotone constraint, or 0.
+    pub monotone: f64,
 }
 
 pub enum Binning {
@@ -124,6 +126,7 @@ fn blank_columns(source: &FeatureValues, settings: &Settings) -> Result<Vec<Colu
             binning,
             bins,
             default_bin: is_sparse(feature).then_some(0),
+            monotone: frame.monotone(feature),
         });
     }
     Ok(columns)

@@ -22,6 +22,7 @@ use crate::num::{memory, parallel};
 use crate::task::pause;
 use crate::trees::binning::FeatureValues;
 use crate::trees::gradients::{caution, has_unit_hessian};
+use crate::trees::monotone;
 
 /// A tree's rate is this many times its shrinkage. New rows had no say in its splits, so they can
 /// bear a longer step than the rows that grew it. That is less so for chances: the Hessians of rows
@@ -146,6 +147,11 @@ impl Refit<'_> {
             leaf.value += step;
             sums.add_rows_to(leaf);
         }
+        let free = tree.leaves.clone();
+        monotone::enforce(tree, &|feature| self.batch.frame.monotone(feature));
+        for ((step, held), free) in steps.iter_mut().zip(&tree.leaves).zip(free) {
+            *step += held.value - free.value;
+        }
         for (scores, leaves) in [(&mut self.scores, of_rows), (&mut self.moves, of_stand_ins)] {
             let rows = scores[score..].iter_mut().step_by(width).zip(leaves);
             rows.for_each(|(score, &leaf)| *score += steps[leaf as usize]);
@@ -156,7 +162,13 @@ impl Refit<'_> {
     fn stump(&mut self, tree: &mut Tree, of_rows: &[u32]) {
         let sums = self.sums(tree, of_rows, &[]);
         let hold = f64::from(tree.leaves[0].hessian) + f64::from(self.loss.link().has_log_odds());
-        let step = self.step(&sums[0], hold, 0.0);
+        let (mut step, split) = (self.step(&sums[0], hold, 0.0), &tree.splits[0]);
+        // The other leaf stays at zero, so a monotone constraint gives this one a sign.
+        let order = monotone::order(&split.test, self.batch.frame.monotone(split.feature as usize));
+        let sign = if split.right == Child::Leaf(0) { order } else { -order };
+        if sign * (tree.leaves[0].value + step) < 0.0 {
+            step = -tree.leaves[0].value;
+        }
         tree.leaves[0].value += step;
         tree.leaves.iter_mut().zip(&sums).for_each(|(leaf, sums)| sums.add_rows_to(leaf));
         for row in (0..of_rows.len()).filter(|&row| of_rows[row] == 0) {

@@ -83,9 +83,10 @@ impl Scan<'_> {
         Cut::Categories(CategorySet::new(bins.chain(takes_missing.then_some(0))))
     }
 
-    fn gain_of(&self, left: Sums, l2: f64, floor: f64) -> Option<f64> {
+    /// The gain of a split in no order, if both its sides may be leaves.
+    pub(super) fn gain_of(&self, left: Sums, l2: f64, floor: f64) -> Option<f64> {
         let is_allowed =
             self.criterion.allows(&left) && self.criterion.allows(&(self.total - left));
-        is_allowed.then(|| self.gain(left, l2, floor))?
+        is_allowed.then(|| self.gain(left, l2, floor, 0.0))?
     }
 }

@@ -6,7 +6,10 @@
 //! value = -S(G) / (H + l2)        score = S(G)^2 / (H + l2)
 //! gain of a split = score(left) + score(right) - score(parent)
 //! ```
+//!
+//! A leaf that a monotone constraint holds at another value v scores -2 (G v + l1 |v|) - (H + l2) v^2.
 
+use crate::trees::monotone::ValueRange;
 use crate::trees::settings::{CategoryRules, Settings};
 use crate::trees::sums::{Grid, Sums};
 use crate::trees::units::Units;
@@ -78,11 +81,22 @@ impl Criterion {
         gradient * gradient / (self.grid.hessian(sums) + l2)
     }
 
-    /// The Newton step of a leaf, in the units of the gradients.
-    pub fn step(&self, sums: &Sums, l2: f64) -> f64 {
+    /// The Newton step of a leaf.
+    pub fn value(&self, sums: &Sums, l2: f64) -> f64 {
+        -self.shrunk_gradient(sums) / (self.grid.hessian(sums).max(self.min_hessian) + l2)
+    }
+
+    /// A leaf's best value within a range, and its score there.
+    pub fn within(&self, range: ValueRange, sums: &Sums, l2: f64) -> (f64, f64) {
+        let value = range.clamp(self.value(sums, l2));
+        let linear = sums.gradient() * value + self.l1 * value.abs();
+        (value, -2.0 * linear - (self.grid.hessian(sums) + l2) * value * value)
+    }
+
+    /// A value in the units of the gradients.
+    pub fn plain_value(&self, value: f64) -> f64 {
         let [gradient_steps, hessian_steps] = self.grid.steps();
-        let hessian = self.grid.hessian(sums).max(self.min_hessian) + l2;
-        -self.shrunk_gradient(sums) / hessian * (hessian_steps / gradient_steps)
+        value * (hessian_steps / gradient_steps)
     }
 
     /// The Hessian of some rows, where a row of mean weight has weight 1.

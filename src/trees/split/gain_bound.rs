@@ -7,9 +7,9 @@
 //! L^2 / a + R^2 / b = G^2 / H + H d^2 / (a b)
 //! ```
 //!
-//! and `l1` can only lower the left side. The last term is the criterion of Friedman (2001),
-//! "Greedy function approximation", equation 35. Its *ratio* d^2 / (a b) is worked out in single
-//! precision, four thresholds at a time, with every error allowed for on the high side.
+//! and `l1` and monotone constraints can only lower the left side. The last term is the criterion of
+//! Friedman (2001), "Greedy function approximation", equation 35. Its *ratio* d^2 / (a b) is worked
+//! out in single precision, four thresholds at a time, with every error allowed for on the high side.
 
 use wide::{f32x4, u32x4};
 
@@ -38,8 +38,8 @@ pub struct GainBound {
 }
 
 impl GainBound {
-    /// For a leaf with this `total`, whose left sides are running sums less `base`.
-    pub fn new(criterion: &Criterion, total: Sums, base: Sums) -> Self {
+    /// For a leaf with this `total` and the score `unsplit`, whose left sides are running sums less `base`.
+    pub fn new(criterion: &Criterion, total: Sums, base: Sums, unsplit: f64) -> Self {
         let grid = &criterion.grid;
         let [gradient, plain_hessian, base_gradient, base_hessian, l2, least] = [
             total.gradient(),
@@ -55,8 +55,7 @@ impl GainBound {
         let start = base_gradient + mean * (l2 - base_hessian);
         let error = 1.0 + mean.abs() + ROUNDING * (mean.abs() * hessian + start.abs());
         let hessian_error = 1.0 + ROUNDING * hessian;
-        let (whole, unsplit) =
-            (mean * gradient * Sums::ROUGH_UNIT, criterion.score(&total, criterion.l2));
+        let whole = mean * gradient * Sums::ROUGH_UNIT;
         let splat = |value: f64| f32x4::splat(value as f32);
         let bound = Self {
             mean: splat(mean),

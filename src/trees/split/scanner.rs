@@ -129,9 +129,12 @@ impl Scanner {
         let column = &search.columns.all[index];
         let found = match (&column.binning, *seed) {
             (Binning::Levels(_), _) => scan.categories(running, gain(best), &mut self.order),
-            (_, Some(seed)) => {
-                scan.threshold(running, gain(best), Some(mix(seed, column.feature as u64)))
-            }
+            (_, Some(seed)) => scan.threshold(
+                running,
+                gain(best),
+                Some(mix(seed, column.feature as u64)),
+                column.monotone,
+            ),
             (_, None) => {
                 let most = scan.most_gain(running);
                 if most >= gain(best) {
@@ -153,8 +156,10 @@ impl Scanner {
         candidates.swap(0, likeliest);
         for (column, most) in candidates.drain(..) {
             let (scan, floor) = (&search.leaves[side].scan, gain(best));
+            let sign = search.columns.all[column].monotone;
             if most >= floor
-                && let Some(info) = scan.threshold(&running[group.places(column)], floor, None)
+                && let Some(info) =
+                    scan.threshold(&running[group.places(column)], floor, None, sign)
             {
                 offer(best, info, column, search.columns);
             }

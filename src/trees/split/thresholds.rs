@@ -25,7 +25,7 @@ impl Scan<'_> {
         if grid.rows(&missing) == 0 {
             return with_missing_left;
         }
-        let bound = GainBound::new(self.criterion, self.total, missing);
+        let bound = GainBound::new(self.criterion, self.total, missing, self.unsplit);
         with_missing_left.max(self.most_allowed_gain(&bound, numbers, missing))
     }
 
@@ -36,11 +36,13 @@ impl Scan<'_> {
     }
 
     /// The best threshold, if its gain reaches `floor`. With a `draw`, that picks the threshold.
+    /// `sign` is that of the number's monotone constraint, or 0.
     pub fn threshold(
         &self,
         running: &[Sums],
         mut floor: f64,
         draw: Option<u64>,
+        sign: f64,
     ) -> Option<SplitInfo> {
         let (missing, numbers) = (running[0], &running[1..]);
         let has_missing = self.criterion.grid.rows(&missing) > 0;
@@ -64,9 +66,9 @@ impl Scan<'_> {
                     allowed.start += (((draw >> 32) * allowed.len() as u64) >> 32) as usize;
                     allowed.end = allowed.start + 1;
                     let left = numbers[allowed.start] - base;
-                    self.gain(left, self.criterion.l2, floor).map(|gain| (0, gain))
+                    self.gain(left, self.criterion.l2, floor, sign).map(|gain| (0, gain))
                 }
-                None => self.first_best(&numbers[allowed.clone()], base, floor),
+                None => self.first_best(&numbers[allowed.clone()], base, floor, sign),
             };
             let Some((offset, gain)) = found else { continue };
             let (first, left) = (allowed.start + offset, numbers[allowed.start + offset] - base);
@@ -80,7 +82,14 @@ impl Scan<'_> {
             best = Some(SplitInfo { gain, cut, left, l2: self.criterion.l2 });
             floor = gain.next_up();
         }
-        best
+        if sign != 0.0 && has_missing { self.missing_apart(running, floor).or(best) } else { best }
+    }
+
+    /// The split of the missing values from all numbers, which no constraint puts in order.
+    fn missing_apart(&self, running: &[Sums], floor: f64) -> Option<SplitInfo> {
+        let (left, l2) = (self.total - running[0], self.criterion.l2);
+        let cut = Cut::Threshold { last: (running.len() - 1) as u8, missing_left: false };
+        Some(SplitInfo { gain: self.gain_of(left, l2, floor)?, cut, left, l2 })
     }
 
     /// The thresholds that leave enough on both sides.
@@ -98,10 +107,16 @@ impl Scan<'_> {
 
     /// The first of the thresholds that gain most, and its gain, if that reaches `floor`.
     #[inline]
-    fn first_best(&self, running: &[Sums], base: Sums, mut floor: f64) -> Option<(usize, f64)> {
+    fn first_best(
+        &self,
+        running: &[Sums],
+        base: Sums,
+        mut floor: f64,
+        sign: f64,
+    ) -> Option<(usize, f64)> {
         let bound = match self.criterion.grid.rows(&base) {
             0 => self.bound,
-            _ => GainBound::new(self.criterion, self.total, base),
+            _ => GainBound::new(self.criterion, self.total, base, self.unsplit),
         };
         let mut ratios = [f32x4::ZERO; DENSE_BINS / 4];
         let top = bound.ratios(running, |index, four| ratios[index % ratios.len()] = four);
@@ -110,7 +125,8 @@ impl Scan<'_> {
             let fours = fours.filter(move |(_, four)| four.simd_ge(f32x4::splat(least)).any());
             fours.flat_map(|(index, _)| 4 * index..running.len().min(4 * index + 4))
         };
-        let gain = |at: usize, floor: f64| self.gain(running[at] - base, self.criterion.l2, floor);
+        let gain =
+            |at: usize, floor: f64| self.gain(running[at] - base, self.criterion.l2, floor, sign);
         // The likeliest thresholds set a floor that rules out most others.
         floor = reaching(top).take(4).fold(floor, |floor, at| gain(at, floor).unwrap_or(floor));
         let mut best = None;

@@ -4,6 +4,7 @@ use super::*;
 use crate::num::mix;
 use crate::trees::binning::{BinMatrix, Binning, Columns, FeatureValues, find_bin, level_bin};
 use crate::trees::histogram::{DenseBuilder, Group, LeafRows};
+use crate::trees::monotone::ValueRange;
 use crate::trees::partition::{BinRule, BinSet};
 use crate::trees::rows::Rows;
 use crate::trees::split::{Criterion, Scan};
@@ -199,13 +200,21 @@ fn gain_bounds_never_rule_out_the_best_threshold() {
         (1..bins).for_each(|bin| running[bin] = running[bin] + running[bin - 1]);
         let units = Units { row_weight: 1.0, hessian: 1.0, label: 1.0 };
         let criterion = Criterion::new(&settings, grid, &units);
-        let scan = Scan::new(&criterion, running[bins - 1]);
+        // Half of the leaves are held within a range that lies anywhere about their own value.
+        let mut range = ValueRange::default();
+        if random.below(2) == 0 {
+            let value = criterion.value(&running[bins - 1], criterion.l2);
+            range.low = value + (random.uniform() - 0.7) * value.abs();
+            range.high = range.low + random.uniform() * value.abs();
+        }
+        let scan = Scan::new(&criterion, running[bins - 1], range);
+        let sign = if missing_share > 0.0 { 0.0 } else { random.below(3) as f64 - 1.0 };
         let sides = running[1..].iter().flat_map(|&left| [left, left - running[0]]);
         let best = sides
             .filter(|&left| criterion.allows(&left) && criterion.allows(&(scan.total - left)))
-            .filter_map(|left| scan.gain(left, criterion.l2, 0.0))
+            .filter_map(|left| scan.gain(left, criterion.l2, 0.0, sign))
             .reduce(f64::max);
-        assert_eq!(scan.threshold(&running, 0.0, None).map(|found| found.gain), best);
+        assert_eq!(scan.threshold(&running, 0.0, None, sign).map(|found| found.gain), best);
         assert!(best.is_none_or(|best| best <= scan.most_gain(&running)));
     }
 }

@@ -27,6 +27,7 @@ struct Pair {
     curvature: f64x2,
     inverse_curvature: f64x2,
     l1: f64x2,
+    sign: f64x2,
     /// How the slope follows the intercept.
     sum: f64x2,
 }
@@ -53,6 +54,7 @@ pub async fn sweep(
         set(&mut pair.curvature, curvature);
         set(&mut pair.inverse_curvature, if curvature > 0.0 { 1.0 / curvature } else { 0.0 });
         set(&mut pair.l1, term.l1);
+        set(&mut pair.sign, term.sign);
         set(&mut pair.sum, parabola.sum);
         slopes[place] = parabola.slope + term.l2 * weight;
         places[column as usize] = place as u32;
@@ -96,6 +98,7 @@ fn best_gain(pairs: &[Pair], slopes: &[f64], shift: f64, least: f64) -> Option<(
         let slope = f64x2::from_array(*slopes) + pair.sum * shift;
         let goal = soft_threshold_pair(pair.curvature * pair.weight - slope, pair.l1)
             * pair.inverse_curvature;
+        let goal = goal & (goal * pair.sign).simd_ge(f64x2::ZERO);
         let change = goal - pair.weight;
         let gain = pair.l1 * (size(pair.weight) - size(goal))
             - change * (slope + pair.curvature * change * half);

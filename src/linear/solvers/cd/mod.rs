@@ -174,8 +174,9 @@ impl CoordinateDescent {
                 objective.reevaluate(point).await;
             }
         } else if self.extrapolates()
-            && let Some(weights) = self.anderson.record(&point.weights)?
+            && let Some(mut weights) = self.anderson.record(&point.weights)?
         {
+            objective.penalty.hold_signs(&mut weights);
             let mut rows = Evaluation::new(objective.design().rows(), objective.width())?;
             let value = objective.evaluate(&weights, &mut rows).await;
             if value < point.objective {

@@ -114,9 +114,10 @@ impl<'a> Quadratic<'a> {
     pub fn update(&mut self, column: usize, damping: f64) -> f64 {
         let parabola = &self.parabola(column);
         let weight = self.weights[column];
-        let best = self.penalty.of(column).minimiser(weight, parabola.slope, parabola.curvature);
+        let term = self.penalty.of(column);
+        let best = term.minimiser(weight, parabola.slope, parabola.curvature);
         // A damped step would never reach zero.
-        let goal = if best == 0.0 { 0.0 } else { weight + damping * (best - weight) };
+        let goal = if best == 0.0 { 0.0 } else { term.allowed(weight + damping * (best - weight)) };
         self.move_to(column, parabola, goal);
         goal - weight
     }
@@ -143,7 +144,7 @@ impl<'a> Quadratic<'a> {
         let (origin, decrease) = (self.weights.to_vec(), self.decrease);
         for goals in [goals, &origin] {
             for (column, &goal) in goals.iter().enumerate() {
-                self.move_to(column, &self.parabola(column), goal);
+                self.move_to(column, &self.parabola(column), self.penalty.of(column).allowed(goal));
             }
 
             if self.decrease > decrease {
