@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { mkdtemp, rm, utimes, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import { loadModel } from "tabfit";
 import { customers, flats } from "./support/files.js";
@@ -66,6 +69,37 @@ test("reading", async (t) => {
     );
     await user.button("Leave out the last row").click();
     await page.getByText("3 rows · 3 columns").waitFor();
+    await user.button("Put it back").click();
+    await page.getByText("4 rows · 3 columns").waitFor();
+  });
+
+  await t.test("leaving out the last row is offered only where it helps", async () => {
+    const rows = flats(40).split("\n");
+    const withBadRow = (at) => rows.toSpliced(at, 0, "1,2,3,4,5").join("\n");
+    await user.give("Choose a data file", "middle.csv", withBadRow(20));
+    await page.getByRole("alert").getByText("Line 21 has 5 cells").waitFor();
+    await user.inView(page.getByRole("alert"));
+    await page.waitForTimeout(500);
+    assert.equal(await page.getByRole("alert").getByText("Leave out the last row").count(), 0);
+    await user.give("Choose a data file", "end.csv", withBadRow(41));
+    await page.getByRole("alert").getByText("Leave out the last row").click();
+    await page.getByText("40 rows · 3 columns").waitFor();
+  });
+
+  await t.test("a missing-value marker may hold a comma", async () => {
+    await user.open("marked.csv", "x;y\n-999,0;1\n0;2\n1,5;3\n2,5;0\n");
+    await page.getByText("Separator, header, encoding and more").click();
+    await user.field("Missing-value markers").fill("-999,0");
+    await user.field("Missing-value markers").blur();
+    await shows("missing");
+    assert.deepEqual((await user.table("Preview")).join(" "), "missing,1 0,2 1.5,3 2.5,0");
+  });
+
+  await t.test("times of day and dates are shown as such", async () => {
+    await user.open("times.csv", "at,due\n08:15,2024-03-05\n17:40,2024-07-20\n");
+    assert.match((await user.table("Preview"))[0].join(), /^08:15(:00)?,2024-03-05$/);
+    await page.getByRole("img", { name: "Distribution of at, from 08:15 to 17:40" }).waitFor();
+    await page.getByText("Regression: it predicts a date.").waitFor();
   });
 
   await t.test("a title above the table can be confirmed", async () => {
@@ -91,18 +125,48 @@ test("reading", async (t) => {
     await page.getByText("31–60 of 1,000").waitFor();
     await page.locator("#data").getByLabel("Find a column").fill("x777");
     assert.deepEqual(await user.table("Preview"), [["777"], ["-777"]]);
+    await user.open("narrow.csv", "a,b\n1,2\n3,4\n");
+    assert.deepEqual((await user.table("Preview")).join(" "), "1,2 3,4");
   });
 
-  await t.test("rows can be pasted, and a file dropped", async () => {
+  await t.test("rows can be pasted, and are kept for mending if they cannot be read", async () => {
+    const bad = 'x\ty\n1\t"2\n3\t4\n5\t6\n';
     await user.button("Paste rows").click();
-    await user.field("Rows to read").fill("x\ty\n1\t2\n3\t4\n");
+    await user.field("Rows to read").fill(bad);
     await user.button("Read these rows").click();
-    await page.getByText("2 rows · 2 columns").waitFor();
-    await page.evaluate((text) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([text], "flats.csv"));
-      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    }, flats(50));
+    await user.inView(page.getByRole("alert"));
+    assert.equal(await user.field("Rows to read").inputValue(), bad);
+    await user.field("Rows to read").fill(bad.replace('"', ""));
+    await user.button("Read these rows").click();
+    await page.getByText("3 rows · 2 columns").waitFor();
+    assert.equal(await user.field("Rows to read").count(), 0);
+  });
+
+  await t.test("a file that has changed on disk says so, and can be chosen again", async (t) => {
+    const folder = await mkdtemp(join(tmpdir(), "tabfit-page-"));
+    t.after(() => rm(folder, { recursive: true }));
+    const path = join(folder, "edited.csv");
+    await writeFile(path, flats(30));
+    await user.field("Choose a data file").setInputFiles(path);
+    await page.getByText("30 rows · 3 columns").waitFor();
+    await writeFile(path, flats(35));
+    await utimes(path, 1e9, 1e9);
+    await user.field("Type of rooms").selectOption("category");
+    await page.getByRole("alert").getByText("changed, moved or deleted").waitFor();
+    assert.equal(await user.field("Type of rooms").inputValue(), "number");
+    await user.field("Choose it again").setInputFiles(path);
+    await page.getByText("35 rows · 3 columns").waitFor();
+    assert.equal(await user.field("Type of rooms").inputValue(), "category");
+  });
+
+  await t.test("a file goes where it is dropped, and a second one is offered", async () => {
+    await user.drop(user.field("Choose a file to score"), { "new.csv": customers(7) });
+    await page.getByText("7 rows of new.csv").waitFor();
+    await page.getByRole("heading", { name: "edited.csv" }).waitFor();
+    await user.drop(page.locator("body"), { "first.csv": customers(9), "flats.csv": flats(50) });
+    await page.getByText("9 rows · 5 columns").waitFor();
+    await user.inView(page.getByText("first.csv was, but not flats.csv"));
+    await user.button("Take flats.csv").click();
     await page.getByText("50 rows · 3 columns").waitFor();
   });
 

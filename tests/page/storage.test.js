@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { loadModel } from "tabfit";
 import { flats } from "./support/files.js";
-import { assertShows, visit } from "./support/site.js";
+import { assertShows, userOf, visit } from "./support/site.js";
 
 /** The records of each store, as they lie in IndexedDB. */
 const stored = (page) =>
@@ -56,6 +56,52 @@ test("runs survive a reload, and the data only when asked", async (t) => {
   await user.field("rooms").fill("3");
   const [expected] = await (await loadModel(model)).predict([{ area: 100, rooms: 3 }]);
   await page.locator("output", { hasText: expected.toPrecision(4).replace(/\.0$/, "") }).waitFor();
+});
+
+test("two tabs agree, and every deletion can be undone", async (t) => {
+  const { page, user, context, server } = await visit(t);
+  const otherPage = await context.newPage();
+  await otherPage.goto(server.url);
+  const other = userOf(otherPage);
+  const numbers = async (tab) => (await tab.runs()).map(({ Run }) => Run.split(" ")[0]).sort();
+  const keep = (tab) => tab.field("Keep this file in the browser");
+
+  await user.open("flats.csv", flats(100));
+  await other.open("more.csv", flats(120));
+  // The first tab's run starts as number 1, and the second tab's takes that number meanwhile.
+  await user.field("Algorithm").selectOption("gbdt");
+  await user.set("Iterations", "1000000");
+  await user.set("Learning rate", "0.00001");
+  await user.button("Train").click();
+  await page.getByText(/^Iteration \d+/).waitFor();
+  await other.train("cg");
+  await user.button("Stop").click();
+  await user.idle();
+  await user.train("cd");
+  await otherPage.getByRole("radio", { name: "#3 cd" }).waitFor();
+  for (const tab of [user, other]) assert.deepEqual(await numbers(tab), ["#1", "#2", "#3"]);
+  assert.ok(await otherPage.getByRole("radio", { name: "#1 cg" }).isChecked());
+
+  await user.button("Delete run 3").dblclick();
+  await page.getByText("Deleted run 3.").waitFor();
+  await user.button("Delete run 1").click();
+  await user.inView(page.getByText("Deleted 2 runs."));
+  await otherPage.getByRole("radio", { name: "#1 cg" }).waitFor({ state: "detached" });
+  assert.deepEqual(await numbers(other), ["#2"]);
+  await user.button("Undo").click();
+  await otherPage.getByRole("radio", { name: "#1 cg" }).waitFor();
+  assert.deepEqual(await numbers(other), ["#1", "#2", "#3"]);
+
+  await keep(user).check();
+  await otherPage.getByText("flats.csv is kept in this browser").waitFor();
+  await keep(other).check();
+  await page.getByText("more.csv is kept in this browser").waitFor();
+  assert.equal(await keep(user).isChecked(), false);
+
+  await page.getByRole("radio", { name: "#2 gbdt" }).check();
+  await page.reload();
+  await page.getByText("120 rows · 3 columns").waitFor();
+  assert.ok(await page.getByRole("radio", { name: "#2 gbdt" }).isChecked());
 });
 
 // Users have such databases. Never change the sample; a new version gets one of its own.

@@ -59,7 +59,7 @@ test("training", async (t) => {
     await user.button("Train").click();
     assert.match(await page.getByRole("alert").innerText(), /Leaves must be a whole number/);
     await user.button("Change “Leaves”").click();
-    assert.equal(await page.evaluate(() => document.activeElement.name), "leaves");
+    await page.locator("[name=leaves]:focus").waitFor();
     await user.set("Leaves", "");
   });
 
@@ -70,6 +70,7 @@ test("training", async (t) => {
     await user.button("Train").click();
     await page.getByText(/^Iteration \d+/).waitFor();
     assert.match(await page.locator(".threads").innerText(), /at work/);
+    await page.getByText("Stop keeps the latest model.").waitFor();
     const asked = page.waitForEvent("dialog");
     await page.close({ runBeforeUnload: true });
     await (await asked).dismiss();
@@ -151,8 +152,14 @@ test("training", async (t) => {
     await user.open("leaky.csv", leaky);
     await user.train("gbdt");
     await user.button("Leave out invoice").click();
+    // The run is repeated as it was, whatever the form and the preview have become.
+    await user.field("Algorithm").selectOption("cd");
+    await user.field("Type of rooms").selectOption("category");
+    await page.getByText("and 3 more").waitFor();
     await user.button("Run again").click();
     await user.idle();
+    const { options, columns } = await user.model();
+    assert.deepEqual([options.algorithm, columns[1].type], ["gbdt", "number"]);
     assert.deepEqual(
       (await user.table("Importance")).map(([name]) => name),
       ["area", "rooms"],

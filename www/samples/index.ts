@@ -1,4 +1,4 @@
-import type { DataFile } from "../state/data";
+import type { DataFile } from "../state/reading";
 import type { SampleName } from "./make";
 
 export interface Sample extends Omit<DataFile, "contents"> {
@@ -46,5 +46,5 @@ export function fileOf({ name, credit, preset }: Sample): DataFile {
     worker.onerror = () => reject(new Error("The sample could not be loaded. Reload the page."));
     worker.postMessage(name);
   }).finally(() => worker.terminate());
-  return { name, contents, credit, preset };
+  return { name, contents, origin: "sample", credit, preset };
 }

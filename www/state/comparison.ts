@@ -1,7 +1,9 @@
 // Which runs share the convergence plot.
 
 import { computed, signal } from "@preact/signals";
+import { optionSchema } from "tabfit";
 import { type RunPlan, runs, selected } from "./runs";
+import { valueIn } from "./schema";
 import { job } from "./training";
 
 /** As many as there are colours. */
@@ -13,9 +15,23 @@ export const focus = computed<RunPlan | undefined>(() => job.value?.live ?? sele
 /** The user's own ticks, by run. */
 const ticks = signal<ReadonlyMap<string, boolean>>(new Map());
 
-/** Losses compare only on the same data, target and loss; a race keeps to itself. */
-function subject({ fileName, data, options, loss, race }: RunPlan): string {
-  return JSON.stringify([fileName, data?.bytes, data?.rows, options.target, loss, race?.id]);
+/** The options that shape the run's loss, such as a quantile's level. */
+export function lossParameters({ loss, options }: RunPlan): [name: string, value: unknown][] {
+  return optionSchema.train
+    .filter(
+      ({ needs }) =>
+        needs?.type === "choice" && needs.option === "loss" && needs.values.includes(loss),
+    )
+    .filter(({ type }) => type === "number")
+    .map(({ name, default: usual }) => [name, valueIn(options, name) ?? usual]);
+}
+
+/** Losses compare only on the same data, target, weights and loss; a race keeps to itself. */
+function subject(run: RunPlan): string {
+  const { fileName, data, options, loss, race } = run;
+  const source = [fileName, data?.bytes, data?.rows, data?.read.sheet];
+  const problem = [options.target, options.weight, loss, lossParameters(run)];
+  return JSON.stringify([source, problem, race?.id]);
 }
 
 export const comparable = computed<RunPlan[]>(() => {

@@ -1,45 +1,43 @@
 // The data on the bench, and the file that is on its way there.
 
-import { batch, signal } from "@preact/signals";
-import {
-  type ColumnSummary,
-  type Dataset,
-  type ReadProgress,
-  type ReadSettings,
-  readData,
-  type TrainSettings,
-} from "tabfit";
+import { batch, computed, signal } from "@preact/signals";
+import type { Dataset, ReadProgress, ReadSettings } from "tabfit";
+import type { Choices } from "../storage/shapes";
+import { choices, forOtherData, hasAnyChoice, NO_CHOICES, withChanges } from "./choices";
 import { type Problem, toProblem } from "./problem";
+import {
+  type DataFile,
+  isSameData,
+  type Overview,
+  overviewOf,
+  readTable,
+  type Table,
+} from "./reading";
 import { throttled } from "./throttle";
 
-const PREVIEW_ROWS = 6;
-const PREVIEW_BYTES = 65_536;
-
-export interface DataFile {
-  name: string;
-  /** A promise while a sample is being made. */
-  contents: Blob | Promise<Blob>;
-  /** Where a sample comes from. */
-  credit?: string;
-  /** The settings that show a sample at its best. */
-  preset?: TrainSettings;
+/** Data that was open, with all that it takes to open it again. */
+export interface Former {
+  file: DataFile;
+  choices: Choices;
+  replaced?: Former;
 }
 
-export interface Loaded {
+export interface Loaded extends Table, Overview {
+  /** The data whose place this took. */
+  replaced?: Former;
+  /** Whether it took that data's choices too. */
+  inherits?: boolean;
+}
+
+interface Request {
   file: DataFile;
-  contents: Blob;
   /** The user's corrections. `dataset.read` has what was worked out as well. */
   read: ReadSettings;
-  dataset: Dataset;
-  preview: unknown[][];
-  summary: ColumnSummary[];
-  /** The first lines of a Vowpal Wabbit or LibSVM file, as written. */
-  lines: string[];
+  /** How it was when it was last open. */
+  former?: Former;
 }
 
-export interface Attempt {
-  file: DataFile;
-  read: ReadSettings;
+export interface Attempt extends Request {
   progress?: ReadProgress;
   problem?: Problem;
 }
@@ -50,36 +48,47 @@ export const loaded = signal<Loaded | undefined>(undefined);
 /** The file being read, or the one that could not be. */
 export const attempt = signal<Attempt | undefined>(undefined);
 
+/** The corrections that the next run will use: a run waits for any that are being applied. */
+export const corrections = computed(() => {
+  const { file, read, problem } = attempt.value ?? {};
+  return read && !problem && file === loaded.value?.file ? read : choices.value.read;
+});
+
 let reading: { controller: AbortController; succeeded: Promise<boolean> } | undefined;
 
 /** Settles when the current dataset is no longer in use. */
 let lent: Promise<unknown> = Promise.resolve();
 
-/** Whether it is a table, and not lines of sparse features. */
-export function hasColumns({ format }: Dataset): boolean {
-  return format !== "vw" && format !== "libsvm";
+export function openFile(file: DataFile, read: ReadSettings = {}): Promise<boolean> {
+  return open({ file, read });
 }
 
-export function openFile(file: DataFile, read: ReadSettings = {}): void {
-  reading?.controller.abort();
-  attempt.value = { file, read };
-  const controller = new AbortController();
-  reading = { controller, succeeded: load(file, read, controller.signal) };
+export function reopen(former: Former): void {
+  open({ file: former.file, read: former.choices.read, former });
+}
+
+/** Reads the open file again with some options changed. Undefined means "work it out". */
+export function correct(changes: ReadSettings): void {
+  const file = loaded.value?.file;
+  // Another sheet is another table, which the corrections of this one may not fit.
+  if (file) openFile(file, withChanges("sheet" in changes ? {} : corrections.value, changes));
+}
+
+/** Tries a file that could not be read once more. */
+export function retry({ file, read, former }: Attempt, changes: ReadSettings): void {
+  open({ file, read: withChanges(read, changes), former });
+}
+
+/** Drops the choices that the open data took from the data before it. */
+export function startAfresh({ file, replaced }: Loaded): void {
+  const { sheet } = choices.value.read;
+  const read = file === replaced?.file ? withChanges<ReadSettings>({}, { sheet }) : {};
+  reopen({ file, choices: { ...forOtherData(choices.value), read }, replaced });
 }
 
 export function cancelReading(): void {
   reading?.controller.abort();
   attempt.value = undefined;
-}
-
-/** Reads a file again with some options changed. Undefined means "work it out". */
-export function reread({ file, read }: Attempt, changes: ReadSettings): void {
-  openFile(file, withChanges(read, changes));
-}
-
-export function withChanges<T extends object>(options: T, changes: T): T {
-  const entries = Object.entries({ ...options, ...changes });
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as T;
 }
 
 /** The data, once any reading is over. Undefined if that reading fails or is cancelled. */
@@ -96,40 +105,71 @@ export function lendData(work: Promise<unknown>): void {
   lent = Promise.allSettled([lent, work]);
 }
 
-/** None where the file is compressed, or not UTF-8. */
-async function firstLines(contents: Blob): Promise<string[]> {
-  const head = await contents.slice(0, PREVIEW_BYTES).text();
-  if (head.includes("\0")) return [];
-  const whole = head.split(/[\r\n]/).slice(0, contents.size > PREVIEW_BYTES ? -1 : undefined);
-  return whole.filter((line) => /^\s*[^\s#]/.test(line)).slice(0, PREVIEW_ROWS);
+function open(request: Request): Promise<boolean> {
+  reading?.controller.abort();
+  attempt.value = request;
+  const controller = new AbortController();
+  reading = { controller, succeeded: load(request, controller.signal) };
+  return reading.succeeded;
 }
 
-async function load(file: DataFile, read: ReadSettings, signal: AbortSignal): Promise<boolean> {
+function isCorrection({ file, read }: Request): boolean {
+  return file === loaded.value?.file && read.sheet === choices.value.read.sheet;
+}
+
+async function load(request: Request, signal: AbortSignal): Promise<boolean> {
+  const { file, former } = request;
   const progress = throttled((progress: ReadProgress) => {
-    if (!signal.aborted) attempt.value = { file, read, progress };
+    if (!signal.aborted) attempt.value = { ...request, progress };
   });
+  const isNew = !former && !isCorrection(request);
+  const earlier = isNew && loaded.value && { table: loaded.value, read: choices.value.read };
   let unused: Dataset | undefined;
   try {
-    const contents = await file.contents;
-    const dataset = await readData(contents, { ...read, signal, onProgress: progress.push });
-    unused = dataset;
-    const [preview, summary, lines] = await Promise.all([
-      dataset.preview(PREVIEW_ROWS),
-      dataset.summary(),
-      hasColumns(dataset) ? [] : firstLines(contents),
-    ]);
+    const watching = { signal, onProgress: progress.push };
+    const { table, read } = await readTable(file, request.read, earlier || undefined, watching);
+    unused = table.dataset;
+    const overview = await overviewOf(table);
     signal.throwIfAborted();
     unused = loaded.value?.dataset;
+    const { made, ...history } = succession(request, table);
     batch(() => {
-      loaded.value = { file, contents, read, dataset, preview, summary, lines };
+      loaded.value = { ...table, ...overview, ...history };
+      choices.value = { ...made, read };
       attempt.value = undefined;
     });
     return true;
   } catch (error) {
-    if (!signal.aborted) attempt.value = { file, read, problem: toProblem(error) };
+    if (!signal.aborted) attempt.value = { ...request, problem: toProblem(error) };
     return false;
   } finally {
     progress.end();
     lent.then(() => unused?.dispose());
   }
+}
+
+/** The choices that a table starts with, and what it remembers of the data before it. */
+function succession(
+  request: Request,
+  table: Table,
+): { made: Choices } & Pick<Loaded, "replaced" | "inherits"> {
+  const { file, former } = request;
+  const [before, made] = [loaded.value, choices.value];
+  if (former) return { made: former.choices, replaced: former.replaced };
+  const isSame = !!before && isSameData(table, before);
+  if (before && isCorrection(request)) {
+    const { replaced, inherits } = before;
+    return isSame ? { made, replaced, inherits } : { made: forOtherData(made), replaced };
+  }
+  const replaced = before && { file: before.file, choices: made, replaced: before.replaced };
+  if (file.preset) {
+    const { algorithm, ...preset } = file.preset;
+    return { made: { ...NO_CHOICES, settings: { ...NO_CHOICES.settings, ...preset } }, replaced };
+  }
+  if (!before) return { made };
+  if (!isSame) return { made: forOtherData(made), replaced };
+  // The target must not change because the columns come in another order.
+  const [last, lastNow] = [before, table].map(({ dataset }) => dataset.columns.at(-1)?.name);
+  const target = made.target ?? (last === lastNow ? undefined : last);
+  return { made: { ...made, target }, replaced, inherits: hasAnyChoice(made) };
 }

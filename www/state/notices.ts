@@ -20,6 +20,10 @@ export function dismiss(topic: string): void {
   notices.value = notices.value.filter((notice) => notice.topic !== topic);
 }
 
+export function isShown(topic: string): boolean {
+  return notices.value.some((notice) => notice.topic === topic);
+}
+
 export function notifyStorageFailure(consequence: string, error: unknown): void {
   const full = error instanceof DOMException && error.name === "QuotaExceededError";
   const cause = full ? "This browser's storage is full" : "This browser's storage cannot be used";

@@ -2,17 +2,21 @@
 
 import type { Algorithm, Selector, TrainSettings } from "tabfit";
 import type { RaceKind } from "../storage/shapes";
-import { applies, choicesOf, familyOf, optionsFor, settingsOf } from "./setup";
+import { choicesOf, familyOf, takes, valueIn } from "./schema";
+import { nextOptions, optionsFor, settings } from "./setup";
 
 /** So that one slow solver cannot hold up the rest. The user's own time limit outranks it. */
 export const RACER_SECONDS = 10;
+
+/** The parts of the objective that some solvers cannot take. */
+const OF_THE_OBJECTIVE = ["l1", "monotone"];
 
 export function racers(kind: RaceKind): TrainSettings[] {
   switch (kind) {
     case "solvers":
       return valuesOf<Algorithm>("algorithm")
-        .filter((algorithm) => familyOf(algorithm) === "linear" && takesThePenalty(algorithm))
-        .map((algorithm) => optionsFor(algorithm, linearRules()));
+        .filter((solver) => familyOf(solver) === "linear" && takesTheObjective(solver))
+        .map((solver) => optionsFor(solver, linearRules()));
     case "selectors":
       return valuesOf<Selector>("selector").map((selector) =>
         optionsFor("cd", { ...linearRules(), selector }),
@@ -26,15 +30,15 @@ export function racers(kind: RaceKind): TrainSettings[] {
   }
 }
 
-/** A solver that would drop the L1 penalty would race to another minimum. */
-function takesThePenalty(algorithm: Algorithm): boolean {
-  const settings = settingsOf(algorithm);
-  return !settings.l1 || applies("l1", algorithm, settings);
+/** A solver that would drop a part of it would race to another minimum. */
+function takesTheObjective(solver: Algorithm): boolean {
+  const shown = nextOptions.value;
+  return OF_THE_OBJECTIVE.every((option) => !valueIn(shown, option) || takes(solver, option));
 }
 
 /** One objective, on all rows, with no time spent on validation and each solver's own steps. */
 function linearRules(): TrainSettings {
-  const timeLimit = settingsOf("cd").timeLimit ?? RACER_SECONDS;
+  const timeLimit = settings.value.timeLimit ?? RACER_SECONDS;
   return { validation: undefined, learningRate: undefined, timeLimit };
 }
 

@@ -1,12 +1,16 @@
-// Finished runs and their models, on screen and in storage.
+// Finished runs and their models, on screen, in storage and in other tabs.
 
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import { loadModel, type Model } from "tabfit";
 import * as database from "../storage/database";
+import { getSelectedRun, putSelectedRun } from "../storage/session";
 import type { Run } from "../storage/shapes";
+import { choices } from "./choices";
 import { thin } from "./curve";
-import { notify, notifyStorageFailure } from "./notices";
+import { type Loaded, loaded } from "./data";
+import { isShown, notify, notifyStorageFailure } from "./notices";
 import { toProblem } from "./problem";
+import { queue } from "./queue";
 
 /** What is known of a run before it has a model. */
 export type RunPlan = Omit<Run, "objective" | "stopReason" | "heldOut" | "report" | "warnings">;
@@ -15,10 +19,14 @@ export const MODEL_EXTENSION = ".tabfit";
 
 /** Oldest first. */
 export const runs = signal<Run[]>([]);
-export const selectedId = signal<string | undefined>(undefined);
+export const selectedId = signal(getSelectedRun());
 export const selected = computed(
   () => runs.value.find((run) => run.id === selectedId.value) ?? runs.value.at(-1),
 );
+
+effect(() => {
+  if (selected.value) putSelectedRun(selected.value.id);
+});
 
 /** The models that storage does not hold, or not yet: leaving would lose them. */
 export const unstored = signal<ReadonlyMap<string, Model>>(new Map());
@@ -26,13 +34,27 @@ export const unstored = signal<ReadonlyMap<string, Model>>(new Map());
 /** Only the last model in use stays in memory; storage has the others. */
 let recent: { id: string; model: Promise<Model> } | undefined;
 
+/** A deleted run keeps its number, since Undo may bring it back. */
+let highestNumber = 0;
+
+/** What Undo would bring back. */
+let deleted: [Run, Model][] = [];
+
+const inTurn = queue();
+
 export function newId(): string {
   return crypto.getRandomValues(new Uint32Array(2)).join("-");
 }
 
 export function identity(): Pick<Run, "id" | "number" | "createdAt"> {
-  const number = Math.max(0, ...runs.value.map((run) => run.number)) + 1;
-  return { id: newId(), number, createdAt: Date.now() };
+  return { id: newId(), number: highestNumber + 1, createdAt: Date.now() };
+}
+
+/** The open data, if it is the file that the run learned from. */
+export function dataOf({ fileName, data }: Run): Loaded | undefined {
+  const open = loaded.value;
+  const isSameFile = open?.file.name === fileName && open.contents.size === data?.bytes;
+  return isSameFile && choices.value.read.sheet === data.read.sheet ? open : undefined;
 }
 
 export function modelOf({ id }: Run): Promise<Model> {
@@ -56,32 +78,64 @@ async function loadStored(id: string): Promise<Model> {
 export function addRun(plan: RunPlan, model: Model): Promise<void> {
   const { objective, stopReason, heldOut, report, warnings, loss } = model;
   const outcome = { objective, stopReason, heldOut, report, warnings, loss };
-  return keep({ ...plan, ...outcome, curve: thin(model.history) }, model);
+  return batch(() => {
+    selectedId.value = plan.id;
+    return keep({ ...plan, ...outcome, curve: thin(model.history) }, model);
+  });
 }
 
-async function keep(run: Run, model: Model): Promise<void> {
+/** Gives a run another model, such as one with a new threshold. */
+export async function reviseRun({ id }: Run, model: Model, changes: Partial<Run>): Promise<void> {
+  const run = listed(id);
+  if (run) await keep({ ...run, ...changes }, model);
+}
+
+function keep(run: Run, model: Model): Promise<void> {
+  recent = { id: run.id, model: Promise.resolve(model) };
   batch(() => {
     unstored.value = new Map(unstored.value).set(run.id, model);
     list([run]);
-    selectedId.value = run.id;
   });
-  recent = { id: run.id, model: Promise.resolve(model) };
-  try {
-    const saved = await model.save();
-    if (!unstored.value.has(run.id)) return; // Deleted meanwhile.
-    await database.putRun(run, saved);
-    release(run.id);
-  } catch (error) {
+  return inTurn(() => store(run.id, model)).catch((error) =>
     notifyStorageFailure(
       `run ${run.number} will be gone when you leave. Download its model to keep it.`,
       error,
-    );
-  }
+    ),
+  );
+}
+
+async function store(id: string, model: Model): Promise<void> {
+  // It may be revised or deleted while it waits.
+  const isLatest = () => unstored.value.get(id) === model;
+  const run = listed(id);
+  if (!run || !isLatest()) return;
+  const number = await database.putRun(run, await model.save());
+  batch(() => {
+    if (number !== run.number) list([{ ...(listed(id) ?? run), number }]);
+    if (isLatest()) release(id);
+  });
+}
+
+function listed(id: string): Run | undefined {
+  return runs.value.find((run) => run.id === id);
 }
 
 function list(more: Run[]): void {
+  highestNumber = Math.max(highestNumber, ...more.map(({ number }) => number));
   const byId = new Map([...runs.value, ...more].map((run) => [run.id, run]));
-  runs.value = [...byId.values()].sort((a, b) => a.createdAt - b.createdAt);
+  batch(() => {
+    runs.value = [...byId.values()].sort((a, b) => a.createdAt - b.createdAt);
+    // So that the next run of another tab does not take the selection.
+    selectedId.value = selected.value?.id;
+  });
+}
+
+function unlist(id: string): void {
+  batch(() => {
+    runs.value = runs.value.filter((run) => run.id !== id);
+    selectedId.value = selected.value?.id;
+    release(id);
+  });
 }
 
 function release(id: string): void {
@@ -89,11 +143,22 @@ function release(id: string): void {
 }
 
 export async function restoreRuns(): Promise<void> {
+  database.onChangeElsewhere((change) => {
+    if (change.store === "runs") inTurn(() => followOtherTab(change.id));
+  });
   try {
-    list(await database.getRuns());
+    await inTurn(async () => list(await database.getRuns()));
   } catch (error) {
     notifyStorageFailure("runs last only until you leave. Download models to keep them.", error);
   }
+}
+
+async function followOtherTab(id: string): Promise<void> {
+  const run = await database.getRun(id);
+  if (recent?.id === id) recent = undefined;
+  if (!run) unlist(id);
+  // A revision of this tab's own is about to be stored over it.
+  else if (!unstored.value.has(id)) list([run]);
 }
 
 export async function openModelFile(file: File): Promise<void> {
@@ -107,30 +172,40 @@ export async function openModelFile(file: File): Promise<void> {
   }
 }
 
-export async function deleteRuns(doomed: Run[]): Promise<void> {
-  const undoable: [Run, Model][] = [];
-  try {
-    for (const run of doomed) {
-      // A run whose model is lost or damaged can be deleted too, though not brought back.
-      const model = await modelOf(run).catch(() => undefined);
-      await database.deleteRun(run.id).catch((error) => {
-        if (!unstored.value.has(run.id)) throw error;
-      });
-      if (model) undoable.push([run, model]);
-      runs.value = runs.value.filter(({ id }) => id !== run.id);
-      release(run.id);
+/** Undo brings back all that has been deleted since its notice appeared. */
+export function deleteRuns(doomed: Run[]): Promise<void> {
+  return inTurn(async () => {
+    if (!isShown("deleted")) deleted = [];
+    try {
+      for (const run of doomed) if (listed(run.id)) await deleteRun(run);
+    } catch (error) {
+      notifyStorageFailure("not everything was deleted.", error);
     }
-  } catch (error) {
-    notifyStorageFailure("not everything was deleted.", error);
-    return;
-  }
-  const undo = async () => {
-    for (const [run, model] of undoable) await keep(run, model);
-  };
-  notify({
-    topic: "deleted",
-    message:
-      doomed.length > 1 ? `Deleted ${doomed.length} runs.` : `Deleted run ${doomed[0]?.number}.`,
-    action: { label: "Undo", run: undo },
+    const [first, ...others] = deleted.map(([run]) => run.number);
+    if (first === undefined) return;
+    notify({
+      topic: "deleted",
+      message: others.length > 0 ? `Deleted ${deleted.length} runs.` : `Deleted run ${first}.`,
+      action: { label: "Undo", run: undoDeleting },
+    });
+  });
+}
+
+async function deleteRun(run: Run): Promise<void> {
+  // A run whose model is lost or damaged can be deleted too, though not brought back.
+  const model = await modelOf(run).catch(() => undefined);
+  await database.deleteRun(run.id).catch((error) => {
+    if (!unstored.value.has(run.id)) throw error;
+  });
+  if (model) deleted.push([run, model]);
+  unlist(run.id);
+}
+
+function undoDeleting(): void {
+  batch(() => {
+    for (const [run, model] of deleted.splice(0)) {
+      selectedId.value = run.id;
+      keep(run, model);
+    }
   });
 }

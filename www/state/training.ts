@@ -3,12 +3,15 @@
 import { batch, computed, signal } from "@preact/signals";
 import { type Progress, type TrainSettings, train } from "tabfit";
 import type { RaceKind, Run } from "../storage/shapes";
+import { isEqual, withChanges } from "./choices";
 import { thin } from "./curve";
-import { type Loaded, lendData, loaded, whenRead } from "./data";
+import { lendData, loaded } from "./data";
+import { type Plan, planFromForm, planRepeat, planUpdate, type Update } from "./plans";
 import { type Problem, toProblem } from "./problem";
 import { racers } from "./races";
 import { addRun, identity, newId, type RunPlan, selected, unstored } from "./runs";
-import { algorithm, optionsFor, task, whenTaskKnown } from "./setup";
+import { valueIn } from "./schema";
+import { nextOptions, usable } from "./setup";
 import { throttled } from "./throttle";
 
 export interface Job {
@@ -21,35 +24,68 @@ export interface Job {
   turn?: { at: number; of: number };
 }
 
+export interface Failure {
+  problem: Problem;
+  /** Absent if the job failed before its first run. */
+  options?: TrainSettings;
+  /** The run that was to be repeated. */
+  repeated?: Run;
+  update?: Update;
+}
+
+type Origin = Pick<Failure, "repeated" | "update">;
+
 export const job = signal<Job | undefined>(undefined);
 
 export const busy = computed(() => !!job.value);
 
 /** Why runs of the last job gave no model. */
-export const failures = signal<{ options: TrainSettings; problem: Problem }[]>([]);
+export const failures = signal<Failure[]>([]);
 
-// They say nothing about the next file.
+const lastMade = signal<string | undefined>(undefined);
+
+// Neither says anything about the next file.
 loaded.subscribe(() => {
   failures.value = [];
+  lastMade.value = undefined;
 });
 
-const lastMade = signal<{ id: string; data: Loaded } | undefined>(undefined);
+/** The run that the last job made, while it is still the one on show. */
+export const finished = computed(() =>
+  lastMade.value === selected.value?.id ? selected.value : undefined,
+);
 
-/** The run that the last job made, while it and its data are still the ones on show. */
-export const finished = computed(() => {
-  const { id, data } = lastMade.value ?? {};
-  return data === loaded.value && id === selected.value?.id ? selected.value : undefined;
-});
+/** The message of a failure that this option must settle, until the option is changed. */
+export function faultOf(option: string): string | undefined {
+  const now = valueIn(nextOptions.value, option);
+  const isAtFault = ({ problem, options, repeated, update }: Failure) =>
+    problem.option === option && !repeated && !update && isEqual(valueIn(options, option), now);
+  return failures.value.find(isAtFault)?.problem.message;
+}
 
 export function startRun(): Promise<void> {
-  return startJob(() => [optionsFor(algorithm.value)]);
+  return startJob(() => planFromForm(() => [nextOptions.value]));
 }
 
 export function startRace(kind: RaceKind): Promise<void> {
-  return startJob(() => racers(kind), { id: newId(), kind });
+  return startJob(() => planFromForm(() => racers(kind), { id: newId(), kind }));
 }
 
-/** Ends the job, and keeps the best model so far. */
+/** Repeats a run on the open file with its own options, whatever the form holds. */
+export function runAgain(run: Run, changes: TrainSettings = {}): Promise<void> {
+  const changed = withChanges(run.options, changes);
+  // Only another algorithm, loss or share can leave one of the run's options unused.
+  const mayRefuse = ["algorithm", "loss", "validation"].some((name) => name in changes);
+  const options = mayRefuse ? usable(changed) : changed;
+  return startJob((stop) => planRepeat(run, options, stop), { repeated: run });
+}
+
+/** Makes a new run that goes on from another's model. */
+export function startUpdate(update: Update): Promise<void> {
+  return startJob((stop) => planUpdate(update, stop), { update });
+}
+
+/** Ends the job, and keeps the model of the run in training. */
 export function stop(): void {
   job.value?.controller.abort();
   updateJob({ stopping: true });
@@ -65,7 +101,10 @@ function updateJob(changes: Partial<Job>): void {
   if (job.value) job.value = { ...job.value, ...changes };
 }
 
-async function startJob(plan: () => TrainSettings[], race?: Run["race"]): Promise<void> {
+async function startJob(
+  prepare: (stop: AbortSignal) => Promise<Plan | undefined>,
+  origin: Origin = {},
+): Promise<void> {
   if (job.value) return;
   const controller = new AbortController();
   const stopped = new Promise<undefined>((resolve) => {
@@ -76,45 +115,55 @@ async function startJob(plan: () => TrainSettings[], race?: Run["race"]): Promis
     failures.value = [];
     lastMade.value = undefined;
   });
+  const fail = (error: unknown, options?: TrainSettings) => {
+    failures.value = [...failures.value, { ...origin, options, problem: toProblem(error) }];
+  };
   try {
-    const data = await Promise.race([whenRead(), stopped]);
-    if (!data) return;
-    await whenTaskKnown();
-    const work = runInTurn(data, plan(), controller.signal, race);
+    const plan = await Promise.race([stopped, prepare(controller.signal)]);
+    if (!plan) return;
+    const work = runInTurn(plan, controller.signal, fail);
     lendData(work);
     await work;
+    if (plan.isOwn) plan.dataset.dispose();
+  } catch (error) {
+    fail(error);
   } finally {
     job.value = undefined;
   }
 }
 
 async function runInTurn(
-  source: Loaded,
-  entrants: TrainSettings[],
+  { file, contents, dataset, read, entrants, record, init }: Plan,
   stop: AbortSignal,
-  race: Run["race"],
+  fail: (error: unknown, options: TrainSettings) => void,
 ): Promise<void> {
-  const { file, contents, dataset, read } = source;
-  const data = { rows: dataset.rows, bytes: contents.size, read };
-  const common = { fileName: file.name, data, loss: task.value?.loss ?? "", race, curve: [] };
+  const data = { rows: dataset.rows, bytes: contents.size, read, notOnDisk: file.origin && true };
+  const shown = loaded.value;
   for (const [index, options] of entrants.entries()) {
     if (stop.aborted) break;
-    const plan: RunPlan = { ...identity(), ...common, options };
-    const turn = race && { at: index + 1, of: entrants.length };
-    updateJob({ live: plan, progress: undefined, turn });
-    const watcher = watch(plan);
+    const live: RunPlan = {
+      ...identity(),
+      ...record,
+      fileName: file.name,
+      data,
+      options,
+      curve: [],
+    };
+    const turn = record.race && { at: index + 1, of: entrants.length };
+    updateJob({ live, progress: undefined, turn });
+    const watcher = watch(live);
     const started = performance.now();
     try {
-      const model = await train(dataset, { ...options, stop, onProgress: watcher.push });
+      const model = await train(dataset, { ...options, init, stop, onProgress: watcher.push });
       watcher.end();
       const seconds = (performance.now() - started) / 1000;
-      lastMade.value = { id: plan.id, data: source };
+      if (shown === loaded.value) lastMade.value = live.id;
       updateJob({ progress: model.history.at(-1) });
       // Storing is awaited so that it takes no time from the next racer.
-      await addRun({ ...plan, options: { ...options, seed: model.options.seed }, seconds }, model);
+      await addRun({ ...live, options: { ...options, seed: model.options.seed }, seconds }, model);
     } catch (error) {
       watcher.end();
-      failures.value = [...failures.value, { options, problem: toProblem(error) }];
+      fail(error, options);
     }
   }
 }

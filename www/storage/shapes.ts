@@ -1,7 +1,15 @@
 // What the page keeps in IndexedDB. Every later release must read these shapes: add optional
 // fields freely, and for any other change raise the version and migrate in database.ts.
 
-import type { AutoReport, Metrics, Model, ReadSettings, TrainSettings, Warning } from "tabfit";
+import type {
+  AutoReport,
+  Label,
+  Metrics,
+  Model,
+  ReadSettings,
+  TrainSettings,
+  Warning,
+} from "tabfit";
 
 export interface CurvePoint {
   iteration: number;
@@ -25,8 +33,16 @@ export interface Run {
   /** The data file, or the model file of an opened model. */
   fileName: string;
   /** How the data was read. An opened model has none. */
-  data?: { rows: number; bytes: number; read: ReadSettings };
+  data?: { rows: number; bytes: number; read: ReadSettings; notOnDisk?: boolean };
   options: TrainSettings;
+  /** The number of the run whose model this one went on from. */
+  updates?: number;
+  /** The threshold that the user chose after training. The stored model obeys it. */
+  decision?: {
+    threshold: number;
+    positive: Label;
+    costs?: { falsePositive: number; falseNegative: number };
+  };
   loss: string;
   race?: { id: string; kind: RaceKind };
   /** The history, thinned. */
@@ -39,10 +55,30 @@ export interface Run {
   warnings: Warning[];
 }
 
+/** The prediction never falls (1), or never rises (-1), as a column's number grows. */
+export type Direction = 1 | -1;
+
+/** All that the user has decided about one data set. */
+export interface Choices {
+  /** The corrections to how it is read, types included. */
+  read: ReadSettings;
+  /** By default, the last column. */
+  target?: string;
+  /** Whether to learn from a column. A tick outranks the leaving out of identifiers. */
+  ticks: ReadonlyMap<string, boolean>;
+  directions: ReadonlyMap<string, Direction>;
+  /** The options that describe the problem, and so suit any algorithm. */
+  settings: TrainSettings;
+}
+
 /** The data file that the user asked to keep. */
 export interface KeptFile {
+  /** Tells it from one that another tab keeps later. The first release wrote none. */
+  id?: string;
   name: string;
   contents: Blob;
   credit?: string;
+  origin?: "paste" | "sample";
+  /** As they were when it was kept. Its `Choices` are stored apart, and have the latest. */
   read: ReadSettings;
 }

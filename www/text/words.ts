@@ -1,6 +1,6 @@
 // The page's plain words for the package's terms.
 
-import type { Model, TrainSettings } from "tabfit";
+import type { Model, OptionSpec, TrainSettings } from "tabfit";
 import type { RunPlan } from "../state/runs";
 
 const OPTION_LABELS: Record<string, string> = {
@@ -21,7 +21,30 @@ const OPTION_LABELS: Record<string, string> = {
   topK: "Top K",
   bits: "Hash bits",
   exportable: "Must export to",
+  exposure: "Exposure column",
+  positive: "Positive class",
+  monotone: "Direction",
+  headerRows: "Rows in the header",
+  labelWeights: "Labels have weights",
 };
+
+/** What a message means by an option that has no field of its own. */
+export const OPTION_PHRASES = new Map([
+  ["ignore", "the tick boxes under Data"],
+  ["features", "the ticked columns"],
+  ["types", "the preview under Data"],
+  ["init", "the earlier run"],
+]);
+
+/** Where the page does what a function or a member of the package does. */
+export const PLACES = new Map([
+  ["stop", "Stop"],
+  ["evaluate", "Score a file"],
+  ["objective", "Objective"],
+  ["heldOut", "Score"],
+  ["importance", "Importance"],
+  ["coefficients", "Coefficients"],
+]);
 
 /** Options without a label of their own are spelled out: learningRate is "Learning rate". */
 export function optionLabel(name: string): string {
@@ -39,7 +62,7 @@ export const FORMAT_NAMES: Record<string, string> = {
   arrow: "Arrow",
 };
 
-export const VALUE_NAMES: Record<string, string> = {
+const VALUE_NAMES: Record<string, string> = {
   ...FORMAT_NAMES,
   ",": "Comma",
   ".": "Point",
@@ -54,6 +77,13 @@ export const VALUE_NAMES: Record<string, string> = {
   lightgbm: "LightGBM",
   onnx: "ONNX",
 };
+
+export function valueName(value: unknown, spec?: OptionSpec): string {
+  if (value === false && spec?.type === "columnOrFalse") return "None";
+  const isUsersText = spec?.type.startsWith("column") || spec?.type === "label";
+  const text = String(value);
+  return !isUsersText && Object.hasOwn(VALUE_NAMES, text) ? (VALUE_NAMES[text] as string) : text;
+}
 
 export const STOP_REASONS: Record<Model["stopReason"], string> = {
   converged: "Converged",

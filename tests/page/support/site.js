@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
+import { loadModel } from "tabfit";
 import { serve } from "../../../scripts/serve.mjs";
 import { launchChromium } from "../../support/chromium.js";
 
@@ -38,7 +39,7 @@ export async function visit(t, { folder = SITE, host, profile, before } = {}) {
   return { page, context, server, user: userOf(page) };
 }
 
-function userOf(page) {
+export function userOf(page) {
   const button = (name) => page.getByRole("button", { name, exact: true });
   const field = (name) => page.getByLabel(name, { exact: true });
   const give = (label, name, contents) =>
@@ -65,6 +66,30 @@ function userOf(page) {
       await button("Train").click();
       await idle();
       assert.deepEqual(await page.getByRole("alert").allTextContents(), []);
+    },
+    /** Downloads the selected run's model. */
+    async model() {
+      return loadModel(await this.download("Download model"));
+    },
+    /** Drops files, given as their texts by name, on an element. */
+    drop: (target, files) =>
+      target.evaluate((element, files) => {
+        const dataTransfer = new DataTransfer();
+        for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+        const event = { dataTransfer, bubbles: true, cancelable: true };
+        element.dispatchEvent(new DragEvent("drop", event));
+      }, Object.entries(files)),
+    /** Waits until all of an element is in the viewport, with nothing over its top or bottom. */
+    async inView(target) {
+      const isSeen = (element) => {
+        const { left, width, top, bottom } = element.getBoundingClientRect();
+        const at = (y) => document.elementFromPoint(left + width / 2, y);
+        return [top + 2, bottom - 2].every((y) => element.contains(at(y)));
+      };
+      for (let tries = 0; !(await target.evaluate(isSeen)); tries++) {
+        assert.ok(tries < 100, `${target} is out of view`);
+        await page.waitForTimeout(100);
+      }
     },
     async download(name) {
       const [download] = await Promise.all([page.waitForEvent("download"), button(name).click()]);

@@ -1,29 +1,11 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
-import { optionSchema } from "tabfit";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Problem } from "../../state/problem";
 import { count } from "../../text/format";
-import { optionLabel } from "../../text/words";
+import { Message } from "./Message";
 
 const WARNINGS_AT_FIRST = 4;
 const WARNINGS_AT_A_TIME = 40;
-
-/** The package's messages put users' text in double quotes, and its own terms in backticks. */
-const QUOTED = /("[^"]*"|`[^`]+`)/;
-const OPTIONS = new Set([...optionSchema.read, ...optionSchema.train].map(({ name }) => name));
-
-/** A part of a message, with an option under the name that the page gives it. */
-function inPageWords(part: string, index: number): ComponentChildren {
-  if (index % 2 === 0 || part.startsWith('"')) return part;
-  const term = part.slice(1, -1);
-  if (term === "ignore") return "the tick boxes under Data";
-  if (term === "types") return "the preview";
-  return OPTIONS.has(term) ? (
-    <i key={index}>{optionLabel(term)}</i>
-  ) : (
-    <code key={index}>{term}</code>
-  );
-}
 
 interface Props {
   tone: "error" | "warning" | "note";
@@ -33,12 +15,17 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** An error brings itself into view, since it answers what the user has just done. */
 export function Callout({ tone, title, message, children }: Props) {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (tone === "error") box.current?.scrollIntoView({ block: "nearest" });
+  }, [tone, title, message]);
   return (
-    <div class={`callout ${tone}`} role={tone === "error" ? "alert" : undefined}>
+    <div ref={box} class={`callout ${tone}`} role={tone === "error" ? "alert" : undefined}>
       <p>
         {title && <strong>{title} </strong>}
-        {message.split(QUOTED).map(inPageWords)}
+        <Message text={message} />
       </p>
       <div class="row">{children}</div>
     </div>

@@ -1,8 +1,9 @@
 // The control for one option, made from its entry in the package's schema.
 
 import { type OptionSpec, optionSchema } from "tabfit";
-import { optionLabel, VALUE_NAMES } from "../../text/words";
+import { optionLabel, valueName } from "../../text/words";
 import { Field, Select, TextInput } from "./controls";
+import { Message } from "./Message";
 
 /** Options that take any string, but nearly always one of these. */
 const USUAL_VALUES: Record<string, string[]> = {
@@ -21,18 +22,18 @@ interface Props {
   onChange: (value: unknown) => void;
   /** The value that was worked out from the data. */
   found?: unknown;
-  /** The columns to choose from, or the sheets. Without them, a name is typed. */
-  columns?: string[] | undefined;
+  /** The columns, sheets or classes to choose from. Without them, a name is typed. */
+  columns?: unknown[] | undefined;
+  fault?: string;
 }
 
-export function OptionField({ spec, value, onChange, found, columns }: Props) {
+export function OptionField({ spec, value, onChange, found, columns, fault }: Props) {
   const values = valuesOf(spec, columns);
   const unset =
     spec.type === "column" && !optionSchema.read.includes(spec) ? "None" : defaultText(spec, found);
-  const chosen = spec.type === "choice" && spec.choices.find((choice) => choice.value === value);
-  const hint = spec.type === "countOrFalse" ? `${spec.description} So does 0.` : spec.description;
+  const hint = <Message text={hintOf(spec, value)} />;
   return (
-    <Field label={optionLabel(spec.name)} hint={chosen ? chosen.description : hint}>
+    <Field label={optionLabel(spec.name)} hint={hint} fault={fault}>
       {(attributes) =>
         values ? (
           <Select
@@ -41,7 +42,7 @@ export function OptionField({ spec, value, onChange, found, columns }: Props) {
             value={value === undefined ? "" : keyOf(spec, value)}
             choices={[
               { value: "", text: unset },
-              ...values.map((item) => ({ value: keyOf(spec, item), text: textOf(spec, item) })),
+              ...values.map((item) => ({ value: keyOf(spec, item), text: valueName(item, spec) })),
             ]}
             onChange={(text) => onChange(values.find((item) => keyOf(spec, item) === text))}
           />
@@ -50,7 +51,12 @@ export function OptionField({ spec, value, onChange, found, columns }: Props) {
             {...attributes}
             name={spec.name}
             placeholder={unset}
-            value={Array.isArray(value) ? value.join(", ") : String(value ?? "")}
+            lines={takesLines(spec)}
+            value={
+              Array.isArray(value)
+                ? value.join(takesLines(spec) ? "\n" : ", ")
+                : String(value ?? "")
+            }
             onChange={(text) => onChange(parse(spec, text.trim()))}
           />
         )
@@ -59,9 +65,21 @@ export function OptionField({ spec, value, onChange, found, columns }: Props) {
   );
 }
 
+/** A cell may hold any separator but a line break. */
+function takesLines(spec: OptionSpec): boolean {
+  return spec.type === "strings" && optionSchema.read.includes(spec);
+}
+
+function hintOf(spec: OptionSpec, value: unknown): string {
+  const chosen = spec.type === "choice" && spec.choices.find((choice) => choice.value === value);
+  if (chosen) return chosen.description;
+  if (takesLines(spec)) return `${spec.description} Write one on each line.`;
+  return spec.type === "countOrFalse" ? `${spec.description} So does 0.` : spec.description;
+}
+
 /** The values to choose from, where there is a list of them. */
-function valuesOf(spec: OptionSpec, columns?: string[]): unknown[] | undefined {
-  if (spec.type === "column") return columns;
+function valuesOf(spec: OptionSpec, columns?: unknown[]): unknown[] | undefined {
+  if (spec.type === "column" || spec.type === "label") return columns;
   if (spec.type === "columnOrFalse") return [false, ...(columns ?? [])];
   if (spec.type === "boolean") return [true, false];
   return spec.type === "choice" ? spec.choices.map(({ value }) => value) : USUAL_VALUES[spec.name];
@@ -72,17 +90,8 @@ function keyOf(spec: OptionSpec, value: unknown): string {
   return spec.type === "columnOrFalse" && value === false ? " false" : String(value);
 }
 
-function textOf(spec: OptionSpec, value: unknown): string {
-  if (!spec.type.startsWith("column")) return valueName(value);
-  return value === false ? "None" : String(value);
-}
-
-function valueName(value: unknown): string {
-  return VALUE_NAMES[String(value)] ?? String(value);
-}
-
 function defaultText(spec: OptionSpec, found: unknown): string {
-  if (found !== undefined && !Array.isArray(found)) return `${valueName(found)} (found)`;
+  if (found !== undefined && !Array.isArray(found)) return `${valueName(found, spec)} (found)`;
   if (spec.default !== undefined) return `${valueName(spec.default)} (default)`;
   return optionSchema.read.includes(spec) || spec.type === "columnOrFalse"
     ? "Automatic"
@@ -92,8 +101,12 @@ function defaultText(spec: OptionSpec, found: unknown): string {
 /** Text that is no number is passed on as it is, so that the package's error can name it. */
 function parse(spec: OptionSpec, text: string): unknown {
   if (text === "") return undefined;
-  if (spec.type === "string") return text;
-  if (spec.type === "strings") return text.split(",").map((item) => item.trim());
+  if (spec.type === "string" || spec.type === "column") return text;
+  if (spec.type === "strings") {
+    return text.split(takesLines(spec) ? "\n" : ",").map((item) => item.trim());
+  }
+  if (spec.type === "number" && /^[\d.]+ ?%$/.test(text))
+    return Number(`${Number.parseFloat(text)}e-2`);
   if (spec.type === "countOrFalse" && /^(false|0)$/i.test(text)) return false;
   return Number.isFinite(Number(text)) ? Number(text) : text;
 }

@@ -2,6 +2,8 @@
 
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
+import { takeFirst } from "./drop";
+import { Message } from "./Message";
 
 export interface Choice<T extends string = string> {
   value: T;
@@ -11,21 +13,32 @@ export interface Choice<T extends string = string> {
 interface FieldProps {
   label: string;
   hint?: ComponentChildren;
+  /** The message of an error that this field must settle. It stands in for the hint. */
+  fault?: string;
   /** Whether it takes a whole line among other fields. */
   wide?: boolean;
   /** Makes the control, which must take these attributes. */
-  children: (attributes: { id: string; "aria-describedby"?: string }) => ComponentChildren;
+  children: (attributes: {
+    id: string;
+    "aria-describedby"?: string;
+    "aria-invalid"?: true;
+  }) => ComponentChildren;
 }
 
-export function Field({ label, hint, wide, children }: FieldProps) {
+export function Field({ label, hint, fault, wide, children }: FieldProps) {
   const id = useId();
+  const note = fault ? <Message text={fault} /> : hint;
   return (
     <div class={wide ? "field wide" : "field"}>
       <label for={id}>{label}</label>
-      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
-      {hint && (
-        <p id={`${id}-hint`} class="hint">
-          {hint}
+      {children({
+        id,
+        "aria-describedby": note ? `${id}-hint` : undefined,
+        "aria-invalid": fault ? true : undefined,
+      })}
+      {note && (
+        <p id={`${id}-hint`} class={fault ? "hint fault" : "hint"}>
+          {note}
         </p>
       )}
     </div>
@@ -39,6 +52,7 @@ interface SelectProps<T extends string> {
   id?: string;
   name?: string;
   disabled?: boolean;
+  title?: string;
   "aria-label"?: string;
 }
 
@@ -61,23 +75,24 @@ interface TextProps {
   id?: string;
   name?: string;
   placeholder?: string;
+  /** Whether it takes several lines. Enter then starts a new one. */
+  lines?: boolean;
 }
 
-export function TextInput({ value, onChange, ...rest }: TextProps) {
+export function TextInput({ value, onChange, lines, ...rest }: TextProps) {
   const [draft, setDraft] = useState<string | undefined>(undefined);
-  return (
-    <input
-      {...rest}
-      type="text"
-      autocomplete="off"
-      value={draft ?? value}
-      onInput={(event) => setDraft(event.currentTarget.value)}
-      onChange={(event) => {
-        setDraft(undefined);
-        onChange(event.currentTarget.value);
-      }}
-    />
-  );
+  type Typing = { currentTarget: { value: string } };
+  const attributes = {
+    ...rest,
+    autocomplete: "off",
+    value: draft ?? value,
+    onInput: (event: Typing) => setDraft(event.currentTarget.value),
+    onChange: (event: Typing) => {
+      setDraft(undefined);
+      onChange(event.currentTarget.value);
+    },
+  };
+  return lines ? <textarea {...attributes} rows={2} /> : <input {...attributes} type="text" />;
 }
 
 interface CheckboxProps {
@@ -130,16 +145,25 @@ export function Switch<T extends string>({ label, value, choices, onChange }: Sw
 interface FileProps {
   label: string;
   primary?: boolean;
+  small?: boolean;
+  disabled?: boolean;
   onFile: (file: File) => void;
 }
 
-/** A file input that looks like a button. */
-export function FileButton({ label, primary, onFile }: FileProps) {
+/** A file input that looks like a button. It also takes a file that is dropped on it. */
+export function FileButton({ label, primary, small, disabled, onFile }: FileProps) {
+  const onDrag = (event: DragEvent) => {
+    event.preventDefault();
+    if (event.type === "drop" && !disabled)
+      takeFirst([...(event.dataTransfer?.files ?? [])], onFile);
+  };
+  const classes = ["button", primary && "primary", small && "small"];
   return (
-    <label class={primary ? "button primary" : "button"}>
+    <label class={classes.filter(Boolean).join(" ")} onDragOver={onDrag} onDrop={onDrag}>
       {label}
       <input
         type="file"
+        disabled={disabled}
         onChange={({ currentTarget: input }) => {
           const file = input.files?.[0];
           // Otherwise choosing the same file again, once mended, would do nothing.

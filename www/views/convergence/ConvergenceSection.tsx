@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { focus } from "../../state/comparison";
-import { job } from "../../state/training";
+import { failures, job } from "../../state/training";
 import { reveal, Section } from "../common/Section";
 import { Curves } from "./Curves";
 import { RunTable } from "./RunTable";
@@ -12,7 +12,7 @@ const underWay = computed(() => !!job.value?.progress || !!job.value?.turn);
 export function ConvergenceSection() {
   // Not before the first progress, so that a refused run leaves its message in view.
   useEffect(() => {
-    if (underWay.value) reveal("Convergence");
+    if (underWay.value && failures.value.length === 0) reveal("Convergence");
   }, [underWay.value]);
   if (!hasRuns.value) {
     return (

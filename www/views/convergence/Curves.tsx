@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { colourOf, focus, plotted } from "../../state/comparison";
+import { colourOf, focus, lossParameters, plotted } from "../../state/comparison";
 import type { RunPlan } from "../../state/runs";
 import type { CurvePoint } from "../../storage/shapes";
 import { figure } from "../../text/format";
@@ -69,7 +69,7 @@ export function Curves() {
         <Plot
           name={`Training and validation loss ${against}`}
           x={x}
-          y={{ label: `Loss (${focus.value?.loss})`, log }}
+          y={{ label: `Loss (${focus.value && lossName(focus.value)})`, log }}
           series={runs.flatMap((run) => losses(run, clock))}
           height={300}
         />
@@ -93,6 +93,10 @@ export function Curves() {
       )}
     </>
   );
+}
+
+function lossName(run: RunPlan): string {
+  return [run.loss, ...lossParameters(run).flatMap(([, value]) => value ?? [])].join(" ");
 }
 
 function trace(run: RunPlan, clock: Clock, height: (point: CurvePoint) => number | undefined) {

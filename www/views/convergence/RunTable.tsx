@@ -1,12 +1,14 @@
 import { computed } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { colourOf, comparable, plotted, setPlotted } from "../../state/comparison";
+import { canUpdate } from "../../state/plans";
 import { deleteRuns, runs, selected, selectedId, unstored } from "../../state/runs";
+import { busy, startUpdate } from "../../state/training";
 import type { Run } from "../../storage/shapes";
 import { count, duration, figure, plural, precise, someOf } from "../../text/format";
 import { scoresIn } from "../../text/scores";
-import { runName, STOP_REASONS } from "../../text/words";
-import { Checkbox } from "../common/controls";
+import { optionLabel, runName, STOP_REASONS } from "../../text/words";
+import { Checkbox, FileButton } from "../common/controls";
 import { Scroller } from "../common/Scroller";
 import { Swatch } from "../plot/Marks";
 
@@ -66,6 +68,7 @@ export function RunTable() {
             : "Runs are saved in this browser. Those of one problem, or one race, share the plot."}
         </p>
         <div class="row">
+          <UpdateButton />
           {all.length > most && (
             <button type="button" class="small" onClick={() => setMost(most * 3)}>
               Show older runs
@@ -79,6 +82,19 @@ export function RunTable() {
         </div>
       </div>
     </>
+  );
+}
+
+function UpdateButton() {
+  const run = selected.value;
+  if (!run || !canUpdate(run)) return null;
+  return (
+    <FileButton
+      small
+      label={`Update #${run.number} with more rows`}
+      disabled={busy.value}
+      onFile={(file) => startUpdate({ run, file, read: {} })}
+    />
   );
 }
 
@@ -141,7 +157,8 @@ function RunRow({ run }: { run: Run }) {
           type="button"
           class="icon"
           aria-label={`Delete run ${run.number}`}
-          onClick={() => deleteRuns([run])}
+          // The second click of a double one would land on the row that moves up.
+          onClick={(event) => event.detail < 2 && deleteRuns([run])}
         >
           ×
         </button>
@@ -151,9 +168,15 @@ function RunRow({ run }: { run: Run }) {
 }
 
 /** What sets a run apart from one with the page's defaults. */
-function settingsText({ options, race }: Run): string {
-  const { target, algorithm, selector, ignore, validation, seed, ...rest } = options;
-  const settings = Object.entries(rest).map(([name, value]) => `${name} ${value}`);
-  if (ignore?.length) settings.push(`without ${someOf(ignore)}`);
-  return race ? "race" : settings.join(", ");
+function settingsText({ options, race, updates }: Run): string {
+  if (race) return "race";
+  const { target, algorithm, selector, ignore, validation, seed, monotone = {}, ...rest } = options;
+  return [
+    ...(updates === undefined ? [] : [`#${updates} with more rows`]),
+    ...Object.entries(rest).map(([name, value]) => `${optionLabel(name)} ${value}`),
+    ...Object.entries(monotone)
+      .filter(([, sign]) => sign)
+      .map(([name, sign]) => `${sign === 1 ? "rises" : "falls"} with ${name}`),
+    ...(ignore?.length ? [`without ${someOf(ignore)}`] : []),
+  ].join(", ");
 }

@@ -1,9 +1,9 @@
-import { useState } from "preact/hooks";
 import { fileOf, SAMPLES, type Sample } from "../../samples";
 import { openFile } from "../../state/data";
+import { draft, openText } from "../../state/intake";
 import { busy, startRun } from "../../state/training";
 import { Field, FileButton } from "../common/controls";
-import { openAnyFile, openText } from "./DropAnywhere";
+import { openAnyFile } from "./DropAnywhere";
 
 function trySample(sample: Sample): void {
   openFile(fileOf(sample));
@@ -12,7 +12,10 @@ function trySample(sample: Sample): void {
 
 /** The ways in: a file, pasted text or a sample. Once there is data, they shrink to one line. */
 export function Chooser({ compact }: { compact: boolean }) {
-  const [pasting, setPasting] = useState(false);
+  const pasting = draft.value !== undefined;
+  const toggle = () => {
+    draft.value = pasting ? undefined : "";
+  };
   return (
     <div class={compact ? "chooser compact" : "chooser"}>
       <div class="dropzone">
@@ -25,7 +28,7 @@ export function Chooser({ compact }: { compact: boolean }) {
         )}
         <div class="row">
           <FileButton label="Choose a data file" primary={!compact} onFile={openAnyFile} />
-          <button type="button" aria-expanded={pasting} onClick={() => setPasting(!pasting)}>
+          <button type="button" aria-expanded={pasting} onClick={toggle}>
             Paste rows
           </button>
         </div>
@@ -45,13 +48,13 @@ export function Chooser({ compact }: { compact: boolean }) {
           </button>
         ))}
       </div>
-      {pasting && <PasteBox onDone={() => setPasting(false)} />}
+      {pasting && <PasteBox />}
     </div>
   );
 }
 
-function PasteBox({ onDone }: { onDone: () => void }) {
-  const [text, setText] = useState("");
+function PasteBox() {
+  const text = draft.value ?? "";
   return (
     <div class="paste">
       <Field label="Rows to read" hint="Copy cells from a spreadsheet, with their headings.">
@@ -61,18 +64,14 @@ function PasteBox({ onDone }: { onDone: () => void }) {
             rows={5}
             wrap="off"
             spellcheck={false}
-            onInput={(event) => setText(event.currentTarget.value)}
+            value={text}
+            onInput={(event) => {
+              draft.value = event.currentTarget.value;
+            }}
           />
         )}
       </Field>
-      <button
-        type="button"
-        disabled={text.trim() === ""}
-        onClick={() => {
-          openText(text);
-          onDone();
-        }}
-      >
+      <button type="button" disabled={text.trim() === ""} onClick={() => openText(text)}>
         Read these rows
       </button>
     </div>

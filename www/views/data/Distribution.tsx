@@ -1,5 +1,6 @@
 import type { ColumnInfo, ColumnSummary } from "tabfit";
-import { cellText, count, percent, tick } from "../../text/format";
+import { count, percent, ticks } from "../../text/format";
+import { moment, type Times } from "../../text/time";
 
 interface Props {
   column: ColumnInfo;
@@ -31,12 +32,24 @@ export function Distribution({ column, summary, rows }: Props) {
   );
 }
 
+/** Two dates have little room, so they show the first part in which they differ. */
+function dateEnds(milliseconds: number[], times: Times): string[] {
+  const whole = milliseconds.map((end) => moment(end / 1000, times));
+  if (times === "ofDay" || times === "yearless") return whole;
+  // In 2024-03-05 14:30: the year and month, the month and day, and the time.
+  const parts = [
+    [0, 7],
+    [5, 10],
+    [11, 16],
+  ].map((span) => whole.map((text) => text.slice(...span)));
+  return parts.find(([low, high]) => low !== high) ?? parts[0] ?? whole;
+}
+
 type HistogramProps = Pick<Props, "column"> & NonNullable<ColumnSummary["histogram"]>;
 
 function Histogram({ column, edges, counts, max }: HistogramProps) {
-  const write = (edge = 0) =>
-    column.type === "date" ? cellText(new Date(edge)).slice(0, 7) : tick(edge);
-  const [low, high] = [write(edges[0]), write(max)];
+  const ends = [edges[0] ?? 0, max];
+  const [low, high] = column.times ? dateEnds(ends, column.times) : ticks(ends);
   const tallest = Math.max(...counts, 1);
   // A bin with any rows stays visible, so that outliers show.
   const bars = counts.map(

@@ -1,6 +1,8 @@
 import { type ColumnType, optionSchema } from "tabfit";
-import { type Loaded, reread } from "../../state/data";
-import { leftOut, roles, setColumnsUsed, task } from "../../state/setup";
+import { choices } from "../../state/choices";
+import { correct, corrections, type Loaded } from "../../state/data";
+import { directable, leftOut, roles, setColumnsUsed, setDirection, task } from "../../state/setup";
+import type { Direction } from "../../storage/shapes";
 import { percent } from "../../text/format";
 import { Checkbox, Select } from "../common/controls";
 import { usePages } from "../common/Pager";
@@ -15,7 +17,9 @@ const TYPES = optionSchema.read
   .map(({ value }) => ({ value: value as ColumnType, text: value }));
 
 export function Preview({ data }: { data: Loaded }) {
-  const { dataset, preview, summary, read } = data;
+  const { dataset, preview, summary } = data;
+  const { types = {} } = corrections.value;
+  const wanted = new Map(Object.entries(types));
   const columns = dataset.columns.map((column, index) => ({ ...column, index }));
   const { shown, pager } = usePages(columns, COLUMNS_A_PAGE);
   const unused = new Set(leftOut.value);
@@ -41,11 +45,9 @@ export function Preview({ data }: { data: Loaded }) {
                 <td key={column.name} class={classOf(column)}>
                   <Select
                     aria-label={`Type of ${column.name}`}
-                    value={column.type}
+                    value={wanted.get(column.name) ?? column.type}
                     choices={TYPES}
-                    onChange={(type) =>
-                      reread(data, { types: { ...read.types, [column.name]: type } })
-                    }
+                    onChange={(type) => correct({ types: { ...types, [column.name]: type } })}
                   />
                   <Distribution
                     column={column}
@@ -53,6 +55,7 @@ export function Preview({ data }: { data: Loaded }) {
                     rows={dataset.rows}
                   />
                   <Missing share={column.missing / dataset.rows} />
+                  {directable.value.has(column.name) && <DirectionMenu name={column.name} />}
                 </td>
               ))}
             </tr>
@@ -98,9 +101,31 @@ function Heading({ name, used }: { name: string; used: boolean }) {
   );
 }
 
+const DIRECTIONS = [
+  { value: "", text: "any direction" },
+  { value: "1", text: "↗ rises" },
+  { value: "-1", text: "↘ falls" },
+];
+
+/** Which way the prediction may go as this number grows. */
+function DirectionMenu({ name }: { name: string }) {
+  const direction = choices.value.directions.get(name);
+  return (
+    <div class={direction ? "direction chosen" : "direction"}>
+      <Select
+        aria-label={`Direction of ${name}`}
+        title={`Which way the prediction may go as ${name} grows`}
+        value={String(direction ?? "")}
+        choices={DIRECTIONS}
+        onChange={(text) => setDirection(name, (Number(text) as Direction) || undefined)}
+      />
+    </div>
+  );
+}
+
 function Missing({ share }: { share: number }) {
   if (share === 0) return <p class="missing">none missing</p>;
-  return <p class="missing some">{share < 0.001 ? "<0.1%" : percent(share)} missing</p>;
+  return <p class="missing some">{percent(share)} missing</p>;
 }
 
 /** The parts of a Vowpal Wabbit or LibSVM line have no types to correct or columns to leave out. */

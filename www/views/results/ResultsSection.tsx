@@ -1,6 +1,6 @@
 import type { AutoReport, Metrics, Model } from "tabfit";
 import { loaded } from "../../state/data";
-import { modelOf, selected } from "../../state/runs";
+import { dataOf, modelOf, selected } from "../../state/runs";
 import type { Run } from "../../storage/shapes";
 import { figure, percent, plural } from "../../text/format";
 import { runName } from "../../text/words";
@@ -31,15 +31,11 @@ export function ResultsSection() {
   );
 }
 
-function isOfOpenFile({ fileName, data }: Run): boolean {
-  return loaded.value?.file.name === fileName && loaded.value.contents.size === data?.bytes;
-}
-
 function Source({ run }: { run: Run }) {
   return (
     <>
       <p class="muted">{`${runName(run)} · ${run.fileName}`}</p>
-      {loaded.value && run.data && !isOfOpenFile(run) && <span class="tag">Not the open file</span>}
+      {loaded.value && run.data && !dataOf(run) && <span class="tag">Not the open file</span>}
     </>
   );
 }
@@ -85,7 +81,6 @@ function Errors({ metrics, model: { classes } }: { metrics: Metrics; model: Mode
 }
 
 function Checks({ run }: { run: Run }) {
-  const dataIsOpen = isOfOpenFile(run);
   return (
     <div class="checks">
       <h3>Data checks</h3>
@@ -94,7 +89,7 @@ function Checks({ run }: { run: Run }) {
       )}
       <Warnings
         warnings={run.warnings}
-        remedy={(warning) => dataIsOpen && <TrainRemedy problem={warning} />}
+        remedy={(warning) => <TrainRemedy problem={warning} run={run} />}
       />
     </div>
   );

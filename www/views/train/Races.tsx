@@ -18,8 +18,8 @@ export function Races({ disabled }: { disabled: boolean }) {
         </button>
       ))}
       <p class="hint">
-        Racers run in turn, so their times are fair. Linear ones share one objective on all rows,
-        and get {RACER_SECONDS} s each unless you set a time limit.
+        Racers take the settings above and run in turn, so their times are fair. Linear ones share
+        one objective on all rows, and get {RACER_SECONDS} s each unless you set a time limit.
       </p>
     </div>
   );

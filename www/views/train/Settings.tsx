@@ -1,21 +1,44 @@
-import { useState } from "preact/hooks";
-import { type OptionSpec, optionSchema } from "tabfit";
+import { signal } from "@preact/signals";
+import { type OptionSpec, optionSchema, type TrainSettings } from "tabfit";
+import { valueIn } from "../../state/schema";
 import {
   algorithm,
   applies,
   changedSettings,
   columnNames,
-  formOf,
+  form,
   resetSettings,
   setOption,
-  settingsOf,
+  settings,
   target,
+  task,
   USUAL_SHARE,
 } from "../../state/setup";
+import { faultOf } from "../../state/training";
 import { OptionField } from "../common/OptionField";
 
-/** These have controls of their own. */
-const ELSEWHERE = ["target", "features", "ignore", "algorithm"];
+/** These have controls of their own at the top of the step. */
+const ABOVE = ["target", "algorithm"];
+/** These have theirs in the preview, or under Results. */
+const ELSEWHERE = ["features", "ignore", "monotone", "threshold"];
+
+/** Several menus list every column, which is slow on a wide table, so they wait to be seen. */
+const isOpen = signal(false);
+
+/** Whether the Train step has a control for this option, beside these others. */
+export function hasField(name: string, options: TrainSettings): boolean {
+  return !ELSEWHERE.includes(name) && applies(name, options);
+}
+
+export function showSetting(name: string): void {
+  if (!ABOVE.includes(name)) isOpen.value = true;
+  // By then it has been drawn.
+  requestAnimationFrame(() => {
+    const control = document.querySelector<HTMLElement>(`#train [name="${name}"]`);
+    control?.focus();
+    control?.closest(".field")?.scrollIntoView({ block: "nearest" });
+  });
+}
 
 /** The page holds out rows by default, which the package does not. */
 function heldOutSpec(spec: OptionSpec): OptionSpec {
@@ -30,20 +53,17 @@ function heldOutSpec(spec: OptionSpec): OptionSpec {
 }
 
 export function Settings() {
-  const settings = settingsOf(algorithm.value);
-  const form = formOf(algorithm.value);
   const specs = optionSchema.train.filter(
-    ({ name }) => !ELSEWHERE.includes(name) && applies(name, algorithm.value, settings),
+    ({ name }) => !ABOVE.includes(name) && hasField(name, settings.value),
   );
-  // Several menus list every column, which is slow on a wide table, so they wait to be seen.
-  const [isOpen, setOpen] = useState(false);
-  const columns = isOpen ? columnNames.value.filter((name) => name !== target.value) : [];
+  const columns = isOpen.value ? columnNames.value.filter((name) => name !== target.value) : [];
   const field = (spec: OptionSpec) => (
     <OptionField
       key={spec.name}
       spec={spec.name === "validation" ? heldOutSpec(spec) : spec}
-      columns={columns}
-      value={(form as Record<string, unknown>)[spec.name]}
+      columns={spec.type === "label" ? task.value?.classes : columns}
+      value={valueIn(form.value, spec.name)}
+      fault={faultOf(spec.name)}
       onChange={(value) => setOption(spec.name, value)}
     />
   );
@@ -58,7 +78,13 @@ export function Settings() {
   ];
   const changed = changedSettings.value;
   return (
-    <details class="settings" onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details
+      class="settings"
+      open={isOpen.value}
+      onToggle={(event) => {
+        isOpen.value = event.currentTarget.open;
+      }}
+    >
       <summary>Settings {changed > 0 && <span class="tag">{changed} changed</span>}</summary>
       {isAuto ? [shared, own] : [own, shared]}
       <button type="button" class="small" disabled={changed === 0} onClick={resetSettings}>

@@ -1,10 +1,9 @@
-import { algorithm, settingsOf } from "../../state/setup";
-import { failures, finished, type Job, job } from "../../state/training";
+import type { RunPlan } from "../../state/runs";
+import { algorithm, settings } from "../../state/setup";
+import { finished, type Job, job } from "../../state/training";
 import { count, duration, percent } from "../../text/format";
 import { methodName, runName } from "../../text/words";
-import { Callout } from "../common/Callout";
 import { Progress } from "../common/Progress";
-import { TrainRemedy } from "./Remedy";
 
 export function JobStatus({ hasData }: { hasData: boolean }) {
   const { live, progress } = job.value ?? {};
@@ -27,10 +26,17 @@ export function JobStatus({ hasData }: { hasData: boolean }) {
 }
 
 function activity({ live, turn, stopping }: Job): string {
-  if (stopping) return "Stopping, and keeping the best model so far…";
   if (!live) return "Waiting for the file to be read…";
+  if (stopping) return `Stopping, and keeping ${keptOnStop(live)}…`;
   const name = methodName(live.options);
-  return turn ? `Racing ${name}, ${turn.at} of ${turn.of}…` : `Training ${name}…`;
+  const work = turn ? `Racing ${name}, ${turn.at} of ${turn.of}` : `Training ${name}`;
+  return `${work}… Stop keeps ${keptOnStop(live)}.`;
+}
+
+/** Only early stopping knows which model was the best. */
+function keptOnStop({ options: { algorithm, validation, earlyStopping }, updates }: RunPlan) {
+  const holdsOut = validation !== undefined || (algorithm === "auto" && updates === undefined);
+  return holdsOut && earlyStopping !== false ? "the best model so far" : "the latest model";
 }
 
 function Rest({ hasData }: { hasData: boolean }) {
@@ -43,26 +49,12 @@ function Rest({ hasData }: { hasData: boolean }) {
     );
   }
   if (!hasData) return "Choose data first.";
-  const { validation } = settingsOf(algorithm.value);
-  if (typeof validation === "number") return `${percent(validation)} of the rows are held out.`;
+  const { validation } = settings.value;
+  if (validation !== undefined) {
+    const isShare = validation > 0 && validation < 1;
+    return isShare ? `${percent(validation)} of the rows are held out.` : "";
+  }
   return algorithm.value === "auto"
     ? "Rows are held out to score it fairly."
     : "No rows are held out.";
-}
-
-export function Failures() {
-  return (
-    <>
-      {failures.value.map(({ options, problem }) => (
-        <Callout
-          key={methodName(options)}
-          tone="error"
-          title={`${methodName(options)} did not run.`}
-          message={problem.message}
-        >
-          <TrainRemedy problem={problem} />
-        </Callout>
-      ))}
-    </>
-  );
 }

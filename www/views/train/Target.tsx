@@ -1,5 +1,6 @@
 import type { Task } from "tabfit";
-import { hasColumns, type Loaded, loaded } from "../../state/data";
+import { type Loaded, loaded } from "../../state/data";
+import { hasColumns } from "../../state/reading";
 import {
   columnNames,
   leftOut,
@@ -10,6 +11,7 @@ import {
   task,
   taskProblem,
 } from "../../state/setup";
+import { faultOf } from "../../state/training";
 import { count, someOf } from "../../text/format";
 import { Callout } from "../common/Callout";
 import { Field, Select } from "../common/controls";
@@ -27,7 +29,7 @@ export function Target() {
   );
   return (
     <>
-      <Field label="Target" hint={hint}>
+      <Field label="Target" hint={hint} fault={faultOf("target")}>
         {(attributes) => (
           <Select
             {...attributes}
@@ -52,10 +54,17 @@ export function Target() {
 function taskSentence(task: Task | undefined): string {
   if (!task) return "What the model learns to predict.";
   const { classes, link } = task;
-  if (!classes) return `Regression: it predicts a ${link === "log" ? "count" : "number"}.`;
+  if (!classes) return `Regression: it predicts ${quantityOf(link)}.`;
   if (classes.length === 2) return `Binary classification: ${classes[0]} or ${classes[1]}.`;
   const named = someOf(classes, classes.join().length < 40 ? classes.length : 3);
   return `Classification into ${count(classes.length)} classes: ${named}.`;
+}
+
+function quantityOf(link: Task["link"]): string {
+  const times = loaded.value?.dataset.columns.find(({ name }) => name === target.value)?.times;
+  if (times) return times === "ofDay" ? "a time of day" : "a date";
+  if (link === "share") return "a share from 0 to 1";
+  return link === "log" ? "a count or an amount" : "a number";
 }
 
 /** A few whole numbers may be amounts or the names of classes, and only the user knows which. */

@@ -1,14 +1,16 @@
 import { computed } from "@preact/signals";
 import type { Algorithm } from "tabfit";
 import { attempt, loaded } from "../../state/data";
-import { algorithm, choicesOf } from "../../state/setup";
-import { busy, startRun, stop } from "../../state/training";
+import { choicesOf } from "../../state/schema";
+import { algorithm } from "../../state/setup";
+import { busy, faultOf, startRun, stop } from "../../state/training";
 import { Field, Select } from "../common/controls";
 import { Section } from "../common/Section";
+import { Failures } from "./Failures";
 import { OneThread } from "./OneThread";
 import { Races } from "./Races";
 import { Settings } from "./Settings";
-import { Failures, JobStatus } from "./Status";
+import { JobStatus } from "./Status";
 import { Target } from "./Target";
 
 const hasData = computed(() => !!loaded.value || (!!attempt.value && !attempt.value.problem));
@@ -21,6 +23,7 @@ export function TrainSection() {
       <Target />
       <Field
         label="Algorithm"
+        fault={faultOf("algorithm")}
         hint={algorithms.find(({ value }) => value === algorithm.value)?.description}
       >
         {(attributes) => (
@@ -40,7 +43,7 @@ export function TrainSection() {
           <button type="button" class="primary" disabled={!canStart} onClick={startRun}>
             Train
           </button>
-          <button type="button" disabled={!busy.value} onClick={stop}>
+          <button type="button" class="stop" disabled={!busy.value} onClick={stop}>
             Stop
           </button>
         </div>

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Model, ReadSettings } from "tabfit";
-import { withChanges } from "../../state/data";
+import { withChanges } from "../../state/choices";
 import { hasProbabilities, type Scored, scoreFile } from "../../state/scoring";
 import type { Run } from "../../storage/shapes";
 import { alignedPercent, figure, plural, withoutExtension } from "../../text/format";
@@ -11,7 +11,8 @@ import { download } from "../common/download";
 import { useAsync } from "../common/hooks";
 import { Progress } from "../common/Progress";
 import { Sheet } from "../common/Sheet";
-import { ReadForm, ReadRemedy } from "../data/ReadForm";
+import { ReadForm } from "../data/ReadForm";
+import { ReadRemedy } from "../data/ReadRemedy";
 import { Scores } from "../results/Scores";
 
 const PREVIEW_COLUMNS = 12;

@@ -1,0 +1,96 @@
+// The package's messages, which are written for programs, in the terms of the page.
+//
+// A message gives its cause and then its remedies. It puts users' text in double quotes, and the
+// package's own terms in backticks: options, their values, and functions.
+
+import { type OptionSpec, optionSchema } from "tabfit";
+import { OPTION_PHRASES, optionLabel, PLACES, valueName } from "./words";
+
+export interface Part {
+  text: string;
+  /** The name of a control or of a value in it, or a term of another tool. Absent for prose. */
+  kind?: "control" | "code";
+}
+
+/** An option that a message names, with a value if it names one. */
+export interface Mention {
+  option: string;
+  value?: unknown;
+}
+
+const SPECS = new Map([...optionSchema.read, ...optionSchema.train].map((s) => [s.name, s]));
+
+/** Quoted text, a term, an entry point, a bare value, or the gap between two sentences. */
+const TOKEN =
+  /("(?:[^"\\]|\\.)*"|(?:the (?:read )?option )?`[^`]+`|tabfit\/predict|\b(?:true|false)\b|(?<=\bto )\d+\b|(?<=[.?]) (?=[A-Z`]))/;
+
+interface Token extends Part {
+  mention?: Mention;
+  /** Only a program could act on it. */
+  isForPrograms?: boolean;
+}
+
+/** A remedy that only a program could follow is left out. */
+export function inPageWords(message: string): Part[] {
+  return sentencesOf(message).flatMap((sentence, at) =>
+    at === 0 ? sentence : [{ text: " " }, ...sentence],
+  );
+}
+
+export function plainMessage(message: string): string {
+  return inPageWords(message)
+    .map(({ text }) => text)
+    .join("");
+}
+
+export function mentionsIn(message: string): Mention[] {
+  return sentencesOf(message).flatMap((tokens) => tokens.flatMap(({ mention }) => mention ?? []));
+}
+
+function sentencesOf(message: string): Token[][] {
+  const sentences: Token[][] = [[]];
+  for (const [at, text] of message.split(TOKEN).entries()) {
+    const sentence = sentences.at(-1) as Token[];
+    if (at % 2 === 0) sentence.push({ text });
+    else if (text === " ") sentences.push([]);
+    else sentence.push(tokenOf(text, sentence));
+  }
+  return sentences.filter((tokens, at) => at === 0 || !tokens.some((token) => token.isForPrograms));
+}
+
+function tokenOf(text: string, before: Token[]): Token {
+  if (text === "tabfit/predict") return { text, isForPrograms: true };
+  if (text.endsWith("`")) return termOf(text.slice(text.indexOf("`") + 1, -1));
+  // Anything else is a value only where an option is set to it.
+  const at = before.findLastIndex(({ mention }) => mention && mention.value === undefined);
+  const spec = SPECS.get(before[at]?.mention?.option ?? "");
+  const isSet = /^ to\b/.test(before[at + 1]?.text ?? "");
+  return (isSet && spec && settingOf(spec, text)) || { text };
+}
+
+function termOf(term: string): Token {
+  const [name = "", given] = term.split(": ");
+  const spec = SPECS.get(name);
+  const value = spec && given !== undefined && settingOf(spec, given);
+  if (value) return { ...value, text: `${optionLabel(name)}: ${value.text}` };
+  const phrase = OPTION_PHRASES.get(term);
+  if (phrase) return { text: phrase };
+  if (spec) return { text: optionLabel(name), kind: "control", mention: { option: name } };
+  const place = PLACES.get(term);
+  if (place) return { text: place, kind: "control" };
+  for (const owner of SPECS.values()) {
+    const choice = owner.type === "choice" && settingOf(owner, `"${term}"`);
+    if (choice) return choice;
+  }
+  // Other tools write their names with underscores.
+  return { text: term, kind: "code", isForPrograms: !term.includes("_") };
+}
+
+/** The value that this JSON stands for, if the option has it. */
+function settingOf(spec: OptionSpec, json: string): Token | undefined {
+  const value = /^(true|false|\d+)$/.test(json) ? JSON.parse(json) : json.slice(1, -1);
+  const isKnown = spec.type !== "choice" || spec.choices.some((choice) => choice.value === value);
+  if (!isKnown) return undefined;
+  const kind = typeof value === "number" ? undefined : "control";
+  return { text: valueName(value, spec), kind, mention: { option: spec.name, value } };
+}

@@ -1,0 +1,52 @@
+import { useEffect, useRef } from "preact/hooks";
+import type { ReadSettings } from "tabfit";
+import { withChanges } from "../../state/choices";
+import type { Update } from "../../state/plans";
+import { FILE_CHANGED, type Problem } from "../../state/problem";
+import { busy, failures, startUpdate } from "../../state/training";
+import { methodName, runName } from "../../text/words";
+import { Callout } from "../common/Callout";
+import { FileButton } from "../common/controls";
+import { ReadRemedy } from "../data/ReadRemedy";
+import { TrainRemedy } from "./Remedy";
+
+/** Why runs gave no model. */
+export function Failures() {
+  const box = useRef<HTMLDivElement>(null);
+  // The rest of a race may have drawn the eye elsewhere.
+  useEffect(() => {
+    if (failures.value.length > 0) box.current?.scrollIntoView({ block: "nearest" });
+  }, [busy.value]);
+  return (
+    <div ref={box} class="callouts">
+      {failures.value.map(({ options, problem, repeated, update }) => {
+        if (update) return <UpdateFailure key="update" update={update} problem={problem} />;
+        const name = options ? methodName(options) : "It";
+        return (
+          <Callout key={name} tone="error" title={`${name} did not run.`} message={problem.message}>
+            <TrainRemedy problem={problem} run={repeated} options={options} />
+          </Callout>
+        );
+      })}
+    </div>
+  );
+}
+
+function UpdateFailure({ update, problem }: { update: Update; problem: Problem }) {
+  const { run, file, read } = update;
+  const correct = (changes: ReadSettings) =>
+    startUpdate({ ...update, read: withChanges(read, changes) });
+  const title = `${runName(run)} was not updated with ${file.name}.`;
+  return (
+    <Callout tone="error" title={title} message={problem.message}>
+      <ReadRemedy problem={problem} read={read} onChange={correct} />
+      {problem === FILE_CHANGED && (
+        <FileButton
+          small
+          label="Choose it again"
+          onFile={(file) => startUpdate({ ...update, file })}
+        />
+      )}
+    </Callout>
+  );
+}
