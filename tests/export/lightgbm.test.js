@@ -3,8 +3,10 @@ import { test } from "node:test";
 import { loadModel } from "tabfit";
 import {
   AWKWARD_NAMES,
+  alongVisits,
   asShares,
   assertClose,
+  assertFallsAlongVisits,
   awkward,
   fit,
   LOSSES,
@@ -128,6 +130,11 @@ test("the default model exports with its linear part, and LightGBM goes on from 
     kinds.push(model.kind);
   }
   assert.ok(kinds.includes("blend"));
+});
+
+test("a constrained blend stays monotone in LightGBM", async () => {
+  const model = await fit(sales("squared", 400), { monotone: { visits: -1 }, iterations: 20 });
+  assertFallsAlongVisits((await assertSameScores(model, alongVisits())).raw);
 });
 
 test("dates are scored from the columns that the docs derive", async () => {

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  alongVisits,
   asShares,
   assertClose,
+  assertFallsAlongVisits,
   awkward,
   fit,
   LOSSES,
@@ -96,6 +98,12 @@ test("auto's blends of trees and linear terms export", async () => {
     kinds.push(model.kind);
   }
   assert.ok(kinds.includes("blend"));
+});
+
+test("a constrained blend stays monotone in ONNX Runtime", async () => {
+  const model = await fit(sales("squared", 400), { monotone: { visits: -1 }, iterations: 20 });
+  const { value } = await assertSameScores(model, alongVisits());
+  assertFallsAlongVisits(value);
 });
 
 test("codes, limits on numbers and bounds on the prediction are in the graph", async () => {

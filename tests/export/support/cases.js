@@ -62,6 +62,17 @@ export function laterSales(loss) {
   return rows.map((row, at) => ({ ...row, ...changes[at % 10] }));
 }
 
+const VISITS = [-100, -3, -2.5, -2, -1, 0, 0.5, 1, 2, 3, 100];
+
+/** Each of some new rows with rising `visits`. In `sales`, its effect has either sign. */
+export const alongVisits = () =>
+  sales("squared", 40, 3).flatMap((row) => VISITS.map((visits) => ({ ...row, visits })));
+
+export function assertFallsAlongVisits(values) {
+  const steps = values.flatMap((value, at) => (at % VISITS.length ? [value - values[at - 1]] : []));
+  assert.ok(Math.max(...steps) <= 0 && Math.min(...steps) < 0);
+}
+
 export const fit = (rows, options) =>
   train(rows, { ...(Array.isArray(rows) && { target: "y" }), seed: 1, ...options });
 
