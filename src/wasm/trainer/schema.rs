@@ -5,7 +5,7 @@ use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use crate::options::{Need, ReadOptions, TrainOptions};
-use crate::{error, labels, loss, metrics, model, table, train};
+use crate::{error, labels, linear, loss, metrics, model, table, train};
 
 /// The declaration of each type that crosses to JavaScript as it is.
 const TYPES: &[&str] = &[
@@ -23,6 +23,7 @@ const TYPES: &[&str] = &[
     model::Coefficients::DECL,
     model::Importance::DECL,
     labels::Label::DECL,
+    linear::Estimate::DECL,
     loss::Link::DECL,
     model::Member::DECL,
     model::Progress::DECL,
