@@ -1,12 +1,10 @@
-// The package and the page in WebKitGTK, which has SharedArrayBuffer only on request.
+// The package in WebKitGTK, which has SharedArrayBuffer only on request.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { train } from "../../dist/index.js";
 import { findWebKit } from "../../scripts/browsers.mjs";
-import { root, site } from "../../scripts/paths.mjs";
+import { root } from "../../scripts/paths.mjs";
 import { ISOLATION_HEADERS, serve } from "../../scripts/serve.mjs";
-import { customers, toCsv } from "../support/data.js";
 import { decodedFiles } from "./support/files.js";
 import { workIn } from "./support/runtimes.js";
 import { launchWebKit } from "./support/webkit.js";
@@ -16,33 +14,11 @@ const skip = !driver && "WebKitGTK is not installed";
 const BLANK = "tests/package/support/blank.html";
 
 const inNode = await workIn(process.execPath);
-const csv = toCsv(customers(300));
-const twin = await train(csv, { target: "churned", seed: 1 });
 
 async function served(t, folder, options) {
   const server = await serve(folder, options);
   t.after(server.close);
   return server.url;
-}
-
-/** Opens a file in the page, trains, and gives the AUC that it shows. */
-async function journey(csv) {
-  const until = async (find) => {
-    while (!find()) await new Promise((later) => setTimeout(later, 50));
-    return find();
-  };
-  const withText = (selector, start) =>
-    [...document.querySelectorAll(selector)].find((node) => node.textContent.startsWith(start));
-  const transfer = new DataTransfer();
-  transfer.items.add(new File([csv], "customers.csv"));
-  const input = await until(() => document.querySelector("#data input[type=file]"));
-  input.files = transfer.files;
-  input.dispatchEvent(new Event("change", { bubbles: true }));
-  await until(() => withText("#train *", "Binary classification"));
-  (await until(() => withText("#train button:enabled", "Train"))).click();
-  const alert = () => document.querySelector("[role=alert]:not(:empty)");
-  const shown = await until(() => alert() ?? withText("#results .scores div", "AUC"));
-  return (shown.querySelector(".value") ?? shown).textContent;
 }
 
 for (const sharedArrayBuffer of [false, true]) {
@@ -64,11 +40,6 @@ for (const sharedArrayBuffer of [false, true]) {
       if (sharedArrayBuffer) assert.match(`${threads} ${note}`, /^2 $|^1 .*shared memory grows/);
       else assert.match(`${threads} ${note}`, /^1 .*no SharedArrayBuffer/);
       t.diagnostic(`Threads: ${threads}`);
-    });
-
-    await t.test("the page trains, and shows Node's score", async (t) => {
-      const shown = await run(await served(t, site), journey, csv);
-      assert.ok(Math.abs(Number(shown) - twin.heldOut.auc) < 6e-4, shown);
     });
 
     await t.test("a policy that forbids the worker is named", async (t) => {

@@ -32,7 +32,7 @@ for (const [screen, profile] of Object.entries(SCREENS)) {
     await page.getByRole("alert").waitFor();
     await inspect();
     const plots = await page
-      .locator(".plot")
+      .locator(".plot:has(figcaption)")
       .evaluateAll((all) =>
         all.map((plot) => [
           plot.querySelector("[role=img]").ariaLabel,
@@ -42,6 +42,7 @@ for (const [screen, profile] of Object.entries(SCREENS)) {
       );
     assert.deepEqual(plots, [
       ["Training and validation loss against iterations", "Iterations", "Loss (logistic)", 2],
+      ["Precision against recall", "Recall", "Precision", 3],
       ["ROC curve", "False positive rate", "True positive rate", 3],
       ["Calibration", "Predicted probability", "Share that came true", 2],
     ]);
@@ -52,7 +53,7 @@ test("the keyboard alone leads from a file to a model", async (t) => {
   const { page, user } = await visit(t);
   const tabTo = async (control) => {
     await control.waitFor();
-    for (let presses = 0; presses < 80; presses++) {
+    for (let presses = 0; presses < 120; presses++) {
       if (await control.evaluate((element) => element === document.activeElement)) return;
       await page.keyboard.press("Tab");
     }

@@ -73,7 +73,7 @@ async function csvJourney({ page, user }) {
   );
   const [[prediction, probability]] = await user.table("The first predictions");
   assert.equal(prediction, rows[0][5]);
-  assertShows(probability, Math.max(rows[0][6], rows[0][7]));
+  assertShows(probability, Number(rows[0][6]));
   const accuracy = rows.filter((row) => row[4] === row[5]).length / 200;
   assert.ok(accuracy > 0.83, `accuracy ${accuracy}`);
   assertShows(await user.score("#use", "Accuracy"), accuracy);
@@ -85,7 +85,7 @@ async function csvJourney({ page, user }) {
     await user.field("calls").fill(calls);
     await page.locator("output", { hasText: outcome }).waitFor();
     const [[column, , push]] = await user.table("Explanation");
-    assert.deepEqual([column, numberIn(push) > 0], ["calls", outcome === "stayed"]);
+    assert.deepEqual([column, numberIn(push) > 0], ["calls", outcome === "left"]);
   }
 
   const saved = await loadModel(await user.download("Download model"));

@@ -1,14 +1,10 @@
 // Whatever a file holds stays text: on the screen, in downloads and in the copied code.
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { test } from "node:test";
-import { promisify } from "node:util";
 import { loadModel } from "tabfit";
-import { SITE, visit } from "./support/site.js";
+import { CLIPBOARD, runCode } from "./support/outputs.js";
+import { visit } from "./support/site.js";
 
 const NAMES = ["<img src=x onerror=alert(1)>", "__proto__", 'say "hi" \\ `now`'];
 const FILE_NAME = "it's `odd`.csv";
@@ -20,9 +16,7 @@ const FILE = [
 ].join("\n");
 
 test("awkward names and labels", async (t) => {
-  const { page, user } = await visit(t, {
-    profile: { permissions: ["clipboard-read", "clipboard-write"] },
-  });
+  const { page, user } = await visit(t, { profile: CLIPBOARD });
   await user.open(FILE_NAME, FILE);
   await user.field("Type of __proto__").selectOption("category");
   await page.getByText("and 1 more").waitFor();
@@ -41,23 +35,22 @@ test("awkward names and labels", async (t) => {
     assert.doesNotMatch(csv, /(^|,)"?=/m);
   });
 
-  await t.test("the copied code makes the same model", async (t) => {
-    await user.button("Copy the code").click();
-    await page.getByText("Copied.").waitFor();
-    const folder = await mkdtemp(join(tmpdir(), "tabfit-code-"));
-    t.after(() => rm(folder, { recursive: true }));
-    await mkdir(join(folder, "node_modules"));
-    await symlink(join(SITE, ".."), join(folder, "node_modules/tabfit"), "junction");
-    await writeFile(join(folder, FILE_NAME), FILE);
-    await writeFile(
-      join(folder, "run.mjs"),
-      await page.evaluate(() => navigator.clipboard.readText()),
-    );
-    await promisify(execFile)(process.execPath, ["run.mjs"], { cwd: folder });
-    const repeated = await loadModel(await readFile(join(folder, "model.tabfit")));
+  await t.test("the copied code makes the same model", async () => {
+    const repeated = await loadModel(await runCode({ page, user }, { [FILE_NAME]: FILE }));
     const original = await loadModel(await user.download("Download model"));
     assert.deepEqual(repeated.columns, original.columns);
     assert.deepEqual(await repeated.predictRaw(FILE), await original.predictRaw(FILE));
+  });
+
+  await t.test("the report has no markup from the file", async () => {
+    const report = (await user.download("Save report")).toString();
+    assert.ok(report.includes("&lt;b&gt;no&lt;/b&gt;") && report.includes("&lt;img"));
+    const foreign = await page.evaluate(
+      (html) =>
+        new DOMParser().parseFromString(html, "text/html").querySelectorAll("img, b").length,
+      report.replace(/<style>.*<\/style>/s, ""),
+    );
+    assert.equal(foreign, 0);
   });
 
   await t.test("the exports are the package's own", async () => {

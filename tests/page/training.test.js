@@ -134,17 +134,6 @@ test("training", async (t) => {
     );
   });
 
-  await t.test("the threshold moves rows across the confusion matrix", async () => {
-    const counts = async () =>
-      (await user.table("Confusion matrix")).map((row) => row.slice(1).map(Number));
-    const totals = (await counts()).map(([no, yes]) => no + yes);
-    await page.getByRole("slider").press("Home");
-    assert.deepEqual(
-      await counts(),
-      totals.map((rows) => [0, rows]),
-    );
-  });
-
   await t.test("a leak is reported with a way to leave it out", async () => {
     const leaky = flats(300)
       .replace(/,([^,\n]+)\n/g, ",$1,$1\n")

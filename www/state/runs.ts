@@ -76,8 +76,8 @@ async function loadStored(id: string): Promise<Model> {
 }
 
 export function addRun(plan: RunPlan, model: Model): Promise<void> {
-  const { objective, stopReason, heldOut, report, warnings, loss } = model;
-  const outcome = { objective, stopReason, heldOut, report, warnings, loss };
+  const { objective, stopReason, heldOut, report, warnings, loss, target } = model;
+  const outcome = { objective, stopReason, heldOut, report, warnings, loss, times: target?.times };
   return batch(() => {
     selectedId.value = plan.id;
     return keep({ ...plan, ...outcome, curve: thin(model.history) }, model);

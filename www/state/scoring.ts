@@ -1,6 +1,9 @@
 // Scoring a second file with a finished model.
 
+import { signal } from "@preact/signals";
 import {
+  type Dataset,
+  type Label,
   type Metrics,
   type Model,
   type ReadOptions,
@@ -9,72 +12,87 @@ import {
   TabfitError,
 } from "tabfit";
 import { type Problem, toProblem } from "./problem";
+import { firstRows, type Written } from "./written";
 
-const PREVIEW_ROWS = 5;
+/** The share of the true values that an interval is to hold, in what-if and in downloads. */
+export const level = signal(0.8);
 
-export interface ScoredRow {
-  cells: unknown[];
-  prediction: unknown;
-  /** That of the predicted class. */
-  probability?: number;
+export interface Request {
+  file: Blob;
+  read: ReadSettings;
+  /** To try if the file turns out not to be UTF-8. */
+  encoding?: string;
+  /** The columns to add beside the prediction. */
+  extras: { interval?: number; reasons?: number };
 }
 
 export interface Scored {
   /** The file with predictions added. */
   csv: Blob;
-  rows: number;
-  /** The names of the file's own columns. */
-  columns: string[];
-  preview: ScoredRow[];
+  preview: Written;
+  /** How the file was read. Its rows have been let go. */
+  dataset: Dataset;
   /** Where the file has the right answers too. */
   metrics?: Metrics;
   warnings: Problem[];
 }
 
-export function hasProbabilities({ link }: Model): boolean {
-  return link === "logit" || link === "softmax";
+export function hasProbabilities({ link, classes }: Model): boolean {
+  return !!classes && (link === "logit" || link === "softmax");
 }
 
-export async function scoreFile(
-  model: Model,
-  file: Blob,
-  read: ReadSettings,
-  signal: AbortSignal,
-): Promise<Scored> {
-  const warnings: Problem[] = [];
-  const onWarning = (warning: Problem) => warnings.push(warning);
-  const csv = await model.predictCsv(file, { read, signal, onWarning });
-  const metrics = await model.evaluate(file, { read, signal }).catch(async (error) => {
-    signal.throwIfAborted();
-    const unlabelled = await lacksLabels(error, model, file, { ...read, signal });
-    const message = `The predictions could not be checked. ${toProblem(error).message}`;
-    if (!unlabelled) warnings.push({ message });
-    return undefined;
-  });
-  const written = await readData(csv, { format: "csv", header: true, skipFooter: 0, signal });
+/** One of many classes may be named positive too, but then only for the metrics. */
+export function positiveOfTwo({ classes, positive }: Model): Label | undefined {
+  return classes?.length === 2 ? positive : undefined;
+}
+
+export async function scoreFile(model: Model, request: Request, signal: AbortSignal) {
+  const { dataset, read } = await readFile(request, { like: model, signal });
   try {
-    // The file's columns are followed by the prediction, and then by any probabilities.
-    const probabilities = hasProbabilities(model) ? (model.classes?.length ?? 0) : 0;
-    const own = written.columns.length - 1 - probabilities;
-    const columns = written.columns.slice(0, own).map(({ name }) => name);
-    const preview = (await written.preview(PREVIEW_ROWS)).map((row) => ({
-      cells: row.slice(0, own),
-      prediction: row[own],
-      probability: probabilities > 0 ? Math.max(...(row.slice(own + 1) as number[])) : undefined,
-    }));
-    return { csv, rows: written.rows, columns, preview, metrics, warnings };
+    const warnings: Problem[] = [];
+    const onWarning = (warning: Problem) => warnings.push(warning);
+    const csv = await model.predictCsv(request.file, {
+      ...request.extras,
+      read,
+      signal,
+      onWarning,
+    });
+    const metrics = await check(model, dataset, signal).catch((error) => {
+      signal.throwIfAborted();
+      onWarning({ message: `The predictions could not be checked. ${toProblem(error).message}` });
+      return undefined;
+    });
+    return { csv, preview: await firstRows(csv), dataset, metrics, warnings } satisfies Scored;
   } finally {
-    written.dispose();
+    dataset.dispose();
   }
 }
 
-/** Whether `evaluate` failed because the answers are absent or all blank, as is usual here. */
-async function lacksLabels(error: unknown, model: Model, file: Blob, read: ReadOptions) {
-  if (!(error instanceof TabfitError)) return false;
-  if (error.code !== "badLabel") return ["missingColumn", "emptyData"].includes(error.code);
-  const data = await readData(file, { ...read, like: model });
-  data.dispose();
-  const target = model.format === "csv" ? model.options.target : "label";
-  const labels = data.columns.find(({ name }, place) => target === name || target === place);
-  return !labels || labels.missing === data.rows;
+/** The format and sheets of a file that could not be scored, where a remedy may lie. */
+export async function describeFile(request: Request, signal: AbortSignal): Promise<Dataset> {
+  const { dataset } = await readFile({ ...request, read: {} }, { signal });
+  dataset.dispose();
+  return dataset;
+}
+
+async function readFile({ file, read, encoding }: Request, options: ReadOptions) {
+  const attempt = async (read: ReadSettings) => {
+    return { read, dataset: await readData(file, { ...read, ...options }) };
+  };
+  return attempt(read).catch((error) => {
+    const mayHelp = encoding && !read.encoding && toProblem(error).option === "encoding";
+    if (!mayHelp) throw error;
+    return attempt({ ...read, encoding });
+  });
+}
+
+/** The model's scores, unless the answers are absent or all blank, as is usual here. */
+async function check(model: Model, data: Dataset, signal: AbortSignal) {
+  const target = model.format === "csv" ? model.target?.name : "label";
+  const labels = data.columns.find(({ name }) => name === target);
+  if (!labels || labels.missing === data.rows) return undefined;
+  return model.evaluate(data, { signal }).catch((error) => {
+    if (!(error instanceof TabfitError && error.code === "missingColumn")) throw error;
+    return undefined;
+  });
 }

@@ -1,9 +1,12 @@
 // The prediction for one row, with its explanation.
 
-import type { Model } from "tabfit";
+import type { Model, Reason } from "tabfit";
 import type { Loaded } from "./data";
+import { suits } from "./effects";
 import type { Problem } from "./problem";
-import { hasProbabilities } from "./scoring";
+import { hasProbabilities, positiveOfTwo } from "./scoring";
+
+const MOST_REASONS = 8;
 
 /** A row of a table as typed, or one line of a Vowpal Wabbit or LibSVM file. */
 export type Example = Record<string, unknown> | string;
@@ -12,10 +15,9 @@ export interface Verdict {
   prediction: unknown;
   /** One for each class, where the loss gives probabilities. */
   probabilities?: number[];
-  /** The score of an average row. With more than two classes, the predicted one's is explained. */
-  base: number;
-  /** Largest first, without those too small to see. */
-  contributions: { column: string; value: number }[];
+  interval?: { lower: number; upper: number };
+  /** Largest first. Of two classes they speak for the positive one, and of more for the predicted. */
+  reasons: Reason[];
   warnings: Problem[];
 }
 
@@ -27,8 +29,7 @@ export function examplesFor(model: Model, data: Loaded | undefined): Example[] {
     return dataset?.format === model.format && lines.length > 0 ? lines : [blank];
   }
   const places = new Map(dataset?.columns.map(({ name }, index) => [name, index]));
-  const suits = data && model.columns.every(({ name }) => places.has(name));
-  return (suits ? preview : [[]]).map((row) =>
+  return (suits(model, data) ? preview : [[]]).map((row) =>
     Object.fromEntries(model.columns.map(({ name }) => [name, row[places.get(name) ?? 0] ?? null])),
   );
 }
@@ -43,29 +44,34 @@ function withNumbers({ columns }: Model, row: Record<string, unknown>): object {
   return Object.fromEntries(cells);
 }
 
-export async function judge(model: Model, example: Example, signal: AbortSignal): Promise<Verdict> {
+export async function judge(
+  model: Model,
+  example: Example,
+  level: number,
+  signal: AbortSignal,
+): Promise<Verdict> {
   const data =
     typeof example === "string" ? new Blob([example, "\n"]) : [withNumbers(model, example)];
   const warnings: Problem[] = [];
-  const { classes } = model;
-  const [predictions, probabilities, { columns, base, values }] = await Promise.all([
-    model.predict(data, { signal, onWarning: (warning) => warnings.push(warning) }),
+  const onWarning = (warning: Problem) => {
+    if (!warnings.some(({ message }) => message === warning.message)) warnings.push(warning);
+  };
+  const [[prediction], probabilities, [reasons = []], bounds] = await Promise.all([
+    model.predict(data, { signal, onWarning }),
     hasProbabilities(model) ? model.predictProba(data, { signal }) : undefined,
-    model.explain(data, { signal }),
+    model.reasons(data, { top: MOST_REASONS, signal }),
+    model.hasIntervals ? model.predictInterval(data, { level, signal, onWarning }) : undefined,
   ]);
-  const prediction = predictions[0];
-  // Two classes have one score, the last's.
-  const score = base.length > 1 ? (classes as unknown[]).indexOf(prediction) : 0;
-  const all = columns
-    .map((column, index) => ({ column, value: values[score * columns.length + index] ?? 0 }))
-    .sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
-  const negligible = Math.abs(all[0]?.value ?? 0) / 1000;
-  const contributions = all.filter(({ value }) => Math.abs(value) > negligible);
+  // The bars keep their sides when an edit changes the answer.
+  const sign = prediction === (positiveOfTwo(model) ?? prediction) ? 1 : -1;
+  const negligible = Math.abs(reasons[0]?.value ?? 0) / 1000;
   return {
     prediction,
     probabilities: probabilities && [...probabilities],
-    base: base[score] ?? 0,
-    contributions,
+    interval: bounds && { lower: Number(bounds.lower[0]), upper: Number(bounds.upper[0]) },
+    reasons: reasons
+      .filter(({ value }) => Math.abs(value) > negligible)
+      .map((reason) => ({ ...reason, value: sign * reason.value })),
     warnings,
   };
 }

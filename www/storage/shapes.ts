@@ -6,6 +6,7 @@ import type {
   Label,
   Metrics,
   Model,
+  ModelColumn,
   ReadSettings,
   TrainSettings,
   Warning,
@@ -44,6 +45,8 @@ export interface Run {
     costs?: { falsePositive: number; falseNegative: number };
   };
   loss: string;
+  /** What the target holds, if it is a date. Its scores are then in seconds. */
+  times?: ModelColumn["times"];
   race?: { id: string; kind: RaceKind };
   /** The history, thinned. */
   curve: CurvePoint[];

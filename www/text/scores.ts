@@ -1,75 +1,151 @@
 // The scores that the page shows, by their usual names and in plain words.
 
-import type { Metrics } from "tabfit";
-import { figure, percent } from "./format";
+import type { Label, Metrics, Model } from "tabfit";
+import { chance, figure, outOfOne, percent } from "./format";
+import { amountText, type Times } from "./time";
 
-export interface Score {
-  key: "accuracy" | "auc" | "logLoss" | "rmse" | "mae" | "r2";
+interface Score {
+  key: keyof Metrics;
   name: string;
-  meaning: string;
-  write: (value: number) => string;
+  /** `yes` names the positive class. Without one, a score is the mean over the classes. */
+  meaning: (yes?: string) => string;
+  write: (value: number, times?: Times) => string;
+  /** A constant guess says one class only, so it is no rival here. */
+  unrivalled?: boolean;
 }
 
-const decimals = (value: number) => (Math.abs(value) < 5e-4 ? 0 : value).toFixed(3);
+const share = (value: number) => percent(value);
 
 const SCORES: Score[] = [
   {
     key: "accuracy",
     name: "Accuracy",
-    meaning: "The share of rows that it gets right.",
-    write: percent,
+    meaning: () => "The share of rows that it gets right.",
+    write: share,
+  },
+  {
+    key: "precision",
+    name: "Precision",
+    meaning: (yes) => `How often it is right when it says ${yes ?? "a class, on average"}.`,
+    write: share,
+    unrivalled: true,
+  },
+  {
+    key: "recall",
+    name: "Recall",
+    meaning: (yes) =>
+      yes
+        ? `The share of the ${yes} rows that it finds.`
+        : "The share of a class that it finds, on average.",
+    write: share,
+    unrivalled: true,
+  },
+  {
+    key: "f1",
+    name: "F1",
+    meaning: () => "Precision and recall in one. 1 is perfect.",
+    write: outOfOne,
+    unrivalled: true,
   },
   {
     key: "auc",
     name: "AUC",
-    meaning: "How well it ranks: 0.5 is chance, 1 is perfect.",
-    write: decimals,
+    meaning: () => "How well it ranks: 0.5 is chance, 1 is perfect.",
+    write: outOfOne,
+  },
+  {
+    key: "averagePrecision",
+    name: "Average precision",
+    meaning: () => "Precision over all thresholds. It suits a rare class.",
+    write: outOfOne,
   },
   {
     key: "logLoss",
     name: "Log loss",
-    meaning: "Punishes sure mistakes. Lower is better.",
+    meaning: () => "Punishes sure mistakes. Lower is better.",
     write: figure,
   },
-  { key: "mae", name: "MAE", meaning: "The average miss. Lower is better.", write: figure },
+  {
+    key: "mae",
+    name: "MAE",
+    meaning: () => "The average miss. Lower is better.",
+    write: amountText,
+  },
   {
     key: "rmse",
     name: "RMSE",
-    meaning: "Like MAE, but large misses count for more.",
-    write: figure,
+    meaning: () => "Like MAE, but large misses count for more.",
+    write: amountText,
   },
   {
     key: "r2",
     name: "R²",
-    meaning: "The share of the variation that it explains.",
-    write: decimals,
+    meaning: () => "The share of the variation that it explains.",
+    write: outOfOne,
+  },
+  {
+    key: "deviance",
+    name: "Deviance",
+    meaning: () => "The miss as the loss measures it. Lower is better.",
+    write: figure,
   },
 ];
 
-export function scoresIn(metrics: Metrics): (Score & { value: string; constant?: string })[] {
-  return SCORES.flatMap((score) => {
-    const [value, constant] = [metrics[score.key], metrics.baseline?.[score.key]];
-    if (value == null) return [];
-    const written = constant == null ? undefined : score.write(constant);
-    return [{ ...score, value: score.write(value), constant: written }];
+/** What the scores are about. */
+export interface Subject {
+  classes?: Model["classes"];
+  /** Of a target that is a date. */
+  times?: Times;
+}
+
+export function subjectOf({ classes, target }: Model): Subject {
+  return { classes, times: classes ? undefined : target?.times };
+}
+
+function positiveName({ positiveIndex }: Metrics, { classes }: Subject): string | undefined {
+  if (positiveIndex == null) return undefined;
+  return classes ? `“${classes[positiveIndex]}”` : "positive";
+}
+
+export function scoresIn(metrics: Metrics, subject: Subject = {}) {
+  return SCORES.flatMap(({ key, name, meaning, write, unrivalled }) => {
+    const text = (value: unknown) =>
+      typeof value === "number" ? write(value, subject.times) : undefined;
+    const value = text(metrics[key]);
+    const constant = unrivalled ? undefined : text(metrics.baseline?.[key]);
+    return value ? { name, value, constant, meaning: meaning(positiveName(metrics, subject)) } : [];
   });
 }
 
-/** The result in a sentence, beside the constant model's. `rows` says how many rows, and which. */
-export function verdict(metrics: Metrics, rows: string): string {
-  const { accuracy, mae, baseline } = metrics;
-  const opening = `On ${rows}, the model`;
+/** The result in a few sentences, beside the constant model's. `rows` says how many, and which. */
+export function verdict(metrics: Metrics, rows: string, subject: Subject): string {
+  const { accuracy, recall, mae, loss, baseline, weighted } = metrics;
+  const { times } = subject;
+  const opening = `On ${rows}${weighted ? ", counted by their weights" : ""}, the model`;
+  const sentences = (...all: (string | false)[]) => all.filter(Boolean).join(" ");
   if (accuracy != null) {
-    const guess = baseline?.accuracy;
-    const rival =
-      guess == null
-        ? ""
-        : ` Always giving the most common answer is right ${percent(guess)} of the time.`;
-    return `${opening} is right ${percent(accuracy)} of the time.${rival}`;
+    const [found, yes] = [recall ? percent(recall) : "none", positiveName(metrics, subject)];
+    return sentences(
+      `${opening} is right ${percent(accuracy)} of the time.`,
+      baseline?.accuracy != null &&
+        `Always giving the most common answer is right ${percent(baseline.accuracy)} of the time.`,
+      recall != null && !!yes && `The model finds ${found} of the ${yes} rows.`,
+    );
   }
-  const rival =
-    baseline?.mae == null
-      ? ""
-      : ` Always giving the same number is off by ${figure(baseline.mae)}.`;
-  return `${opening} is off by ${figure(mae)} on average.${rival}`;
+  if (mae == null) return `${opening} has a loss of ${figure(loss)}.`;
+  return sentences(
+    `${opening} is off by ${amountText(mae, times)} on average.`,
+    baseline?.mae != null &&
+      `Always giving the same ${times ? "answer" : "number"} is off by ${amountText(baseline.mae, times)}.`,
+  );
+}
+
+export function decisionText(positive: Label, threshold: number): string {
+  return `The model says “${positive}” from a probability of ${chance(threshold)}.`;
+}
+
+/** What the weights and reasons of a model that predicts a number add up to. */
+export function rawScoreName({ link }: Model): string {
+  if (link === "identity") return "the prediction";
+  return `the ${link === "log" ? "log" : "log odds"} of the prediction`;
 }

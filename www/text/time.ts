@@ -63,3 +63,9 @@ export function amountText(amount: number, times?: Times): string {
   const { name, seconds } = timeUnit(amount);
   return `${figure(Number((amount / seconds).toPrecision(3)))} ${name}`;
 }
+
+/** The seconds of a date or a time of day, as the package writes them. */
+export function secondsIn(text: string): number {
+  const whole = /^\d\d:/.test(text) ? `1970-01-01T${text}` : text;
+  return Date.parse(whole.replace(/(T[^Z]+)$/, "$1Z")) / 1000;
+}

@@ -34,6 +34,8 @@ export const OPTION_PHRASES = new Map([
   ["features", "the ticked columns"],
   ["types", "the preview under Data"],
   ["init", "the earlier run"],
+  ["level", "level"],
+  ["threshold", "the threshold"],
 ]);
 
 /** Where the page does what a function or a member of the package does. */
@@ -44,6 +46,8 @@ export const PLACES = new Map([
   ["heldOut", "Score"],
   ["importance", "Importance"],
   ["coefficients", "Coefficients"],
+  ["summary", "Table of coefficients"],
+  ["effect", "Effects"],
 ]);
 
 /** Options without a label of their own are spelled out: learningRate is "Learning rate". */

@@ -100,7 +100,7 @@ function UpdateButton() {
 
 function RunRow({ run }: { run: Run }) {
   const isSelected = run.id === selected.value?.id;
-  const [score] = run.heldOut ? scoresIn(run.heldOut) : [];
+  const [score] = run.heldOut ? scoresIn(run.heldOut, run) : [];
   const settings = settingsText(run);
   return (
     <tr class={isSelected ? "selected" : undefined}>

@@ -17,6 +17,11 @@ export interface Series {
   tag?: string;
 }
 
+/** A line to compare with. */
+export function guide(name: string, ...points: Point[]): Series {
+  return { name, colour: "guide", dash: "4 5", points };
+}
+
 export interface Axis {
   label: string;
   log?: boolean;
@@ -42,7 +47,11 @@ function scaled(axis: Axis, domain: [number, number], range: [number, number], w
   const scale = scaleLinear(domain, range);
   if (axis.times) {
     const calendar = scaleUtc().domain(domain.map((seconds) => seconds * 1000));
-    return { scale, marks: calendar.ticks(wanted).map((date) => date.getTime() / 1000) };
+    // The calendar's steps are far apart, and one date alone gives no scale.
+    const dates = [1, 2, 4]
+      .map((more) => calendar.ticks(more * wanted))
+      .find(({ length }) => length > 1);
+    return { scale, marks: (dates ?? []).map((date) => date.getTime() / 1000) };
   }
   const marks = scale.nice(wanted).ticks(wanted);
   return { scale, marks: marks.filter((at) => !axis.whole || Number.isInteger(at)) };

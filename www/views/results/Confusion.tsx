@@ -1,4 +1,4 @@
-import { count } from "../../text/format";
+import { figure } from "../../text/format";
 import { Scroller } from "../common/Scroller";
 
 /** With more classes than this, a matrix cannot be read. */
@@ -8,6 +8,14 @@ interface Props {
   /** Actual class by predicted class. */
   counts: number[][];
   classes: string[];
+  /** How many rows were scored. */
+  rows: number;
+}
+
+/** Whether the cells are sums of weights. Runs of any age show it, by their totals. */
+function isWeighted({ counts, rows }: Props): boolean {
+  const cells = counts.flat();
+  return !cells.every(Number.isInteger) || cells.reduce((sum, cell) => sum + cell, 0) !== rows;
 }
 
 export function ManyClasses(props: Props) {
@@ -30,16 +38,19 @@ export function ManyClasses(props: Props) {
   );
 }
 
-export function Confusion({ counts, classes }: Props) {
-  const largest = Math.max(...counts.flat(), 1);
+export function Confusion(props: Props) {
+  const { counts, classes } = props;
+  const largest = Math.max(...counts.flat()) || 1;
+  const letters = Math.max(...classes.map(({ length }) => length));
   return (
     <Scroller label="Confusion matrix">
-      <table class="confusion" style={{ "--classes": classes.length }}>
+      <table class="confusion" style={{ "--classes": classes.length, "--letters": letters }}>
+        {isWeighted(props) && <caption>Each cell adds up the weights of its rows.</caption>}
         <thead>
           <tr>
             <td />
             {classes.map((name) => (
-              <th key={name} scope="col" title={name}>
+              <th key={name} scope="col">
                 <small>Predicted</small> {name}
               </th>
             ))}
@@ -48,7 +59,7 @@ export function Confusion({ counts, classes }: Props) {
         <tbody>
           {counts.map((row, actual) => (
             <tr key={classes[actual]}>
-              <th scope="row" title={classes[actual]}>
+              <th scope="row">
                 <small>Actual</small> {classes[actual]}
               </th>
               {row.map((rows, predicted) => (
@@ -57,7 +68,7 @@ export function Confusion({ counts, classes }: Props) {
                   class={actual === predicted ? "right" : "wrong"}
                   style={{ "--depth": `${Math.sqrt(rows / largest) * 42}%` }}
                 >
-                  {count(rows)}
+                  {figure(rows)}
                 </td>
               ))}
             </tr>
@@ -68,7 +79,8 @@ export function Confusion({ counts, classes }: Props) {
   );
 }
 
-function CommonMistakes({ counts, classes }: Props) {
+function CommonMistakes(props: Props) {
+  const { counts, classes } = props;
   const mistakes = counts
     .flatMap((row, actual) =>
       row.flatMap((rows, predicted) =>
@@ -85,7 +97,7 @@ function CommonMistakes({ counts, classes }: Props) {
           <th scope="col">Actual</th>
           <th scope="col">Predicted</th>
           <th scope="col" class="number">
-            Rows
+            {isWeighted(props) ? "Weight of rows" : "Rows"}
           </th>
         </tr>
       </thead>
@@ -94,7 +106,7 @@ function CommonMistakes({ counts, classes }: Props) {
           <tr key={`${actual} ${predicted}`}>
             <td>{classes[actual]}</td>
             <td>{classes[predicted]}</td>
-            <td class="number">{count(rows)}</td>
+            <td class="number">{figure(rows)}</td>
           </tr>
         ))}
       </tbody>

@@ -1,18 +1,26 @@
-import type { AutoReport, Metrics, Model } from "tabfit";
+import type { Metrics, Model } from "tabfit";
 import { loaded } from "../../state/data";
-import { dataOf, modelOf, selected } from "../../state/runs";
+import { isPenalised, isRegression } from "../../state/effects";
+import { dataOf, selected } from "../../state/runs";
 import type { Run } from "../../storage/shapes";
-import { figure, percent, plural } from "../../text/format";
+import { isImported } from "../../text/code";
+import { plural } from "../../text/format";
+import { subjectOf } from "../../text/scores";
 import { runName } from "../../text/words";
 import { Callout, Warnings } from "../common/Callout";
-import { useAsync } from "../common/hooks";
 import { Section } from "../common/Section";
 import { TrainRemedy } from "../train/Remedy";
+import { AutoChoice } from "./AutoChoice";
 import { ManyClasses } from "./Confusion";
+import { Effects } from "./Effects";
+import { Inference } from "./Inference";
 import { Influence } from "./Influence";
+import { Path } from "./Path";
 import { RegressionPlots } from "./RegressionPlots";
+import { Provenance, ReportButtons, useAwaited } from "./Report";
 import { Scores } from "./Scores";
 import { TwoClasses } from "./TwoClasses";
+import { useModel } from "./useModel";
 
 export function ResultsSection() {
   const run = selected.value;
@@ -35,36 +43,37 @@ function Source({ run }: { run: Run }) {
   return (
     <>
       <p class="muted">{`${runName(run)} · ${run.fileName}`}</p>
-      {loaded.value && run.data && !dataOf(run) && <span class="tag">Not the open file</span>}
+      {loaded.value && run.data && !dataOf(run) && (
+        <span class="tag screen-only">Not the open file</span>
+      )}
+      <ReportButtons run={run} />
     </>
   );
 }
 
 function Results({ run }: { run: Run }) {
-  const { value: model, problem } = useAsync(() => modelOf(run), [run]);
+  const { model, problem, stale } = useModel(run);
+  useAwaited(stale && !problem);
   const { heldOut } = run;
+  const subject = model ? subjectOf(model) : { times: run.times };
   return (
     <>
       {heldOut ? (
-        <Scores metrics={heldOut} rows={scoredRows(heldOut, run)} />
+        <Scores metrics={heldOut} subject={subject} rows={scoredRows(heldOut, run)} />
       ) : (
-        <Callout
-          tone="note"
-          title="No held-out scores."
-          message="This model learned from every row. To see how good it is, score a file that has the answers under Use, or train with rows held out."
-        />
+        <Callout tone="note" title="No held-out scores." message={whyNoScores(run)} />
       )}
-      <Checks run={run} />
+      {!(isImported(run) && run.warnings.length === 0) && <Checks run={run} />}
       {problem && <Callout tone="error" message={problem.message} />}
-      {model && (
-        <div class="panels">
-          {heldOut && <Errors metrics={heldOut} model={model} />}
-          <Influence model={model} />
-          {run.report && <Report report={run.report} />}
-        </div>
-      )}
+      {model && <Panels run={run} model={model} />}
     </>
   );
+}
+
+function whyNoScores(run: Run): string {
+  return isImported(run)
+    ? "A model file of another tool holds none. Under Use, it predicts and gives its reasons."
+    : "This model learned from every row. To see how good it is, score a file that has the answers under Use, or train with rows held out.";
 }
 
 function scoredRows({ rows }: Metrics, { data }: Run): string {
@@ -72,12 +81,33 @@ function scoredRows({ rows }: Metrics, { data }: Run): string {
   return byFolds ? `${plural(rows, "row")}, each held out in turn` : plural(rows, "held-out row");
 }
 
-function Errors({ metrics, model: { classes } }: { metrics: Metrics; model: Model }) {
-  if (!classes) return <RegressionPlots metrics={metrics} />;
-  const names = classes.map(String);
-  if (names.length === 2 && metrics.roc?.length)
-    return <TwoClasses metrics={metrics} classes={names} />;
-  return metrics.confusion ? <ManyClasses counts={metrics.confusion} classes={names} /> : null;
+function Panels({ run, model }: { run: Run; model: Model }) {
+  const data = dataOf(run);
+  return (
+    <div class="panels">
+      <Errors run={run} model={model} />
+      <Influence run={run} model={model} />
+      {model.path && <Path model={model} path={model.path} />}
+      {run.report && <AutoChoice report={run.report} />}
+      {data && !run.updates && isRegression(model) && !isPenalised(model) && (
+        <Inference run={run} model={model} data={data} />
+      )}
+      <Effects run={run} model={model} />
+      <Provenance run={run} />
+    </div>
+  );
+}
+
+function Errors({ run, model }: { run: Run; model: Model }) {
+  const { classes, times } = subjectOf(model);
+  const { heldOut } = run;
+  if (classes?.length === 2) return <TwoClasses run={run} model={model} />;
+  if (!heldOut) return null;
+  if (!classes) return <RegressionPlots metrics={heldOut} times={times} />;
+  const { confusion, rows } = heldOut;
+  return confusion ? (
+    <ManyClasses counts={confusion} classes={classes.map(String)} rows={rows} />
+  ) : null;
 }
 
 function Checks({ run }: { run: Run }) {
@@ -89,39 +119,14 @@ function Checks({ run }: { run: Run }) {
       )}
       <Warnings
         warnings={run.warnings}
-        remedy={(warning) => <TrainRemedy problem={warning} run={run} />}
+        remedy={(warning) =>
+          warning.option === "threshold" ? (
+            <a href="#threshold">Change the threshold</a>
+          ) : (
+            <TrainRemedy problem={warning} run={run} />
+          )
+        }
       />
-    </div>
-  );
-}
-
-function Report({ report }: { report: AutoReport }) {
-  return (
-    <div class="panel">
-      <h3>What auto chose</h3>
-      <p class="hint">{report.summary}</p>
-      <table class="list" aria-label="Models that auto tried">
-        <thead>
-          <tr>
-            <th scope="col">Model</th>
-            <th scope="col" class="number">
-              Loss
-            </th>
-            <th scope="col" class="number">
-              Share
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {report.members.map(({ name, loss, weight }) => (
-            <tr key={name}>
-              <th scope="row">{name}</th>
-              <td class="number">{figure(loss)}</td>
-              <td class="number">{percent(weight)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
     </div>
   );
 }

@@ -1,12 +1,19 @@
 import type { Metrics } from "tabfit";
-import { scoresIn, verdict } from "../../text/scores";
+import { type Subject, scoresIn, verdict } from "../../text/scores";
 
-export function Scores({ metrics, rows }: { metrics: Metrics; rows: string }) {
+interface Props {
+  metrics: Metrics;
+  subject: Subject;
+  /** How many rows were scored, and which. */
+  rows: string;
+}
+
+export function Scores({ metrics, subject, rows }: Props) {
   return (
     <>
-      <p class="verdict">{verdict(metrics, rows)}</p>
+      <p class="verdict">{verdict(metrics, rows, subject)}</p>
       <dl class="scores">
-        {scoresIn(metrics).map(({ name, value, constant, meaning }) => (
+        {scoresIn(metrics, subject).map(({ name, value, constant, meaning }) => (
           <div key={name}>
             <dt>{name}</dt>
             <dd class="value">{value}</dd>

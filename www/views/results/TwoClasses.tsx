@@ -1,96 +1,135 @@
 import { useState } from "preact/hooks";
-import type { Metrics } from "tabfit";
-import { figure, percent } from "../../text/format";
-import { Field } from "../common/controls";
+import type { Label, Metrics, Model, Threshold as Rule } from "tabfit";
+import { confusionAt, decide } from "../../state/decision";
+import type { Run } from "../../storage/shapes";
+import { percent } from "../../text/format";
+import { decisionText } from "../../text/scores";
 import { Plot } from "../plot/Plot";
-import { type Series, span } from "../plot/series";
+import { guide, type Point, type Series } from "../plot/series";
 import { Confusion } from "./Confusion";
+import { Threshold } from "./Threshold";
 
-const diagonal = (name: string): Series => ({
-  name,
-  colour: "guide",
-  dash: "4 5",
-  points: [
-    [0, 0],
-    [1, 1],
-  ],
-});
+const marker = (point: Point): Series[] =>
+  Number.isFinite(point[0] + point[1])
+    ? [{ name: "At the threshold", colour: 1, mark: "dots", points: [point] }]
+    : [];
 
-/** A confusion matrix with a movable threshold, the ROC curve and calibration. */
-export function TwoClasses({ metrics, classes }: { metrics: Metrics; classes: string[] }) {
-  const { roc = [], calibration = [], positiveIndex: positive = 1 } = metrics;
-  const hasProbabilities = metrics.logLoss != null;
-  const [wanted, setWanted] = useState(hasProbabilities ? 0.5 : 0);
-  // The curve has a point at every hundredth of probability, so the counts are exact.
-  const at = roc.findLast(({ threshold }) => threshold >= wanted) ?? roc[0];
-  if (!at) return null;
-  const [low, high] = hasProbabilities ? [0, 1] : span(roc.map(({ threshold }) => threshold));
-  const [yes = "", no = ""] = [classes[positive], classes[1 - positive]];
-  const counts = [
-    [at.trueNegatives, at.falsePositives],
-    [at.falseNegatives, at.truePositives],
-  ];
-  const measure = hasProbabilities ? "probability" : "score";
-  const outcome = `Saying “${yes}” from a ${measure} of ${figure(at.threshold)} gets ${percent(at.truePositiveRate)} of the “${yes}” rows right, and ${percent(1 - at.falsePositiveRate)} of the “${no}” rows.`;
+/** The rates of a confusion matrix, for the class at `yes`. NaN where there is nothing to count. */
+function ratesIn(counts: number[][] | undefined, yes: number) {
+  const cell = (actual: number, predicted: number) => counts?.[actual]?.[predicted] ?? Number.NaN;
+  const no = 1 - yes;
+  const [positives, negatives] = [cell(yes, yes) + cell(yes, no), cell(no, yes) + cell(no, no)];
+  return {
+    precision: cell(yes, yes) / (cell(yes, yes) + cell(no, yes)),
+    recall: cell(yes, yes) / positives,
+    falseAlarms: cell(no, yes) / negatives,
+    prevalence: positives / (positives + negatives),
+  };
+}
+
+/** The threshold, the confusion matrix that it gives, and the curves of all thresholds. */
+export function TwoClasses({ run, model }: { run: Run; model: Model }) {
+  const [draft, setDraft] = useState<number | undefined>(undefined);
+  const { classes = [] } = model;
+  const { heldOut: metrics } = run;
+  const positive = run.decision?.positive ?? model.positive ?? (classes[1] as Label);
+  const threshold = draft ?? run.decision?.threshold ?? model.threshold;
+  const yes = classes.indexOf(positive);
+  const counts =
+    (draft === undefined ? metrics?.confusion : undefined) ??
+    (metrics && confusionAt(metrics, threshold ?? 0, yes));
+  const { recall, precision } = ratesIn(counts, yes);
+  const onRule = (rule: Rule, of: Label) =>
+    decide(run, rule, of).finally(() => setDraft((now) => (now === rule ? undefined : now)));
   return (
     <>
-      <div class="panel">
-        <h3>Confusion matrix</h3>
-        <p class="hint">Move the threshold to trade one kind of mistake for the other.</p>
-        <Confusion counts={counts} classes={[no, yes]} />
-        <Field label="Threshold" hint={outcome}>
-          {(attributes) => (
-            <input
-              {...attributes}
-              type="range"
-              min={Math.floor(low)}
-              max={Math.ceil(high)}
-              step={0.01}
-              value={wanted}
-              onInput={(event) => setWanted(event.currentTarget.valueAsNumber)}
-            />
-          )}
-        </Field>
-      </div>
-      <div class="panel">
-        <h3>ROC curve</h3>
-        <p class="hint">Every threshold at once. Nearer the top left is better.</p>
-        <Plot
-          name="ROC curve"
-          x={{ label: "False positive rate", domain: [0, 1] }}
-          y={{ label: "True positive rate", domain: [0, 1] }}
-          series={[
-            diagonal("Chance"),
-            {
-              name: "Model",
-              colour: 0,
-              points: roc.map((p) => [p.falsePositiveRate, p.truePositiveRate]),
-            },
-            {
-              name: "Your threshold",
-              colour: 1,
-              mark: "dots",
-              points: [[at.falsePositiveRate, at.truePositiveRate]],
-            },
-          ]}
-        />
-      </div>
+      {threshold !== undefined && (
+        <div class="panel" id="threshold">
+          <h3>Threshold</h3>
+          <p class="hint">
+            {decisionText(positive, threshold)}
+            {recall >= 0 && ` That finds ${percent(recall)} of the “${positive}” rows`}
+            {recall >= 0 &&
+              (precision >= 0 ? `, and is right ${percent(precision)} of the time.` : ".")}
+          </p>
+          <Threshold {...{ run, classes, positive, threshold, onRule }} onDraft={setDraft} />
+        </div>
+      )}
+      {metrics && counts && (
+        <div class="panel">
+          <h3>Confusion matrix</h3>
+          <p class="hint">Which class it takes for which.</p>
+          <Confusion counts={counts} classes={classes.map(String)} rows={metrics.rows} />
+        </div>
+      )}
+      {metrics && <Curves metrics={metrics} counts={counts} classes={classes} />}
+    </>
+  );
+}
+
+function Curves({
+  metrics,
+  counts,
+  classes,
+}: {
+  metrics: Metrics;
+  counts?: number[][];
+  classes: Label[];
+}) {
+  const { roc = [], precisionRecall = [], calibration = [], positiveIndex = 1 } = metrics;
+  const { precision, recall, falseAlarms, prevalence } = ratesIn(counts, positiveIndex);
+  const name = `“${classes[positiveIndex]}”`;
+  const line = (points: Point[]): Series => ({ name: "Model", colour: 0, points });
+  // The probabilities of a rare class all lie near 0.
+  const reach = Math.max(
+    ...calibration.flatMap(({ predicted, observed }) => [predicted, observed]),
+  );
+  const top = reach > 0.5 ? 1 : reach || 1;
+  return (
+    <>
+      {precisionRecall.length > 0 && (
+        <div class="panel">
+          <h3>Precision and recall</h3>
+          <p class="hint">For {name}, at every threshold. Nearer the top right is better.</p>
+          <Plot
+            name="Precision against recall"
+            x={{ label: "Recall", domain: [0, 1] }}
+            y={{ label: "Precision", domain: [0, 1] }}
+            series={[
+              guide("Chance", [0, prevalence], [1, prevalence]),
+              line(precisionRecall.map((point) => [point.recall, point.precision])),
+              ...marker([recall, precision]),
+            ]}
+          />
+        </div>
+      )}
+      {roc.length > 0 && (
+        <div class="panel">
+          <h3>ROC curve</h3>
+          <p class="hint">For {name}, at every threshold. Nearer the top left is better.</p>
+          <Plot
+            name="ROC curve"
+            x={{ label: "False positive rate", domain: [0, 1] }}
+            y={{ label: "True positive rate", domain: [0, 1] }}
+            series={[
+              guide("Chance", [0, 0], [1, 1]),
+              line(roc.map((point) => [point.falsePositiveRate, point.truePositiveRate])),
+              ...marker([falseAlarms, recall]),
+            ]}
+          />
+        </div>
+      )}
       {calibration.length > 0 && (
         <div class="panel">
           <h3>Calibration</h3>
-          <p class="hint">On the diagonal, a probability of 0.7 comes true 7 times in 10.</p>
+          <p class="hint">On the diagonal, {name} comes true as often as its probability says.</p>
           <Plot
             name="Calibration"
-            x={{ label: "Predicted probability", domain: [0, 1] }}
-            y={{ label: "Share that came true", domain: [0, 1] }}
+            x={{ label: "Predicted probability", domain: [0, top] }}
+            y={{ label: "Share that came true", domain: [0, top] }}
             series={[
-              diagonal("Perfect"),
-              {
-                name: "Model",
-                colour: 0,
-                mark: "both",
-                points: calibration.map((p) => [p.predicted, p.observed]),
-              },
+              guide("Perfect", [0, 0], [top, top]),
+              { ...line(calibration.map((p) => [p.predicted, p.observed])), mark: "both" },
             ]}
           />
         </div>

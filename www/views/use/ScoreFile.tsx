@@ -1,24 +1,34 @@
 import { useState } from "preact/hooks";
-import type { Model, ReadSettings } from "tabfit";
+import type { Dataset, Model, ReadSettings } from "tabfit";
 import { withChanges } from "../../state/choices";
-import { hasProbabilities, type Scored, scoreFile } from "../../state/scoring";
+import type { Problem } from "../../state/problem";
+import { describeFile, level, type Request, scoreFile } from "../../state/scoring";
 import type { Run } from "../../storage/shapes";
-import { alignedPercent, figure, plural, withoutExtension } from "../../text/format";
+import { plural, withoutExtension } from "../../text/format";
+import { subjectOf } from "../../text/scores";
 import { runName } from "../../text/words";
 import { Callout, Warnings } from "../common/Callout";
-import { FileButton } from "../common/controls";
+import { Checkbox, Field, FileButton, Select } from "../common/controls";
 import { download } from "../common/download";
 import { useAsync } from "../common/hooks";
 import { Progress } from "../common/Progress";
-import { Sheet } from "../common/Sheet";
 import { ReadForm } from "../data/ReadForm";
 import { ReadRemedy } from "../data/ReadRemedy";
 import { Scores } from "../results/Scores";
+import { FirstPredictions } from "./FirstPredictions";
+import { Level } from "./Level";
 
-const PREVIEW_COLUMNS = 12;
+const REASONS = 3;
 
-export function ScoreFile({ run, model }: { run: Run; model: Model }) {
+export function ScoreFile({ run, model, stale }: { run: Run; model: Model; stale: boolean }) {
   const [chosen, setChosen] = useState<{ file: File; read: ReadSettings } | undefined>(undefined);
+  const [encoding, setEncoding] = useState(run.data?.read.encoding);
+  const [withInterval, setWithInterval] = useState(true);
+  const [withReasons, setWithReasons] = useState(false);
+  const extras = {
+    interval: model.hasIntervals && withInterval ? level.value : undefined,
+    reasons: withReasons ? REASONS : undefined,
+  };
   return (
     <div class="part">
       <div class="row spread">
@@ -35,10 +45,29 @@ export function ScoreFile({ run, model }: { run: Run; model: Model }) {
         />
       </div>
       {chosen && (
+        <div class="row extras">
+          {model.hasIntervals && (
+            <div class="row">
+              <Checkbox checked={withInterval} onChange={setWithInterval}>
+                Add an interval
+              </Checkbox>
+              {withInterval && <Level label="Level of the file's intervals" />}
+            </div>
+          )}
+          <Checkbox checked={withReasons} onChange={setWithReasons}>
+            Add each row's reasons
+          </Checkbox>
+        </div>
+      )}
+      {chosen && (
         <Scoring
           model={model}
-          {...chosen}
-          onChange={(changes) => setChosen({ ...chosen, read: withChanges(chosen.read, changes) })}
+          stale={stale}
+          request={{ ...chosen, encoding, extras }}
+          onChange={(changes) => {
+            setChosen({ ...chosen, read: withChanges(chosen.read, changes) });
+            setEncoding(changes.encoding ?? encoding);
+          }}
           onCancel={() => setChosen(undefined)}
         />
       )}
@@ -48,26 +77,22 @@ export function ScoreFile({ run, model }: { run: Run; model: Model }) {
 
 interface ScoringProps {
   model: Model;
-  file: File;
-  read: ReadSettings;
+  stale: boolean;
+  request: Request & { file: File };
   onChange: (changes: ReadSettings) => void;
   onCancel: () => void;
 }
 
-function Scoring({ model, file, read, onChange, onCancel }: ScoringProps) {
-  const { busy, value, problem } = useAsync(
-    (signal) => scoreFile(model, file, read, signal),
-    [file, read],
+function Scoring({ model, stale, request, onChange, onCancel }: ScoringProps) {
+  const { file, read, extras } = request;
+  const inputs = [model, file, read, extras.interval, extras.reasons];
+  const { value, problem } = useAsync(
+    async (signal) => ({ inputs, ...(await scoreFile(model, request, signal)) }),
+    inputs,
   );
-  if (problem) {
-    return (
-      <Callout tone="error" title={`${file.name} was not scored.`} message={problem.message}>
-        <ReadRemedy problem={problem} read={read} onChange={onChange} />
-        <ReadForm read={read} onChange={onChange} />
-      </Callout>
-    );
-  }
-  if (busy || !value) {
+  if (problem) return <Failure problem={problem} request={request} onChange={onChange} />;
+  // What can be downloaded is always what is asked for on screen.
+  if (stale || !value?.inputs.every((input, index) => input === inputs[index])) {
     return (
       <div class="row reading">
         <p>
@@ -80,47 +105,73 @@ function Scoring({ model, file, read, onChange, onCancel }: ScoringProps) {
       </div>
     );
   }
+  const { dataset, warnings, preview, csv, metrics } = value;
   return (
     <>
+      <Sheets dataset={dataset} read={read} onChange={onChange} />
       <Warnings
-        warnings={value.warnings}
-        remedy={(warning) => <ReadRemedy problem={warning} read={read} onChange={onChange} />}
+        warnings={warnings.filter(({ option }) => option !== "sheet")}
+        remedy={(warning) => (
+          <ReadRemedy problem={warning} read={read} dataset={dataset} onChange={onChange} />
+        )}
       />
-      <FirstPredictions model={model} scored={value} />
+      <FirstPredictions model={model} preview={preview} />
       <div class="row">
         <button
           type="button"
           class="primary"
-          onClick={() => download(`${withoutExtension(file.name)}-predictions.csv`, value.csv)}
+          onClick={() => download(`${withoutExtension(file.name)}-predictions.csv`, csv)}
         >
           Download predictions
         </button>
-        <p class="muted" role="status">{`${plural(value.rows, "row")} of ${file.name}`}</p>
+        <p class="muted" role="status">{`${plural(dataset.rows, "row")} of ${file.name}`}</p>
       </div>
-      {value.metrics && (
+      {metrics && (
         <Scores
-          metrics={value.metrics}
-          rows={`${plural(value.metrics.rows, "row")} of this file`}
+          metrics={metrics}
+          subject={subjectOf(model)}
+          rows={`${plural(metrics.rows, "row")} of this file`}
         />
       )}
     </>
   );
 }
 
-/** The predictions come first here, where a wide file would push them out of sight. */
-function FirstPredictions({ model, scored }: { model: Model; scored: Scored }) {
-  const added = hasProbabilities(model) ? ["Prediction", "Probability"] : ["Prediction"];
-  const rows = scored.preview.map(({ cells, prediction, probability }) => [
-    model.classes ? prediction : figure(Number(prediction)),
-    ...(probability === undefined ? [] : [alignedPercent(probability)]),
-    ...cells,
-  ]);
+type FailureProps = Pick<ScoringProps, "request" | "onChange"> & { problem: Problem };
+
+function Failure({ problem, request, onChange }: FailureProps) {
+  const { file, read } = request;
+  const { value: dataset } = useAsync((signal) => describeFile(request, signal), [file]);
   return (
-    <Sheet
-      label="The first predictions"
-      columns={[...added, ...scored.columns.slice(0, PREVIEW_COLUMNS)]}
-      rows={rows}
-      marked={added.length}
-    />
+    <Callout tone="error" title={`${file.name} was not scored.`} message={problem.message}>
+      <Sheets dataset={dataset} read={read} onChange={onChange} />
+      <ReadRemedy problem={problem} read={read} dataset={dataset} onChange={onChange} />
+      <ReadForm problem={problem} read={read} dataset={dataset} onChange={onChange} />
+    </Callout>
+  );
+}
+
+interface SheetsProps {
+  dataset: Dataset | undefined;
+  read: ReadSettings;
+  onChange: (changes: ReadSettings) => void;
+}
+
+function Sheets({ dataset, read, onChange }: SheetsProps) {
+  const { sheets = [] } = dataset ?? {};
+  if (sheets.length < 2) return null;
+  return (
+    <div class="fields">
+      <Field label="Sheet to score">
+        {(attributes) => (
+          <Select
+            {...attributes}
+            value={String(read.sheet ?? dataset?.read.sheet)}
+            choices={sheets.map((name) => ({ value: name, text: name }))}
+            onChange={(sheet) => onChange({ sheet })}
+          />
+        )}
+      </Field>
+    </div>
   );
 }

@@ -1,14 +1,18 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Model } from "tabfit";
 import { type Problem, toProblem } from "../../state/problem";
-import { MODEL_EXTENSION } from "../../state/runs";
+import { dataOf, MODEL_EXTENSION } from "../../state/runs";
 import type { Run } from "../../storage/shapes";
-import { codeFor } from "../../text/code";
+import { codeFor, isImported } from "../../text/code";
 import { withoutExtension } from "../../text/format";
 import { Callout } from "../common/Callout";
 import { download } from "../common/download";
+import { useAsync } from "../common/hooks";
 import { Scroller } from "../common/Scroller";
 import { TrainRemedy } from "../train/Remedy";
+
+/** Rows that are in no file stand in the code itself, up to this size. */
+const MOST_BYTES_IN_CODE = 100_000;
 
 const FORMATS = [
   {
@@ -31,7 +35,7 @@ const FORMATS = [
   },
 ];
 
-export function TakeAway({ run, model }: { run: Run; model: Model }) {
+export function TakeAway({ run, model, stale }: { run: Run; model: Model; stale: boolean }) {
   const [problem, setProblem] = useState<Problem | undefined>(undefined);
   const save = async ({ extension, write }: (typeof FORMATS)[number]) => {
     setProblem(undefined);
@@ -48,7 +52,7 @@ export function TakeAway({ run, model }: { run: Run; model: Model }) {
         <div class="formats">
           {FORMATS.map((format) => (
             <div key={format.label}>
-              <button type="button" onClick={() => save(format)}>
+              <button type="button" disabled={stale} onClick={() => save(format)}>
                 {format.label}
               </button>
               <p class="hint">{format.use}</p>
@@ -57,17 +61,24 @@ export function TakeAway({ run, model }: { run: Run; model: Model }) {
         </div>
         {problem && (
           <Callout tone="error" message={problem.message}>
-            <TrainRemedy problem={problem} />
+            <TrainRemedy problem={problem} run={run} />
           </Callout>
         )}
       </div>
-      <Code code={codeFor(run)} />
+      <Code run={run} stale={stale} />
     </div>
   );
 }
 
-function Code({ code }: { code: string }) {
+function Code({ run, stale }: { run: Run; stale: boolean }) {
+  const unsaved = run.data?.notOnDisk ? dataOf(run)?.contents : undefined;
+  const { value: rows } = useAsync(
+    async () => (unsaved && unsaved.size <= MOST_BYTES_IN_CODE ? unsaved.text() : undefined),
+    [unsaved],
+  );
+  const code = codeFor(run, rows);
   const [outcome, setOutcome] = useState("");
+  useEffect(() => setOutcome(""), [code]);
   const copy = async () => {
     try {
       await navigator.clipboard.writeText(code);
@@ -77,15 +88,20 @@ function Code({ code }: { code: string }) {
     }
   };
   return (
-    <div class="panel">
-      <h3>Repeat this run in Node</h3>
+    <div class="panel code">
+      <h3>{isImported(run) ? "Use this model in Node" : "Repeat this run in Node"}</h3>
       <Scroller label="Code">
         <pre>{code}</pre>
       </Scroller>
       <div class="row">
-        <button type="button" onClick={copy}>
+        <button type="button" disabled={stale} onClick={copy}>
           Copy the code
         </button>
+        {unsaved && rows === undefined && (
+          <button type="button" onClick={() => download(run.fileName, unsaved)}>
+            Download the rows
+          </button>
+        )}
         <p class="hint" role="status">
           {outcome}
         </p>

@@ -1,8 +1,9 @@
-import { modelOf, openModelFile, selected } from "../../state/runs";
+import { openModelFile, selected } from "../../state/runs";
 import type { Run } from "../../storage/shapes";
+import { decisionText } from "../../text/scores";
 import { FileButton } from "../common/controls";
-import { useAsync } from "../common/hooks";
 import { Section } from "../common/Section";
+import { useModel } from "../results/useModel";
 import { ScoreFile } from "./ScoreFile";
 import { TakeAway } from "./TakeAway";
 import { WhatIf } from "./WhatIf";
@@ -21,13 +22,20 @@ export function UseSection() {
 }
 
 function Uses({ run }: { run: Run }) {
-  const { value: model, problem } = useAsync(() => modelOf(run), [run]);
+  const { model, problem, stale } = useModel(run);
   if (!model) return <p class="muted">{problem?.message ?? "Loading the model…"}</p>;
+  const { positive, threshold } = model;
   return (
     <>
-      <ScoreFile run={run} model={model} />
-      <WhatIf run={run} model={model} />
-      <TakeAway run={run} model={model} />
+      {positive !== undefined && threshold !== undefined && (
+        <p class="decision">
+          {decisionText(positive, threshold)} So does everything below.{" "}
+          <a href="#threshold">Change the threshold</a>
+        </p>
+      )}
+      <ScoreFile run={run} model={model} stale={stale} />
+      <WhatIf model={model} />
+      <TakeAway run={run} model={model} stale={stale} />
     </>
   );
 }
