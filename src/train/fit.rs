@@ -217,7 +217,18 @@ async fn learn(
     start.iter().for_each(|start| start.merge_constant(&loss, &mut record.constant));
     record.report = report.map(|report| checks::reported(report, job.left_out, &record.warnings));
     if let Some(rows) = validation {
-        unseen = validate(&mut run, rows, init, model, deadline).await?;
+        unseen = validate(&mut run, rows, model, deadline).await?;
+        if let Some((earlier, scorer)) = job.init.zip(init)
+            && let Some(before) =
+                deadline.allow(Grace::METRICS, rows.mean_loss(scorer, &loss)).await
+            && init::fall_back(model, &mut run, (earlier, before?), options)
+            && let Some(frame) =
+                validation_frame(&job.validation, options, &earlier.encoder, &mut Vec::new())
+                    .await?
+        {
+            unseen =
+                validate(&mut run, Examples { frame: &frame, ..rows }, model, deadline).await?;
+        }
     }
     let record = &mut model.record;
     if let Some((timeline, metrics)) = timeline.zip(record.held_out.as_mut()) {
@@ -303,7 +314,6 @@ async fn linear_deviations(rows: Examples<'_>, scorer: Option<&Scorer>) -> Resul
 async fn validate(
     run: &mut Fit,
     rows: Examples<'_>,
-    init: Option<&Scorer>,
     Model { loss, bounds, decision, record, .. }: &mut Model,
     deadline: &Deadline<'_>,
 ) -> Result<Option<Unseen>> {
@@ -327,11 +337,6 @@ async fn validate(
         let loss = run.kept.validation.unwrap_or_default();
         Ok((Metrics { rows: targets.rows(), loss, ..Metrics::default() }, None))
     })?;
-    if let Some(init) = init
-        && let Some(before) = deadline.allow(Grace::METRICS, rows.mean_loss(init, loss)).await
-    {
-        record.warnings.extend(init::against_start(before?, metrics.loss));
-    }
     record.held_out = Some(metrics);
     Ok(unseen)
 }

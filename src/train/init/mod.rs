@@ -3,22 +3,21 @@
 //! The rows' `fingerprint` shows whether the model has learned from them, so that a solver resumes.
 
 mod classes;
+mod fallback;
 mod fingerprint;
 
 pub use classes::loss_and_classes;
+pub use fallback::fall_back;
 pub use fingerprint::fingerprint;
 
-use crate::error::{Error, ErrorCode, Result, Warning, WarningCode};
+use crate::error::{Error, ErrorCode, Result};
 use crate::model::Model;
 use crate::options::{Family, TrainOptions};
 
 /// The options, with whatever `init` had for those that are left out.
 pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
-    let earlier = init.options();
-    let mut options = match init.penalty() {
-        Some(found) => given.inheriting(&earlier.with_found(found))?,
-        None => given.inheriting(earlier)?,
-    };
+    let earlier = &settled_options(init);
+    let mut options = given.inheriting(earlier)?;
     // A batch cannot judge a penalty for the earlier rows, so the one that they chose stays.
     if let Some(name) = options.searched().filter(|_| options.forget() < 1.0) {
         let path = init.record.path.as_ref().filter(|path| path.is_l1 == (name == "l1"));
@@ -42,18 +41,16 @@ pub fn inherit(given: &TrainOptions, init: &Model) -> Result<TrainOptions> {
     Ok(options)
 }
 
+/// The model's options, with the penalty that it found in place of `"cv"`.
+fn settled_options(init: &Model) -> TrainOptions {
+    let options = init.options();
+    init.penalty().map_or_else(|| options.clone(), |found| options.with_found(found))
+}
+
 fn no_path(name: &'static str) -> Error {
     let message = format!(
         "`{name}: \"cv\"` needs all the rows, and the model in `init` has only evidence of its own. \
          Give `{name}` a number, or give all the rows and train afresh."
     );
     Error::new(ErrorCode::InvalidOption, message).settled_by(name)
-}
-
-/// Training takes at least one step, so it can end behind the model that it went on from.
-pub fn against_start(before: f64, loss: f64) -> Option<Warning> {
-    let message = "The model in `init` has a lower loss on the validation rows than this one. Keep \
-                   that model, or go on with other rows or settings.";
-    let is_worse = loss - before > 1e-4 * before.abs();
-    is_worse.then(|| Warning::new(WarningCode::WorseThanInit, message).settled_by("init"))
 }

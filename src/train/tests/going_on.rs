@@ -67,15 +67,36 @@ fn what_the_model_cannot_go_on_with_is_refused() {
 }
 
 #[test]
-fn ending_behind_the_first_model_is_reported() {
-    let line = |slope: i64| lines("x,y", 60, move |row| format!("{row},{}", slope * row as i64));
-    let init = trained(&line(1), json!({ "target": "y", "algorithm": "gbdt", "iterations": 5 }));
-    let (unseen, options) = (table(&line(1)), options(json!({ "iterations": 5 })));
-    let going_on = |slope| {
-        Training::new(&table(&line(slope)), &options).init(&init).validation(&unseen).run().unwrap()
+fn early_stopping_keeps_the_first_model_where_that_is_the_best() {
+    let line = |slope: i64| {
+        lines("x,kind,y", 60, move |row| {
+            format!("{row},k{},{}", row as i64 % 2 * slope, slope * row as i64)
+        })
     };
-    assert!(message(going_on(-1).warnings(), WarningCode::WorseThanInit).contains("`init`"));
-    assert!(going_on(1).warnings().iter().all(|w| w.code != WarningCode::WorseThanInit));
+    let unseen = table(&line(1));
+    for algorithm in ["gbdt", "cd"] {
+        let init =
+            trained(&line(1), json!({ "target": "y", "algorithm": algorithm, "iterations": 5 }));
+        let going_on = |init: &Model, text: &str, json| {
+            Training::new(&table(text), &options(json))
+                .init(init)
+                .validation(&unseen)
+                .run()
+                .unwrap()
+        };
+        let kept = going_on(&init, &line(-1), json!({ "iterations": 5 }));
+        let kept = Model::load(&kept.save().unwrap()).unwrap();
+        assert!(message(kept.warnings(), WarningCode::WorseThanInit).contains("is kept"));
+        assert_eq!(predictions(&kept, &line(-1)), predictions(&init, &line(-1)));
+        assert_eq!(kept.held_out().unwrap().loss, loss_on(&init, &line(1)));
+        assert_eq!(kept.record.seen_rows, init.record.seen_rows);
+
+        let forced = going_on(&init, &line(-1), json!({ "iterations": 5, "earlyStopping": false }));
+        assert!(message(forced.warnings(), WarningCode::WorseThanInit).contains("is off"));
+        assert!(loss_on(&forced, &line(1)) > loss_on(&init, &line(1)));
+        let better = going_on(&forced, &line(1), json!({ "iterations": 5 }));
+        assert!(better.warnings().iter().all(|w| w.code != WarningCode::WorseThanInit));
+    }
 }
 
 /// Rows of two numbers and a category, which act on the label together, with noise.
