@@ -104,6 +104,9 @@ test("a threshold", async (t) => {
     await user.field("Positive class").selectOption("no");
     await says(page, "no", 0.8);
     assert.deepEqual(await matrix(user), counts);
+    // Those in Bergen leave, so it speaks against "no".
+    await page.getByText("adds to the score for “no”").waitFor();
+    assert.match((await user.table("Coefficients"))[0].join(), /^city=Bergen,,−/);
     assertShows(
       await user.score("#results", "Recall"),
       counts[0][0] / (counts[0][0] + counts[0][1]),

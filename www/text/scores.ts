@@ -149,3 +149,8 @@ export function rawScoreName({ link }: Model): string {
   if (link === "identity") return "the prediction";
   return `the ${link === "log" ? "log" : "log odds"} of the prediction`;
 }
+
+/** Of two classes the package's weights speak for the last, and the page's for the positive one. */
+export function weightSign({ classes, positive, link }: Model): 1 | -1 {
+  return classes && link !== "softmax" && positive === classes[0] ? -1 : 1;
+}

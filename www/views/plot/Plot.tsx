@@ -39,7 +39,8 @@ export function Plot({ name, x, y, series, height = 260, legend = true }: Props)
   // Long labels would run into each other, and the last one off the edge.
   const labelRoom = room(across.ticks.map(({ text }) => text));
   const [first, second] = across.ticks.map(({ at }) => across.scale(at));
-  const stride = Math.ceil((labelRoom + LETTER.width) / ((second ?? width) - (first ?? 0))) || 1;
+  const stride =
+    Math.ceil((1.25 * labelRoom + LETTER.width) / ((second ?? width) - (first ?? 0))) || 1;
   const shift = (at: number) => Math.min(0, width - across.scale(at) - labelRoom / 2);
   const place = (point: Point): Point => [across.scale(point[0]), up.scale(point[1]), point[2]];
   const placed = drawn.map((one) => ({ ...one, points: one.points.map(place) }));

@@ -5,7 +5,7 @@ import { canRepeat } from "../../state/plans";
 import { busy, runAgain } from "../../state/training";
 import type { Run } from "../../storage/shapes";
 import { alignedPercent, figure, signed } from "../../text/format";
-import { rawScoreName, subjectOf } from "../../text/scores";
+import { rawScoreName, subjectOf, weightSign } from "../../text/scores";
 import { Bars } from "../common/Bars";
 import { Callout } from "../common/Callout";
 import { type Outcome, useAsync } from "../common/hooks";
@@ -46,8 +46,9 @@ function Coefficients({ run, model }: { run: Run; model: Model }) {
   const outcome = useAsync(() => model.coefficients({ limit }), []);
   const [score, setScore] = useState(0);
   const { intercept = [], weights } = outcome.value ?? {};
+  const sign = weightSign(model);
   const items = weights
-    ?.map(({ feature, values }) => ({ name: feature, value: values[score] ?? 0 }))
+    ?.map(({ feature, values }) => ({ name: feature, value: sign * (values[score] ?? 0) }))
     .sort((a, b) => Math.abs(b.value) - Math.abs(a.value))
     .slice(0, MANY);
   const subject = scoreName(model, score);
@@ -56,7 +57,8 @@ function Coefficients({ run, model }: { run: Run; model: Model }) {
     <div class="panel">
       <h3>Coefficients</h3>
       <p class="hint">
-        What one more unit adds to {subject}. The intercept is {figure(intercept[score])}.
+        What one more unit adds to {subject}. The intercept is{" "}
+        {figure(sign * Number(intercept[score]))}.
       </p>
       {model.classes && intercept.length > 1 && (
         <ClassChoice label="Class" classes={model.classes} value={score} onChange={setScore} />
@@ -77,10 +79,10 @@ function Coefficients({ run, model }: { run: Run; model: Model }) {
 }
 
 function scoreName(model: Model, score: number): string {
-  const { classes, link } = model;
+  const { classes, link, positive } = model;
   if (subjectOf(model).times) return `${rawScoreName(model)}, in seconds`;
   if (!classes) return rawScoreName(model);
-  return `the score for “${classes[link === "softmax" ? score : 1]}”`;
+  return `the score for “${link === "softmax" ? classes[score] : positive}”`;
 }
 
 interface LargestProps {

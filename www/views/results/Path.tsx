@@ -1,5 +1,6 @@
 import type { Model } from "tabfit";
 import { figure, plural } from "../../text/format";
+import { weightSign } from "../../text/scores";
 import { optionLabel } from "../../text/words";
 import { useAsync } from "../common/hooks";
 import { Plot } from "../plot/Plot";
@@ -17,7 +18,7 @@ export function Path({ model, path }: { model: Model; path: Step[] }) {
   const x = { label: optionLabel(model.options.l1 === "cv" ? "l1" : "l2"), log: true };
   const along = (height: (step: Step) => number, part?: string) =>
     path.map((step): Point => [step.penalty, height(step), part]);
-  const { value: weights = [], busy } = useAsync(() => weightLines(model, path), []);
+  const { value: weights = [], busy } = useAsync(() => weightLines(model, path), [model.positive]);
   useAwaited(busy);
   if (!chosen) return null;
   const [low, high] = span(weights.flatMap(({ points }) => points.map((point) => point[1])));
@@ -72,6 +73,6 @@ async function weightLines(model: Model, path: Step[]): Promise<Series[]> {
     .map(({ feature, index }, colour) => ({
       name: feature,
       colour,
-      points: path.map((step) => [step.penalty, step.weights[index] ?? 0]),
+      points: path.map((step) => [step.penalty, weightSign(model) * (step.weights[index] ?? 0)]),
     }));
 }

@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import type { Run } from "../../storage/shapes";
-import { fileSize, plural, withoutExtension } from "../../text/format";
+import { chance, fileSize, plural, withoutExtension } from "../../text/format";
 import { optionLabel, runName, STOP_REASONS, valueName } from "../../text/words";
 import { download } from "../common/download";
 
@@ -67,7 +67,8 @@ function settingText(value: unknown): string {
 /** What a reader of the report cannot see on the page above it. */
 export function Provenance({ run }: { run: Run }) {
   const { fileName, data, options, loss, decision, updates } = run;
-  const { costs, ...decided } = decision ?? {};
+  const { costs, threshold, positive } = decision ?? {};
+  const decided = threshold === undefined ? {} : { positive, threshold: chance(threshold) };
   const named = (settings: object, write = settingText) =>
     Object.entries(settings)
       .filter(([, value]) => value !== undefined)

@@ -27,6 +27,13 @@ function ratesIn(counts: number[][] | undefined, yes: number) {
   };
 }
 
+function outcome(counts: number[][] | undefined, yes: number, positive: Label): string {
+  const { recall, precision } = ratesIn(counts, yes);
+  if (Number.isNaN(recall)) return "";
+  if (recall === 0) return `That finds none of the “${positive}” rows.`;
+  return `That finds ${percent(recall)} of the “${positive}” rows, and is right ${percent(precision)} of the times that it says so.`;
+}
+
 /** The threshold, the confusion matrix that it gives, and the curves of all thresholds. */
 export function TwoClasses({ run, model }: { run: Run; model: Model }) {
   const [draft, setDraft] = useState<number | undefined>(undefined);
@@ -38,7 +45,6 @@ export function TwoClasses({ run, model }: { run: Run; model: Model }) {
   const counts =
     (draft === undefined ? metrics?.confusion : undefined) ??
     (metrics && confusionAt(metrics, threshold ?? 0, yes));
-  const { recall, precision } = ratesIn(counts, yes);
   const onRule = (rule: Rule, of: Label) =>
     decide(run, rule, of).finally(() => setDraft((now) => (now === rule ? undefined : now)));
   return (
@@ -46,13 +52,13 @@ export function TwoClasses({ run, model }: { run: Run; model: Model }) {
       {threshold !== undefined && (
         <div class="panel" id="threshold">
           <h3>Threshold</h3>
-          <p class="hint">
-            {decisionText(positive, threshold)}
-            {recall >= 0 && ` That finds ${percent(recall)} of the “${positive}” rows`}
-            {recall >= 0 &&
-              (precision >= 0 ? `, and is right ${percent(precision)} of the time.` : ".")}
+          <p class="hint screen-only">
+            Lower it to miss fewer rows, and raise it for fewer false alarms.
           </p>
           <Threshold {...{ run, classes, positive, threshold, onRule }} onDraft={setDraft} />
+          <p>
+            {decisionText(positive, threshold)} {outcome(counts, yes, positive)}
+          </p>
         </div>
       )}
       {metrics && counts && (
