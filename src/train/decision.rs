@@ -81,7 +81,7 @@ fn inherit(job: &mut Job<'_>, init: &Model, takes_threshold: bool) -> Result<()>
 }
 
 /// Of two classes the one that says yes; or else the rarer, by weight and then by rows; or the last.
-fn usual_positive(classes: &[Label], targets: &Targets) -> Option<usize> {
+pub fn usual_positive(classes: &[Label], targets: &Targets) -> Option<usize> {
     let [first, last] = classes else { return None };
     let names = [first, last].map(|class| class.to_string().to_ascii_lowercase());
     let says_yes = |&class: &usize| NO_AND_YES.contains(&[&names[1 - class], &names[class]]);

@@ -31,8 +31,8 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::features::Held;
 use crate::labels::Label;
-use crate::loss::{Link, Properties};
-use crate::model::{Model, Progress};
+use crate::loss::{BuiltinLoss, Link, Properties, Setup};
+use crate::model::{Model, Progress, class_position};
 use crate::options::{LossName, TrainOptions};
 use crate::table::Table;
 use crate::task::finish;
@@ -108,6 +108,9 @@ pub struct Task {
     /// Absent when the target is a number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub classes: Option<Vec<Label>>,
+    /// Of two classes, the one that thresholds and constraints speak of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive: Option<Label>,
     /// The columns that `auto` leaves out as identifiers.
     pub identifiers: Vec<String>,
 }
@@ -115,9 +118,21 @@ pub struct Task {
 /// What training would make of the table.
 pub fn task(table: &Table, options: &TrainOptions) -> Result<Task> {
     let indices = columns::ColumnIndices::new(table, options)?;
-    let labels = indices.roles(table).raw_labels(table, &mut Vec::new())?;
+    let roles = indices.roles(table);
+    let labels = roles.raw_labels(table, &mut Vec::new())?;
     let (loss, classes) = target::loss_and_classes(&labels, options.loss)?;
     let link = Properties::of(loss, classes.len()).link;
+    let positive = match &options.positive {
+        Some(label) => Some(class_position(&classes, label)?),
+        None if classes.len() == 2 => {
+            let loss = BuiltinLoss::new(loss, Setup { options, classes: 2, targets: None })?;
+            // Training names any fault in the weights or offsets.
+            let rows = roles.labelled(table, labels, (&loss, &classes), &mut Vec::new()).ok();
+            rows.and_then(|rows| decision::usual_positive(&classes, &rows.targets))
+        }
+        None => None,
+    };
+    let positive = positive.map(|class| classes[class].clone());
     let classes = Some(classes).filter(|classes| !classes.is_empty());
-    Ok(Task { loss, link, classes, identifiers: checks::identifiers(table, &indices) })
+    Ok(Task { loss, link, classes, positive, identifiers: checks::identifiers(table, &indices) })
 }

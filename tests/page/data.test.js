@@ -61,12 +61,11 @@ test("reading", async (t) => {
     await shows("2024-03-04");
   });
 
-  await t.test("a totals row can be left out", async () => {
-    await user.give(
-      "Choose a data file",
-      "sums.csv",
-      "item,x,y\na,1,5\nb,2,7\nc,4,1\nTotal,7,13\n",
-    );
+  await t.test("a last row that may be totals can be left out, and put back", async () => {
+    await user.open("sums.csv", "item,x,y\na,1,5\nb,2,7\nc,4,1\nTotal,7,13\n");
+    await user.button("Keep every row").waitFor();
+    assert.equal(await user.button("Leave out the last row").count(), 0);
+    await user.open("doubt.csv", "item,x,y\na,1,5\nb,2,7\nc,4,1\nTotal,9,20\n");
     await user.button("Leave out the last row").click();
     await page.getByText("3 rows · 3 columns").waitFor();
     await user.button("Put it back").click();

@@ -116,8 +116,14 @@ test("messages", async (t) => {
     await user.button("Restore the defaults").click();
 
     await user.open("customers.csv", customers(200));
+    // Four in ten leave, so that is the rarer class.
+    await user.field("Direction of calls").selectOption("↗ “left” rises");
     await user.field("Positive class").selectOption("stayed");
+    await user.field("Direction of calls").selectOption("↘ “stayed” falls");
     await user.train();
-    assert.equal((await user.model()).positive, "stayed");
+    const classifier = await user.model();
+    assert.equal(classifier.positive, "stayed");
+    const callers = [0, 9].map((calls) => ({ plan: "max", age: 40, calls }));
+    assert.deepEqual(await classifier.predict(callers), ["stayed", "left"]);
   });
 });

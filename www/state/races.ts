@@ -2,20 +2,17 @@
 
 import type { Algorithm, Selector, TrainSettings } from "tabfit";
 import type { RaceKind } from "../storage/shapes";
-import { choicesOf, familyOf, takes, valueIn } from "./schema";
-import { nextOptions, optionsFor, settings } from "./setup";
+import { choicesOf, familyOf, takes } from "./schema";
+import { optionsFor, settings } from "./setup";
 
 /** So that one slow solver cannot hold up the rest. The user's own time limit outranks it. */
 export const RACER_SECONDS = 10;
-
-/** The parts of the objective that some solvers cannot take. */
-const OF_THE_OBJECTIVE = ["l1", "monotone"];
 
 export function racers(kind: RaceKind): TrainSettings[] {
   switch (kind) {
     case "solvers":
       return valuesOf<Algorithm>("algorithm")
-        .filter((solver) => familyOf(solver) === "linear" && takesTheObjective(solver))
+        .filter((solver) => familyOf(solver) === "linear" && takesThePenalty(solver))
         .map((solver) => optionsFor(solver, linearRules()));
     case "selectors":
       return valuesOf<Selector>("selector").map((selector) =>
@@ -30,10 +27,9 @@ export function racers(kind: RaceKind): TrainSettings[] {
   }
 }
 
-/** A solver that would drop a part of it would race to another minimum. */
-function takesTheObjective(solver: Algorithm): boolean {
-  const shown = nextOptions.value;
-  return OF_THE_OBJECTIVE.every((option) => !valueIn(shown, option) || takes(solver, option));
+/** A solver that would drop the L1 penalty would race to another minimum. */
+function takesThePenalty(solver: Algorithm): boolean {
+  return !settings.value.l1 || takes(solver, "l1");
 }
 
 /** One objective, on all rows, with no time spent on validation and each solver's own steps. */

@@ -94,6 +94,9 @@ export const leftOut = computed(() => {
   return columnNames.value.filter((name) => !roles.value.has(name) && !used(name));
 });
 
+/** Of two classes, the one that a direction speaks of. */
+export const positive = computed(() => settings.value.positive ?? task.value?.positive);
+
 /** The columns that can be given a direction: the numbers that a model of one score learns from. */
 export const directable = computed(() => {
   const hasOneScore = task.value?.link !== "softmax";

@@ -20,9 +20,18 @@ export interface Mention {
 
 const SPECS = new Map([...optionSchema.read, ...optionSchema.train].map((s) => [s.name, s]));
 
-/** Quoted text, a term, an entry point, a bare value, or the gap between two sentences. */
-const TOKEN =
-  /("(?:[^"\\]|\\.)*"|(?:the (?:read )?option )?`[^`]+`|tabfit\/predict|\b(?:true|false)\b|(?<=\bto )\d+\b|(?<=[.?]) (?=[A-Z`]))/;
+const TOKENS = [
+  /"(?:[^"\\]|\\.)*"/,
+  /model in `init`|`init` model/,
+  /(?:the (?:read )?option )?`[^`]+`/,
+  /tabfit\/predict/,
+  /\b(?:true|false)\b|(?<=\bto )\d+(?:\.\d+)?\b/,
+  // The fields of an object.
+  /: \{ \w+(?:, \w+)* \}/,
+  // The gap between two sentences.
+  /(?<=[.?]) (?=[A-Z`])/,
+];
+const TOKEN = new RegExp(`(${TOKENS.map(({ source }) => source).join("|")})`);
 
 interface Token extends Part {
   mention?: Mention;
@@ -60,7 +69,14 @@ function sentencesOf(message: string): Token[][] {
 
 function tokenOf(text: string, before: Token[]): Token {
   if (text === "tabfit/predict") return { text, isForPrograms: true };
-  if (text.endsWith("`")) return termOf(text.slice(text.indexOf("`") + 1, -1));
+  if (text.startsWith(": {")) return { text: "" };
+  if (/^(model in `init`|`init` model)$/.test(text)) return { text: "earlier model" };
+  if (text.endsWith("`")) {
+    const token = termOf(text.slice(text.indexOf("`") + 1, -1));
+    const opensSentence = !token.kind && before.every((earlier) => earlier.text === "");
+    if (!opensSentence) return token;
+    return { ...token, text: token.text.replace(/^./, (letter) => letter.toUpperCase()) };
+  }
   // Anything else is a value only where an option is set to it.
   const at = before.findLastIndex(({ mention }) => mention && mention.value === undefined);
   const spec = SPECS.get(before[at]?.mention?.option ?? "");
@@ -82,13 +98,18 @@ function termOf(term: string): Token {
     const choice = owner.type === "choice" && settingOf(owner, `"${term}"`);
     if (choice) return choice;
   }
-  // Other tools write their names with underscores.
-  return { text: term, kind: "code", isForPrograms: !term.includes("_") };
+  // Literals and other tools' terms, such as save_model, mean the same to anyone.
+  return { text: term, kind: "code", isForPrograms: /^[a-z]+($|[ (]|: )/i.test(term) };
 }
 
 /** The value that this JSON stands for, if the option has it. */
 function settingOf(spec: OptionSpec, json: string): Token | undefined {
-  const value = /^(true|false|\d+)$/.test(json) ? JSON.parse(json) : json.slice(1, -1);
+  if (!/^(true|false|\d+(\.\d+)?|"[^"\\]*")$/.test(json)) return undefined;
+  const value = json.startsWith('"')
+    ? json.slice(1, -1)
+    : /\d/.test(json)
+      ? Number(json)
+      : json === "true";
   const isKnown = spec.type !== "choice" || spec.choices.some((choice) => choice.value === value);
   if (!isKnown) return undefined;
   const kind = typeof value === "number" ? undefined : "control";

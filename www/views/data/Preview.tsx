@@ -1,7 +1,15 @@
 import { type ColumnType, optionSchema } from "tabfit";
 import { choices } from "../../state/choices";
 import { correct, corrections, type Loaded } from "../../state/data";
-import { directable, leftOut, roles, setColumnsUsed, setDirection, task } from "../../state/setup";
+import {
+  directable,
+  leftOut,
+  positive,
+  roles,
+  setColumnsUsed,
+  setDirection,
+  task,
+} from "../../state/setup";
 import type { Direction } from "../../storage/shapes";
 import { percent } from "../../text/format";
 import { Checkbox, Select } from "../common/controls";
@@ -101,22 +109,22 @@ function Heading({ name, used }: { name: string; used: boolean }) {
   );
 }
 
-const DIRECTIONS = [
-  { value: "", text: "any direction" },
-  { value: "1", text: "↗ rises" },
-  { value: "-1", text: "↘ falls" },
-];
-
 /** Which way the prediction may go as this number grows. */
 function DirectionMenu({ name }: { name: string }) {
   const direction = choices.value.directions.get(name);
+  const subject = positive.value === undefined ? "" : `“${positive.value}” `;
+  const directions = [
+    { value: "", text: "any direction" },
+    { value: "1", text: `↗ ${subject}rises` },
+    { value: "-1", text: `↘ ${subject}falls` },
+  ];
   return (
     <div class={direction ? "direction chosen" : "direction"}>
       <Select
         aria-label={`Direction of ${name}`}
         title={`Which way the prediction may go as ${name} grows`}
         value={String(direction ?? "")}
-        choices={DIRECTIONS}
+        choices={directions}
         onChange={(text) => setDirection(name, (Number(text) as Direction) || undefined)}
       />
     </div>

@@ -46,7 +46,7 @@ export function ReadForm({ read, dataset, problem, onChange }: Props) {
           <OptionField
             key={spec.name}
             spec={spec}
-            fault={problem?.option === spec.name ? problem.message : undefined}
+            fault={problem?.option === spec.name ? "This may settle the error." : undefined}
             value={valueIn(read, spec.name)}
             found={spec.name in read ? undefined : valueIn(found, spec.name)}
             onChange={(value) => onChange({ [spec.name]: value })}

@@ -63,6 +63,7 @@ export function Settings() {
       spec={spec.name === "validation" ? heldOutSpec(spec) : spec}
       columns={spec.type === "label" ? task.value?.classes : columns}
       value={valueIn(form.value, spec.name)}
+      found={spec.name === "positive" ? task.value?.positive : undefined}
       fault={faultOf(spec.name)}
       onChange={(value) => setOption(spec.name, value)}
     />
