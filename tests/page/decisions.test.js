@@ -73,6 +73,7 @@ test("a threshold", async (t) => {
     const onnx = await user.download("Export to ONNX");
     assert.deepEqual(onnx, Buffer.from(await saved.export("onnx")));
     assert.notDeepEqual(onnx, Buffer.from(await twin.export("onnx")));
+    await page.getByText("probability of “yes”, and cannot hold your threshold").waitFor();
     const repeated = await loadModel(await runCode(visited, { "customers.csv": file }));
     assert.deepEqual(await repeated.predict(fresh), labels);
   });

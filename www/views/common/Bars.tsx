@@ -13,15 +13,16 @@ export function Bars({ label, items, write, full, signed }: Props) {
   const longest = full ?? Math.max(...items.map(({ value }) => Math.abs(value)), Number.MIN_VALUE);
   const width = (value: number) => `${(Math.abs(value) / longest) * (signed ? 50 : 100)}%`;
   const letters = Math.max(...items.map(({ name }) => name.length), 8);
-  const nameWidth = `${Math.min(6 + 1.8 * letters, 62)}%`;
   return (
-    <table class={signed ? "bars signed" : "bars"} aria-label={label}>
+    <table
+      class={signed ? "bars signed" : "bars"}
+      aria-label={label}
+      style={{ "--letters": letters }}
+    >
       <tbody>
         {items.map(({ name, value }) => (
           <tr key={name}>
-            <th scope="row" title={name} style={{ width: nameWidth }}>
-              {name}
-            </th>
+            <th scope="row">{name}</th>
             <td class="track">
               <div class={value < 0 ? "negative" : "positive"} style={{ width: width(value) }} />
             </td>

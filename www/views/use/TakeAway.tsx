@@ -31,12 +31,14 @@ const FORMATS = [
     label: "Export to LightGBM",
     use: "Trees only. LightGBM can train them further.",
     extension: ".lightgbm.txt",
+    lacksThreshold: true,
     write: (model: Model) => model.export("lightgbm"),
   },
 ];
 
 export function TakeAway({ run, model, stale }: { run: Run; model: Model; stale: boolean }) {
   const [problem, setProblem] = useState<Problem | undefined>(undefined);
+  const hasOwnThreshold = (model.threshold ?? 0.5) !== 0.5;
   const save = async ({ extension, write }: (typeof FORMATS)[number]) => {
     setProblem(undefined);
     try {
@@ -55,7 +57,12 @@ export function TakeAway({ run, model, stale }: { run: Run; model: Model; stale:
               <button type="button" disabled={stale} onClick={() => save(format)}>
                 {format.label}
               </button>
-              <p class="hint">{format.use}</p>
+              <p class="hint">
+                {format.use}
+                {format.lacksThreshold &&
+                  hasOwnThreshold &&
+                  ` It gives the probability of “${model.classes?.[1]}”, and cannot hold your threshold.`}
+              </p>
             </div>
           ))}
         </div>
