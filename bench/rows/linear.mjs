@@ -80,8 +80,8 @@ export const LINEAR = {
 
   vw: {
     ours: [
-      fromVwFile("one pass of `adagrad`", { algorithm: "adagrad", iterations: 1 }),
-      fromVwFile("`cg` to the minimum", { algorithm: "cg" }),
+      fromVwFile("`cg` at its defaults", { algorithm: "cg" }),
+      fromVwFile("`cg` with a set penalty", { algorithm: "cg", l2: 1e-5, tolerance: 1e-3 }),
     ],
     peers: [
       { name: "Vowpal Wabbit (one thread learns, one parses)", python: "files.vowpal_wabbit" },
