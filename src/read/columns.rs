@@ -40,10 +40,10 @@ pub async fn finish(
 
 /// Tallies a column's cells, and surveys them unless the model knows the column.
 async fn survey(draft: &mut Draft, context: &Context<'_>) -> Result<Option<Survey>> {
-    if !draft.spec.holds_words() {
-        draft.cells.tally().await?;
-    }
     if draft.typing == Typing::Model {
+        if draft.spec.kind == ColumnType::Number {
+            draft.cells.tally().await?;
+        }
         return Ok(None);
     }
     let survey = Survey::of(draft, context.places).await?;

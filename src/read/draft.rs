@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::cells::form::{self, Outline, Pattern};
-use super::cells::{Cells, RUN, Spellings};
+use super::cells::{Cells, Dictionary, RUN, Spellings};
 use super::values::word;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CELL_BYTES, MAX_COLUMNS};
@@ -29,7 +29,18 @@ pub struct Draft {
     pub spec: ColumnSpec,
     pub typing: Typing,
     pub cells: Cells,
+    /// Of whole cells.
     pub spellings: Spellings,
+    pub patterns: Spellings,
+}
+
+/// What can be told of a cell without changing its column.
+pub enum Glance {
+    /// Its form and digits.
+    Familiar(u64, u64),
+    /// It is listed as it is once trimmed, and this is its hash. It is likely to be new.
+    Word(u64),
+    Unfamiliar,
 }
 
 impl Draft {
@@ -65,16 +76,21 @@ impl Draft {
         }
     }
 
-    /// The same without changing the column, for a form that is quickly found in it.
-    #[inline(always)]
-    pub fn split_familiar(&self, text: &str) -> Option<(u64, u64)> {
-        let dictionary = &self.cells.dictionary;
-        match self.outline(text, &mut [0; form::MAX_PATTERN_BYTES]) {
-            (Outline::Form(form), digits) => Some((form, digits)),
-            (Outline::Listed(_), _) if dictionary.is_large() => None,
-            (Outline::Listed(text), digits) => {
-                Some((form::LISTED + dictionary.find(text)? as u64, digits))
-            }
+    #[inline(never)]
+    pub fn glance(&self, text: &str) -> Glance {
+        let (dictionary, mut pattern) = (&self.cells.dictionary, [0; form::MAX_PATTERN_BYTES]);
+        let (text, digits) = match self.outline(text, &mut pattern) {
+            (Outline::Form(form), digits) => return Glance::Familiar(form, digits),
+            (Outline::Listed(text), digits) => (text, digits),
+        };
+        let (hash, is_word) = (Dictionary::hash(text), digits == 0);
+        if is_word && dictionary.is_large() {
+            return Glance::Word(hash);
+        }
+        match dictionary.find(text, hash) {
+            Some(number) => Glance::Familiar(form::LISTED + number as u64, digits),
+            None if is_word && self.spellings.is_full() => Glance::Word(hash),
+            None => Glance::Unfamiliar,
         }
     }
 
@@ -145,7 +161,8 @@ impl Given {
             ..ColumnSpec::new(name, kind.unwrap_or(ColumnType::Number))
         };
         let spec = known.map_or_else(fresh, |spec| spec.with(&self.overrides).into_owned());
-        Draft { spec, typing, cells: Cells::default(), spellings: Spellings::default() }
+        let (cells, spellings, patterns) = Default::default();
+        Draft { spec, typing, cells, spellings, patterns }
     }
 
     /// Refuses a `types` option that names a column which is not there.

@@ -22,7 +22,9 @@ pub use origin::{Dialect, Origin, Places, Separator};
 pub use packed::Packed;
 pub use schema::{Calendar, ColumnSpec, Overrides, Schema, Times};
 pub use strings::Strings;
-pub use word_lists::{DOUBTFUL_MARKERS, NO_YES, SURE_MARKERS, SURE_MARKERS_IN_ANY_CASE, WordLists};
+pub use word_lists::{
+    DOUBTFUL_MARKERS, NO_YES, SURE_MARKERS, SURE_MARKERS_IN_ANY_CASE, WordLists, is_in_any_case,
+};
 
 use crate::error::Warning;
 use crate::num::SparseMatrix;

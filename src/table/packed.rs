@@ -87,6 +87,7 @@ impl Packed {
     }
 
     /// Adds one to the count of each number.
+    #[inline(never)]
     pub fn count_into(&self, counts: &mut [u32]) {
         by_width!(self, count => counts[0] += *count as u32, items => {
             items.iter().for_each(|&item| counts[u64::from(item) as usize] += 1);

@@ -27,10 +27,12 @@ impl Page {
 }
 
 impl Strings {
+    #[inline]
     pub fn len(&self) -> usize {
         self.pages.last().map_or(0, |last| (self.pages.len() - 1) * PAGE + last.ends.len())
     }
 
+    #[inline]
     pub fn get(&self, index: usize) -> &str {
         let page = &self.pages[index / PAGE];
         &page.text[page.range(index % PAGE)]
@@ -55,16 +57,27 @@ impl Strings {
     pub fn push(&mut self, text: &str) -> Result<usize> {
         let index = self.len();
         if index.is_multiple_of(PAGE) {
-            if let Some(full) = self.pages.last_mut() {
-                full.text.shrink_to_fit();
-            }
-            self.pages.push(Page::default());
+            self.add_page()?;
         }
         let page = &mut self.pages[index / PAGE];
         page.text.try_reserve(text.len()).map_err(|_| memory::exhausted())?;
         page.text.push_str(text);
         page.ends.push(u32::try_from(page.text.len()).map_err(|_| memory::exhausted())?);
         Ok(index)
+    }
+
+    /// A page is likely to need as much room as the one before.
+    #[cold]
+    fn add_page(&mut self) -> Result<()> {
+        let mut page = Page::default();
+        if let Some(full) = self.pages.last_mut() {
+            full.text.shrink_to_fit();
+            let room = full.text.len().min(PAGE * 64);
+            page.text.try_reserve_exact(room).map_err(|_| memory::exhausted())?;
+            memory::reserve(&mut page.ends, PAGE)?;
+        }
+        self.pages.push(page);
+        Ok(())
     }
 
     /// Frees the page that ends just before `index`, for a caller that is moving the strings out.

@@ -66,7 +66,7 @@ impl WordLists {
 
     pub fn is_marker(&self, text: &str) -> bool {
         self.markers.iter().any(|marker| marker == text)
-            || self.markers_in_any_case.iter().any(|marker| marker.eq_ignore_ascii_case(text))
+            || self.markers_in_any_case.iter().any(|marker| is_in_any_case(marker, text))
     }
 
     /// Whether `text` is a yes, if it is a yes or a no.
@@ -74,4 +74,10 @@ impl WordLists {
         let mut words = self.no_yes.as_flattened().iter();
         words.position(|word| word.eq_ignore_ascii_case(text)).map(|index| index % 2 == 1)
     }
+}
+
+/// Every distinct cell is compared with every marker, and nearly always differs in length.
+#[inline(always)]
+pub fn is_in_any_case(marker: &str, text: &str) -> bool {
+    marker.len() == text.len() && marker.eq_ignore_ascii_case(text)
 }

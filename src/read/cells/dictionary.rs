@@ -34,42 +34,55 @@ impl Dictionary {
         self.shards.len() > 1
     }
 
-    pub fn find(&self, text: &str) -> Option<usize> {
-        let (shard, half) = self.locate(text);
+    /// It needs no dictionary, so any thread can work it out beforehand.
+    #[inline(always)]
+    pub fn hash(text: &str) -> u64 {
+        FixedState::default().hash_one(text)
+    }
+
+    #[inline]
+    pub fn find(&self, text: &str, hash: u64) -> Option<usize> {
+        let half = hash as u32;
         let is_text = |&(other, number): &(u32, u32)| {
             other == half && self.strings.bytes_of(number as usize) == text.as_bytes()
         };
-        Some(self.shards.get(shard)?.find(spread(half), is_text)?.1 as usize)
+        Some(self.shards.get(self.shard_of(hash))?.find(spread(half), is_text)?.1 as usize)
     }
 
     /// The number of `text`, which is added if it is new.
     pub fn intern(&mut self, text: &str) -> Result<usize> {
-        self.find(text).map_or_else(|| self.add(text), Ok)
+        self.intern_hashed(text, Self::hash(text))
+    }
+
+    pub fn intern_hashed(&mut self, text: &str, hash: u64) -> Result<usize> {
+        if let Some(number) = self.find(text, hash) {
+            return Ok(number);
+        }
+        let number = self.strings.push(text)?;
+        if number == 0 || number == SPLIT_AT {
+            self.shards = vec![HashTable::new(); if number == 0 { 1 } else { SHARDS }];
+            for earlier in 0..number {
+                self.index(earlier, Self::hash(self.strings.get(earlier)))?;
+            }
+        }
+        self.index(number, hash).map(|()| number)
     }
 
     #[inline(always)]
-    fn locate(&self, text: &str) -> (usize, u32) {
-        let hash = FixedState::default().hash_one(text);
+    fn shard_of(&self, hash: u64) -> usize {
         // Shards of unequal size do not all fill up at the same moment.
         let uniform = (hash >> 52) as usize;
         let skewed = (uniform * 2 + ((uniform * uniform) >> 12)) / 3;
-        ((skewed * self.shards.len()) >> 12, hash as u32)
+        (skewed * self.shards.len()) >> 12
     }
 
-    fn add(&mut self, text: &str) -> Result<usize> {
-        let number = self.strings.push(text)?;
-        let mut first_unindexed = number;
-        if number == 0 || number == SPLIT_AT {
-            self.shards = vec![HashTable::new(); if number == 0 { 1 } else { SHARDS }];
-            first_unindexed = 0;
-        }
-        for number in first_unindexed..=number {
-            let (shard, half) = self.locate(self.strings.get(number));
-            let rehash = |&(half, _): &(u32, u32)| spread(half);
-            self.shards[shard].try_reserve(1, rehash).map_err(|_| memory::exhausted())?;
-            self.shards[shard].insert_unique(spread(half), (half, number as u32), rehash);
-        }
-        Ok(number)
+    #[inline]
+    fn index(&mut self, number: usize, hash: u64) -> Result<()> {
+        let (shard, half) = (self.shard_of(hash), hash as u32);
+        let rehash = |&(half, _): &(u32, u32)| spread(half);
+        self.shards[shard].try_reserve(1, rehash).map_err(|_| memory::exhausted())?;
+        self.shards[shard].insert_unique(spread(half), (half, number as u32), rehash);
+        Ok(())
     }
 }
 

@@ -4,6 +4,11 @@
 //! forms, so its cells take a few bytes each and can still be spelled again exactly. The cells of
 //! one form are all numbers of the same kind or all not, so one example speaks for them all.
 
+use std::ops::Range;
+
+use wide::u8x16;
+
+use super::spellings::is_within;
 use crate::read::values::float::{self, LARGEST_EXACT, MAX_DIGITS, Short};
 use crate::table::{Cell, Strings};
 
@@ -15,8 +20,11 @@ const DATE: u64 = 3;
 const LOCAL_TIME: u64 = 4;
 pub const FALSE: u64 = 5;
 pub const TRUE: u64 = 6;
+/// Numbers that were not text, but are short decimals. Their form holds their sign and places.
+const SHORT_NUMBER: u64 = 7;
+const MOST_SHORT_PLACES: usize = 6;
 /// Plain decimals, such as -12.5, need no dictionary: their form holds their sign and places.
-const PLAIN: u64 = 7;
+const PLAIN: u64 = SHORT_NUMBER + 2 * (MOST_SHORT_PLACES as u64 + 1);
 /// In place of the places: 1.234, which may have a thousands point.
 const MAYBE_GROUPED: u64 = MAX_DIGITS as u64;
 /// In place of the places: a whole number that a double cannot hold.
@@ -41,13 +49,40 @@ pub enum Outline<'a> {
 pub fn of_typed(cell: Cell) -> (u64, u64) {
     match cell {
         // Adding zero turns -0 into 0.
-        Cell::Number(value) if !value.is_nan() => (NUMBER, (value + 0.0).to_bits()),
+        Cell::Number(value) if !value.is_nan() => {
+            as_short_number(value).unwrap_or((NUMBER, (value + 0.0).to_bits()))
+        }
         Cell::Percent(value) if !value.is_nan() => (PERCENT, (value + 0.0).to_bits()),
         Cell::Date(time) if time.is_finite() => (DATE, time.to_bits()),
         Cell::LocalTime(time) if time.is_finite() => (LOCAL_TIME, time.to_bits()),
         Cell::Boolean(value) => (if value { TRUE } else { FALSE }, 0),
         _ => (EMPTY, 0),
     }
+}
+
+/// A number as the few digits that give it back exactly, so that it takes as little room as its
+/// text would.
+#[inline]
+fn as_short_number(value: f64) -> Option<(u64, u64)> {
+    let (size, scale) = (value.abs(), float::POWERS_OF_TEN[MOST_SHORT_PLACES]);
+    let scaled = (size * scale).round_ties_even();
+    if scaled > LARGEST_EXACT as f64 || scaled / scale != size {
+        return None;
+    }
+    let (mut digits, mut places) = (scaled as u64, MOST_SHORT_PLACES as u64);
+    for (zeros, power) in [(4, 10_000), (2, 100), (1, 10)] {
+        if places >= zeros && digits.is_multiple_of(power) {
+            (digits, places) = (digits / power, places - zeros);
+        }
+    }
+    Some((SHORT_NUMBER + 2 * places + u64::from(value < 0.0), digits))
+}
+
+/// Whether the short numbers of a form are negative, and the power of ten that their digits take.
+#[inline]
+pub fn short_number_scale(form: u64) -> Option<(bool, i32)> {
+    let code = form.wrapping_sub(SHORT_NUMBER);
+    (SHORT_NUMBER..PLAIN).contains(&form).then(|| (code % 2 == 1, -(code as i32 / 2)))
 }
 
 /// The cell of a form and its digits, unless it is text.
@@ -61,7 +96,9 @@ pub fn typed(form: u64, digits: u64) -> Option<Cell<'static>> {
         DATE => Some(Cell::Date(value)),
         LOCAL_TIME => Some(Cell::LocalTime(value)),
         FALSE | TRUE => Some(Cell::Boolean(form == TRUE)),
-        _ => None,
+        _ => short_number_scale(form).map(|(negative, exponent)| {
+            Cell::Number(float::compose(digits, exponent) * if negative { -1.0 } else { 1.0 })
+        }),
     }
 }
 
@@ -93,6 +130,34 @@ pub fn split_short(window: &[u8; 9], length: usize) -> Option<(u64, u64)> {
         return None;
     }
     plain(signs, window[signs], (whole, places), digits.into())
+}
+
+/// The same for any plain decimal, such as a double printed in full.
+#[inline(always)]
+pub fn split_long(window: &[u8; 48], length: usize) -> Option<(u64, u64)> {
+    if length > MAX_DIGITS + 2 {
+        return None;
+    }
+    let digit_bits = |at: usize| {
+        Some(is_within(u8x16::from_array(*window[at..].first_chunk()?), b'0', 10).to_bitmask())
+    };
+    let signs = usize::from(window[0] == b'-');
+    let others = !(digit_bits(0)? | digit_bits(16)? << 16 | signs as u32) & ((1 << length) - 1);
+    let point = (others | 1 << length).trailing_zeros() as usize;
+    let (whole, places) = (point.checked_sub(signs)?, length.saturating_sub(point + 1));
+    if others != 0 && (others != 1 << point || window[point] != b'.' || places == 0) {
+        return None;
+    }
+    let mut digits = 0;
+    for at in (signs..point).step_by(8) {
+        digits = float::append(digits, window[at..].first_chunk()?, point - at);
+    }
+    // The number of places varies too much for a loop's end to be predicted.
+    let after = |digits: u64, skipped: usize| {
+        let bytes = window[point + 1 + skipped..].first_chunk()?;
+        Some(float::append(digits, bytes, places.saturating_sub(skipped)))
+    };
+    plain(signs, window[signs], (whole, places), after(after(after(digits, 0)?, 8)?, 16)?)
 }
 
 #[inline]
@@ -128,31 +193,37 @@ fn plain(
     Some((PLAIN + 2 * code + signs as u64, digits))
 }
 
-/// Calls `visit` on the digits that a pattern leaves open: from the first that is not zero, up to
-/// any exponent.
-#[inline]
-fn open_digits(bytes: &mut [u8], mut visit: impl FnMut(&mut u8)) {
-    let start = bytes.iter().position(|byte| matches!(byte, b'1'..=b'9' | b'e' | b'E'));
-    for byte in &mut bytes[start.unwrap_or(0)..] {
-        match byte {
-            b'0'..=b'9' => visit(byte),
-            b'e' | b'E' => break,
-            _ => {}
-        }
+/// Where the digits are that a pattern leaves open: from the first that is not zero, up to any
+/// exponent. Of a time with more than 64 bits can hold, they are the last.
+pub fn open_part(bytes: &[u8]) -> Range<usize> {
+    let is_exponent = |byte: &u8| matches!(byte, b'e' | b'E');
+    let end = bytes.iter().position(is_exponent).unwrap_or(bytes.len());
+    let mut start = bytes[..end].iter().position(|byte| matches!(byte, b'1'..=b'9')).unwrap_or(end);
+    if end - start > MAX_DIGITS && bytes.contains(&b':') {
+        let mut places = (start..end).rev().filter(|&at| bytes[at].is_ascii_digit());
+        start = places.nth(MAX_DIGITS - 1).unwrap_or(start);
     }
+    start..end
+}
+
+fn open_digits(bytes: &mut [u8]) -> impl DoubleEndedIterator<Item = &mut u8> {
+    let part = open_part(bytes);
+    bytes[part].iter_mut().filter(|byte| byte.is_ascii_digit())
 }
 
 fn split_pattern<'a>(bytes: &[u8], buffer: &'a mut [u8]) -> Option<(&'a str, u64)> {
     let pattern = buffer.get_mut(..bytes.len())?;
+    if bytes.iter().filter(|byte| byte.is_ascii_alphabetic()).count() > MAX_PATTERN_LETTERS {
+        return None;
+    }
     pattern.copy_from_slice(bytes);
     let (mut digits, mut count) = (0u64, 0);
-    open_digits(pattern, |digit| {
+    for digit in open_digits(pattern) {
         digits = digits.wrapping_mul(10).wrapping_add((*digit - b'0').into());
         count += 1;
         *digit = b'9';
-    });
-    let letters = bytes.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
-    if digits == 0 || count > MAX_DIGITS || letters > MAX_PATTERN_LETTERS {
+    }
+    if digits == 0 || count > MAX_DIGITS {
         return None;
     }
     Some((str::from_utf8(pattern).ok()?, digits))
@@ -167,8 +238,9 @@ pub fn is_plain(form: u64) -> bool {
 #[inline]
 pub fn is_shortest(form: u64, digits: u64) -> bool {
     let is_whole = form < PLAIN + 2;
-    let needless = digits.is_multiple_of(10) && (!is_whole || (digits == 0 && form != PLAIN));
-    !is_plain(form) || (digits < 1_000_000_000_000_000 && !needless)
+    let needless =
+        || if is_whole { (digits == 0) & (form != PLAIN) } else { digits.is_multiple_of(10) };
+    !is_plain(form) || (digits < 1_000_000_000_000_000 && !needless())
 }
 
 /// The text of a cell, made in `buffer` unless it is in the dictionary.
@@ -180,16 +252,10 @@ pub fn spell<'a>(form: u64, digits: u64, listed: &'a Strings, buffer: &'a mut Ve
         _ if digits == 0 => return listed.get((form - LISTED) as usize),
         _ => {
             buffer.extend_from_slice(listed.get((form - LISTED) as usize).as_bytes());
-            let mut reversed = [0; MAX_DIGITS];
-            let (mut rest, mut count) = (digits, 0);
-            while rest > 0 {
-                reversed[count] = b'0' + (rest % 10) as u8;
-                (rest, count) = (rest / 10, count + 1);
+            let mut rest = digits;
+            for digit in open_digits(buffer).rev() {
+                (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
             }
-            open_digits(buffer, |digit| {
-                count -= 1;
-                *digit = reversed[count];
-            });
         }
     }
     str::from_utf8(buffer).expect("only ASCII digits were changed")

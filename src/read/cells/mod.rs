@@ -245,11 +245,13 @@ impl Cells {
 
 impl Page {
     /// Whether all its cells are empty or in the dictionary as they are.
+    #[inline(never)]
     fn is_spelled_out(&self) -> bool {
         let is_listed = |row| !(form::EMPTY + 1..form::LISTED).contains(&self.forms.get(row));
         self.digits.ceiling() == 0 && (0..self.forms.len()).all(is_listed)
     }
 
+    #[inline(never)]
     fn scan(&self, first_row: usize, visit: &mut dyn FnMut(Chunk) -> Result<()>) -> Result<()> {
         let (mut forms, mut digits) = ([0; RUN], [0; RUN]);
         for start in (0..self.forms.len()).step_by(RUN) {

@@ -106,7 +106,9 @@ impl Rule {
     fn of(tally: &Tally, example: Converted) -> (Self, Option<Remark>) {
         let is_infinite = example.remark == Some(Remark::Infinite);
         let is_typed = matches!(tally.example().0, form::NUMBER | form::PERCENT);
-        let rule = match example.notation {
+        let short = form::short_number_scale(tally.example().0);
+        let short = short.map(|(negative, exponent)| Notation::Decimal { negative, exponent });
+        let rule = match short.unwrap_or(example.notation) {
             _ if example.value.is_nan() && !is_infinite => Self::Missing,
             _ if is_typed => Self::Bits,
             Notation::Decimal { negative, exponent }

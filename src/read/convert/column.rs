@@ -1,6 +1,7 @@
 //! Converts all the cells of a file's column, each distinct one once where that is cheap.
 
 use super::by_form;
+use super::by_layout::Layouts;
 use super::cell;
 use super::converted::{Converted, Notation};
 use super::remarks::Remarks;
@@ -11,7 +12,9 @@ use crate::read::cells::{Cells, Dictionary, RUN, SpelledOut, form};
 use crate::table::{
     Cell, Column, ColumnSpec, Losses, Numbers, Packed, Places, Strings, Values, Words,
 };
-use crate::task::{Pace, pause};
+use crate::task::pause;
+
+const LEVELS_A_PAUSE: usize = 1 << 14;
 
 /// A number or date column. A number column's cells must have been tallied.
 pub async fn of_numbers(
@@ -37,12 +40,20 @@ async fn cell_by_cell(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) ->
     // A sample is kept of each notation of dates, and of each form's other cells by their outcome.
     let mut sampled = memory::filled(false, Notation::DATES + 2 * cells.form_count(), 1)?;
     let (mut buffer, mut latest) = (Vec::new(), ((form::EMPTY, 0), Converted::MISSING));
+    let mut layouts = Layouts::new(cells)?;
     cells
         .scan(|chunk| {
             for (row, packed) in (chunk.first_row..).zip(chunk.cells()) {
                 if packed != latest.0 {
-                    let cell = cells.cell(packed, &mut buffer);
-                    latest = (packed, cell::to_number(&spec, cell));
+                    let converted = layouts.convert(&spec, packed).unwrap_or_else(|| {
+                        let cell = cells.cell(packed, &mut buffer);
+                        let converted = cell::to_number(&spec, cell);
+                        if let (Cell::Text(text), Notation::Date(_)) = (cell, converted.notation) {
+                            layouts.learn(packed, text);
+                        }
+                        converted
+                    });
+                    latest = (packed, converted);
                     let class = match latest.1 {
                         Converted { notation: Notation::Date(class), .. } => usize::from(class),
                         Converted { value, .. } => {
@@ -50,7 +61,7 @@ async fn cell_by_cell(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) ->
                         }
                     };
                     if !std::mem::replace(&mut sampled[class], true) {
-                        losses.keep(cell);
+                        losses.keep(cells.cell(packed, &mut buffer));
                     }
                 }
                 let Converted { value, remark, .. } = latest.1;
@@ -68,33 +79,17 @@ async fn cell_by_cell(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) ->
 
 /// A category or text column.
 pub async fn of_words(spec: ColumnSpec, cells: SpelledOut) -> Result<Column> {
-    let SpelledOut { mut strings, pages, counts: mut by_form, .. } = cells;
+    let SpelledOut { strings, pages, counts: mut by_form, .. } = cells;
     let rows = pages.iter().map(Packed::len).sum();
-    let (mut levels, mut losses) = (Levels::Distinct(Strings::default()), Losses::default());
-    let mut missing = std::mem::take(&mut by_form[form::EMPTY as usize]) as usize;
-    let mut pace = Pace::<{ 1 << 18 }>::default();
-    // Each form's count makes way for its code.
-    for (index, slot) in by_form[form::LISTED as usize..].iter_mut().enumerate() {
-        strings.release_before(index);
-        if *slot == 0 {
-            continue;
-        }
-        let text = strings.get(index);
-        let word = cell::to_word(&spec, Cell::Text(text));
-        let is_changed = word.as_deref() != Some(text);
-        if is_changed {
-            losses.keep(Cell::Text(text));
-        }
-        *slot = match word {
-            Some(word) => levels.add(&word, is_changed)? as u32 + 1,
-            None => {
-                missing += *slot as usize;
-                0
-            }
-        };
-        pace.spend(0).await;
+    let missing = std::mem::take(&mut by_form[form::EMPTY as usize]) as usize;
+    let levels = Levels::Distinct(Strings::default());
+    let mut coder = Coder { strings, next: 0, levels, losses: Losses::default(), missing };
+    for counts in by_form[form::LISTED as usize..].chunks_mut(LEVELS_A_PAUSE) {
+        coder.replace(&spec, counts)?;
+        pause().await;
     }
 
+    let Coder { levels, losses, missing, .. } = coder;
     let levels = levels.into_strings();
     let mut codes = Packed::with_capacity(levels.len() as u64, rows)?;
     for page in pages {
@@ -104,6 +99,44 @@ pub async fn of_words(spec: ColumnSpec, cells: SpelledOut) -> Result<Column> {
     Ok(Column { spec, values: Values::Words(Words::new(levels, codes)), missing, losses })
 }
 
+/// Makes a column's distinct strings into its levels.
+struct Coder {
+    strings: Strings,
+    next: usize,
+    levels: Levels,
+    losses: Losses,
+    missing: usize,
+}
+
+impl Coder {
+    /// Puts the codes of the next strings in place of their counts.
+    #[inline(never)]
+    fn replace(&mut self, spec: &ColumnSpec, counts: &mut [u32]) -> Result<()> {
+        for (index, slot) in (self.next..).zip(&mut *counts) {
+            self.strings.release_before(index);
+            if *slot == 0 {
+                continue;
+            }
+            let text = self.strings.get(index);
+            let word = cell::to_word(spec, Cell::Text(text));
+            let is_changed = word.as_deref() != Some(text);
+            if is_changed {
+                self.losses.keep(Cell::Text(text));
+            }
+            *slot = match word {
+                Some(word) => self.levels.add(&word, is_changed)? as u32 + 1,
+                None => {
+                    self.missing += *slot as usize;
+                    0
+                }
+            };
+        }
+        self.next += counts.len();
+        Ok(())
+    }
+}
+
+#[inline(never)]
 fn recode(forms: &Packed, by_form: &[u32], codes: &mut Packed) -> Result<()> {
     let mut buffer = [0; RUN];
     for start in (0..forms.len()).step_by(RUN) {

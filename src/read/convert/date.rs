@@ -54,7 +54,8 @@ fn of_text(spec: &ColumnSpec, text: &str) -> Converted {
     }
 }
 
-fn of_written(spec: &ColumnSpec, written: &Written) -> Converted {
+/// A cell that is a date as it is written.
+pub fn of_written(spec: &ColumnSpec, written: &Written) -> Converted {
     let seconds_in = |order| written.seconds(order, spec.calendar.first_year);
     let order = spec.date_order.unwrap_or(DateOrder::Dmy);
     let other = || seconds_in(date::other_order(order));
@@ -83,6 +84,7 @@ fn of_written(spec: &ColumnSpec, written: &Written) -> Converted {
 }
 
 /// Puts a moment on the column's own time scale. `variant` tells how it was written, in 9 bits.
+#[inline]
 fn place(spec: &ColumnSpec, moment: Moment, seconds: f64, variant: u16) -> Converted {
     use Moment::{Day, DayOfAnyYear, Instant, LocalTime, TimeOfDay};
     let local = || match (moment, spec.calendar.times) {

@@ -7,10 +7,13 @@ use super::layout::Layout;
 use super::rows::Rows;
 use crate::error::Result;
 use crate::read::cells::{RUN, Spelling, form};
-use crate::read::draft::Draft;
+use crate::read::draft::{Draft, Glance};
+use crate::read::values::word;
 
 /// In place of the form of a cell that its column's dictionary may have to take in first.
 const UNFAMILIAR: u64 = u64::MAX;
+/// The same for a [`Glance::Word`], whose hash is in place of its digits.
+const WORD: u64 = UNFAMILIAR - 1;
 
 #[derive(Debug, Default)]
 pub struct Block {
@@ -18,7 +21,7 @@ pub struct Block {
     /// The rows' cells column by column, read while their text is in this thread's cache.
     forms: Vec<u64>,
     digits: Vec<u64>,
-    /// For each column, whether any of its forms is [`UNFAMILIAR`].
+    /// For each column, whether any of its forms is [`UNFAMILIAR`] or [`WORD`].
     has_unfamiliar: Vec<bool>,
 }
 
@@ -44,6 +47,7 @@ impl Block {
     }
 
     /// Adds the cells at a position to their column.
+    #[inline(never)]
     pub fn give(&self, text: &str, position: usize, draft: &mut Draft) -> Result<()> {
         let width = self.has_unfamiliar.len();
         let rows = self.rows.count;
@@ -56,8 +60,14 @@ impl Block {
         for start in (0..rows).step_by(RUN) {
             let count = RUN.min(rows - start);
             for (slot, row) in (start..start + count).enumerate() {
+                let cell = || self.rows.cells[row * width + position];
                 (run_forms[slot], run_digits[slot]) = match forms[row] {
-                    UNFAMILIAR => take_in(text, self.rows.cells[row * width + position], draft)?,
+                    UNFAMILIAR => take_in(text, cell(), draft)?,
+                    WORD => {
+                        let (cell, dictionary) = (cell().text(text), &mut draft.cells.dictionary);
+                        let number = dictionary.intern_hashed(word::trim(&cell), digits[row])?;
+                        (form::LISTED + number as u64, 0)
+                    }
                     form => (form, digits[row]),
                 };
             }
@@ -67,26 +77,25 @@ impl Block {
     }
 }
 
-/// Splits every `width`th cell if it is a short number, and tells whether all are.
-fn split_numbers(
-    text: &str,
-    cells: &[Span],
-    width: usize,
+/// Splits every `width`th cell that is of one sort, and tells whether all are.
+#[inline(never)]
+fn split_all(
+    (cells, width): (&[Span], usize),
     forms: &mut [u64],
     digits: &mut [u64],
+    split: impl Fn(Span) -> Option<(u64, u64)>,
 ) -> bool {
     let mut all = true;
     for row in 0..forms.len().min(digits.len()) {
-        let window = cells[row * width].window(text);
-        match window.and_then(|(window, length)| form::split_short(window, length)) {
-            Some(short) => (forms[row], digits[row]) = short,
+        match split(cells[row * width]) {
+            Some(both) => (forms[row], digits[row]) = both,
             None => (forms[row], all) = (UNFAMILIAR, false),
         }
     }
     all
 }
 
-/// Splits every `width`th cell, and tells whether any is left [`UNFAMILIAR`].
+/// Splits every `width`th cell, and tells whether any is left for its column to take in.
 fn split_column(
     text: &str,
     cells: &[Span],
@@ -95,37 +104,76 @@ fn split_column(
     forms: &mut [u64],
     digits: &mut [u64],
 ) -> bool {
-    let known_word = |row: usize| known_form(text, *cells.get(row * width)?, draft);
-    // The `missing` option may list numbers, which only their text shows.
-    if draft.spec.missing.is_some() || known_word(0).and(known_word(1)).is_some() {
+    let first = || cells.iter().step_by(width).take(2);
+    let is_known_word = |&cell: &Span| known_form(text, cell, draft).is_some();
+    let known_pattern = |cell: Span| {
+        let (pattern, digits) = spelling_of(text, cell)?.pattern();
+        Some((draft.patterns.form(&pattern).filter(|_| digits > 0)?, digits))
+    };
+    let short_number =
+        |cell: Span| cell.window(text).and_then(|(bytes, length)| form::split_short(bytes, length));
+    let long_number =
+        |cell: Span| cell.window(text).and_then(|(bytes, length)| form::split_long(bytes, length));
+    // The `missing` option may list numbers and dates, which only their text shows.
+    let is_done = if draft.spec.missing.is_some() || first().all(is_known_word) {
         forms.fill(UNFAMILIAR);
-    } else if split_numbers(text, cells, width, forms, digits) {
-        return false;
-    }
-    let mut has_unfamiliar = false;
+        false
+    } else if first().any(|cell| cell.bytes() > 8 && long_number(*cell).is_some()) {
+        split_all((cells, width), forms, digits, long_number)
+    } else if first().any(|&cell| known_pattern(cell).is_some()) {
+        split_all((cells, width), forms, digits, known_pattern)
+    } else {
+        split_all((cells, width), forms, digits, short_number)
+    };
+    !is_done && split_rest(text, (cells, width), draft, forms, digits)
+}
+
+/// Splits the cells that are still [`UNFAMILIAR`], and tells whether any is left.
+#[inline(never)]
+fn split_rest(
+    text: &str,
+    (cells, width): (&[Span], usize),
+    draft: &Draft,
+    forms: &mut [u64],
+    digits: &mut [u64],
+) -> bool {
+    let (mut has_unfamiliar, words_repeat) = (false, !draft.cells.dictionary.is_large());
     for row in 0..forms.len().min(digits.len()) {
         if forms[row] == UNFAMILIAR {
-            (forms[row], digits[row]) = match known_word(row) {
-                Some(form) => (form, 0),
-                None => {
-                    draft.split_familiar(&cells[row * width].text(text)).unwrap_or((UNFAMILIAR, 0))
-                }
-            };
-            has_unfamiliar |= forms[row] == UNFAMILIAR;
+            let cell = cells[row * width];
+            (forms[row], digits[row]) =
+                match words_repeat.then(|| known_form(text, cell, draft)).flatten() {
+                    Some(form) => (form, 0),
+                    None => match draft.glance(&cell.text(text)) {
+                        Glance::Familiar(form, digits) => (form, digits),
+                        Glance::Word(hash) => (WORD, hash),
+                        Glance::Unfamiliar => (UNFAMILIAR, 0),
+                    },
+                };
+            has_unfamiliar |= forms[row] >= WORD;
         }
     }
     has_unfamiliar
 }
 
 /// The form and digits of a cell that may be new to its column.
+#[inline(never)]
 fn take_in(text: &str, cell: Span, draft: &mut Draft) -> Result<(u64, u64)> {
     let (form, digits) = draft.split(&cell.text(text))?;
-    if let (0, Some(spelling)) = (digits, spelling_of(text, cell)) {
-        draft.spellings.note(spelling, form);
+    match spelling_of(text, cell) {
+        Some(spelling) if digits == 0 => draft.spellings.note(spelling, form),
+        Some(spelling) if form >= form::LISTED => {
+            let (pattern, listed) = (spelling.pattern().0, (form - form::LISTED) as usize);
+            if pattern.is(draft.cells.dictionary.strings().get(listed)) {
+                draft.patterns.note(pattern, form);
+            }
+        }
+        _ => {}
     }
     Ok((form, digits))
 }
 
+#[inline(always)]
 fn known_form(text: &str, cell: Span, draft: &Draft) -> Option<u64> {
     draft.spellings.form(&spelling_of(text, cell)?)
 }

@@ -140,6 +140,7 @@ impl CsvReader {
         Ok(used)
     }
 
+    #[inline(never)]
     fn take_cells(&mut self, text: &str, blocks: usize) -> Result<()> {
         let (blocks, width) = (&self.blocks[..blocks], self.layout.width);
         let group = (width / (8 * parallel::threads())).clamp(1, 64);

@@ -55,6 +55,7 @@ struct Tally {
 }
 
 impl Rows {
+    #[inline(never)]
     pub fn split(&mut self, text: &str, range: Range<usize>, layout: &Layout) {
         let mut cells = std::mem::take(&mut self.cells);
         cells.clear();

@@ -38,6 +38,7 @@ pub struct DateCounts {
 }
 
 impl DateCounts {
+    #[inline(never)]
     pub fn of(cells: &Cells, rows: &[usize], parse: Parser) -> Self {
         let (mut counts, mut buffer) = (Self::default(), Vec::new());
         for &row in rows {
@@ -138,6 +139,7 @@ impl DateCounts {
     }
 
     /// How many values the cells have in a field.
+    #[inline(never)]
     pub fn distinct(&self, field: impl Fn(&Written) -> u32) -> usize {
         let mut values: Vec<u32> = self.written.iter().map(|(_, date)| field(date)).collect();
         values.sort_unstable();
@@ -192,6 +194,7 @@ impl DateCounts {
 
     /// The first of the hundred years that two digits mean, such that the column's years run
     /// without a jump of a century.
+    #[inline(never)]
     fn first_year(&self) -> u32 {
         let dates = || self.written.iter().map(|(_, date)| date);
         let mut years: Vec<u32> = dates().filter_map(Written::short_year).collect();

@@ -12,6 +12,7 @@ use crate::wording::quote;
 const MOST_LEVELS: usize = 5000;
 const MOST_BYTES: usize = 200;
 
+#[inline(never)]
 pub fn warning(name: &str, words: &Words) -> Option<Warning> {
     if words.level_count() > MOST_LEVELS {
         return None;

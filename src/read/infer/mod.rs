@@ -6,6 +6,7 @@
 
 mod dates;
 mod evidence;
+mod keys;
 mod locale;
 pub mod lookalikes;
 mod numbers;

@@ -2,6 +2,7 @@
 
 use super::dates::DateCounts;
 use super::evidence::sample;
+use super::keys;
 use super::locale::Locale;
 use super::numbers::NumberCounts;
 use crate::error::{Result, Warning, WarningCode};
@@ -52,15 +53,19 @@ struct Filled {
 }
 
 impl Survey {
-    /// Surveys a column whose cells have been tallied, unless it is known to hold words.
-    pub async fn of(draft: &Draft, places: &Places) -> Result<Self> {
+    /// Surveys a column, and tallies its cells unless they are plainly words.
+    pub async fn of(draft: &mut Draft, places: &Places) -> Result<Self> {
         let (numbers, dates, durations, has_na, doubt) = Default::default();
         let mut survey = Self { kind: draft.spec.kind, numbers, dates, durations, has_na, doubt };
         if draft.spec.holds_words() {
             return Ok(survey);
         }
-        let filled = survey.count(draft).await?;
         let is_open = draft.typing != Typing::Option;
+        if is_open && keys::are_plainly_words(draft) {
+            return Ok(Self { kind: ColumnType::Category, ..survey });
+        }
+        draft.cells.tally().await?;
+        let filled = survey.count(draft).await?;
         let may_be_compact_dates = is_open && is_named_as_date(&draft.spec.name);
         let NumberCounts { padded, too_long, bounds, .. } = survey.numbers;
         let is_plain =
@@ -99,6 +104,7 @@ impl Survey {
     }
 
     /// Writes the type into the draft's spec, and all that a number or date column needs.
+    #[inline(never)]
     pub fn decide(
         self,
         Draft { spec, cells, .. }: &mut Draft,
@@ -144,6 +150,7 @@ impl Survey {
         Ok(filled)
     }
 
+    #[inline(never)]
     fn choose(&mut self, column: &Sampled, may_be_compact_dates: bool) {
         let Sampled { draft, filled, rows, .. } = column;
         if filled.times > 0 && filled.times * 10 >= filled.cells {
@@ -263,6 +270,7 @@ impl Sampled<'_> {
     }
 
     /// Whether most cells are like 25:20, and not all could be times of day.
+    #[inline(never)]
     fn holds_durations(&self) -> bool {
         let (cells, mut buffer) = (self.cells(), Vec::new());
         if self.filled.times * 2 <= self.filled.cells {

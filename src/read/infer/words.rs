@@ -13,6 +13,7 @@ const SAMPLED_LEVELS: usize = 1000;
 const FEWEST_TEXTS: usize = 20;
 
 /// Writes into `spec` all that a category or text column needs.
+#[inline(never)]
 pub fn decide(spec: &mut ColumnSpec, cells: &SpelledOut, typing: Typing, locale: &Locale) {
     let mut profile = Profile::default();
     cells.distinct().for_each(|(text, count)| profile.add(text, count, spec));
@@ -24,6 +25,7 @@ pub fn decide(spec: &mut ColumnSpec, cells: &SpelledOut, typing: Typing, locale:
 
 /// Whether the cells mostly differ, yet most have a word in common with some of the others, as
 /// TESCO*48213 has. A word that nearly all have, like the ID of ID-48213, tells none apart.
+#[inline(never)]
 fn share_words(cells: &SpelledOut, profile: &Profile) -> bool {
     if profile.distinct < FEWEST_TEXTS || profile.distinct <= profile.cells / 2 {
         return false;
@@ -66,6 +68,7 @@ struct Profile<'a> {
 }
 
 impl<'a> Profile<'a> {
+    #[inline(never)]
     fn add(&mut self, text: &'a str, count: usize, spec: &ColumnSpec) {
         match word::marker(text).filter(|_| spec.missing.is_none()) {
             Some(Marker::Doubtful) => return self.doubtful_markers.push(text),
@@ -84,6 +87,7 @@ impl<'a> Profile<'a> {
         }
     }
 
+    #[inline(never)]
     fn decide(self, spec: &mut ColumnSpec, locale: &Locale, only_booleans: bool) {
         let sampled = self.distinct.min(SAMPLED_LEVELS);
         if spec.kind == ColumnType::Category && self.is_yes_or_no() {

@@ -365,7 +365,8 @@ fn counts_since_1970_are_dates_where_the_type_says_so() {
                 1700006400,-86400000,20231115000000\n1700006400,1700006400000,202311150000\n";
     let table =
         table_with(text, json!({ "types": { "s": "date", "ms": "date", "stamp": "date" } }));
-    assert_eq!(cells(&table)[0], json!(vec!["2023-11-14T22:13:20Z"; 3]));
+    let time = "2023-11-14T22:13:20";
+    assert_eq!(cells(&table)[0], json!([format!("{time}Z"), format!("{time}Z"), time]));
     assert_eq!(cells(&table)[1], json!(["2023-11-15", "1969-12-31", "2023-11-15"]));
     assert_eq!(table.warnings, []);
 }

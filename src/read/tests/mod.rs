@@ -7,6 +7,7 @@ mod layout;
 mod like;
 mod properties;
 mod refusals;
+mod shortcuts;
 mod sparse;
 mod totals;
 mod typed;

@@ -11,7 +11,7 @@ use crate::read::draft::Given;
 use crate::read::values::float;
 use crate::table::Body;
 
-fn config() -> Config {
+pub fn config() -> Config {
     Config {
         cases: 400,
         rng_seed: RngSeed::Fixed(1),

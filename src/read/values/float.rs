@@ -80,6 +80,26 @@ pub fn scan_exponent(bytes: &[u8], at: usize) -> Option<(i32, usize)> {
     (1..=4).contains(&(end - start)).then_some((exponent, end))
 }
 
+/// The number whose digits are these bytes, lowest first. Neighbours are joined into numbers of
+/// two, four and eight digits.
+#[inline(always)]
+fn join(ones: u64) -> u32 {
+    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
+}
+
+/// `digits` with the first `count` of eight bytes after them, which must be digits too.
+#[inline(always)]
+pub fn append(digits: u64, bytes: &[u8; 8], count: usize) -> u64 {
+    const POWERS: [u32; 9] =
+        [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+    let (count, values) = (count.min(8), u64::from_le_bytes(*bytes) & 0x0f0f_0f0f_0f0f_0f0f);
+    let half_shift = 32 - 4 * count;
+    let more = join(values << half_shift << half_shift);
+    digits.wrapping_mul(POWERS[count].into()).wrapping_add(more.into())
+}
+
 /// A decimal of up to eight bytes, with or without a point before, among or after its digits.
 #[derive(Clone, Copy)]
 pub struct Short {
@@ -111,11 +131,8 @@ impl Short {
         if (point & before) | (values & (point * 0xff)) != 0 || count == 0 {
             return None;
         }
-        // The gap is closed, and neighbours are joined into numbers of two, four and eight digits.
-        let ones = values & !before | (values & before) << 8;
-        let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-        let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-        let digits = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
+        // The point's gap is closed.
+        let digits = join(values & !before | (values & before) << 8);
         let places = point.leading_zeros() as usize / 8 % 8;
         Some(Self { negative, digits, whole: count - places, places })
     }

@@ -1,6 +1,8 @@
 //! Words with a meaning of their own: missing markers, and yes and no.
 
-use crate::table::{DOUBTFUL_MARKERS, NO_YES, SURE_MARKERS, SURE_MARKERS_IN_ANY_CASE};
+use crate::table::{
+    DOUBTFUL_MARKERS, NO_YES, SURE_MARKERS, SURE_MARKERS_IN_ANY_CASE, is_in_any_case,
+};
 
 /// The byte-order mark, the space without width, and the marks of direction that phones put
 /// around numbers and dates.
@@ -18,7 +20,7 @@ pub enum Marker {
 
 /// What `text` is among today's markers. This is for inferring: a spec has its own lists.
 pub fn marker(text: &str) -> Option<Marker> {
-    let among = |list: &[&str]| list.iter().any(|marker| marker.eq_ignore_ascii_case(text));
+    let among = |list: &[&str]| list.iter().any(|marker| is_in_any_case(marker, text));
     if SURE_MARKERS.contains(&text) || among(&SURE_MARKERS_IN_ANY_CASE) {
         Some(Marker::Sure)
     } else {

@@ -1,7 +1,11 @@
 //! The rows whose label says that they are totals.
 
+use std::ops::Range;
+
+use crate::num::parallel;
 use crate::read::cells::form;
 use crate::read::draft::Draft;
+use crate::table::Strings;
 use crate::task::pause;
 
 /// What a label says that its row holds.
@@ -26,6 +30,7 @@ const MEANS: [&str; 9] = [
 ];
 const EITHER: [&str; 2] = ["overall", "all"];
 const MOST_LABEL_BYTES: usize = 64;
+const STRINGS_AT_ONCE: usize = 4096;
 const ITEMS_A_PAUSE: usize = 1 << 16;
 
 /// A kind of label. The rows that have it stand or fall together.
@@ -45,6 +50,10 @@ impl Label {
         }
         let text = text.trim_matches([':', '.', '*', ' ']);
         let find = |word: &str, is_bare: bool| {
+            // No keyword has a digit, and nearly every key does.
+            if word.bytes().rev().any(|byte| byte.is_ascii_digit()) {
+                return None;
+            }
             let lists = [
                 (&SUMS[..], Statistic::Sum),
                 (&MEANS, Statistic::Mean),
@@ -62,17 +71,21 @@ impl Label {
     }
 }
 
+/// The forms that are labels, in rising order.
+#[inline(never)]
+fn labels_among(strings: &Strings, piece: Range<usize>, column: usize) -> Vec<(u64, Label)> {
+    let label = |at| Some((form::LISTED + at as u64, Label::of(strings.get(at), column)?));
+    piece.filter_map(label).collect()
+}
+
 /// The rows that have a label, in rising order, each with its leftmost.
 pub async fn labelled_rows(drafts: &[Draft]) -> Vec<(usize, Label)> {
     let mut rows = Vec::new();
     for (column, Draft { cells, .. }) in drafts.iter().enumerate() {
-        let mut labels = Vec::new();
-        for (text, form) in cells.dictionary.strings().iter().zip(form::LISTED..) {
-            labels.extend(Label::of(text, column).map(|label| (form, label)));
-            if (form as usize).is_multiple_of(ITEMS_A_PAUSE) {
-                pause().await;
-            }
-        }
+        let strings = cells.dictionary.strings();
+        let pieces = parallel::ranges(0..strings.len(), STRINGS_AT_ONCE);
+        let search = |piece| labels_among(strings, piece, column);
+        let labels = parallel::paced_map(pieces, 30 * STRINGS_AT_ONCE, search).await.concat();
         let end = if labels.is_empty() { 0 } else { cells.len() };
         for start in (0..end).step_by(ITEMS_A_PAUSE) {
             for row in start..end.min(start + ITEMS_A_PAUSE) {

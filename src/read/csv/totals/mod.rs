@@ -5,17 +5,20 @@ mod labels;
 mod search;
 mod sums;
 
+use std::ops::Range;
+
 use labels::Label;
 use search::{Search, Trial, is_empty};
 use sums::Support;
 
 use crate::error::{Result, Warning, WarningCode};
+use crate::num::parallel;
 use crate::options::{ColumnType, Decimal};
 use crate::read::cells::{Cells, RUN};
 use crate::read::draft::Draft;
 use crate::read::places::EXAMPLES;
 use crate::read::values::number;
-use crate::table::{Column, Places, Values};
+use crate::table::{Column, Numbers, Places, Values};
 use crate::task::pause;
 use crate::wording::{list_some, quote};
 
@@ -166,14 +169,9 @@ pub async fn find_unlabelled(columns: &[Column], rows: usize, places: &Places) -
         if total.is_nan() {
             continue;
         }
-        for row in 0..last {
-            let value = numbers.get(row);
-            if value.abs() > 0.0 {
-                (sum, terms) = (sum + value, terms + 1);
-            }
-            if row % (1 << 18) == 0 {
-                pause().await;
-            }
+        for rows in parallel::ranges(0..last, 1 << 16) {
+            add_up(numbers, rows, &mut sum, &mut terms);
+            pause().await;
         }
         if (sum - total).abs() > 1e-9 * total.abs() {
             return None;
@@ -181,6 +179,18 @@ pub async fn find_unlabelled(columns: &[Column], rows: usize, places: &Places) -
         sums += usize::from(terms >= 3);
     }
     (sums > 0).then(|| kept_warning(&places.name(last)))
+}
+
+#[inline(never)]
+fn add_up(numbers: &Numbers, rows: Range<usize>, sum: &mut f64, terms: &mut usize) {
+    let mut buffer = [0.0; RUN];
+    for run in parallel::ranges(rows, RUN) {
+        let values = &mut buffer[..run.len()];
+        numbers.fill(run.start, values);
+        for value in values.iter().filter(|value| value.abs() > 0.0) {
+            (*sum, *terms) = (*sum + value, *terms + 1);
+        }
+    }
 }
 
 fn kept_warning(place: &str) -> Warning {

@@ -39,8 +39,14 @@ pub fn time(cursor: &mut Cursor) -> Option<(f64, Option<i32>)> {
         let rest = cursor.0.len();
         offset = Some(zone(cursor)?).filter(|_| cursor.0.len() < rest);
     }
-    let minutes = (hours * 60 + minutes.unwrap_or(0)) as i32 - offset.unwrap_or(0);
-    is_time.then_some((f64::from(minutes * 60) + seconds, offset.map(|minutes| minutes * 60)))
+    is_time.then(|| in_greenwich(hours * 60 + minutes.unwrap_or(0), seconds, offset))
+}
+
+/// As [`time`], from the minutes and seconds on a clock and its `offset` in minutes.
+#[inline]
+pub fn in_greenwich(minutes: u32, seconds: f64, offset: Option<i32>) -> (f64, Option<i32>) {
+    let minutes = minutes as i32 - offset.unwrap_or(0);
+    (f64::from(minutes * 60) + seconds, offset.map(|minutes| minutes * 60))
 }
 
 fn fraction(cursor: &mut Cursor) -> f64 {

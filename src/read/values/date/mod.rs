@@ -2,7 +2,10 @@
 
 mod clock;
 mod cursor;
+mod layout;
 pub mod zone;
+
+pub use layout::Layout;
 
 use cursor::Cursor;
 use jiff::tz::Offset;
@@ -70,6 +73,7 @@ pub struct Written {
 
 impl Written {
     /// Seconds since 1970, if there is such a day. Two digits mean a year from `first_year` on.
+    #[inline]
     pub fn seconds(&self, order: DateOrder, first_year: u16) -> Option<f64> {
         let swap = self.open_order && order == DateOrder::Mdy;
         let (month, day) = if swap { (self.day, self.month) } else { (self.month, self.day) };
@@ -77,7 +81,7 @@ impl Written {
         let year =
             self.short_year().map_or(self.year, |year| first + (year + 100 - first % 100) % 100);
         let date = civil::Date::new(year.try_into().ok()?, month as i8, day as i8).ok()?;
-        Some(date.duration_since(civil::date(1970, 1, 1)).as_secs() as f64 + self.time)
+        Some(f64::from(days_since_1970(date)) * SECONDS_A_DAY + self.time)
     }
 
     /// The year, if it was written with two digits.
@@ -104,6 +108,17 @@ impl Written {
     fn at(self, (time, zone): (f64, Option<i32>)) -> Self {
         Self { shape: Shape::DayAndTime, time, zone, ..self }
     }
+}
+
+/// Years are counted from March, so that the leap day is their last, and from 400 BC, so that none
+/// is negative. jiff's own difference of two dates takes as long as all the rest of reading one.
+#[inline]
+fn days_since_1970(date: civil::Date) -> i32 {
+    const DAYS_TO_1970: i32 = 865_565;
+    let months = (date.year() as u32 + 400) * 12 + date.month() as u32 - 3;
+    let (years, month) = (months / 12, months % 12);
+    let days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * month + 2) / 5;
+    days as i32 + i32::from(date.day()) - 1 - DAYS_TO_1970
 }
 
 pub fn other_order(order: DateOrder) -> DateOrder {
