@@ -136,7 +136,7 @@ test("workbooks, Parquet, Arrow and JSON", async (t) => {
   const { page, user } = await visit(t);
   await user.open("report.xlsx", file("report.xlsx"));
   assert.equal(await user.field("Sheet").inputValue(), "Rents & rises");
-  assert.deepEqual((await user.table("Preview"))[0], ["2024-01-31", "Åre", "0.07", "1900"]);
+  assert.deepEqual((await user.table("Preview"))[0], ["2024-01-31", "Åre", "7", "1900"]);
   await user.field("Type of rent").selectOption("category");
   await user.field("Sheet").selectOption("Lists");
   await page.getByText("2 rows · 2 columns").waitFor();

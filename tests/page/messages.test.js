@@ -10,6 +10,7 @@ const SCREENS = { desktop: { width: 1360, height: 800 }, phone: { width: 360, he
 test("messages", async (t) => {
   const { page, user } = await visit(t);
   const alert = page.getByRole("alert");
+  const loss = page.getByRole("combobox", { name: "Loss" });
 
   for (const [screen, size] of Object.entries(SCREENS)) {
     await t.test(`on a ${screen}, errors and Stop are in view`, async () => {
@@ -42,7 +43,7 @@ test("messages", async (t) => {
       assert.ok(Math.abs(heldOut.loss - least) < 1e-6);
       await user.button("Restore the defaults").click();
 
-      await user.field("Loss").selectOption("hinge");
+      await loss.selectOption("hinge");
       await user.button("Race the linear solvers").click();
       await user.idle();
       assert.match(await alert.first().innerText(), /^cd did not run/);
@@ -53,7 +54,7 @@ test("messages", async (t) => {
   await page.setViewportSize(SCREENS.desktop);
 
   await t.test("a message names controls, and its button does what it advises", async () => {
-    await user.field("Loss").selectOption("hinge");
+    await loss.selectOption("hinge");
     await user.button("Train").click();
     await user.button("Train with sgd").click();
     await user.idle();
@@ -91,7 +92,7 @@ test("messages", async (t) => {
   await t.test("quantiles share a plot only at one level", async () => {
     await user.field("Algorithm").selectOption("gbdt");
     await user.set("Iterations", "3");
-    await user.field("Loss").selectOption("quantile");
+    await loss.selectOption("quantile");
     const plotted = [];
     for (const level of ["", "0.9", "0.5"]) {
       await user.set("Quantile", level);
@@ -105,7 +106,7 @@ test("messages", async (t) => {
 
   await t.test("the form sets an exposure, a chosen penalty and the positive class", async () => {
     await user.field("Algorithm").selectOption("cd");
-    await user.field("Loss").selectOption("gamma");
+    await loss.selectOption("gamma");
     await user.field("Exposure column").selectOption("area");
     await user.set("L2 penalty", "cv");
     await user.train();
