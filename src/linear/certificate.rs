@@ -96,7 +96,8 @@ impl Certifier {
 
         if penalty.l1 > 0.0 {
             // The lasso's gap, with the L2 penalty counted as loss: shrink the gradient until it is
-            // dual feasible. By convexity that costs at most the same share of the loss.
+            // dual feasible. By convexity that costs at most the same share of the loss. It is a
+            // divergence between labels and predictions, so χ² bounds it too, by the share's square.
             let slope =
                 |column: usize, at: usize| slope(column, at) + penalty.of(column).l2 * weights[at];
             let [lasso, product] = vectors::sum_2d(columns, width, |column, at| {
@@ -111,7 +112,12 @@ impl Certifier {
                 }
             }
             let smooth = point.objective - lasso - objective.lower_bound;
-            let gap = (1.0 - 1.0 / excess) * smooth + lasso + product / excess;
+            let (share, gradients) = (1.0 - 1.0 / excess, &point.rows.gradients);
+            let [chi_square] = vectors::sum(gradients.len(), |at| {
+                [over(gradients[at] * gradients[at], hessians[at])]
+            });
+            let ridge = penalty.value(weights) - lasso;
+            let gap = share * smooth.min(share * (chi_square + ridge)) + lasso + product / excess;
             bound = bound.min(gap + INTERCEPT_MARGIN * intercept);
         }
         Distance { bound, estimate: estimate + intercept }

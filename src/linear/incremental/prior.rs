@@ -68,7 +68,13 @@ impl<'a> Prior<'a> {
         summary.standardize = options.standardize.unwrap_or(false);
 
         let mut of_batch = memory::filled(0.0, columns.len() + 1, 2)?;
-        layout.batch.design.moments(&layout.batch.shares, &mut of_batch).await?;
+        if earlier.is_some() {
+            layout.batch.design.moments(&layout.batch.shares, &mut of_batch).await?;
+        } else {
+            // A new scaling has them already.
+            let moments = of_batch.as_chunks_mut().0.iter_mut().zip(columns);
+            moments.for_each(|(out, column)| *out = [column.mean, column.square]);
+        }
         let merged = |old: Option<&Vec<f32>>, power: usize| -> Result<Vec<f32>> {
             let old = |slot: usize| old.map_or(0.0, |old| kept * f64::from(old[slot]));
             let mut all = memory::collect((0..layout.scaling.slots).map(|slot| single(old(slot))))?;

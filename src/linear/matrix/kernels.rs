@@ -71,8 +71,8 @@ pub fn soft_threshold_pair(values: f64x2, thresholds: f64x2) -> f64x2 {
 #[inline(always)]
 pub fn fetch<T: bytemuck::NoUninit>(values: &[T]) {
     let bytes: &[u8] = bytemuck::cast_slice(values);
-    let touched = bytes.iter().step_by(64).chain(bytes.last());
-    memory::fetch(touched.map(|&byte| byte.into()));
+    let Some(last) = bytes.len().checked_sub(1) else { return };
+    memory::fetch((0..last / 64 + 2).map(|line| bytes[last.min(64 * line)].into()));
 }
 
 /// Adds rows of `out.len()` values to `out`, one after another.

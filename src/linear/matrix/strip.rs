@@ -132,8 +132,10 @@ fn gather<T: Float>(
 ) {
     let centres = across(|place| f64x2::splat(strip.centres[place]));
     let factors = across(|place| f64x2::splat(strip.factors[place]));
-    let both = |[first, second]: [u32; 2], scales: [f64; 2]| {
-        across(
+    for (at, (rows, out)) in rows.chunks(2).zip(out).enumerate() {
+        let (first, second) = (rows[0], rows[rows.len() - 1]);
+        let scales = [scales[2 * at], scales.get(2 * at + 1).copied().unwrap_or(0.0)];
+        *out = across(
             #[inline(always)]
             |place| {
                 let values = [columns[place][first as usize], columns[place][second as usize]];
@@ -141,14 +143,7 @@ fn gather<T: Float>(
                     * factors[place]
                     * f64x2::from_array(scales)
             },
-        )
-    };
-    let (pairs, last) = rows.as_chunks();
-    for ((&rows, &scales), out) in pairs.iter().zip(scales.as_chunks().0).zip(&mut *out) {
-        *out = both(rows, scales);
-    }
-    if let &[row] = last {
-        out[pairs.len()] = both([row; 2], [scales[rows.len() - 1], 0.0]);
+        );
     }
 }
 

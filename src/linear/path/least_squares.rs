@@ -22,8 +22,8 @@ use crate::task::pause;
 const MAX_COLUMNS: usize = 1200;
 /// A fit ends with a sweep that takes less than this share off its objective. The weights of all
 /// rows are shown, while a fold's only give a loss.
-const WHOLE_NEGLIGIBLE: f64 = 1e-11;
-const FOLD_NEGLIGIBLE: f64 = 1e-8;
+const WHOLE_NEGLIGIBLE: f64 = 1e-10;
+const FOLD_NEGLIGIBLE: f64 = 1e-7;
 
 pub struct LeastSquares {
     /// Of all rows, and then of each fold's training rows.

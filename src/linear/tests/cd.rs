@@ -10,7 +10,7 @@ use super::{SELECTORS, assert_all_near, with};
 use crate::linear::solvers::cd::CoordinateDescent;
 use crate::loss::BuiltinLoss::{Logistic, Poisson, Squared};
 use crate::testing::assert_near;
-use crate::{StopReason, Training};
+use crate::{Progress, StopReason, Training};
 
 /// The loss's quadratic model at a point, and weights that move on it.
 struct Plain<'a> {
@@ -136,6 +136,21 @@ fn a_lone_feature_is_learned_and_top_k_is_not_one_short() {
         assert_eq!(weights_of(&case.train(&one))[..6].iter().filter(|&&w| w != 0.0).count(), 1);
         let to_the_end = case.train(&with(&one, json!({ "iterations": 5000 })));
         assert_eq!(to_the_end.stop_reason(), StopReason::Converged);
+    }
+}
+
+#[test]
+fn mixed_sweeps_on_wide_correlated_rows_soon_reach_the_minimum_and_keep_their_scores() {
+    for (loss, l1, l2) in [(Squared, 0.0, 0.05), (Logistic, 0.0, 0.01), (Logistic, 0.01, 0.0)] {
+        let case = Case::new(loss, 40, 90).penalised(l1, l2);
+        let model = case.train(&json!({ "algorithm": "cd", "tolerance": 1e-10 }));
+        let weights = weights_of(&model);
+        assert_eq!(model.stop_reason(), StopReason::Converged);
+        assert_all_near(&case.violations(&weights), &[0.0; 91], 1e-5);
+        assert_near(model.objective(), case.objective(&weights), 1e-12);
+        let is_far = |at: &&Progress| at.objective > model.objective() * (1.0 + 1e-6);
+        let sweeps = model.history().iter().filter(is_far).count();
+        assert!(sweeps < 60, "{loss:?} {l1} {sweeps}");
     }
 }
 

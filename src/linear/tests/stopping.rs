@@ -4,7 +4,9 @@ use serde_json::json;
 
 use super::case::{Case, weights_of};
 use super::naive::{dot, plus};
-use super::{all_solvers, assert_all_near, exact_solvers, with};
+use super::{SMOOTH_LOSSES, all_solvers, assert_all_near, exact_solvers, with};
+use crate::linear::certificate::Certifier;
+use crate::linear::solvers::Method;
 use crate::loss::BuiltinLoss::{Hinge, Logistic, Poisson, Quantile, Softmax, Squared};
 use crate::testing::{assert_near, message};
 use crate::{Carried, ErrorCode, StopReason, Table, Training, WarningCode, train};
@@ -42,6 +44,25 @@ fn converged_means_within_the_tolerance() {
             assert_eq!(model.stop_reason(), StopReason::Converged, "{solver}");
             assert_near(model.objective(), minimum, tolerance * model.objective());
         }
+    }
+}
+
+#[test]
+fn the_certificate_of_a_lasso_is_never_below_the_distance_to_the_minimum() {
+    for (loss, l2) in SMOOTH_LOSSES.into_iter().flat_map(|loss| [(loss, 0.0), (loss, 0.1)]) {
+        let case = Case::new(loss, 40, 5).penalised(0.02, l2);
+        let minimum = case.train(&json!({ "algorithm": "cd", "tolerance": 1e-12 })).objective();
+        case.inside(async |objective, point| {
+            let options = case.options(&json!({ "algorithm": "momentum" }));
+            let mut method = Method::new(objective, point, &options).await.unwrap();
+            let mut certifier = Certifier::new(objective, 0.0).unwrap();
+            for _ in 0..25 {
+                method.step(objective, point).await.unwrap();
+                objective.reevaluate(point).await;
+                let bound = certifier.bound(objective, point, false).await.unwrap();
+                assert!(bound >= point.objective - minimum - 1e-12, "{loss:?} {l2}");
+            }
+        });
     }
 }
 

@@ -45,9 +45,11 @@ impl<'a> Columns<'a> {
 
     /// Adds a column times `factor` to the rows' `scores`.
     pub fn add_to(self, column: usize, factor: f64, scores: &mut [f64]) {
-        for at in 0..self.len(column) {
-            let (row, value) = self.entry(column, at);
-            scores[row] += factor * value;
+        let Some(entries) = self.entries(column) else {
+            return self.dense.strip(&[column], 0).add_to(scores, [factor, 0.0, 0.0, 0.0]);
+        };
+        for &(row, value) in entries {
+            scores[row as usize] += factor * f64::from(value);
         }
     }
 

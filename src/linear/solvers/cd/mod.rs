@@ -59,6 +59,9 @@ const MISFIT: f64 = 0.1;
 /// Rounding errors add up in scores that are mixed from earlier steps', so after this many steps
 /// they are worked out afresh.
 const SUBSPACE_STEPS: u32 = 50;
+/// The share of each update that is made in sweeps that are mixed. Whole ones let the first columns
+/// take what they have in common with later ones, and on topical words need twice the sweeps.
+const MIXED_DAMPING: f64 = 0.7;
 
 /// What the sweeps work on.
 enum Mode {
@@ -70,6 +73,7 @@ enum Mode {
 
 pub struct CoordinateDescent {
     pub sweeper: Sweeper,
+    is_damping_given: bool,
     mode: Mode,
     iterations: u32,
     /// The iteration from which the Gram matrices may be worked out anew, if they need to be.
@@ -117,6 +121,7 @@ impl CoordinateDescent {
         let (rows, features) = (objective.design().rows(), objective.features());
         Ok(Self {
             sweeper: Sweeper::new(options),
+            is_damping_given: options.learning_rate.is_some(),
             mode: Mode::Rows(Vec::new()),
             iterations: 0,
             next_gram: first_gram(objective, options.selector()),
@@ -164,6 +169,9 @@ impl CoordinateDescent {
                 objective.differentiate(point).await?;
             }
             self.working_set.review(objective, point).await?;
+        }
+        if !self.is_damping_given {
+            self.sweeper.damping = if self.subspace.is_some() { MIXED_DAMPING } else { 1.0 };
         }
         if self.improve_scores(objective, point).await? == Outcome::Diverged {
             return Ok(Outcome::Diverged);

@@ -51,13 +51,15 @@ impl WorkingSet {
             return Ok(());
         }
         objective.differentiate(point).await?;
-        self.next_review = iteration + (1 + iteration / 2).min(10);
-        let width = objective.width();
+        let (width, mut was_enough) = (objective.width(), iteration > 0);
         for at in 0..self.active.len() {
+            let (slope, l1) = (point.gradient[at].abs(), objective.penalty.of(at / width).l1);
+            was_enough &= self.active[at] || slope <= l1 || l1 == 0.0;
             // Those that are near to leaving zero may do so before the next look.
-            let threshold = 0.9 * objective.penalty.of(at / width).l1;
-            self.active[at] = point.weights[at] != 0.0 || point.gradient[at].abs() > threshold;
+            self.active[at] = point.weights[at] != 0.0 || slope > 0.9 * l1;
         }
+        let wait = if was_enough { 2 * iteration } else { (1 + iteration / 2).min(10) };
+        self.next_review = iteration + wait;
         Ok(())
     }
 }
