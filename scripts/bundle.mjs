@@ -16,8 +16,8 @@ const COMMON = /** @type {const} */ ({
   target: "es2022",
 });
 
-/** The wasm builds that are files of their own, so that an app fetches only the one it uses. */
-const LAZY = ["threads", "single"];
+/** The wasm builds that are files of their own, so that an app fetches only those it uses. */
+const LAZY = ["threads", "single", "converter"];
 
 /** The scripts of js/decoders/, which an app fetches only for a file of that format. */
 const DECODERS = ["parquet", "arrow", "xlsx"];

@@ -50,7 +50,8 @@ const STEPS = {
   },
   async clippy() {
     const wasm = `--target ${TARGET}`;
-    for (const flags of ["--all-targets", wasm, `${wasm} --no-default-features`]) {
+    const small = (/** @type {string} */ build) => `${wasm} --no-default-features -F ${build}`;
+    for (const flags of ["--all-targets", wasm, small("predictor"), small("converter")]) {
       await cargo(`clippy -q --locked ${flags} -- -Dwarnings`);
     }
   },

@@ -26,11 +26,13 @@ const FOR_SPEED = [
   "-Cllvm-args=-inline-threshold=50",
   "-Cllvm-args=-unroll-runtime=false",
   "-Cllvm-args=-unroll-allow-partial=false",
+  "-Cllvm-args=-unroll-allow-peeling=false",
+  "-Zlocation-detail=file,line",
 ];
 
 const OWN_STD = "-Zbuild-std=std,panic_abort";
 
-/** The predictor has no hook that would show a panic's message, so it carries none. */
+/** The small builds have no hook that would show a panic's message, so they carry none. */
 const SMALL_STD = [
   OWN_STD,
   "-Zbuild-std-features=optimize_for_size",
@@ -38,7 +40,7 @@ const SMALL_STD = [
   '--config=profile.small.panic="immediate-abort"',
 ];
 
-/** The three builds of the one crate. Shared memory needs a standard library built with atomics. */
+/** The builds of the one crate. Shared memory needs a standard library built with atomics. */
 const BUILDS = {
   threads: {
     rustflags: [...COMMON, ...SHARED_MEMORY],
@@ -50,7 +52,8 @@ const BUILDS = {
     profile: "release",
     cargo: ["--features=trainer", "--", ...FOR_SPEED],
   },
-  predictor: { rustflags: COMMON, profile: "small", cargo: SMALL_STD },
+  predictor: { rustflags: COMMON, profile: "small", cargo: ["--features=predictor", ...SMALL_STD] },
+  converter: { rustflags: COMMON, profile: "small", cargo: ["--features=converter", ...SMALL_STD] },
 };
 
 /** A panic names its file and line, but not the folders of whoever built it. */

@@ -4,7 +4,7 @@ import type { Id } from "../protocol.js";
 import type { EvaluateOptions, LimitOptions, Model, PredictOptions, SavedModel } from "../types.js";
 import { toIntervals, toLabels } from "../values.js";
 import type { ModelInfo, Scored } from "../worker/operations.js";
-import { modelBytes } from "./import.js";
+import { exported, modelBytes } from "./convert.js";
 import { checked, invalidOption, withSettings } from "./options.js";
 import { currentEngine } from "./runtime.js";
 import { type Feed, feedOf } from "./sources.js";
@@ -126,10 +126,7 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
     importance: lister("importance"),
     coefficients: lister("coefficients"),
     save: async () => file.bytes.slice(),
-    async export(format) {
-      const engine = currentEngine();
-      return engine.call("export", { model: engine.lend(file), format: String(format) });
-    },
+    export: (format) => exported(file.bytes, String(format)),
   };
   return Object.assign(model, { [FILE]: () => file });
 }

@@ -22,6 +22,7 @@ import type {
 import { type CsvWriter, type ModelHandle, memory, rust, type TrainSetup } from "./bindings.js";
 import type { Call } from "./call.js";
 import { contentsOf, giveColumns } from "./contents.js";
+import { converter } from "./converter.js";
 import { inTime } from "./deadline.js";
 import { type Manifest, readTable } from "./reading.js";
 import { keep, modelAt, tableAt } from "./store.js";
@@ -43,6 +44,12 @@ export interface Scored<T> {
 }
 
 type Bytes = Uint8Array<ArrayBuffer>;
+
+interface Conversion {
+  /** The converter's build, which only the caller's thread can fetch. */
+  embedded: string;
+  bytes: Uint8Array;
+}
 
 interface ModelAndTable {
   model: Id;
@@ -143,7 +150,8 @@ export const operations = {
       requested(request, call).crossValidate(tableAt(request.table), request.folds),
     ),
 
-  importModel: ({ bytes }: { bytes: Bytes }) => rust.ModelHandle.convert(bytes) as Bytes,
+  importModel: async ({ embedded, bytes }: Conversion) =>
+    (await converter(embedded)).importModel(bytes) as Bytes,
 
   modelInfo: ({ model }: { model: Id }): ModelInfo => modelAt(model).info(),
 
@@ -222,8 +230,8 @@ export const operations = {
   coefficients: ({ model, limit }: { model: Id; limit?: number | undefined }) =>
     modelAt(model).coefficients(limit) as Coefficients,
 
-  export: ({ model, format }: { model: Id; format: string }) =>
-    modelAt(model).export(format) as Bytes,
+  exportModel: async ({ embedded, bytes, format }: Conversion & { format: string }) =>
+    (await converter(embedded)).exportModel(bytes, format) as Bytes,
 };
 
 export type Operations = typeof operations;

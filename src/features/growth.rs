@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::fit::levels_in;
 use super::{DenseFeature, Encoder, Encoding, Inputs, column_like, find_column, levels, ranges};
 use crate::error::Result;
-use crate::num::ascending;
+use crate::num::{self, ascending};
 use crate::table::{Body, Table, Values};
 use crate::task::pause;
 
@@ -43,7 +43,7 @@ impl Encoder {
                         cells,
                         &Vec::from_iter(rows.iter().copied().filter(is_new)),
                     ));
-                    known.sort();
+                    known.sort_unstable();
                 }
                 (Encoding::Text(text), Values::Words(cells)) => {
                     text.learn(cells, rows, earlier_rows).await?
@@ -51,7 +51,7 @@ impl Encoder {
                 (Encoding::Number, Values::Numbers(numbers)) if !input.codes.is_empty() => {
                     let values = rows.iter().map(|&row| numbers.get(row as usize));
                     input.codes.extend(values.filter(|value| value.fract() == 0.0));
-                    input.codes.sort_by(|a, b| ascending(*a, *b));
+                    num::sort(&mut input.codes);
                     input.codes.dedup();
                 }
                 _ => {}

@@ -9,6 +9,7 @@ use crate::labels::Label;
 use crate::loss::BuiltinLoss;
 use crate::model::importance_by_column;
 use crate::model::{Bounds, Forest, Model, Record, Scorer, Split, Term, Test, Tree};
+use crate::num;
 use crate::options::{Algorithm, ColumnType, TrainOptions};
 use crate::table::{ColumnSpec, Schema};
 use crate::wording::quote;
@@ -168,7 +169,7 @@ fn encoder_for(
 fn number_codes(cells: &[Value], input: &mut Input) -> Vec<Option<u32>> {
     let numbers = || cells.iter().filter_map(Value::as_f64).map(|number| number + 0.0);
     input.codes = numbers().collect();
-    input.codes.sort_by(f64::total_cmp);
+    num::sort(&mut input.codes);
     input.codes.dedup();
     numbers()
         .map(|number| Some(input.codes.partition_point(|&code| code < number) as u32))

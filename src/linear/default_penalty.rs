@@ -6,7 +6,7 @@ use crate::features::Frame;
 use crate::learner::{Examples, Problem};
 use crate::loss::Smoothness;
 use crate::model::Scorer;
-use crate::num::mix;
+use crate::num::{self, mix};
 
 /// The sparse values that are looked at.
 const SAMPLE: usize = 4096;
@@ -30,7 +30,7 @@ fn feature_unit(frame: &Frame<'_>) -> f64 {
     let Some(values) = sparse.map(|sparse| &sparse.values) else { return 1.0 };
     let draw = |at: usize| values[(mix(0, at as u64) % values.len() as u64) as usize].abs();
     let mut sizes: Vec<f32> = (0..SAMPLE).map(draw).collect();
-    sizes.sort_unstable_by(f32::total_cmp);
+    num::sort_by(&mut sizes, f32::total_cmp);
     let commonest = sizes.chunk_by(|a, b| a == b).max_by_key(|same| same.len());
     let indicators = commonest.filter(|same| same.len() as f64 >= INDICATOR_SHARE * SAMPLE as f64);
     indicators.map_or(sizes[SAMPLE / 4], |same| same[0]).into()

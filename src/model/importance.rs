@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Forest, Linear, Model, Scorer, Slots, Term};
 use crate::error::{Error, ErrorCode, Result};
 use crate::features::{Encoder, FeatureKind, FeatureName};
-use crate::num::ascending;
+use crate::num::{self, ascending};
 
 /// A column's share of the trees' gain, or of the standardised weights.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -44,7 +44,7 @@ impl Coefficients {
     /// Keeps this many weights, largest first.
     pub(crate) fn keep_largest(&mut self, count: usize) {
         let size = |weight: &Coefficient| weight.values.iter().fold(0.0, |top, v| v.abs().max(top));
-        self.weights.sort_by(|a, b| ascending(size(b), size(a)));
+        num::sort_by(&mut self.weights, |a, b| ascending(size(b), size(a)));
         self.weights.truncate(count);
     }
 }
@@ -55,7 +55,7 @@ impl Model {
         let shares = self.encoder.column_names().into_iter().zip(&self.record.importance);
         let shares = shares.map(|(column, &value)| Importance { column, value });
         let mut shares: Vec<_> = shares.collect();
-        shares.sort_by(|a, b| ascending(b.value, a.value));
+        num::sort_by(&mut shares, |a, b| ascending(b.value, a.value));
         shares
     }
 

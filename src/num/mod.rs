@@ -14,7 +14,7 @@ pub mod vector;
 
 pub use bits::{from_ordered_bits, ordered_bits};
 pub use libm::{exp, log as ln, log1p as ln_1p};
-pub use order::{argsort, ascending};
+pub use order::{argsort, ascending, sort, sort_by};
 pub use quantile::quantile;
 pub use random::{Random, mix};
 pub use sparse::SparseMatrix;

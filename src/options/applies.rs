@@ -75,7 +75,7 @@ impl Inherit {
 
 impl OptionSpec {
     fn default(&self) -> Option<Value> {
-        serde_json::from_str(self.default?).ok()
+        serde_json::from_slice(self.default?.as_bytes()).ok()
     }
 
     /// Why a run would ignore this option, if it would.

@@ -15,7 +15,7 @@ pub fn parse<T: DeserializeOwned>(options: Value, specs: &[OptionSpec]) -> Resul
         return Err(Error::new(ErrorCode::InvalidOption, "The options must be an object."));
     };
     each(map, specs)?;
-    serde_json::from_value(options)
+    T::deserialize(&options)
         .map_err(|error| Error::new(ErrorCode::InvalidOption, format!("In the options, {error}.")))
 }
 
@@ -43,7 +43,7 @@ pub fn to_map(options: &impl Serialize) -> Map<String, Value> {
 }
 
 pub fn from_literal<T: DeserializeOwned>(literal: &str) -> T {
-    serde_json::from_str(literal).expect("a default has its option's type")
+    serde_json::from_slice(literal.as_bytes()).expect("a default has its option's type")
 }
 
 impl Kind {

@@ -223,7 +223,7 @@ macro_rules! options {
 
             /// Reads the text of a JSON object with the JavaScript names, and checks each option.
             fn from_str(json: &str) -> $crate::error::Result<Self> {
-                Self::from_json(serde_json::from_str(json).map_err(|error| {
+                Self::from_json(serde_json::from_slice(json.as_bytes()).map_err(|error| {
                     let message = format!("The options are not JSON: {error}.");
                     $crate::error::Error::new($crate::error::ErrorCode::InvalidOption, message)
                 })?)

@@ -14,7 +14,7 @@ mod columns;
 mod convert;
 mod csv;
 mod draft;
-#[cfg(any(test, not(feature = "trainer")))]
+#[cfg(any(test, feature = "predictor"))]
 mod examples;
 mod infer;
 mod libsvm;
@@ -30,19 +30,19 @@ mod typed;
 mod values;
 mod vw;
 
-#[cfg(any(test, not(feature = "trainer")))]
+#[cfg(any(test, feature = "predictor"))]
 pub use crate::table::Cell;
 pub use crate::table::NO_YES;
 pub use arrays::{DenseBuilder, from_csr};
-#[cfg(any(test, not(feature = "trainer")))]
+#[cfg(any(test, feature = "predictor"))]
 pub use convert::RowConverter;
 pub use convert::{absent_column, conform};
 pub use csv::Rereader;
-#[cfg(any(test, not(feature = "trainer")))]
+#[cfg(any(test, feature = "predictor"))]
 pub use examples::read_examples;
 pub use rows::RowsBuilder;
 pub use sheet::Sheet;
-#[cfg(not(feature = "trainer"))]
+#[cfg(feature = "predictor")]
 pub use typed::unusable_cell;
 pub use typed::{RowGroup, TypedCells};
 pub use values::float::parse as parse_float;

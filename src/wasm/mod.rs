@@ -1,13 +1,19 @@
 //! The WebAssembly bindings. They carry values across and hold no maths.
 //!
-//! js/worker/ calls the trainer's, and js/predict.ts the predictor's. A refusal is thrown as a
+//! js/worker/ calls the trainer's and the converter's, and js/predict.ts the predictor's. A refusal is thrown as a
 //! plain object with a code; a JavaScript `Error` means a panic or a trap.
 
-#[cfg(not(feature = "trainer"))]
+#[cfg(feature = "predictor")]
 mod cell;
+#[cfg(any(feature = "trainer", feature = "predictor"))]
 mod columns;
-#[cfg(not(feature = "trainer"))]
+#[cfg(feature = "converter")]
+mod converter;
+#[cfg(any(feature = "trainer", feature = "converter"))]
+mod model_file;
+#[cfg(feature = "predictor")]
 mod predictor;
+#[cfg(any(feature = "trainer", feature = "predictor"))]
 mod reasons;
 #[cfg(feature = "trainer")]
 mod trainer;

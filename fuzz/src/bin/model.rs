@@ -13,7 +13,11 @@ fuzz_target!(|file: &[u8]| {
 
     let _ = (model.importance(), model.coefficients());
     let _ = (model.export(ExportFormat::Lightgbm), model.export(ExportFormat::Onnx));
-    for rows in [&table_for(header.get("model").unwrap_or(&header)), "1 0:1 2:-3 9:2\n0 1:1\n", "1 |user a b:2 |item c\n0 | 1\n"] {
+    for rows in [
+        &table_for(header.get("model").unwrap_or(&header)),
+        "1 0:1 2:-3 9:2\n0 1:1\n",
+        "1 |user a b:2 |item c\n0 | 1\n",
+    ] {
         let Ok(table) = model.read(rows.as_bytes(), &ReadOptions::default()) else { continue };
         let _ = (model.predict(&table), model.predict_proba(&table));
         let _ = (model.evaluate(&table, None), model.explain(&table));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::damage::damaged;
 use crate::error::{Error, Result};
-use crate::num::memory;
+use crate::num::{self, memory};
 
 /// An array as the header lists it: its name, its type and its length.
 #[derive(Serialize, Deserialize)]
@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
         if !bytes.is_empty() {
             return Err(damaged("it is longer than its header says"));
         }
-        arrays.sort_by(|first, second| first.0.cmp(&second.0));
+        num::sort_by(&mut arrays, |first, second| first.0.cmp(&second.0));
         Ok(Self { arrays })
     }
 

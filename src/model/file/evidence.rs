@@ -35,7 +35,7 @@ pub fn write(evidence: &Evidence, arrays: &mut Writer) -> Result<Box<RawValue>> 
 
 pub fn read(header: &RawValue, width: usize, arrays: &mut Reader) -> Result<Evidence> {
     let Header { summary, sparse_curvature, sparse_gradient } =
-        serde_json::from_str(header.get()).map_err(damaged)?;
+        serde_json::from_slice(header.get().as_bytes()).map_err(damaged)?;
     let gradient =
         sparse_gradient.map(|sparse| read_weights("evidence/gradient", sparse, width, arrays));
     Ok(Evidence {

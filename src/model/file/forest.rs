@@ -4,7 +4,7 @@ use super::arrays::{Reader, Writer};
 use super::damage::damaged;
 use crate::error::Result;
 use crate::model::{Child, Forest, Leaf, Split, Test, Tree};
-use crate::num::memory;
+use crate::num::{self, memory};
 
 /// A split's rule is twice the kind of its test, plus 1 if missing values go left.
 const AT_MOST: u32 = 0;
@@ -39,7 +39,7 @@ pub fn write(forest: &Forest, name: &str, arrays: &mut Writer) -> Result<()> {
     }
     // Thresholds come from a few bins a feature, so each is written once.
     let mut cuts = thresholds.clone();
-    cuts.sort_unstable_by(f64::total_cmp);
+    num::sort(&mut cuts);
     cuts.dedup_by_key(|cut| cut.to_bits());
     for threshold in &mut thresholds {
         *threshold = cuts.partition_point(|cut| cut.total_cmp(threshold).is_lt()) as f64;

@@ -52,7 +52,7 @@ impl Model {
     }
 
     /// Opens a model without its record of training, which keeps the predictor small.
-    #[cfg(all(target_arch = "wasm32", not(feature = "trainer")))]
+    #[cfg(all(target_arch = "wasm32", feature = "predictor"))]
     pub(crate) fn load_for_prediction(file: &[u8]) -> Result<Self> {
         let model = match unseal(file)? {
             (1, contents) => v1::read_without_record(contents)?.0,

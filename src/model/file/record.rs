@@ -41,7 +41,7 @@ pub fn write(record: &Record, arrays: &mut Writer) -> Result<Value> {
 }
 
 pub fn read(text: &RawValue, arrays: &mut Reader) -> Result<Record> {
-    let mut json: Value = serde_json::from_str(text.get()).map_err(damaged)?;
+    let mut json: Value = serde_json::from_slice(text.get().as_bytes()).map_err(damaged)?;
     let names: Vec<String> =
         arrays.names().filter(|name| name.starts_with(ROOT)).map(str::to_owned).collect();
     for name in names {

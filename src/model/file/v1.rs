@@ -24,7 +24,8 @@ pub fn contents(rest: &[u8]) -> Option<&[u8]> {
 
 pub fn read(json: &[u8]) -> Result<Model> {
     let (model, record) = read_without_record(json)?;
-    let record = record::from_json(serde_json::from_str(record.get()).map_err(damaged)?)?;
+    let record =
+        record::from_json(serde_json::from_slice(record.get().as_bytes()).map_err(damaged)?)?;
     Ok(Model { record, ..model })
 }
 

@@ -66,14 +66,28 @@ where
 }
 
 /// Like [`for_each`], and lends each thread one of `scratch`. No more threads than that take part.
-pub fn for_each_with<S: Send, I>(scratch: &mut [S], items: I, work: impl Fn(&mut S, I::Item) + Sync)
-where
+pub fn for_each_with<S: Send, I>(
+    scratch: &mut [S],
+    mut items: I,
+    work: impl Fn(&mut S, I::Item) + Sync,
+) where
     I: Iterator<Item: Send>,
 {
+    let useful = items.size_hint().1.unwrap_or(usize::MAX).min(scratch.len());
+    visit(&mut scratch[..useful], &mut || items.next(), &work);
+}
+
+/// Through `dyn`, so that `work` is compiled once, and this only for each type of item.
+#[inline(never)]
+fn visit<S: Send, T: Send>(
+    scratch: &mut [S],
+    next: &mut dyn FnMut() -> Option<T>,
+    work: &(dyn Fn(&mut S, T) + Sync),
+) {
+    let items = std::iter::from_fn(next);
     #[cfg(feature = "threads")]
-    if let count @ 2.. = items.size_hint().1.unwrap_or(usize::MAX).min(scratch.len()).min(threads())
-    {
-        return queues::share_out(&mut scratch[..count], items, &work);
+    if let count @ 2.. = scratch.len().min(threads()) {
+        return queues::share_out(&mut scratch[..count], items, work);
     }
     for item in items {
         work(&mut scratch[0], item);

@@ -10,24 +10,28 @@ use super::pool;
 pub fn share_out<S: Send, T: Send>(
     scratch: &mut [S],
     items: impl Iterator<Item = T>,
-    work: &(impl Fn(&mut S, T) + Sync),
+    work: &(dyn Fn(&mut S, T) + Sync),
 ) {
     let (scratch, items) = (to_take(scratch.iter_mut()), to_take(items));
-    let threads = scratch.len();
-    let start = |thread: usize| (items.len() as u64 * thread as u64).div_ceil(threads as u64);
+    run(scratch.len(), items.len(), &|thread, next| {
+        let Some(scratch) = take(&scratch[thread]) else { return };
+        while let Some(item) = next().and_then(|index| take(&items[index])) {
+            work(scratch, item);
+        }
+    });
+}
+
+/// Gives the index of a thread's next item.
+type Next<'a> = &'a dyn Fn() -> Option<usize>;
+
+fn run(threads: usize, items: usize, job: &(dyn Fn(usize, Next) + Sync)) {
+    let start = |thread: usize| (items as u64 * thread as u64).div_ceil(threads as u64);
     let queue = |thread: usize| Queue(AtomicU64::new(start(thread + 1) << 32 | start(thread)));
     let queues: Vec<_> = (0..threads).map(queue).collect();
     pool::run(threads, &|thread| {
-        let Some(scratch) = take(&scratch[thread]) else { return };
-        let mut work_on = |index: usize| take(&items[index]).map(|item| work(scratch, item));
-        while let Some(index) = queues[thread].pop_front() {
-            work_on(index);
-        }
-        for other in queues[thread + 1..].iter().chain(&queues[..thread]) {
-            while let Some(index) = other.pop_back() {
-                work_on(index);
-            }
-        }
+        let steal =
+            || queues[thread + 1..].iter().chain(&queues[..thread]).find_map(Queue::pop_back);
+        job(thread, &|| queues[thread].pop_front().or_else(steal));
     });
 }
 

@@ -25,7 +25,7 @@ impl<'a> ColumnBuilder<'a> {
     }
 
     /// A builder by the spec of an `earlier` column, whose memory it takes over.
-    #[cfg(any(test, not(feature = "trainer")))]
+    #[cfg(any(test, feature = "predictor"))]
     pub fn reusing(earlier: Column) -> Self {
         let mut builder = Self::new(Cow::Owned(earlier.spec));
         if let Values::Numbers(Numbers::Double(mut numbers)) = earlier.values {

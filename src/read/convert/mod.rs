@@ -15,12 +15,12 @@ mod converted;
 mod date;
 mod number;
 mod remarks;
-#[cfg(any(test, not(feature = "trainer")))]
+#[cfg(any(test, feature = "predictor"))]
 mod rows;
 
 pub use builder::absent_column;
 #[cfg(test)]
 pub use cell::to_number;
 pub use conform::conform;
-#[cfg(any(test, not(feature = "trainer")))]
+#[cfg(any(test, feature = "predictor"))]
 pub use rows::RowConverter;

@@ -3,6 +3,7 @@
 use super::evidence::is_outweighed;
 use super::locale::Locale;
 use crate::error::{Warning, WarningCode};
+use crate::num;
 use crate::options::DateOrder::{self, Dmy, Mdy};
 use crate::options::Decimal;
 use crate::read::cells::Cells;
@@ -79,7 +80,7 @@ impl DateCounts {
         if numbers.len() * 2 <= rows.len() {
             return counts;
         }
-        numbers.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
+        num::sort_by(&mut numbers, |a, b| a.abs().total_cmp(&b.abs()));
         let ticks = date::ticks_of(numbers[numbers.len() / 2]);
         let mut counts = Self { ticks, ..Self::default() };
         for seconds in numbers.into_iter().filter_map(|number| date::since_1970(number, ticks)) {

@@ -1,5 +1,6 @@
 //! Whether lines start with XGBoost's `label:weight`, which looks like a row without a label.
 
+use crate::num;
 use crate::read::values::float;
 
 const SAMPLED_LINES: usize = 1000;
@@ -53,7 +54,7 @@ pub fn judge(text: &str, trained: Option<[f64; 2]>) -> Verdict {
         return sure(true);
     }
     let mut keys: Vec<f64> = starts.iter().map(|start| start.key).collect();
-    keys.sort_unstable_by(f64::total_cmp);
+    num::sort(&mut keys);
     keys.dedup();
     let is_key = |index: &f64| keys.binary_search_by(|key| key.total_cmp(index)).is_ok();
     // Indices may come in any order, but a file keeps to one habit.

@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::features::{DenseFeature, Encoder, FeatureKind, Frame, Input, Inputs};
 use crate::loss::{BuiltinLoss, Loss, Targets};
 use crate::num::vector::{add_scaled, dot};
-use crate::num::{argsort, ascending, memory};
+use crate::num::{self, argsort, ascending, memory};
 use crate::options::{ExportFormat, Family};
 use crate::task::pause;
 use crate::train::job::Job;
@@ -79,12 +79,12 @@ pub async fn add_codes(encoder: &mut Encoder, job: &Job<'_>, loss: &BuiltinLoss)
         }
         pause().await;
     }
-    found.sort_by(|a, b| ascending(b.0, a.0));
+    num::sort_by(&mut found, |a, b| ascending(b.0, a.0));
     let mut codes = Vec::new();
     for (_, feature, input) in found.into_iter().take(MOST_COLUMNS) {
         let mut values = column(&all, feature)?;
         values.retain(is_whole);
-        values.sort_unstable_by(|a, b| ascending(*a, *b));
+        num::sort(&mut values);
         values.dedup();
         codes.push((input, values));
         pause().await;

@@ -8,6 +8,7 @@ use super::folds::Folds;
 use super::members::{MEDIUM, MEMBERS, Method, Recipe, Role, Trees};
 use super::statistics::Categories;
 use crate::learner::Problem;
+use crate::num;
 use crate::options::ExportFormat;
 
 /// One member may take this share of the budget, and all of them together twice as much.
@@ -63,7 +64,8 @@ impl<'a> Plan<'a> {
         }
         // Sparse features are the linear model's strength, so it then comes first.
         if shape.is_sparse() {
-            recipes.sort_by_key(|recipe| !recipe.is_linear() && recipe.role != Role::OnLinear);
+            let is_late = |recipe: &Recipe| !recipe.is_linear() && recipe.role != Role::OnLinear;
+            num::sort_by(&mut recipes, |a, b| is_late(a).cmp(&is_late(b)));
         }
         plan.pending = recipes.into();
         plan

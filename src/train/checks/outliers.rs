@@ -8,7 +8,7 @@
 use super::{about_column, class_sizes};
 use crate::error::{Result, Warning, WarningCode};
 use crate::loss::BuiltinLoss;
-use crate::num::{ln, memory};
+use crate::num::{self, ln, memory};
 use crate::options::Family;
 use crate::train::job::Job;
 use crate::wording::list;
@@ -107,7 +107,8 @@ fn isolated(sizes: &[f64]) -> Result<Option<(Vec<usize>, f64)>> {
         top.truncate(most + tail);
     }
     top.retain(|&size| size > 0.0);
-    top.sort_unstable_by(falling);
+    num::sort(&mut top);
+    top.reverse();
 
     let squares = |sizes: &[f64]| sizes.iter().map(|size| size * size).sum::<f64>();
     let all = squares(sizes);

@@ -7,7 +7,7 @@ use crate::labels::{Label, RawLabels};
 use crate::limits::MAX_CLASSES;
 use crate::loss::{Domain, Link, Properties};
 use crate::model::Model;
-use crate::num::ascending;
+use crate::num::{self, ascending};
 use crate::options::LossName;
 use crate::train::target::{distinct, too_many_classes};
 
@@ -35,7 +35,7 @@ pub fn loss_and_classes(
         if classes.len() > init.classes.len()
             && Properties::of(wider, classes.len()).link == Link::Softmax
         {
-            classes.sort_by(|a, b| match (a, b) {
+            num::sort_by(&mut classes, |a, b| match (a, b) {
                 (Label::Number(a), Label::Number(b)) => ascending(*a, *b),
                 _ => a.to_string().cmp(&b.to_string()),
             });

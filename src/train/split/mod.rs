@@ -7,7 +7,7 @@ pub use copies::{bits, copies};
 pub use time::{ordering_date, times};
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::num::{Random, ascending};
+use crate::num::{self, Random};
 
 const RANDOM_STREAM: u64 = 0x5350_4c49;
 
@@ -213,7 +213,7 @@ fn root(parents: &mut [usize], mut group: usize) -> usize {
 /// each cut is later than the one before it, as far as there are distinct times.
 fn cuts(times: &[f64], shares: &[f64]) -> Vec<f64> {
     let mut sorted = times.to_vec();
-    sorted.sort_unstable_by(|&a, &b| ascending(a, b));
+    num::sort(&mut sorted);
     let mut previous = sorted[0];
     let cut = |share: &f64| {
         let after_previous = sorted.partition_point(|&time| time <= previous);

@@ -1,7 +1,7 @@
 //! The rows' times: those of the `time` column, or of a date column that the rows are in order of.
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::num::memory;
+use crate::num::{self, memory};
 use crate::options::ColumnType;
 use crate::table::{Numbers, Table, Values};
 use crate::wording::quote;
@@ -59,7 +59,7 @@ pub fn ordering_date(
         }
         let times = times(table, at, rows)?;
         let mut sorted = memory::collect(times.iter().copied())?;
-        sorted.sort_unstable_by(f64::total_cmp);
+        num::sort(&mut sorted);
         let dates = || sorted.chunk_by(|a, b| a == b);
         let can_be_cut = dates().count() >= FEWEST_DATES
             && dates().all(|date| date.len() * stretches <= rows.len());

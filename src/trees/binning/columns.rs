@@ -10,7 +10,7 @@ use super::values::FeatureValues;
 use crate::error::Result;
 use crate::features::FeatureKind;
 use crate::loss::Targets;
-use crate::num::{memory, mix, parallel};
+use crate::num::{self, memory, mix, parallel};
 use crate::trees::settings::Settings;
 
 /// The most bins of a dense column.
@@ -68,7 +68,7 @@ impl Columns {
         all.extend(columns.extract_if(.., |column| column.default_bin.is_none()));
         let dense = all.len();
         // Neighbours of equal length are scanned without mispredicted branches.
-        columns.sort_by_key(|column| column.bins);
+        num::sort_by(&mut columns, |a, b| a.bins.cmp(&b.bins));
         all.append(&mut columns);
         Ok(Self { all, dense })
     }

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::features::{FeatureKind, Frame};
 use crate::model::Marginals;
-use crate::num::{Random, SparseMatrix, quantile};
+use crate::num::{self, Random, SparseMatrix, quantile};
 use crate::table::Numbers;
 
 /// The rows that a batch is judged by, and the most features that are described.
@@ -96,7 +96,7 @@ pub fn with_drawn_rows(
             ));
         }
         entries.retain(|entry| entry.1 != 0.0);
-        entries.sort_by_key(|entry| entry.0);
+        num::sort_by(&mut entries, |a, b| a.0.cmp(&b.0));
         let (columns, values): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
         sparse.push_row(&columns, &values)?;
     }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::learner::Examples;
 use crate::loss::{BuiltinLoss, Loss};
 use crate::model::{Child, Leaf, Scorer, Split, Test, Tree};
-use crate::num::{ascending, memory};
+use crate::num::{self, ascending, memory};
 use crate::task::pause;
 use crate::trees::binning::FeatureValues;
 
@@ -129,7 +129,7 @@ fn candidates(values: &FeatureValues, feature: usize, novelty: &Novelty) -> Vec<
 fn keep_best(candidates: &mut Vec<Candidate>) {
     let gain =
         |one: &Candidate| one.largest_gradient() / (one.rows.len() as f64 + PRIOR_ROWS).sqrt();
-    candidates.sort_by(|a, b| ascending(gain(b), gain(a)));
+    num::sort_by(candidates, |a, b| ascending(gain(b), gain(a)));
     let mut seen = BTreeSet::new();
     candidates.retain(|candidate| seen.insert(candidate.rows.clone()));
     candidates.truncate(MOST_STUMPS);

@@ -8,15 +8,14 @@ use wasm_bindgen::prelude::*;
 use super::coroutine::Coroutine;
 use super::table::TableHandle;
 use super::{object, to_js};
-use crate::error::{Error, ErrorCode, Result, Warning};
+use crate::error::{Result, Warning};
 use crate::features::Inputs;
 use crate::labels::Label;
-use crate::limits::{self, MAX_MODEL_BYTES};
 use crate::model::{Bounds, EffectOptions, Model, PathStep, Predictions};
-use crate::options::{ExportFormat, TrainOptions};
+use crate::options::TrainOptions;
 use crate::read::{RowGroup, TypedCells};
 use crate::table::Table;
-use crate::wasm::{columns, reasons, through_json};
+use crate::wasm::{columns, model_file, reasons, through_json};
 use crate::write::Annotator;
 
 /// Coroutines share the model, so it can be freed while they run.
@@ -27,24 +26,11 @@ pub struct ModelHandle(#[wasm_bindgen(skip)] pub Rc<Model>);
 impl ModelHandle {
     #[wasm_bindgen(constructor)]
     pub fn new(file: &Uint8Array) -> Result<Self> {
-        Model::load(&copied(file)?).map(Rc::new).map(Self)
-    }
-
-    /// The tabfit file of another tool's model.
-    pub fn convert(file: &Uint8Array) -> Result<Uint8Array> {
-        Ok(Model::import(&copied(file)?)?.save()?.as_slice().into())
+        Model::load(&model_file::copied(file)?).map(Rc::new).map(Self)
     }
 
     pub fn save(&self) -> Result<Uint8Array> {
         Ok(self.0.save()?.as_slice().into())
-    }
-
-    pub fn export(&self, format: &str) -> Result<Uint8Array> {
-        let format: ExportFormat = serde_json::from_value(format.into()).map_err(|_| {
-            let message = format!(r#"The format must be "lightgbm" or "onnx", but is "{format}"."#);
-            Error::new(ErrorCode::InvalidOption, message)
-        })?;
-        Ok(self.0.export(format)?.as_slice().into())
     }
 
     /// The fields of the JavaScript `Model`.
@@ -224,15 +210,6 @@ impl ModelHandle {
             Ok(object(&[("value", value), ("warnings", through_json(&warnings))]))
         })
     }
-}
-
-/// The size is checked before the bytes come in.
-fn copied(file: &Uint8Array) -> Result<Vec<u8>> {
-    if file.length() as usize > MAX_MODEL_BYTES {
-        let remedy = "Check that it is a model's file.";
-        return Err(limits::exceeded("The model file", MAX_MODEL_BYTES, "bytes", remedy));
-    }
-    Ok(file.to_vec())
 }
 
 fn doubles(values: &[f64]) -> JsValue {

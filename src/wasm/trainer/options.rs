@@ -7,7 +7,7 @@ use crate::options::{OptionSpec, unknown_option};
 
 /// Parses options. An unknown name may be a typo for one that JavaScript keeps, in `other_names`.
 pub fn parse(text: &str, specs: &[OptionSpec], other_names: &[String]) -> Result<Value> {
-    let options: Value = serde_json::from_str(text).map_err(|_| {
+    let options: Value = serde_json::from_slice(text.as_bytes()).map_err(|_| {
         // JavaScript wrote the JSON, so nothing else can be wrong with it.
         let message = "A string in the options holds half a character (a lone surrogate).";
         Error::new(ErrorCode::InvalidOption, message)

@@ -1,8 +1,10 @@
 //! `bindgen INPUT.wasm FOLDER`: the one step of wasm-bindgen-cli that the build needs, in a
 //! fraction of its compile time. It also writes the result as gzip.
 
+mod reorder;
+
 use std::error::Error;
-use std::fs::File;
+use std::fs;
 use std::num::NonZero;
 use std::path::Path;
 
@@ -20,16 +22,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)
-        .remove_name_section(!rest.iter().any(|flag| flag == "--keep-names"))
         .remove_producers_section(true)
         .generate(folder)?;
-    pack(&Path::new(folder).join("bindings_bg.wasm"))
+    let wasm = Path::new(folder).join("bindings_bg.wasm");
+    if !rest.iter().any(|flag| flag == "--keep-names") {
+        fs::write(&wasm, reorder::by_name(&fs::read(&wasm)?)?)?;
+    }
+    pack(&wasm)
 }
 
 /// Zopfli's gzip is 4% smaller than zlib's, and every engine unpacks it.
 fn pack(wasm: &Path) -> Result<(), Box<dyn Error>> {
     let options = Options { iteration_count: NonZero::new(3).unwrap(), ..Options::default() };
     let mut packed = Vec::new();
-    zopfli::compress(options, Format::Gzip, File::open(wasm)?, &mut packed)?;
-    Ok(std::fs::write(wasm.with_extension("wasm.gz"), packed)?)
+    zopfli::compress(options, Format::Gzip, fs::File::open(wasm)?, &mut packed)?;
+    Ok(fs::write(wasm.with_extension("wasm.gz"), packed)?)
 }

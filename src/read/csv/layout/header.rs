@@ -77,7 +77,8 @@ fn joined(header: &[Row]) -> Vec<String> {
 
 /// How many names are empty or repeat another.
 fn faults(names: &[String]) -> usize {
-    let mut distinct: Vec<&String> = names.iter().filter(|name| !name.is_empty()).collect();
+    let mut distinct: Vec<&str> =
+        names.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
     distinct.sort_unstable();
     distinct.dedup();
     names.len() - distinct.len()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::num::parallel;
+use crate::num::{self, parallel};
 use crate::read::cells::form;
 use crate::read::draft::Draft;
 use crate::table::Strings;
@@ -95,7 +95,7 @@ pub async fn labelled_rows(drafts: &[Draft]) -> Vec<(usize, Label)> {
             pause().await;
         }
     }
-    rows.sort_by_key(|&(row, _)| row);
+    num::sort_by(&mut rows, |a, b| a.0.cmp(&b.0));
     rows.dedup_by_key(|&mut (row, _)| row);
     rows
 }

@@ -12,7 +12,7 @@ use search::{Search, Trial, is_empty};
 use sums::Support;
 
 use crate::error::{Result, Warning, WarningCode};
-use crate::num::parallel;
+use crate::num::{self, parallel};
 use crate::options::{ColumnType, Decimal};
 use crate::read::cells::{Cells, RUN};
 use crate::read::draft::Draft;
@@ -55,7 +55,7 @@ impl Totals {
                 .iter()
                 .filter(|trial| trial.at_foot || trial.is_total(records[&trial.label]));
             let mut kept: Vec<_> = kept.map(|trial| (trial.row, trial.label)).collect();
-            kept.sort_unstable();
+            num::sort_by(&mut kept, Ord::cmp);
             let (again, their_records) = search.run(&kept).await;
             // A label that has rows of data keeps its record.
             records.extend(
@@ -66,7 +66,7 @@ impl Totals {
             );
             trials = again;
         }
-        trials.sort_unstable_by_key(|trial| trial.row);
+        num::sort_by(&mut trials, |a, b| a.row.cmp(&b.row));
         let (mut totals, last) = (Self::default(), search.drafts[0].cells.len() - 1);
         let has_number =
             |row| search.drafts.iter().any(|draft| number::is_number(&draft.cells.text(row)));

@@ -1,6 +1,7 @@
-// Turns what `loadModel` takes into the bytes of a tabfit model.
+// Models to and from the formats of other tools.
 
-import { invalidSource } from "../errors.js";
+import { lazyText } from "../engine/lazy.js";
+import { invalidSource, reasonOf, TabfitError } from "../errors.js";
 import type { SavedModel } from "../types.js";
 import { savedBytes } from "../values.js";
 import { currentEngine } from "./runtime.js";
@@ -11,7 +12,23 @@ const OWN_START = '{"format":"tabfit"';
 export async function modelBytes(saved: SavedModel | string): Promise<Uint8Array<ArrayBuffer>> {
   const bytes = typeof saved === "string" ? textBytes(saved) : await savedBytes(saved);
   const isOwn = String.fromCharCode(...bytes.subarray(0, OWN_START.length)) === OWN_START;
-  return isOwn ? bytes : currentEngine().call("importModel", { bytes });
+  if (isOwn) return bytes;
+  const embedded = await converter();
+  return currentEngine().call("importModel", { embedded, bytes });
+}
+
+export async function exported(bytes: Uint8Array, format: string): Promise<Uint8Array<ArrayBuffer>> {
+  const embedded = await converter();
+  return currentEngine().call("exportModel", { embedded, bytes, format });
+}
+
+async function converter(): Promise<string> {
+  try {
+    return (await lazyText("converter")).default;
+  } catch (thrown) {
+    const message = `The part of tabfit that converts models could not be fetched (${reasonOf(thrown)}). Check the connection.`;
+    throw new TabfitError({ code: "workerFailed", message });
+  }
 }
 
 function textBytes(text: string): Uint8Array<ArrayBuffer> {
