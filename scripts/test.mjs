@@ -83,25 +83,41 @@ const STEPS = {
 /** `git` repeats the whole build in a clone, so it runs only when it is named. */
 const USUAL_STEPS = Object.keys(STEPS).filter((name) => name !== "git");
 
-await main(async () => {
-  const names = process.argv.length > 2 ? process.argv.slice(2) : USUAL_STEPS;
-  await installDependencies();
+/** These need no build. They run beside it, since each leaves a core idle for long stretches. */
+const BESIDE_THE_BUILD = ["rust", "clippy", "rustdoc", "browsers"];
+
+/**
+ * Runs steps in turn, and gives the names of those that failed.
+ * @param {string[]} names
+ */
+async function runSteps(names) {
   const failed = [];
   for (const name of names) {
-    const step = STEPS[name];
-    if (!step) throw new ScriptError(`The steps are ${Object.keys(STEPS).join(", ")}.`);
     console.log(`\n== ${name}`);
     const started = performance.now();
     try {
-      await step();
+      await STEPS[name]?.();
     } catch (error) {
-      // Nothing can be checked without a build. Other steps do not depend on each other.
-      if (name === "build" || !(error instanceof ScriptError)) throw error;
+      if (!(error instanceof ScriptError)) throw error;
       console.error(error.message);
       failed.push(name);
     }
     console.log(`== ${name} took ${Math.round((performance.now() - started) / 1000)} s`);
   }
+  return failed;
+}
+
+await main(async () => {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : USUAL_STEPS;
+  if (!names.every((name) => name in STEPS)) {
+    throw new ScriptError(`The steps are ${Object.keys(STEPS).join(", ")}.`);
+  }
+  await installDependencies();
+  const build = names.filter((name) => name === "build");
+  const beside = names.filter((name) => BESIDE_THE_BUILD.includes(name));
+  const rest = names.filter((name) => ![...build, ...beside].includes(name));
+  const failed = (await Promise.all([runSteps(build), runSteps(beside)])).flat();
+  if (!failed.includes("build")) failed.push(...(await runSteps(rest)));
   if (failed.length > 0) throw new ScriptError(`\nFailed: ${failed.join(", ")}.`);
   console.log(`\nPassed: ${names.join(", ")}.`);
 });

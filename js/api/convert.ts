@@ -17,7 +17,10 @@ export async function modelBytes(saved: SavedModel | string): Promise<Uint8Array
   return currentEngine().call("importModel", { embedded, bytes });
 }
 
-export async function exported(bytes: Uint8Array, format: string): Promise<Uint8Array<ArrayBuffer>> {
+export async function exported(
+  bytes: Uint8Array,
+  format: string,
+): Promise<Uint8Array<ArrayBuffer>> {
   const embedded = await converter();
   return currentEngine().call("exportModel", { embedded, bytes, format });
 }

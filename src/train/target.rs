@@ -42,7 +42,7 @@ pub fn loss_and_classes(
         1 => refuse(format!(
             "Every row has the label {listed}. A classifier needs two classes or more."
         )),
-        count if count > MAX_CLASSES => Err(too_many_classes()),
+        count if count > MAX_CLASSES => Err(too_many_classes(raw)),
         3.. if domain == Domain::TwoClasses => refuse(format!(
             "The loss `{loss}` needs two classes, but the labels are {listed}. Use `softmax` for \
              more classes, or `squared` for quantities. `logistic` also takes shares from 0 to 1."
@@ -72,7 +72,10 @@ pub fn distinct(labels: &[f64], enough: usize) -> Vec<f64> {
     found
 }
 
-pub fn too_many_classes() -> Error {
+pub fn too_many_classes(raw: &RawLabels) -> Error {
+    if !raw.are_typed {
+        return limits::exceeded("The file", MAX_CLASSES, "classes", "Merge rare classes.");
+    }
     let remedy =
         "Choose another target, merge rare classes, or read numbers as numbers with `types`.";
     limits::exceeded("The target", MAX_CLASSES, "classes", remedy).settled_by("target")

@@ -53,6 +53,11 @@ async function assertDecodes(url) {
   assert.equal(bodies.filter(isDecoder).length, 3);
 }
 
+async function assertConverts(url) {
+  const [score, again] = (await visit(`${url}?convert`)).result;
+  assert.ok(Math.abs(score) > 0.1 && Math.abs(score - again) < 1e-9);
+}
+
 /** With and without the headers, and in the page and in the app's own worker. */
 async function assertTrains(startServer) {
   for (const { headers, threads } of HOSTINGS) {
@@ -61,11 +66,13 @@ async function assertTrains(startServer) {
       for (const query of ["", "?ownWorker"]) {
         const { result, files, bodies } = await visit(server.url + query);
         assert.deepEqual(result, { ...inNode, threads });
-        const unused = threads > 1 ? "wasm-single" : "wasm-threads";
-        assert.ok(!files.join().includes(unused), `${unused} was fetched`);
+        for (const unused of [threads > 1 ? "wasm-single" : "wasm-threads", "wasm-converter"]) {
+          assert.ok(!files.join().includes(unused), `${unused} was fetched`);
+        }
         assert.ok(!bodies.some(isDecoder), "a decoder was fetched");
       }
       if (threads > 1) await assertDecodes(`${server.url}?`);
+      else await assertConverts(server.url);
     } finally {
       await server.close();
     }

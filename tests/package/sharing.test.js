@@ -117,7 +117,9 @@ for (const host of HOSTS) {
           return sent;
         };
         const before = [await sentAfterUse(), await sentAfterUse()];
-        await t.outcome(t.loadModel(new Uint8Array(128 << 20)));
+        const large = new Uint8Array(128 << 20);
+        large.set(saved);
+        await t.outcome(t.loadModel(large));
         return [...before, await sentAfterUse()];
       });
       assert.deepEqual(seen, [30, 30, 61]);

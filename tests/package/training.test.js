@@ -96,8 +96,8 @@ test("`init` goes on where a model ended", async () => {
   const whole = await train(rows, { ...trees, iterations: 10 });
   assert.deepEqual(await second.predictRaw(rows), await whole.predictRaw(rows));
   assert.equal(second.history.at(-1).iteration, 10);
-  const strange = [...rows, { ...rows[0], churned: "maybe" }];
-  await refused(train(strange, { ...trees, init: first }), "unseenLabel", /maybe/);
+  const wider = await train([{ ...rows[0], churned: "maybe" }], { ...trees, init: first });
+  assert.deepEqual(wider.classes, ["maybe", "no", "yes"]);
 });
 
 test("`crossValidate` scores every row once, and sums up the folds", async () => {

@@ -30,7 +30,7 @@ pub fn loss_and_classes(
             |label: &Label| discriminant(label) == discriminant(like) && !is_known(init, label);
         classes.extend(labels.filter(is_new));
         if classes.len() > MAX_CLASSES {
-            return Err(too_many_classes());
+            return Err(too_many_classes(raw));
         }
         if classes.len() > init.classes.len()
             && Properties::of(wider, classes.len()).link == Link::Softmax

@@ -1,4 +1,4 @@
-import { readAll, work } from "./work.js";
+import { convert, readAll, work } from "./work.js";
 
 function inOwnWorker() {
   const worker = new Worker(new URL("./own-worker.js", import.meta.url), { type: "module" });
@@ -10,8 +10,10 @@ function inOwnWorker() {
 
 const query = new URLSearchParams(location.search);
 const workerUrl = query.get("workerUrl");
-const inPage = () =>
-  query.has("file") ? readAll(query.getAll("file"), workerUrl) : work(workerUrl);
+function inPage() {
+  if (query.has("convert")) return convert();
+  return query.has("file") ? readAll(query.getAll("file"), workerUrl) : work(workerUrl);
+}
 (query.has("ownWorker") ? inOwnWorker() : inPage()).then((result) => {
   document.querySelector("output").textContent = JSON.stringify(result);
   // For a browser that no debugger drives.
