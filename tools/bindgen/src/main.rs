@@ -1,6 +1,7 @@
 //! `bindgen INPUT.wasm FOLDER`: the one step of wasm-bindgen-cli that the build needs, in a
 //! fraction of its compile time. It also writes the result as gzip.
 
+mod likeness;
 mod reorder;
 
 use std::error::Error;
@@ -16,17 +17,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [_, input, folder, rest @ ..] = arguments.as_slice() else {
         return Err("usage: bindgen INPUT.wasm FOLDER [--keep-names]".into());
     };
+    let keep_names = rest.iter().any(|flag| flag == "--keep-names");
     Bindgen::new()
         .input_path(input)
         .out_name("bindings")
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)
+        .remove_name_section(!keep_names)
         .remove_producers_section(true)
         .generate(folder)?;
     let wasm = Path::new(folder).join("bindings_bg.wasm");
-    if !rest.iter().any(|flag| flag == "--keep-names") {
-        fs::write(&wasm, reorder::by_name(&fs::read(&wasm)?)?)?;
+    if !keep_names {
+        fs::write(&wasm, reorder::by_likeness(&fs::read(&wasm)?)?)?;
     }
     pack(&wasm)
 }
