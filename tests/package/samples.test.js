@@ -32,5 +32,13 @@ for (const name of names) {
     assert.deepEqual(await model.importance(), expected.importance);
     assert.equal(model.heldOut?.loss, expected.heldOutLoss);
     assert.deepEqual(model.report, expected.report);
+    assert.deepEqual(
+      model.path?.map((step) => step.penalty),
+      expected.penalties,
+    );
+    if (expected.threshold) assert.equal(model.threshold, expected.threshold);
+    if (expected.upper) {
+      assert.deepEqual([...(await model.predictInterval(expected.data)).upper], expected.upper);
+    }
   });
 }

@@ -31,6 +31,15 @@ const KINDS = {
   "linear-text": [toCsv, { ...linear, target: "churned", read: { types: { note: "text" } } }],
   "linear-libsvm": [libsvm, { ...linear, algorithm: "sgd", loss: "hinge" }],
   "linear-vw": [vw, { ...linear, interactions: ["up"] }],
+  "trees-tweedie": [
+    toCsv,
+    { ...trees, target: "visits", loss: "tweedie", exposure: "share", monotone: { age: 1 } },
+  ],
+  "trees-threshold": [toCsv, { ...trees, target: "churned", validation: 0.4, threshold: 0.2 }],
+  "linear-gamma-path": [
+    toCsv,
+    { algorithm: "cd", target: "age", loss: "gamma", l1: "cv", features: ["visits", "city"] },
+  ],
   auto: [toCsv, { target: "age", iterations: 4, ignore: ["note"] }],
 };
 
@@ -54,6 +63,9 @@ for (const [kind, [write, options]] of Object.entries(KINDS)) {
     importance: await model.importance(),
     heldOutLoss: model.heldOut?.loss,
     report: model.report,
+    threshold: model.threshold,
+    penalties: model.path?.map((step) => step.penalty),
+    upper: model.hasIntervals ? [...(await model.predictInterval(data)).upper] : undefined,
   };
   writeFileSync(new URL(`${kind}.tabfit`, folder), saved);
   writeFileSync(new URL(`${kind}.expected`, folder), `${JSON.stringify(expected)}\n`);
