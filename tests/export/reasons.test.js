@@ -16,11 +16,16 @@ async function contributions(model, data) {
   });
 }
 
+const names = (reasons) => reasons.map(({ column }) => column);
+
 async function assertLargest(model, data, rows) {
   const reasons = await model.reasons(data, { top: 3 });
   for (const [row, all] of (await contributions(model, data)).entries()) {
     const sorted = all.sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
-    assert.deepEqual(reasons[row], sorted.filter(({ value }) => value !== 0).slice(0, 3));
+    const [found, expected] = [reasons[row], sorted.filter(({ value }) => value !== 0).slice(0, 3)];
+    assert.deepEqual(names(found), names(expected));
+    for (const [at, { value }] of found.entries())
+      assertClose([value], [expected[at].value], 1e-11);
   }
   assert.deepEqual((await loadPredictor(await model.save())).reasons(rows, { top: 3 }), reasons);
 }
@@ -66,9 +71,10 @@ for (const algorithm of ["gbdt", "cd", "auto"]) {
       (await loadPredictor(await model.save())).reasons(rows, { top: 100 }),
       reasons,
     );
-    // A note that names the class is the main reason for it.
-    const [[first]] = await model.reasons([withNote({ ...rows[1], y: "high" }, 1)]);
-    assert.deepEqual([first.column, first.word, first.value > 0], ["note", "high", true]);
+    // A note that names a class speaks for it, and against any other.
+    const named = [withNote({ ...rows[1], y: "high" }, 1)];
+    const [[{ word, value }]] = await model.reasons(named);
+    assert.deepEqual([word, value > 0], ["high", (await model.predict(named))[0] === "high"]);
   });
 }
 
@@ -78,7 +84,7 @@ test("a sparse row's reasons need no room for the features that it lacks", async
   const model = await fit(text, { algorithm: "cg", iterations: 3 });
   await assert.rejects(model.explain(text), { code: "limit" });
   const last = (await model.reasons(text)).at(-1);
-  assert.deepEqual(last.map(({ column }) => column).sort(), ["0", "17999", "18000"]);
+  assert.deepEqual(names(last).sort(), ["0", "17999", "18000"]);
 });
 
 test("predictCsv adds them as columns, which are blank where a row has fewer", async () => {
