@@ -95,7 +95,7 @@ test("reading", async (t) => {
   });
 
   await t.test("times of day and dates are shown as such", async () => {
-    await user.open("times.csv", "at,due\n08:15,2024-03-05\n17:40,2024-07-20\n");
+    await user.open("times.csv", "at,due\n08:15,2024-03-05\n17:40,2024-07-20\n12:00,2024-05-01\n");
     assert.match((await user.table("Preview"))[0].join(), /^08:15(:00)?,2024-03-05$/);
     await page.getByRole("img", { name: "Distribution of at, from 08:15 to 17:40" }).waitFor();
     await page.getByText("Regression: it predicts a date.").waitFor();

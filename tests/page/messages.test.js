@@ -46,8 +46,8 @@ test("messages", async (t) => {
       await loss.selectOption("hinge");
       await user.button("Race the linear solvers").click();
       await user.idle();
-      assert.match(await alert.first().innerText(), /^cd did not run/);
-      await user.inView(alert.first());
+      assert.match(await alert.innerText(), /^cd, cg, svrg and momentum did not run/);
+      await user.inView(alert);
       await user.button("Restore the defaults").click();
     });
   }

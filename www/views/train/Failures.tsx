@@ -3,7 +3,8 @@ import type { ReadSettings } from "tabfit";
 import { withChanges } from "../../state/choices";
 import type { Update } from "../../state/plans";
 import { FILE_CHANGED, type Problem } from "../../state/problem";
-import { busy, failures, startUpdate } from "../../state/training";
+import { busy, type Failure, failures, startUpdate } from "../../state/training";
+import { someOf } from "../../text/format";
 import { methodName, runName } from "../../text/words";
 import { Callout } from "../common/Callout";
 import { FileButton } from "../common/controls";
@@ -19,9 +20,9 @@ export function Failures() {
   }, [busy.value]);
   return (
     <div ref={box} class="callouts">
-      {failures.value.map(({ options, problem, repeated, update }) => {
+      {byCause(failures.value).map(({ names, options, problem, repeated, update }) => {
         if (update) return <UpdateFailure key="update" update={update} problem={problem} />;
-        const name = options ? methodName(options) : "It";
+        const name = someOf(names, names.length);
         return (
           <Callout key={name} tone="error" title={`${name} did not run.`} message={problem.message}>
             <TrainRemedy problem={problem} run={repeated} options={options} />
@@ -30,6 +31,19 @@ export function Failures() {
       })}
     </div>
   );
+}
+
+/** Racers that fail alike share one message, so that all of them fit in view. */
+function byCause(all: Failure[]): (Failure & { names: string[] })[] {
+  const causes = new Map<string, Failure & { names: string[] }>();
+  for (const failure of all) {
+    const { code, option } = failure.problem;
+    const key = `${code} ${option}`;
+    const cause = causes.get(key) ?? { ...failure, names: [] };
+    cause.names.push(failure.options ? methodName(failure.options) : "It");
+    causes.set(key, cause);
+  }
+  return [...causes.values()];
 }
 
 function UpdateFailure({ update, problem }: { update: Update; problem: Problem }) {

@@ -13,6 +13,7 @@ import {
 } from "../../state/setup";
 import { faultOf } from "../../state/training";
 import { count, someOf } from "../../text/format";
+import { moment, type Times } from "../../text/time";
 import { Callout } from "../common/Callout";
 import { Field, Select } from "../common/controls";
 import { TrainRemedy } from "./Remedy";
@@ -53,15 +54,17 @@ export function Target() {
 
 function taskSentence(task: Task | undefined): string {
   if (!task) return "What the model learns to predict.";
-  const { classes, link } = task;
-  if (!classes) return `Regression: it predicts ${quantityOf(link)}.`;
+  const times = loaded.value?.dataset.columns.find(({ name }) => name === target.value)?.times;
+  const classes = task.classes?.map((label) =>
+    times && typeof label === "number" ? moment(label, times) : label,
+  );
+  if (!classes) return `Regression: it predicts ${quantityOf(task.link, times)}.`;
   if (classes.length === 2) return `Binary classification: ${classes[0]} or ${classes[1]}.`;
   const named = someOf(classes, classes.join().length < 40 ? classes.length : 3);
   return `Classification into ${count(classes.length)} classes: ${named}.`;
 }
 
-function quantityOf(link: Task["link"]): string {
-  const times = loaded.value?.dataset.columns.find(({ name }) => name === target.value)?.times;
+function quantityOf(link: Task["link"], times?: Times): string {
   if (times) return times === "ofDay" ? "a time of day" : "a date";
   if (link === "share") return "a share from 0 to 1";
   return link === "log" ? "a count or an amount" : "a number";
