@@ -1,5 +1,6 @@
 """LIBLINEAR and scikit-learn, each judged on tabfit's objective, whose intercept is not penalised."""
 
+import bisect
 import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -84,13 +85,16 @@ def fastest_solver(data: Json, threads: int, l1: float, l2: float, gap: float) -
         minimum = objective(solve(solvers[0], TOLERANCES[-1]))
         best, least = {}, float("inf")
         for solver in solvers:
-            for tolerance in TOLERANCES:
+
+            def ends_search(tolerance: float) -> bool:
+                nonlocal best, least
                 cost, fit = timed(lambda: solve(solver, tolerance))
-                if cost["cpuSeconds"] > least:
-                    break
-                if objective(fit) <= minimum * (1 + gap):
+                is_near = objective(fit) <= minimum * (1 + gap)
+                if is_near and cost["cpuSeconds"] < least:
                     best, least = {"solver": solver, "tolerance": tolerance}, cost["cpuSeconds"]
-                    break
+                return is_near or cost["cpuSeconds"] > least
+
+            bisect.bisect_left(TOLERANCES, True, key=ends_search)
         return best
 
     return remembered(data, f"solver-{l1}-{l2}-{gap}", search)

@@ -31,7 +31,7 @@ SETS: dict[str, tuple[Any, ...]] = {
     "events": (synthetic.log, 500_000, "server"),
     "orders": (synthetic.log, 500_000, "shop"),
     "flights": (real.flights, 336_776),
-    "flights-sparse": (real.flights_sparse, 336_776),
+    "flights-sparse": (real.flights_sparse, 84_000),
     "flights-vw": (real.flights_vw, 336_776),
     "flights-numbers": (real.flights_numbers, 336_776),
     "flights-dates": (real.flights_dates, 336_776),
