@@ -35,9 +35,7 @@ impl Model {
     /// The same model with another threshold, and perhaps the other class as positive. Its options,
     /// warnings and held-out scores follow.
     pub fn with_threshold(&self, threshold: Threshold, positive: Option<&Label>) -> Result<Self> {
-        let mut asked = TrainOptions::default();
-        asked.threshold = Some(threshold);
-        asked.check()?;
+        TrainOptions { threshold: Some(threshold), ..TrainOptions::default() }.check()?;
         require_threshold(&self.loss)?;
         let before = self.decision.positive.unwrap_or(1);
         let class = positive.map_or(Ok(before), |label| class_position(&self.classes, label))?;

@@ -58,7 +58,10 @@ fn inherit(job: &mut Job<'_>, init: &Model, takes_threshold: bool) -> Result<()>
     options.positive = options.positive.take().or_else(|| earlier.positive.clone());
     let is_unusual = |it: &Threshold| it.probability() != Some(Decision::USUAL_THRESHOLD);
     let Some(threshold) = earlier.threshold.filter(is_unusual) else { return Ok(()) };
-    if options.threshold.is_some() {
+    // With no rows to find it on again, "f1" stands for what it found, also where it is repeated.
+    let is_kept =
+        threshold == Threshold::F1 && !Need::ValidationRows.is_met(options, job.situation);
+    if options.threshold.is_some_and(|given| !(is_kept && given == threshold)) {
         return Ok(());
     }
     if !takes_threshold {
@@ -73,8 +76,6 @@ fn inherit(job: &mut Job<'_>, init: &Model, takes_threshold: bool) -> Result<()>
                        `positive`. Give `threshold` too.";
         return Err(Error::new(ErrorCode::InvalidOption, message).settled_by("threshold"));
     }
-    let is_kept =
-        threshold == Threshold::F1 && !Need::ValidationRows.is_met(options, job.situation);
     options.threshold =
         if is_kept { init.threshold().map(Threshold::Probability) } else { Some(threshold) };
     Ok(())

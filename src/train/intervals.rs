@@ -185,7 +185,7 @@ async fn scale_by_trees(
         let booster = Booster::new(binned, problem.training.targets).await?;
         let scorer =
             drive(booster, problem.into(), &Control::new(&|| false, &|_| {})).await?.scorer;
-        logarithms.extend(scorer.scores(&frames[judged], None).await?);
+        logarithms.extend(scorer.scores(half(judged).frame, None).await?);
         trees.extend_from_slice(scorer.trees());
     }
     // Trees that stop early say too little, and a power makes up for it. This is the gamma loss of the

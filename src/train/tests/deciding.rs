@@ -132,6 +132,11 @@ fn f1_finds_the_best_threshold_and_init_keeps_it() {
     let go_on = |text, json| Training::new(&table(text), &options(json)).init(&model).run();
     let next = go_on("debt,y\n0.9,bad\n0.8,bad\n0.1,good\n", json!({})).unwrap();
     assert_eq!((next.positive(), next.threshold()), (model.positive(), model.threshold()));
+    let by_share =
+        trained(&loans(0..400), settings(json!({ "threshold": "f1", "validation": 0.5 })));
+    let (batch, repeated) = (table(&loans(0..9)), options(json!({ "threshold": "f1" })));
+    let next = Training::new(&batch, &repeated).init(&by_share).run().unwrap();
+    assert_eq!(next.threshold(), by_share.threshold());
     let three = go_on("debt,y\n0.9,late\n", json!({})).unwrap();
     assert!(three.threshold().is_none() && warns(&three, WarningCode::ThresholdNotSet));
     let flipped = go_on("debt,y\n0.9,bad\n", json!({ "positive": "good" })).unwrap_err();
