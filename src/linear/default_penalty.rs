@@ -19,21 +19,24 @@ pub async fn l2_penalty(problem: &Problem<'_>) -> Result<f64> {
     if let Some(l2) = options.l2.or((options.l1() > 0.0).then_some(0.0)) {
         return Ok(l2);
     }
-    let unit = if options.standardize == Some(true) { 1.0 } else { feature_unit(frame) };
-    Ok(unit * unit * label_curvature(problem).await? / targets.rows_with_weight() as f64)
+    let unit = if options.standardize == Some(true) { 1.0 } else { squared_unit(frame) };
+    Ok(unit * label_curvature(problem).await? / targets.rows_with_weight() as f64)
 }
 
-/// A typical size of the values of sparse input. It errs on the small side, since a penalty that is
-/// too weak costs less than one that drowns the smaller features.
-fn feature_unit(frame: &Frame<'_>) -> f64 {
+/// For sparse input, the square of an indicator, or else the squared length of a row, which is 1
+/// for TF-IDF. That errs on the small side, so that large features do not drown the others.
+fn squared_unit(frame: &Frame<'_>) -> f64 {
     let sparse = frame.sparse().filter(|sparse| !frame.is_table() && !sparse.values.is_empty());
-    let Some(values) = sparse.map(|sparse| &sparse.values) else { return 1.0 };
+    let Some(sparse) = sparse else { return 1.0 };
+    let values = &sparse.values;
     let draw = |at: usize| values[(mix(0, at as u64) % values.len() as u64) as usize].abs();
     let mut sizes: Vec<f32> = (0..SAMPLE).map(draw).collect();
     num::sort_by(&mut sizes, f32::total_cmp);
     let commonest = sizes.chunk_by(|a, b| a == b).max_by_key(|same| same.len());
     let indicators = commonest.filter(|same| same.len() as f64 >= INDICATOR_SHARE * SAMPLE as f64);
-    indicators.map_or(sizes[SAMPLE / 4], |same| same[0]).into()
+    let square = |size: f32| f64::from(size) * f64::from(size);
+    let per_row = (values.len() as f64 / sparse.rows() as f64).max(1.0);
+    indicators.map_or(square(sizes[SAMPLE / 4]) * per_row, |same| square(same[0]))
 }
 
 /// The loss's curvature near the constant model, where that depends on the size of the labels.

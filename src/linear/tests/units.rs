@@ -41,6 +41,14 @@ fn indicators_keep_their_penalty_beside_large_numbers() {
 }
 
 #[test]
+fn rows_of_unit_length_get_about_one_over_rows() {
+    let case = Case::new(Squared, 100, 64)
+        .mapped(|_, value| f64::from(value > 0.0) * (0.195 + value / 500.0));
+    let model = by_default(&case, &json!({ "algorithm": "cd", "tolerance": 1e-12 }));
+    assert_all_near(&weights_of(&model), &case.penalised(0.0, 0.01).ridge(), 0.05);
+}
+
+#[test]
 fn rescaling_the_labels_only_rescales_the_predictions() {
     for loss in [Squared, Huber { delta: 1.0 }, Quantile { level: 0.8 }, Poisson] {
         let case = Case { offsets: vec![0.0; 100], ..Case::new(loss, 100, 4) };
