@@ -257,10 +257,8 @@ impl TreeContext<'_> {
 
 /// The first of the leaves that gain most, and its split.
 fn take_best(nodes: &mut [Node]) -> Option<(usize, (SplitInfo, usize))> {
-    let better = |best: usize, leaf: usize| {
-        if gain(&nodes[leaf].best) > gain(&nodes[best].best) { leaf } else { best }
-    };
-    let leaf = (0..nodes.len()).reduce(better)?;
+    let gains = nodes.iter().map(|node| gain(&node.best)).enumerate();
+    let (leaf, _) = gains.reduce(|best, next| if next.1 > best.1 { next } else { best })?;
     Some((leaf, nodes[leaf].best.take()?))
 }
 

@@ -81,6 +81,10 @@ impl Partition {
             return;
         }
         let column = block.column(rule.column);
+        if !bins.fits_cache() {
+            // A block's column is too short for the processor to get ahead of the loop by itself.
+            memory::fetch(column.as_chunks::<WORD>().0.iter().map(|line| line[0].into()));
+        }
         let powers = u8x16::from_array(std::array::from_fn(|lane| 1 << (lane % 8)));
         match &rule.moving {
             BinSet::Range(range) => {
