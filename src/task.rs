@@ -5,15 +5,29 @@
 //! the caller report progress, serve other calls, or cancel by dropping the future. They change no
 //! result.
 
+use std::cell::Cell;
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
-/// Hands control to the caller once. It costs about as much as reading a clock.
+thread_local! {
+    /// Says whether the task that this thread is running may pass over a pause.
+    static HAS_TIME: Cell<fn() -> bool> = const { Cell::new(|| false) };
+}
+
+/// Hands control to the caller once, if it wants it. It costs about as much as reading a clock.
 pub async fn pause() {
-    let mut paused = false;
-    poll_fn(|_| if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending })
+    let mut goes_on = HAS_TIME.get()();
+    poll_fn(|_| if std::mem::replace(&mut goes_on, true) { Poll::Ready(()) } else { Poll::Pending })
         .await
+}
+
+/// Keeps a task's code out of the function that awaits it.
+///
+/// Every resumption passes through all the functions above the pause, so an engine takes them for
+/// hot. With all their steps inlined, optimising them costs more than optimising the kernels does.
+pub fn apart<'a, T>(task: impl Future<Output = T> + 'a) -> Pin<Box<dyn Future<Output = T> + 'a>> {
+    std::hint::black_box(Box::pin(task))
 }
 
 /// Counts the work of a serial loop, and pauses after every `SLICE` of it.
@@ -36,7 +50,7 @@ impl<const SLICE: usize> Pace<SLICE> {
 
 /// The task's result, unless `is_due` says at one of its pauses that it must be dropped.
 pub async fn unless<F: Future>(is_due: impl Fn() -> bool, task: F) -> Option<F::Output> {
-    let mut task = pin!(task);
+    let mut task = apart(task);
     poll_fn(|context| match task.as_mut().poll(context) {
         Poll::Ready(output) => Poll::Ready(Some(output)),
         Poll::Pending if is_due() => Poll::Ready(None),
@@ -47,7 +61,18 @@ pub async fn unless<F: Future>(is_due: impl Fn() -> bool, task: F) -> Option<F::
 
 /// Runs a task up to its next pause.
 pub fn resume<F: Future + ?Sized>(task: Pin<&mut F>) -> Poll<F::Output> {
-    task.poll(&mut Context::from_waker(Waker::noop()))
+    resume_while(|| false, task)
+}
+
+/// Runs a task up to the first pause at which there is no more time.
+pub fn resume_while<F: Future + ?Sized>(
+    has_time: fn() -> bool,
+    task: Pin<&mut F>,
+) -> Poll<F::Output> {
+    let outer = HAS_TIME.replace(has_time);
+    let state = task.poll(&mut Context::from_waker(Waker::noop()));
+    HAS_TIME.set(outer);
+    state
 }
 
 /// Runs a task to its end.
@@ -62,9 +87,17 @@ pub fn finish<F: Future>(task: F) -> F::Output {
 
 #[cfg(test)]
 mod tests {
-    use std::cell::Cell;
-
     use super::*;
+
+    #[test]
+    fn pauses_are_passed_over_while_there_is_time_but_not_those_of_an_inner_task() {
+        let task = pin!(async {
+            let inner = resume(pin!(pause()));
+            pause().await;
+            inner
+        });
+        assert_eq!(resume_while(|| true, task), Poll::Ready(Poll::Pending));
+    }
 
     #[test]
     fn a_task_is_dropped_at_the_first_pause_after_it_is_due() {

@@ -20,6 +20,7 @@ use crate::metrics::{self, Metrics};
 use crate::model::{Evidence, Model, Progress, Record, Scorer, importance_by_column};
 use crate::options::{Family, TrainOptions};
 use crate::table::Table;
+use crate::task::apart;
 use crate::trees::{self, Binned, Booster, Settings};
 use crate::{linear, task};
 
@@ -28,7 +29,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let deadline = Deadline::new(control, job.options.time_limit);
     job.hold_out()?;
     task::pause().await;
-    let (mut model, init) = (untrained(&job, &deadline).await?, job.init);
+    let (mut model, init) = (apart(untrained(&job, &deadline)).await?, job.init);
 
     // From its first iteration on, the driver ends a run in time and with something to show.
     let has_stepped = Cell::new(false);
@@ -108,8 +109,9 @@ async fn learn(
 ) -> Result<()> {
     let (encoder, loss, warnings) = (&model.encoder, model.loss, &mut model.record.warnings);
     let (rows, targets) = (&job.labelled.rows, &job.labelled.targets);
-    let frame = encoder.frame(&job.table, Some(rows), warnings).await?;
-    let held_frame = validation_frame(&job.validation, &job.options, encoder, warnings).await?;
+    let frame = apart(encoder.frame(&job.table, Some(rows), warnings)).await?;
+    let held_frame =
+        apart(validation_frame(&job.validation, &job.options, encoder, warnings)).await?;
     let validation = (held_frame.as_ref().zip(job.validation.as_ref()))
         .map(|(frame, (_, labelled))| Examples { frame, targets: &labelled.targets });
     let start = job.init.map(|init| Start::new(&job, init, encoder, warnings)).transpose()?;
@@ -160,7 +162,7 @@ async fn learn(
     let has_folds = family == Family::Auto || options.searched().is_some();
     let is_unjudged = validation.is_none() && !has_folds && job.folds.is_none();
     let rare_rows = match loss.classes() {
-        Some(2) if is_unjudged && remembered == 0.0 => RareRows::new(training).await?,
+        Some(2) if is_unjudged && remembered == 0.0 => apart(RareRows::new(training)).await?,
         _ => None,
     };
     let timeline = if is_unjudged { None } else { Timeline::of(&job)? };
@@ -169,22 +171,23 @@ async fn learn(
         (Family::Auto, _) => {
             let mut run;
             (run, findings) =
-                auto::run(problem, &job.splitter, &limits, output, control, deadline).await?;
+                apart(auto::run(problem, &job.splitter, &limits, output, control, deadline))
+                    .await?;
             remember(&problem, &mut run, findings.l2, None, deadline).await?;
             let deviations = linear_deviations(training, Some(&run.scorer)).await?;
             (run, deviations)
         }
         (Family::Linear, _) if options.searched().is_some() => {
             let search = path::search(problem, &job.splitter, output, settings, control, deadline);
-            let mut found = search.await?;
+            let mut found = apart(search).await?;
             found.findings.report.take_if(|_| !is_auto);
             (findings, path) = (found.findings, Some(found.path));
             (found.run, found.deviations)
         }
-        (Family::Linear, _) => fit_linear(problem, settings, control, deadline).await?,
+        (Family::Linear, _) => apart(fit_linear(problem, settings, control, deadline)).await?,
         (Family::Trees, Some(start)) if remembered > 0.0 => {
-            let run =
-                warm_start::update_trees(problem, start, &mut seen, settings, control).await?;
+            let run = apart(warm_start::update_trees(problem, start, &mut seen, settings, control))
+                .await?;
             let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
             let deviations = match evidence.map(Evidence::deviations) {
                 Some(deviations) => deviations,
@@ -194,11 +197,15 @@ async fn learn(
         }
         (Family::Trees, _) => {
             let deviations = linear_deviations(training, init).await?;
-            let binned = Binned::new(problem, Settings::new(&problem)?).await?;
+            let binned = apart(Binned::new(problem, Settings::new(&problem)?)).await?;
             // Unless something else holds the table, boosting reuses its memory.
             drop(frame);
             drop((job.table, job.labelled.rows));
-            (drive(Booster::new(binned, targets).await?, settings, control).await?, deviations)
+            (
+                apart(drive(apart(Booster::new(binned, targets)).await?, settings, control))
+                    .await?,
+                deviations,
+            )
         }
     };
     limits.apply(&mut run.scorer);
@@ -217,17 +224,17 @@ async fn learn(
     start.iter().for_each(|start| start.merge_constant(&loss, &mut record.constant));
     record.report = report.map(|report| checks::reported(report, job.left_out, &record.warnings));
     if let Some(rows) = validation {
-        unseen = validate(&mut run, rows, model, deadline).await?;
+        unseen = apart(validate(&mut run, rows, model, deadline)).await?;
         if let Some((earlier, scorer)) = job.init.zip(init)
             && let Some(before) =
                 deadline.allow(Grace::METRICS, rows.mean_loss(scorer, &loss)).await
             && init::fall_back(model, &mut run, (earlier, before?), options)
             && let Some(frame) =
-                validation_frame(&job.validation, options, &earlier.encoder, &mut Vec::new())
+                apart(validation_frame(&job.validation, options, &earlier.encoder, &mut Vec::new()))
                     .await?
         {
-            unseen =
-                validate(&mut run, Examples { frame: &frame, ..rows }, model, deadline).await?;
+            unseen = apart(validate(&mut run, Examples { frame: &frame, ..rows }, model, deadline))
+                .await?;
         }
     }
     let record = &mut model.record;
@@ -244,11 +251,12 @@ async fn learn(
     (record.objective, record.iterations) = (run.kept.objective, run.kept.iteration);
     model.scorer = run.scorer;
     if loss.classes() == Some(2) {
-        decision::conclude(model, unseen, rare_rows, deadline).await?;
+        apart(decision::conclude(model, unseen, rare_rows, deadline)).await?;
     } else if job.folds.is_none() {
         let earlier = start.and_then(|start| start.intervals);
         model.intervals =
-            intervals::of_run(model, unseen, earlier, targets, &job.options, deadline).await?;
+            apart(intervals::of_run(model, unseen, earlier, targets, &job.options, deadline))
+                .await?;
     }
     Ok(())
 }
@@ -262,7 +270,7 @@ async fn validation_frame<'a>(
     let Some((table, labelled)) = validation else { return Ok(None) };
     // A share of the same table always has a few rare values to itself, which is not news.
     let warnings = if options.validation.is_some() { &mut Vec::new() } else { warnings };
-    encoder.frame(table, Some(&labelled.rows), warnings).await.map(Some)
+    apart(encoder.frame(table, Some(&labelled.rows), warnings)).await.map(Some)
 }
 
 /// Fits a linear term or, if it has earlier rows to count, updates that of `init` and leaves any
@@ -274,11 +282,15 @@ async fn fit_linear(
     deadline: &Deadline<'_>,
 ) -> Result<(Fit, Vec<f64>)> {
     let (mut run, prepared) = if linear::Incremental::has_earlier_rows(&problem) {
-        (drive(linear::Incremental::new(problem).await?, settings, control).await?, None)
+        (
+            apart(drive(apart(linear::Incremental::new(problem)).await?, settings, control))
+                .await?,
+            None,
+        )
     } else {
-        let solver = linear::Solver::new(problem).await?;
+        let solver = apart(linear::Solver::new(problem)).await?;
         let prepared = solver.prepared();
-        (drive(solver, settings, control).await?, Some(prepared))
+        (apart(drive(solver, settings, control)).await?, Some(prepared))
     };
     let deviations = prepared.as_ref().map(|it| it.scaling.deviations()).transpose()?;
     remember(&problem, &mut run, None, prepared, deadline).await?;
@@ -305,7 +317,7 @@ async fn remember(
 /// The standard deviation of each slot of a model's linear part, which its importance needs.
 async fn linear_deviations(rows: Examples<'_>, scorer: Option<&Scorer>) -> Result<Vec<f64>> {
     match scorer.and_then(Scorer::linear) {
-        Some(model) => linear::deviations(rows.frame, rows.targets, model).await,
+        Some(model) => apart(linear::deviations(rows.frame, rows.targets, model)).await,
         None => Ok(Vec::new()),
     }
 }

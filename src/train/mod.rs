@@ -35,7 +35,7 @@ use crate::loss::{BuiltinLoss, Link, Properties, Setup};
 use crate::model::{Model, Progress, class_position};
 use crate::options::{LossName, TrainOptions};
 use crate::table::Table;
-use crate::task::finish;
+use crate::task::{apart, finish};
 
 /// Trains a model. [`Training`] adds validation data, a model to go on from, progress and stopping.
 pub fn train(table: &Table, options: &TrainOptions) -> Result<Model> {
@@ -95,8 +95,8 @@ impl<'a> Training<'a> {
 
 pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
     let mut job = Job::new(request, None)?;
-    checks::screen(&mut job, control).await?;
-    fit::fit(job, control).await
+    apart(checks::screen(&mut job, control)).await?;
+    apart(fit::fit(job, control)).await
 }
 
 /// The kind of problem that data and options make.

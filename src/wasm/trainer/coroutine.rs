@@ -1,5 +1,6 @@
 //! Long work that JavaScript runs a slice at a time, and cancels by freeing it.
 
+use std::cell::Cell;
 use std::pin::Pin;
 use std::task::Poll;
 
@@ -16,6 +17,11 @@ extern "C" {
     static CLOCK: Performance;
 }
 
+thread_local! {
+    /// When the current slice ends, by that clock.
+    static DEADLINE: Cell<f64> = const { Cell::new(0.0) };
+}
+
 #[wasm_bindgen]
 pub struct Coroutine(Pin<Box<dyn Future<Output = Result<JsValue>>>>);
 
@@ -30,14 +36,11 @@ impl Coroutine {
     /// Works for about this long. Gives the result, or `undefined` if there is more to do.
     pub fn resume(&mut self, milliseconds: u32) -> Result<JsValue> {
         allocator::forget_refusal();
-        let deadline = CLOCK.with(Performance::now) + f64::from(milliseconds);
-        loop {
-            if let Poll::Ready(result) = task::resume(self.0.as_mut()) {
-                return result;
-            }
-            if CLOCK.with(Performance::now) >= deadline {
-                return Ok(JsValue::UNDEFINED);
-            }
+        DEADLINE.set(CLOCK.with(Performance::now) + f64::from(milliseconds));
+        let has_time = || CLOCK.with(Performance::now) < DEADLINE.get();
+        match task::resume_while(has_time, self.0.as_mut()) {
+            Poll::Ready(result) => result,
+            Poll::Pending => Ok(JsValue::UNDEFINED),
         }
     }
 }
