@@ -115,7 +115,13 @@ impl TrainOptions {
             if let Some(why) = spec.why_ignored(self, situation)
                 && !spec.is_neutral(&value, situation)
             {
-                let message = format!("`{name}` would be ignored {why}. Leave it out.");
+                let or_choose = match spec.needs {
+                    Some(need @ Need::Choice { option, .. }) if !need.is_met(self, situation) => {
+                        format!(", or set `{option}` so")
+                    }
+                    _ => String::new(),
+                };
+                let message = format!("`{name}` would be ignored {why}. Leave it out{or_choose}.");
                 return Err(Error::new(ErrorCode::UnusedOption, message).settled_by(spec.name));
             }
         }
