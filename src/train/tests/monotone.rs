@@ -8,21 +8,24 @@ use crate::num::mix;
 use crate::testing::{assert_near, lines, options, refusal, table, table_like, trained};
 use crate::{ErrorCode, Label, Model, Threshold, Training};
 
+/// Writes the label of a row with this score.
+type Labeller = fn(f64) -> String;
+
 fn draw(row: usize, column: u64) -> f64 {
     (mix(column, row as u64) >> 11) as f64 / (1u64 << 53) as f64
 }
 
 /// `up` has blanks, and waves about a rise. `down` is whole numbers whose effect jumps about a rise,
 /// like a code's. Later rows have a wider range of both, and a label that falls with `up`.
-fn rows(range: Range<usize>, label: fn(f64) -> String) -> String {
+fn rows(range: Range<usize>, label: Labeller) -> String {
     lines("up,down,free,kind,y", range.len(), |row| {
         let row = range.start + row;
         let (reach, slope) = if row < 240 { (1.0, 1.0) } else { (1.5, -2.0) };
         let (up, free) = (reach * (4.0 * draw(row, 0) - 2.0), draw(row, 2));
         let (down, kind) = ((reach * 12.0 * draw(row, 1)) as usize, row % 5);
-        let of_up = if row % 9 == 0 { -3.0 } else { slope * up + (5.0 * up * free).sin() };
+        let of_up = if row.is_multiple_of(9) { -3.0 } else { slope * up + (5.0 * up * free).sin() };
         let score = of_up + 3.0 * draw(down, 3) + 0.1 * down as f64 + kind as f64 * free - 3.0;
-        let up = if row % 9 == 0 { String::new() } else { up.to_string() };
+        let up = if row.is_multiple_of(9) { String::new() } else { up.to_string() };
         format!("{up},{down},{free},k{kind},{}", label(score + draw(row, 4)))
     })
 }
@@ -55,7 +58,7 @@ fn worst_steps(model: &Model) -> [f64; 2] {
 }
 
 #[track_caller]
-fn assert_holds_and_goes_on(json: Value, label: fn(f64) -> String) {
+fn assert_holds_and_goes_on(json: Value, label: Labeller) {
     let mut model = trained(&rows(0..240, label), constrained(json.clone()));
     assert_eq!(worst_steps(&model), [0.0; 2], "{json}");
     for batch in [240..300, 300..500] {
@@ -74,8 +77,8 @@ fn without_constraints_this_data_breaks_them() {
 
 #[test]
 fn trees_hold_them_under_every_loss_and_after_init() {
-    let amount: fn(f64) -> String = |score| number(score.max(0.0));
-    let cases: [(Value, fn(f64) -> String); 6] = [
+    let amount: Labeller = |score| number(score.max(0.0));
+    let cases: [(Value, Labeller); 6] = [
         (json!({"l1": 0.5, "l2": 2, "rowSample": 0.7}), number),
         (
             json!({"algorithm": "goss", "learningRate": 0.5, "topRate": 0.4, "otherRate": 0.3}),
