@@ -5,24 +5,22 @@ use std::cell::Cell;
 use super::auto::{self, Findings};
 use super::control::{Control, Deadline, Grace};
 use super::decision::{self, RareRows};
-use super::driver::{Fit, RunSettings, drive};
+use super::driver::{RunSettings, drive};
 use super::job::{Job, standardizes};
+use super::linear_fit::{fit_linear, linear_deviations, remember};
 use super::target::loss_of_constant;
 use super::timeline::Timeline;
-use super::unseen::Unseen;
+use super::validation::{validate, validation_frame};
 use super::warm_start::{self, Start};
 use super::{checks, init, intervals, monotone, path};
-use crate::error::{Error, Result, Warning, WarningCode};
-use crate::features::{Encoder, Frame, Held};
+use crate::error::{Result, Warning, WarningCode};
+use crate::features::Encoder;
 use crate::labels::Labelled;
 use crate::learner::{Examples, Problem};
-use crate::metrics::{self, Metrics};
 use crate::model::{Evidence, Model, Progress, Record, Scorer, importance_by_column};
-use crate::options::{Family, TrainOptions};
-use crate::table::Table;
-use crate::task::apart;
+use crate::options::Family;
+use crate::task::{self, apart};
 use crate::trees::{self, Binned, Booster, Settings};
-use crate::{linear, task};
 
 /// Trains a job that has been screened.
 pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
@@ -201,11 +199,8 @@ async fn learn(
             // Unless something else holds the table, boosting reuses its memory.
             drop(frame);
             drop((job.table, job.labelled.rows));
-            (
-                apart(drive(apart(Booster::new(binned, targets)).await?, settings, control))
-                    .await?,
-                deviations,
-            )
+            let booster = apart(Booster::new(binned, targets)).await?;
+            (apart(drive(booster, settings, control)).await?, deviations)
         }
     };
     limits.apply(&mut run.scorer);
@@ -259,96 +254,4 @@ async fn learn(
                 .await?;
     }
     Ok(())
-}
-
-async fn validation_frame<'a>(
-    validation: &'a Option<(Held<'_, Table>, Labelled)>,
-    options: &TrainOptions,
-    encoder: &Encoder,
-    warnings: &mut Vec<Warning>,
-) -> Result<Option<Frame<'a>>> {
-    let Some((table, labelled)) = validation else { return Ok(None) };
-    // A share of the same table always has a few rare values to itself, which is not news.
-    let warnings = if options.validation.is_some() { &mut Vec::new() } else { warnings };
-    apart(encoder.frame(table, Some(&labelled.rows), warnings)).await.map(Some)
-}
-
-/// Fits a linear term or, if it has earlier rows to count, updates that of `init` and leaves any
-/// trees as they are. Also returns the standard deviation of each slot.
-async fn fit_linear(
-    problem: Problem<'_>,
-    settings: RunSettings<'_>,
-    control: &Control<'_>,
-    deadline: &Deadline<'_>,
-) -> Result<(Fit, Vec<f64>)> {
-    let (mut run, prepared) = if linear::Incremental::has_earlier_rows(&problem) {
-        (
-            apart(drive(apart(linear::Incremental::new(problem)).await?, settings, control))
-                .await?,
-            None,
-        )
-    } else {
-        let solver = apart(linear::Solver::new(problem)).await?;
-        let prepared = solver.prepared();
-        (apart(drive(solver, settings, control)).await?, Some(prepared))
-    };
-    let deviations = prepared.as_ref().map(|it| it.scaling.deviations()).transpose()?;
-    remember(&problem, &mut run, None, prepared, deadline).await?;
-    let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
-    let deviations = match deviations.or_else(|| evidence.map(Evidence::deviations)) {
-        Some(deviations) => deviations,
-        None => linear_deviations(problem.training, Some(&run.scorer)).await?,
-    };
-    Ok((run, deviations))
-}
-
-/// Gives a linear term the evidence of its rows, which `init` goes on from, if there is time.
-async fn remember(
-    problem: &Problem<'_>,
-    run: &mut Fit,
-    l2: Option<f64>,
-    prepared: Option<linear::Prepared<'_>>,
-    deadline: &Deadline<'_>,
-) -> Result<()> {
-    let work = linear::remember(problem, &mut run.scorer, l2, prepared);
-    deadline.allow(Grace::EVIDENCE, work).await.unwrap_or(Ok(()))
-}
-
-/// The standard deviation of each slot of a model's linear part, which its importance needs.
-async fn linear_deviations(rows: Examples<'_>, scorer: Option<&Scorer>) -> Result<Vec<f64>> {
-    match scorer.and_then(Scorer::linear) {
-        Some(model) => apart(linear::deviations(rows.frame, rows.targets, model)).await,
-        None => Ok(Vec::new()),
-    }
-}
-
-/// Records a run's metrics on the validation rows, as far as there is time, and gives their scores.
-async fn validate(
-    run: &mut Fit,
-    rows: Examples<'_>,
-    Model { loss, bounds, decision, record, .. }: &mut Model,
-    deadline: &Deadline<'_>,
-) -> Result<Option<Unseen>> {
-    let Examples { frame, targets } = rows;
-    let measure = async {
-        // The solver's own scores may differ in the last bits, but take no time.
-        let own = run.validation_scores.take().filter(|_| deadline.reason().is_some());
-        let mut scores = match own {
-            Some(scores) => scores,
-            None => run.scorer.scores(frame, targets.offsets.as_deref()).await?,
-        };
-        bounds.clamp_all(&mut scores);
-        let metrics =
-            metrics::evaluate(loss, targets, &scores, &record.constant, *decision, None).await?;
-        Ok::<_, Error>((metrics, Unseen::new(rows, scores, loss).await?))
-    };
-    let (metrics, unseen) = deadline.allow(Grace::METRICS, measure).await.unwrap_or_else(|| {
-        let message = "`stop` or `timeLimit` left no time to measure more than the loss on the \
-                       validation rows. `evaluate` gives the other metrics.";
-        record.warnings.push(Warning::new(WarningCode::Unfinished, message));
-        let loss = run.kept.validation.unwrap_or_default();
-        Ok((Metrics { rows: targets.rows(), loss, ..Metrics::default() }, None))
-    })?;
-    record.held_out = Some(metrics);
-    Ok(unseen)
 }

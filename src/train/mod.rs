@@ -11,6 +11,7 @@ mod fit;
 mod init;
 mod intervals;
 mod job;
+mod linear_fit;
 mod monotone;
 mod path;
 mod split;
@@ -19,6 +20,7 @@ mod target;
 mod tests;
 mod timeline;
 mod unseen;
+mod validation;
 mod warm_start;
 
 pub use control::Control;

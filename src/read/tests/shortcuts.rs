@@ -173,7 +173,8 @@ fn a_long_log_keeps_its_keys_and_times() {
 
 #[test]
 fn many_keys_among_many_numbers_still_raise_a_doubt() {
-    let cell = |row: usize| if row % 7 == 0 { format!("{row}") } else { format!("k{row}") };
+    let cell =
+        |row: usize| if row.is_multiple_of(7) { format!("{row}") } else { format!("k{row}") };
     let rows: String = (0..20_000).map(|row| format!("7,{}\n", cell(row))).collect();
     let table = table(&format!("key,x\n{rows}"));
     assert_warns(&table, WarningCode::Ambiguous, Some("types"), "is read as words");
