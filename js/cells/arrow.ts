@@ -1,7 +1,7 @@
 // An Arrow table as batches. This uses only what the tables of apache-arrow and flechette share.
 
 import type { ArrowTable } from "../types.js";
-import { type Batch, BatchBuilder, Kind, Marked, refuseRepeats } from "./batch.js";
+import { type Batch, BatchBuilder, clock, Kind, Marked, refuseRepeats } from "./batch.js";
 import { rowsPerBatch } from "./objects.js";
 
 /** As Arrow's Schema.fbs numbers them. */
@@ -73,7 +73,7 @@ function converter(type: ArrowType, hasRawDecimals: boolean): (value: unknown) =
     case TYPES.date:
       return nullable((day: number | Date) => new Marked(Kind.localTime, Number(day)));
     case TYPES.time:
-      return nullable((time) => new Marked(Kind.localTime, milliseconds(time, type.unit)));
+      return nullable((time) => clock(milliseconds(time, type.unit)));
     case TYPES.timestamp: {
       const kind = type.timezone ? Kind.instant : Kind.localTime;
       return nullable(

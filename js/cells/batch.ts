@@ -4,7 +4,7 @@ import { type Failure, invalidFile } from "../errors.js";
 import type { DataFormat, Warning } from "../types.js";
 import { classOf, isRecord, isWords } from "../values.js";
 
-/** What a cell's value means. src/wasm/trainer/batch.rs has the same list. */
+/** What a cell's value means. src/read/typed.rs has the same list. */
 export const Kind = {
   missing: 0,
   number: 1,
@@ -29,6 +29,13 @@ export class Marked {
     readonly kind: typeof Kind.instant | typeof Kind.localTime | typeof Kind.percent,
     readonly value: number,
   ) {}
+}
+
+/** A time of day or an amount of time as a CSV file has it, since its column decides which it is. */
+export function clock(milliseconds: number): string {
+  const size = Math.round(Math.abs(milliseconds));
+  const rest = new Date(size % 36e5).toISOString().slice(13, -1).replace(".000", "");
+  return `${milliseconds < 0 ? "-" : ""}${`${Math.floor(size / 36e5)}`.padStart(2, "0")}${rest}`;
 }
 
 /** Cells of one column. */

@@ -14,7 +14,7 @@ import {
 } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { decimal, isPandasIndex, milliseconds, nullable } from "../cells/arrow.js";
-import { type Field, Kind, Marked, refuseRepeats } from "../cells/batch.js";
+import { clock, type Field, Kind, Marked, refuseRepeats } from "../cells/batch.js";
 import { invalidFile } from "../errors.js";
 import { type PackedFile, serve } from "./serve.js";
 
@@ -49,7 +49,7 @@ function leafConverter(element: SchemaElement): Convert | undefined {
   if (logical?.type === "TIME" || older.startsWith("TIME_")) {
     const name = logical?.type === "TIME" ? logical.unit : older.slice("TIME_".length);
     const unit = ["", "MILLIS", "MICROS", "NANOS"].indexOf(name);
-    return nullable((count) => new Marked(Kind.localTime, milliseconds(count, unit)));
+    return nullable((count) => clock(milliseconds(count, unit)));
   }
   const isZoned = logical?.type === "TIMESTAMP" ? logical.isAdjustedToUTC : /TIMESTAMP/.test(older);
   if (isZoned) return nullable((time) => new Marked(Kind.instant, time));

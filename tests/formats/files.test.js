@@ -127,6 +127,14 @@ test("`sheet` takes a name or a position", async () => {
   await refused(readData(csv, { sheet: 0 }), "unusedOption", /workbook/);
 });
 
+test("a workbook's times of day and amounts of time are those of its CSV file", async () => {
+  const data = await readData(file("clocks.xlsx"));
+  assert.deepEqual(await data.preview(), [
+    ["00:00:00", 25 * 3600 + 20 * 60],
+    ["14:30:05", 2 * 60 + 11],
+  ]);
+});
+
 test("merged cells, padded codes, further tables and formulas without results", async () => {
   const sales = await readData(file("merged.xlsx"));
   assert.match(sales.columns.map(({ name }) => name).join(), /^region,.*spring,.*autumn,zip$/);

@@ -1,7 +1,7 @@
 // What a workbook's sheets share: their list, the texts, and what each style makes of a number.
 
 import { isDateFormat, isPercentFormat } from "numfmt";
-import { Kind, Marked } from "../../cells/batch.js";
+import { clock, Kind, Marked } from "../../cells/batch.js";
 import type { Archive, Visitor } from "./archive.js";
 
 export interface SheetEntry {
@@ -117,7 +117,9 @@ function meaningOf(format: string, from1904: boolean): Meaning | undefined {
   if (isDateFormat(format)) {
     const isSpan = /\[(h+|m+|s+)\]/i.test(format);
     return (days) =>
-      new Marked(Kind.localTime, Math.round(864e5 * (days - (isSpan ? 0 : epoch(days, from1904)))));
+      isSpan || (days >= 0 && days < 1)
+        ? clock(864e5 * days)
+        : new Marked(Kind.localTime, Math.round(864e5 * (days - epoch(days, from1904))));
   }
   // Excel keeps 15 digits, and 100 x 0.07 is not quite 7.
   if (isPercentFormat(format)) {
@@ -130,8 +132,6 @@ function meaningOf(format: string, from1904: boolean): Meaning | undefined {
 
 /** The number that stands for 1 January 1970, to a date with this one. */
 function epoch(days: number, from1904: boolean): number {
-  const isTimeAlone = days >= 0 && days < 1;
-  if (isTimeAlone) return 0;
   if (from1904) return 24_107;
   // Excel counts a 29 February 1900.
   return days >= 1 && days < 60 ? 25_568 : 25_569;

@@ -168,6 +168,12 @@ def workbooks():
         formulas.append(row)
     book.save(folder / "merged.xlsx")
 
+    book = openpyxl.Workbook()
+    book.active.append(["start", "taken"])
+    book.active.append([dt.time(0, 0), dt.timedelta(hours=25, minutes=20)])
+    book.active.append([dt.time(14, 30, 5), dt.timedelta(minutes=2, seconds=11)])
+    book.save(folder / "clocks.xlsx")
+
     with zipfile.ZipFile(folder / "table.zip", "w") as archive:
         archive.writestr("table.csv", "a,b\n1,2\n")
 
