@@ -104,11 +104,13 @@ for (const host of HOSTS) {
         const rows = t.customers(200);
         const model = await t.train(rows, { target: "churned", algorithm: "gbdt" });
         const before = await model.predict(rows);
+        const largeModel = new Uint8Array(100_000_000);
+        largeModel.set(await model.save());
         const failures = [
           await t.outcome(t.readData(t.matrix(2_000_000, 10))),
           await t.outcome(t.train(t.matrix(1_800_000, 2), { algorithm: "gbdt" })),
           await t.outcome(t.readData(`a,b\n${"1.5,2.25\n".repeat(8_000_000)}`)),
-          await t.outcome(t.loadModel(new Uint8Array(100_000_000))),
+          await t.outcome(t.loadModel(largeModel)),
         ];
         return { failures, before, after: await model.predict(rows) };
       });

@@ -37,7 +37,7 @@ test("it reads a workbook, Parquet and Arrow after the network has gone", async 
   assert.match(String(await user.download("Download predictions")), /^age,city,.*,prediction,/);
 
   await user.open("merged.xlsx", file("merged.xlsx"));
-  await page.locator("#data .callout").getByLabel("Sheet").selectOption("Formulas");
+  await page.locator("#data").getByLabel("Sheet", { exact: true }).selectOption("Formulas");
   await page.getByText("2 rows · 2 columns").waitFor();
 });
 

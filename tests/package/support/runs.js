@@ -39,7 +39,7 @@ export function runs() {
     [csv, { ...plain, algorithm: "gbdt", validation: 0.2, rowSample: 0.8, columnSample: 0.8 }],
     [csv, { ...plain, algorithm: "goss", learningRate: 0.5, iterations: 6 }],
     [csv, { ...plain, algorithm: "gbdt", target: "city" }],
-    ...["squared", "poisson", "huber", "quantile"].map((loss) => [
+    ...["squared", "poisson", "huber", "quantile", "tweedie"].map((loss) => [
       csv,
       { ...plain, algorithm: "gbdt", target: "visits", loss },
     ]),
@@ -47,6 +47,9 @@ export function runs() {
       ([algorithm, loss]) => [csv, { ...plain, algorithm, target: "visits", loss }],
     ),
     [csv, { ...plain, algorithm: "adagrad", loss: "hinge" }],
+    [csv, { ...plain, algorithm: "cd", target: "age", loss: "gamma" }],
+    [csv, { ...plain, algorithm: "gbdt", target: "age", validation: 0.2, monotone: { visits: 1 } }],
+    [csv, { target: "age", ignore: ["note", "shop"], algorithm: "cd", l1: "cv" }],
     [svm, { algorithm: "gbdt", loss: "logistic", iterations: 3 }],
     [svm, { algorithm: "svrg", l1: 1e-4, iterations: 3 }],
     ...linear.map((algorithm) => [csv, { ...plain, algorithm }]),
