@@ -46,7 +46,7 @@ const PYTHON = join(HOME, "bin", "python");
 export async function pythonFor(use) {
   if (process.env.TABFIT_PYTHON) return process.env.TABFIT_PYTHON;
   if (!existsSync(join(HOME, "bin", "pip"))) createEnvironment();
-  const install = ["install", "--quiet", "--disable-pip-version-check"];
+  const install = ["install", "--quiet", "--no-compile", "--disable-pip-version-check"];
   await run(PYTHON, ["-m", "pip", ...install, ...PACKAGES[use]]);
   return PYTHON;
 }

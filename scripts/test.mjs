@@ -50,8 +50,8 @@ const STEPS = {
   },
   async clippy() {
     const wasm = `--target ${TARGET}`;
-    const small = (/** @type {string} */ build) => `${wasm} --no-default-features -F ${build}`;
-    for (const flags of ["--all-targets", wasm, small("predictor"), small("converter")]) {
+    const small = `${wasm} --no-default-features -F predictor,converter`;
+    for (const flags of ["--all-targets", wasm, small]) {
       await cargo(`clippy -q --locked ${flags} -- -Dwarnings`);
     }
   },

@@ -1,5 +1,6 @@
 // Compiles the crate to WebAssembly and writes its JavaScript glue.
 
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { cache, generated, root } from "./paths.mjs";
 import { run } from "./run.mjs";
@@ -79,7 +80,22 @@ export async function compileWasm(builds, { env, mode }) {
   );
   const bindgen = buildBindgen(env);
   // Side by side, because each ends in a long step that uses one core.
-  await Promise.all([bindgen, ...builds.map((build) => buildWasm(build, { env, bindgen, mode }))]);
+  /** @type {Partial<Record<Build, Promise<void>>>} */
+  const started = {};
+  for (const build of builds) {
+    const ready = build === "converter" ? started.predictor?.then(shareLibraries) : undefined;
+    started[build] = Promise.resolve(ready).then(() => buildWasm(build, { env, bindgen, mode }));
+  }
+  await Promise.all([bindgen, ...Object.values(started)]);
+}
+
+/** Cargo locks a folder, so each build has its own. */
+const folderOf = (/** @type {Build} */ build) => join(cache, "wasm", build);
+
+/** The two small builds have the same libraries, which take longer to compile than the crate. */
+function shareLibraries() {
+  const [from, to] = [folderOf("predictor"), folderOf("converter")];
+  if (!existsSync(to)) cpSync(from, to, { recursive: true, preserveTimestamps: true });
 }
 
 /**
@@ -104,8 +120,7 @@ async function buildBindgen(env) {
 async function buildWasm(build, { env, bindgen, mode }) {
   const { rustflags, cargo } = BUILDS[build];
   const profile = mode === "quick" ? "quick" : BUILDS[build].profile;
-  // Cargo locks a folder, so each build has its own.
-  const folder = join(cache, "wasm", build);
+  const folder = folderOf(build);
   const library = ["--lib", "--crate-type=cdylib", "--no-default-features", ...cargo];
   const output = [`--target=${TARGET}`, `--profile=${profile}`, `--target-dir=${folder}`];
   await run(
