@@ -19,12 +19,26 @@ const SHARED_MEMORY = [
 ];
 
 /**
+ * LLVM inlines any function that has one caller, and an engine then spends much of a user's first
+ * call optimising the giants that this makes. The bonus that does it has no flag, so these costs
+ * and limits are 20 times LLVM's own (but for the low `inline-threshold`), which shrinks it.
+ */
+const INLINING = {
+  "inline-instr-cost": 100,
+  "inline-call-penalty": 500,
+  "inline-threshold": 1000,
+  "inlinehint-threshold": 6500,
+  "inlinecold-threshold": 900,
+  "inline-cold-callsite-threshold": 900,
+};
+
+/**
  * For speed, with little inlining and no unrolling, which engines do themselves. That runs as fast
  * as level 3, and is a sixth smaller.
  */
 const FOR_SPEED = [
   "-Copt-level=2",
-  "-Cllvm-args=-inline-threshold=50",
+  ...Object.entries(INLINING).map(([name, value]) => `-Cllvm-args=-${name}=${value}`),
   "-Cllvm-args=-unroll-runtime=false",
   "-Cllvm-args=-unroll-allow-partial=false",
   "-Cllvm-args=-unroll-allow-peeling=false",
