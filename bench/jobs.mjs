@@ -123,10 +123,8 @@ export const JOBS = {
 
   async read(host, request) {
     const { readData } = await start(request);
-    const { streamed } = request;
-    const { cost, result } = await timed(host, async () =>
-      readData(await (streamed ? host.stream(streamed) : host.read("train.csv"))),
-    );
+    const { streamed = "train.csv" } = request;
+    const { cost, result } = await timed(host, async () => readData(await host.stream(streamed)));
     const blanks = result.columns.reduce((sum, column) => sum + column.missing, 0);
     return { ...cost, contents: `${result.rows} rows, ${blanks} blanks` };
   },

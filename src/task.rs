@@ -22,14 +22,6 @@ pub async fn pause() {
         .await
 }
 
-/// Keeps a task's code out of the function that awaits it.
-///
-/// Every resumption passes through all the functions above the pause, so an engine takes them for
-/// hot. With all their steps inlined, optimising them costs more than optimising the kernels does.
-pub fn apart<'a, T>(task: impl Future<Output = T> + 'a) -> Pin<Box<dyn Future<Output = T> + 'a>> {
-    std::hint::black_box(Box::pin(task))
-}
-
 /// Counts the work of a serial loop, and pauses after every `SLICE` of it.
 #[derive(Default)]
 pub struct Pace<const SLICE: usize>(usize);
@@ -50,7 +42,7 @@ impl<const SLICE: usize> Pace<SLICE> {
 
 /// The task's result, unless `is_due` says at one of its pauses that it must be dropped.
 pub async fn unless<F: Future>(is_due: impl Fn() -> bool, task: F) -> Option<F::Output> {
-    let mut task = apart(task);
+    let mut task = Box::pin(task);
     poll_fn(|context| match task.as_mut().poll(context) {
         Poll::Ready(output) => Poll::Ready(Some(output)),
         Poll::Pending if is_due() => Poll::Ready(None),

@@ -81,7 +81,7 @@ export const LINEAR = {
   vw: {
     ours: [
       fromVwFile("`cg` at its defaults", { algorithm: "cg" }),
-      fromVwFile("`cg` with a set penalty", { algorithm: "cg", l2: 1e-5, tolerance: 1e-3 }),
+      fromVwFile("five iterations of `cg`", { algorithm: "cg", iterations: 5 }),
     ],
     peers: [
       { name: "Vowpal Wabbit (one thread learns, one parses)", python: "files.vowpal_wabbit" },

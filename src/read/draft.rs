@@ -84,7 +84,7 @@ impl Draft {
             (Outline::Listed(text), digits) => (text, digits),
         };
         let (hash, is_word) = (Dictionary::hash(text), digits == 0);
-        if is_word && dictionary.is_large() {
+        if is_word && dictionary.expects_new() {
             return Glance::Word(hash);
         }
         match dictionary.find(text, hash) {

@@ -107,6 +107,19 @@ impl Packed {
         Ok(())
     }
 
+    /// Appends, for each number of `other`, the entry at that place in `table`.
+    #[inline(never)]
+    pub fn extend_mapped(&mut self, other: &Self, table: &[u32]) -> Result<()> {
+        let mut buffer = [0; 512];
+        for start in (0..other.len()).step_by(buffer.len()) {
+            let run = &mut buffer[..(other.len() - start).min(512)];
+            other.fill(start, run);
+            run.iter_mut().for_each(|number| *number = table[*number as usize].into());
+            self.extend(run)?;
+        }
+        Ok(())
+    }
+
     #[cold]
     #[inline(never)]
     fn widen(&mut self, largest: u64, more: usize) -> Result<()> {

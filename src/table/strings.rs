@@ -32,7 +32,7 @@ impl Strings {
         self.pages.last().map_or(0, |last| (self.pages.len() - 1) * PAGE + last.ends.len())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> &str {
         let page = &self.pages[index / PAGE];
         &page.text[page.range(index % PAGE)]
@@ -50,7 +50,7 @@ impl Strings {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        (0..self.len()).map(|index| self.get(index))
+        self.pages.iter().flat_map(|page| (0..page.ends.len()).map(|at| &page.text[page.range(at)]))
     }
 
     /// Appends a string and returns its index.

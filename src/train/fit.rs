@@ -17,9 +17,10 @@ use crate::error::{Result, Warning, WarningCode};
 use crate::features::Encoder;
 use crate::labels::Labelled;
 use crate::learner::{Examples, Problem};
-use crate::model::{Evidence, Model, Progress, Record, Scorer, importance_by_column};
-use crate::options::Family;
-use crate::task::{self, apart};
+use crate::loss::BuiltinLoss;
+use crate::model::{Evidence, Model, Progress, Record, Scorer, SeenRows, importance_by_column};
+use crate::options::{Family, TrainOptions};
+use crate::task;
 use crate::trees::{self, Binned, Booster, Settings};
 
 /// Trains a job that has been screened.
@@ -27,7 +28,7 @@ pub async fn fit(mut job: Job<'_>, control: &Control<'_>) -> Result<Model> {
     let deadline = Deadline::new(control, job.options.time_limit);
     job.hold_out()?;
     task::pause().await;
-    let (mut model, init) = (apart(untrained(&job, &deadline)).await?, job.init);
+    let (mut model, init) = (untrained(&job, &deadline).await?, job.init);
 
     // From its first iteration on, the driver ends a run in time and with something to show.
     let has_stepped = Cell::new(false);
@@ -98,6 +99,26 @@ async fn encoder(job: &Job<'_>, rows: &[u32], warnings: &mut Vec<Warning>) -> Re
     Ok(encoder)
 }
 
+/// The options that the run goes by. Where `auto` has no portfolio, they name its one algorithm.
+fn chosen_options(
+    job: &Job<'_>,
+    loss: BuiltinLoss,
+    start: Option<&Start>,
+    seen: &SeenRows,
+) -> (TrainOptions, Findings) {
+    let (mut options, mut findings) = (job.options.clone(), Findings::default());
+    options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
+    let is_auto = options.algorithm().family() == Family::Auto;
+    if is_auto && options.searched().is_some() {
+        options.algorithm = Some(auto::linear_algorithm(loss, &options));
+    } else if let Some(start) = start.filter(|_| is_auto) {
+        // A linear term's evidence says little of where a new class must not be. Trees can.
+        let needs_trees = !start.new_classes.is_empty() && seen.marginals.is_some();
+        findings = auto::go_on(&start.scorer, loss, needs_trees, &mut options);
+    }
+    (options, findings)
+}
+
 /// Runs the algorithm, and writes what it learns into the untrained model.
 async fn learn(
     job: Job<'_>,
@@ -107,9 +128,8 @@ async fn learn(
 ) -> Result<()> {
     let (encoder, loss, warnings) = (&model.encoder, model.loss, &mut model.record.warnings);
     let (rows, targets) = (&job.labelled.rows, &job.labelled.targets);
-    let frame = apart(encoder.frame(&job.table, Some(rows), warnings)).await?;
-    let held_frame =
-        apart(validation_frame(&job.validation, &job.options, encoder, warnings)).await?;
+    let frame = encoder.frame(&job.table, Some(rows), warnings).await?;
+    let held_frame = validation_frame(&job.validation, &job.options, encoder, warnings).await?;
     let validation = (held_frame.as_ref().zip(job.validation.as_ref()))
         .map(|(frame, (_, labelled))| Examples { frame, targets: &labelled.targets });
     let start = job.init.map(|init| Start::new(&job, init, encoder, warnings)).transpose()?;
@@ -118,17 +138,9 @@ async fn learn(
     let mut seen =
         start.as_ref().map_or_else(|| warm_start::own_rows(&job), |start| start.all.clone());
 
-    let mut options = job.options.clone();
-    options.standardize.get_or_insert(standardizes(&job.table, &job.indices.features));
-    let (mut findings, limits) = (Findings::default(), auto::Limits::new(&job, encoder));
-    let is_auto = options.algorithm().family() == Family::Auto;
-    if is_auto && options.searched().is_some() {
-        options.algorithm = Some(auto::linear_algorithm(loss, &options));
-    } else if let Some(init) = init.filter(|_| is_auto) {
-        // A linear term's evidence says little of where a new class must not be. Trees can.
-        let is_new = |start: &Start| !start.new_classes.is_empty() && seen.marginals.is_some();
-        findings = auto::go_on(init, loss, start.as_ref().is_some_and(is_new), &mut options);
-    }
+    let (options, mut findings) = chosen_options(&job, loss, start.as_ref(), &seen);
+    let limits = auto::Limits::new(&job, encoder);
+    let is_auto = job.options.algorithm().family() == Family::Auto;
     let options = &options;
     let earlier_iterations = job.init.map_or(0, |init| init.record.iterations);
     let training = Examples { frame: &frame, targets };
@@ -160,7 +172,7 @@ async fn learn(
     let has_folds = family == Family::Auto || options.searched().is_some();
     let is_unjudged = validation.is_none() && !has_folds && job.folds.is_none();
     let rare_rows = match loss.classes() {
-        Some(2) if is_unjudged && remembered == 0.0 => apart(RareRows::new(training)).await?,
+        Some(2) if is_unjudged && remembered == 0.0 => RareRows::new(training).await?,
         _ => None,
     };
     let timeline = if is_unjudged { None } else { Timeline::of(&job)? };
@@ -169,23 +181,22 @@ async fn learn(
         (Family::Auto, _) => {
             let mut run;
             (run, findings) =
-                apart(auto::run(problem, &job.splitter, &limits, output, control, deadline))
-                    .await?;
+                auto::run(problem, &job.splitter, &limits, output, control, deadline).await?;
             remember(&problem, &mut run, findings.l2, None, deadline).await?;
             let deviations = linear_deviations(training, Some(&run.scorer)).await?;
             (run, deviations)
         }
         (Family::Linear, _) if options.searched().is_some() => {
             let search = path::search(problem, &job.splitter, output, settings, control, deadline);
-            let mut found = apart(search).await?;
+            let mut found = search.await?;
             found.findings.report.take_if(|_| !is_auto);
             (findings, path) = (found.findings, Some(found.path));
             (found.run, found.deviations)
         }
-        (Family::Linear, _) => apart(fit_linear(problem, settings, control, deadline)).await?,
+        (Family::Linear, _) => fit_linear(problem, settings, control, deadline).await?,
         (Family::Trees, Some(start)) if remembered > 0.0 => {
-            let run = apart(warm_start::update_trees(problem, start, &mut seen, settings, control))
-                .await?;
+            let run =
+                warm_start::update_trees(problem, start, &mut seen, settings, control).await?;
             let evidence = run.scorer.linear().and_then(|linear| linear.evidence.as_ref());
             let deviations = match evidence.map(Evidence::deviations) {
                 Some(deviations) => deviations,
@@ -195,12 +206,12 @@ async fn learn(
         }
         (Family::Trees, _) => {
             let deviations = linear_deviations(training, init).await?;
-            let binned = apart(Binned::new(problem, Settings::new(&problem)?)).await?;
+            let binned = Binned::new(problem, Settings::new(&problem)?).await?;
             // Unless something else holds the table, boosting reuses its memory.
             drop(frame);
             drop((job.table, job.labelled.rows));
-            let booster = apart(Booster::new(binned, targets)).await?;
-            (apart(drive(booster, settings, control)).await?, deviations)
+            let booster = Booster::new(binned, targets).await?;
+            (drive(booster, settings, control).await?, deviations)
         }
     };
     limits.apply(&mut run.scorer);
@@ -219,17 +230,17 @@ async fn learn(
     start.iter().for_each(|start| start.merge_constant(&loss, &mut record.constant));
     record.report = report.map(|report| checks::reported(report, job.left_out, &record.warnings));
     if let Some(rows) = validation {
-        unseen = apart(validate(&mut run, rows, model, deadline)).await?;
+        unseen = validate(&mut run, rows, model, deadline).await?;
         if let Some((earlier, scorer)) = job.init.zip(init)
             && let Some(before) =
                 deadline.allow(Grace::METRICS, rows.mean_loss(scorer, &loss)).await
             && init::fall_back(model, &mut run, (earlier, before?), options)
             && let Some(frame) =
-                apart(validation_frame(&job.validation, options, &earlier.encoder, &mut Vec::new()))
+                validation_frame(&job.validation, options, &earlier.encoder, &mut Vec::new())
                     .await?
         {
-            unseen = apart(validate(&mut run, Examples { frame: &frame, ..rows }, model, deadline))
-                .await?;
+            unseen =
+                validate(&mut run, Examples { frame: &frame, ..rows }, model, deadline).await?;
         }
     }
     let record = &mut model.record;
@@ -246,12 +257,11 @@ async fn learn(
     (record.objective, record.iterations) = (run.kept.objective, run.kept.iteration);
     model.scorer = run.scorer;
     if loss.classes() == Some(2) {
-        apart(decision::conclude(model, unseen, rare_rows, deadline)).await?;
+        decision::conclude(model, unseen, rare_rows, deadline).await?;
     } else if job.folds.is_none() {
         let earlier = start.and_then(|start| start.intervals);
         model.intervals =
-            apart(intervals::of_run(model, unseen, earlier, targets, &job.options, deadline))
-                .await?;
+            intervals::of_run(model, unseen, earlier, targets, &job.options, deadline).await?;
     }
     Ok(())
 }

@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::learner::{Examples, Problem};
 use crate::linear;
 use crate::model::{Evidence, Scorer};
-use crate::task::apart;
 
 /// Fits a linear term or, if it has earlier rows to count, updates that of `init` and leaves any
 /// trees as they are. Also returns the standard deviation of each slot.
@@ -17,12 +16,12 @@ pub async fn fit_linear(
     deadline: &Deadline<'_>,
 ) -> Result<(Fit, Vec<f64>)> {
     let (mut run, prepared) = if linear::Incremental::has_earlier_rows(&problem) {
-        let learner = apart(linear::Incremental::new(problem)).await?;
-        (apart(drive(learner, settings, control)).await?, None)
+        let learner = linear::Incremental::new(problem).await?;
+        (drive(learner, settings, control).await?, None)
     } else {
-        let solver = apart(linear::Solver::new(problem)).await?;
+        let solver = linear::Solver::new(problem).await?;
         let prepared = solver.prepared();
-        (apart(drive(solver, settings, control)).await?, Some(prepared))
+        (drive(solver, settings, control).await?, Some(prepared))
     };
     let deviations = prepared.as_ref().map(|it| it.scaling.deviations()).transpose()?;
     remember(&problem, &mut run, None, prepared, deadline).await?;
@@ -49,7 +48,7 @@ pub async fn remember(
 /// The standard deviation of each slot of a model's linear part, which its importance needs.
 pub async fn linear_deviations(rows: Examples<'_>, scorer: Option<&Scorer>) -> Result<Vec<f64>> {
     match scorer.and_then(Scorer::linear) {
-        Some(model) => apart(linear::deviations(rows.frame, rows.targets, model)).await,
+        Some(model) => linear::deviations(rows.frame, rows.targets, model).await,
         None => Ok(Vec::new()),
     }
 }

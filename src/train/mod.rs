@@ -37,7 +37,7 @@ use crate::loss::{BuiltinLoss, Link, Properties, Setup};
 use crate::model::{Model, Progress, class_position};
 use crate::options::{LossName, TrainOptions};
 use crate::table::Table;
-use crate::task::{apart, finish};
+use crate::task::finish;
 
 /// Trains a model. [`Training`] adds validation data, a model to go on from, progress and stopping.
 pub fn train(table: &Table, options: &TrainOptions) -> Result<Model> {
@@ -97,8 +97,8 @@ impl<'a> Training<'a> {
 
 pub async fn run(request: Request<'_>, control: &Control<'_>) -> Result<Model> {
     let mut job = Job::new(request, None)?;
-    apart(checks::screen(&mut job, control)).await?;
-    apart(fit::fit(job, control)).await
+    checks::screen(&mut job, control).await?;
+    fit::fit(job, control).await
 }
 
 /// The kind of problem that data and options make.

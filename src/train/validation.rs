@@ -11,7 +11,6 @@ use crate::metrics::{self, Metrics};
 use crate::model::Model;
 use crate::options::TrainOptions;
 use crate::table::Table;
-use crate::task::apart;
 
 pub async fn validation_frame<'a>(
     validation: &'a Option<(Held<'_, Table>, Labelled)>,
@@ -22,7 +21,7 @@ pub async fn validation_frame<'a>(
     let Some((table, labelled)) = validation else { return Ok(None) };
     // A share of the same table always has a few rare values to itself, which is not news.
     let warnings = if options.validation.is_some() { &mut Vec::new() } else { warnings };
-    apart(encoder.frame(table, Some(&labelled.rows), warnings)).await.map(Some)
+    encoder.frame(table, Some(&labelled.rows), warnings).await.map(Some)
 }
 
 /// Records a run's metrics on the validation rows, as far as there is time, and gives their scores.

@@ -21,7 +21,6 @@ use svrg::Svrg;
 use super::objective::{Iterate, Objective};
 use crate::error::Result;
 use crate::options::{Algorithm, TrainOptions};
-use crate::task::apart;
 
 pub enum Method {
     Cd(Box<CoordinateDescent>),
@@ -84,11 +83,11 @@ impl Method {
         point: &mut Iterate,
     ) -> Result<Outcome> {
         match self {
-            Self::Cd(method) => apart(method.step(objective, point)).await,
-            Self::Cg(method) => apart(method.step(objective, point)).await,
-            Self::Svrg(method) => apart(method.step(objective, point)).await,
-            Self::Momentum(method) => apart(method.step(objective, point)).await,
-            Self::Sgd(method) => apart(method.step(objective, point)).await,
+            Self::Cd(method) => method.step(objective, point).await,
+            Self::Cg(method) => method.step(objective, point).await,
+            Self::Svrg(method) => method.step(objective, point).await,
+            Self::Momentum(method) => method.step(objective, point).await,
+            Self::Sgd(method) => method.step(objective, point).await,
         }
     }
 

@@ -1,4 +1,5 @@
-//! Distinct strings, numbered in the order in which they first came.
+//! Strings, numbered in the order in which they came. They are distinct unless it is told that they
+//! are keys: an index of those would cost more than all the rest of reading them, and find nothing.
 
 use std::hash::BuildHasher;
 
@@ -6,18 +7,23 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use crate::error::Result;
-use crate::num::memory;
+use crate::num::{memory, parallel};
 use crate::table::Strings;
+use crate::task::pause;
 
 /// Past this many strings the index is split, so that no table takes long to grow.
 const SPLIT_AT: usize = 1 << 16;
 const SHARDS: usize = 96;
+const STRINGS_A_PAUSE: usize = 1 << 14;
 
 #[derive(Debug, Default)]
 pub struct Dictionary {
     strings: Strings,
     /// Half of each string's hash, and its number.
     shards: Vec<HashTable<(u32, u32)>>,
+    indexed: usize,
+    /// Whether new strings stay out of the index, so that they are listed again if they recur.
+    pub takes_keys: bool,
 }
 
 impl Dictionary {
@@ -29,9 +35,9 @@ impl Dictionary {
         self.strings
     }
 
-    /// Whether it has outgrown the cache. Most strings that come then are new ones.
-    pub fn is_large(&self) -> bool {
-        self.shards.len() > 1
+    /// Whether most strings that come are likely to be new ones.
+    pub fn expects_new(&self) -> bool {
+        self.takes_keys || self.shards.len() > 1
     }
 
     /// It needs no dictionary, so any thread can work it out beforehand.
@@ -59,13 +65,46 @@ impl Dictionary {
             return Ok(number);
         }
         let number = self.strings.push(text)?;
-        if number == 0 || number == SPLIT_AT {
-            self.shards = vec![HashTable::new(); if number == 0 { 1 } else { SHARDS }];
-            for earlier in 0..number {
-                self.index(earlier, Self::hash(self.strings.get(earlier)))?;
+        if self.takes_keys {
+            return Ok(number);
+        }
+        if self.indexed == 0 || self.indexed == SPLIT_AT {
+            let shards = vec![HashTable::new(); if self.indexed == 0 { 1 } else { SHARDS }];
+            for (_, earlier) in std::mem::replace(&mut self.shards, shards).into_iter().flatten() {
+                self.index(earlier as usize, Self::hash(self.strings.get(earlier as usize)))?;
             }
         }
+        self.indexed += 1;
         self.index(number, hash).map(|()| number)
+    }
+
+    /// Each string that was listed again, and the number that it first had.
+    pub async fn repeats(&self) -> Result<Vec<(u32, u32)>> {
+        let strings = &self.strings;
+        if self.indexed == strings.len() {
+            return Ok(Vec::new());
+        }
+        // A hash table of them all would miss the cache for each, and take five times as long.
+        let mut by_hash = memory::with_capacity(strings.len())?;
+        for piece in parallel::ranges(0..strings.len(), STRINGS_A_PAUSE) {
+            by_hash
+                .extend(piece.map(|number| Self::hash(strings.get(number)) << 32 | number as u64));
+            pause().await;
+        }
+        by_hash.sort_unstable();
+        let (mut repeats, mut firsts) = (Vec::new(), Vec::new());
+        for alike in by_hash.chunk_by(|a, b| a >> 32 == b >> 32).filter(|alike| alike.len() > 1) {
+            memory::reserve(&mut repeats, alike.len())?;
+            firsts.clear();
+            for number in alike.iter().map(|&both| both as u32) {
+                let text = |number: u32| strings.get(number as usize);
+                match firsts.iter().find(|&&first| text(first) == text(number)) {
+                    Some(&first) => repeats.push((number, first)),
+                    None => firsts.push(number),
+                }
+            }
+        }
+        Ok(repeats)
     }
 
     #[inline(always)]

@@ -2,9 +2,11 @@
 
 mod dictionary;
 pub mod form;
+mod recent;
 mod spellings;
 
 pub use dictionary::Dictionary;
+pub use recent::Recent;
 pub use spellings::{Spelling, Spellings};
 
 use crate::error::Result;
@@ -22,6 +24,9 @@ pub struct Cells {
     pages: Vec<Page>,
     len: usize,
     pub dictionary: Dictionary,
+    /// Whether cells have been seen to repeat, and until then how many of the full pages' are filled.
+    repeats: bool,
+    filled: usize,
     tallies: Vec<Tally>,
 }
 
@@ -97,6 +102,7 @@ impl Cells {
     pub fn extend(&mut self, mut forms: &[u64], mut digits: &[u64]) -> Result<()> {
         while !forms.is_empty() {
             if self.len == self.pages.len() * PAGE {
+                self.look_for_keys();
                 let page = match self.pages.last() {
                     Some(last) => Page {
                         forms: Packed::with_capacity(last.forms.ceiling(), PAGE)?,
@@ -114,6 +120,14 @@ impl Cells {
             self.len += count;
         }
         Ok(())
+    }
+
+    /// With another page full, the cells count as keys if nearly each has been a new string.
+    fn look_for_keys(&mut self) {
+        let Some(page) = self.pages.last().filter(|_| !self.repeats) else { return };
+        self.filled += (0..PAGE).filter(|&row| page.forms.get(row) != form::EMPTY).count();
+        self.repeats = self.dictionary.strings().len() < self.filled - self.filled / 64;
+        self.dictionary.takes_keys = !self.repeats && self.filled >= PAGE / 2;
     }
 
     /// Adds empty cells, or drops the last ones, so that there are `length`.
@@ -200,10 +214,7 @@ impl Cells {
         let is_boolean = |row| matches!(self.get(row).0, form::EMPTY | form::FALSE | form::TRUE);
         let only_booleans =
             self.dictionary.strings().len() == 0 && (0..self.len.min(1 << 16)).all(is_boolean);
-        // Codes repeat, so the latest spellings are kept at hand.
-        let mut recent =
-            vec![(form::EMPTY, 0, form::EMPTY); self.len.next_power_of_two().min(4096)];
-        let mask = recent.len() - 1;
+        let mut recent = Recent::new(self.len, form::EMPTY);
         let (mut buffer, mut text) = (Vec::new(), String::new());
         let (mut pages, mut listed) = (Vec::new(), Vec::new());
         for page in self.pages {
@@ -220,19 +231,17 @@ impl Cells {
                         listed.push(form);
                         continue;
                     }
-                    let slot = &mut recent[(digits ^ digits >> 44 ^ form << 5) as usize & mask];
-                    if (slot.0, slot.1) != (form, digits) {
+                    listed.push(recent.get_or((form, digits), || {
                         text.clear();
                         text += form::spell(form, digits, self.dictionary.strings(), &mut buffer);
-                        *slot =
-                            (form, digits, form::LISTED + self.dictionary.intern(&text)? as u64);
-                    }
-                    listed.push(slot.2);
+                        Ok(form::LISTED + self.dictionary.intern(&text)? as u64)
+                    })?);
                 }
                 forms.extend(&listed)
             })?;
             pages.push(forms);
         }
+        merge_repeats(&mut pages, &self.dictionary).await?;
         let strings = self.dictionary.into_strings();
         let mut counts = memory::filled(0, form::LISTED as usize + strings.len(), 1)?;
         for page in &pages {
@@ -241,6 +250,22 @@ impl Cells {
         }
         Ok(SpelledOut { strings, pages, counts, only_booleans })
     }
+}
+
+/// Gives the cells of a string that was listed again the form that it first had.
+async fn merge_repeats(pages: &mut [Packed], dictionary: &Dictionary) -> Result<()> {
+    let (repeats, listed) = (dictionary.repeats().await?, form::LISTED as u32);
+    if repeats.is_empty() {
+        return Ok(());
+    }
+    let mut firsts = memory::collect(0..listed + dictionary.strings().len() as u32)?;
+    repeats.iter().for_each(|&(again, first)| firsts[(listed + again) as usize] = listed + first);
+    for page in pages {
+        let forms = std::mem::take(page);
+        page.extend_mapped(&forms, &firsts)?;
+        pause().await;
+    }
+    Ok(())
 }
 
 impl Page {

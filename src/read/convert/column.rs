@@ -8,7 +8,7 @@ use super::remarks::Remarks;
 use crate::error::{Result, Warning};
 use crate::num::memory;
 use crate::options::ColumnType;
-use crate::read::cells::{Cells, Dictionary, RUN, SpelledOut, form};
+use crate::read::cells::{Cells, Dictionary, Recent, SpelledOut, form};
 use crate::table::{
     Cell, Column, ColumnSpec, Losses, Numbers, Packed, Places, Strings, Values, Words,
 };
@@ -39,12 +39,12 @@ async fn cell_by_cell(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) ->
     let mut losses = Losses { spelling: true, ..Losses::default() };
     // A sample is kept of each notation of dates, and of each form's other cells by their outcome.
     let mut sampled = memory::filled(false, Notation::DATES + 2 * cells.form_count(), 1)?;
-    let (mut buffer, mut latest) = (Vec::new(), ((form::EMPTY, 0), Converted::MISSING));
-    let mut layouts = Layouts::new(cells)?;
+    let mut recent = Recent::new(cells.len(), Converted::MISSING);
+    let (mut layouts, mut buffer) = (Layouts::new(cells)?, Vec::new());
     cells
         .scan(|chunk| {
             for (row, packed) in (chunk.first_row..).zip(chunk.cells()) {
-                if packed != latest.0 {
+                let Converted { value, remark, .. } = recent.get_or(packed, || {
                     let converted = layouts.convert(&spec, packed).unwrap_or_else(|| {
                         let cell = cells.cell(packed, &mut buffer);
                         let converted = cell::to_number(&spec, cell);
@@ -53,8 +53,7 @@ async fn cell_by_cell(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) ->
                         }
                         converted
                     });
-                    latest = (packed, converted);
-                    let class = match latest.1 {
+                    let class = match converted {
                         Converted { notation: Notation::Date(class), .. } => usize::from(class),
                         Converted { value, .. } => {
                             Notation::DATES + 2 * packed.0 as usize + usize::from(value.is_nan())
@@ -63,8 +62,8 @@ async fn cell_by_cell(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) ->
                     if !std::mem::replace(&mut sampled[class], true) {
                         losses.keep(cells.cell(packed, &mut buffer));
                     }
-                }
-                let Converted { value, remark, .. } = latest.1;
+                    Ok(converted)
+                })?;
                 if let Some(remark) = remark {
                     remarks.add(remark, row, &|| cells.text(row));
                 }
@@ -93,7 +92,7 @@ pub async fn of_words(spec: ColumnSpec, cells: SpelledOut) -> Result<Column> {
     let levels = levels.into_strings();
     let mut codes = Packed::with_capacity(levels.len() as u64, rows)?;
     for page in pages {
-        recode(&page, &by_form, &mut codes)?;
+        codes.extend_mapped(&page, &by_form)?;
         pause().await;
     }
     Ok(Column { spec, values: Values::Words(Words::new(levels, codes)), missing, losses })
@@ -134,18 +133,6 @@ impl Coder {
         self.next += counts.len();
         Ok(())
     }
-}
-
-#[inline(never)]
-fn recode(forms: &Packed, by_form: &[u32], codes: &mut Packed) -> Result<()> {
-    let mut buffer = [0; RUN];
-    for start in (0..forms.len()).step_by(RUN) {
-        let run = &mut buffer[..RUN.min(forms.len() - start)];
-        forms.fill(start, run);
-        run.iter_mut().for_each(|form| *form = by_form[*form as usize].into());
-        codes.extend(run)?;
-    }
-    Ok(())
 }
 
 /// Distinct cells give distinct levels, and need no index, until one of them is changed.

@@ -137,7 +137,7 @@ fn split_rest(
     forms: &mut [u64],
     digits: &mut [u64],
 ) -> bool {
-    let (mut has_unfamiliar, words_repeat) = (false, !draft.cells.dictionary.is_large());
+    let (mut has_unfamiliar, words_repeat) = (false, !draft.cells.dictionary.expects_new());
     for row in 0..forms.len().min(digits.len()) {
         if forms[row] == UNFAMILIAR {
             let cell = cells[row * width];

@@ -1,5 +1,7 @@
 //! Each quick way through the reader gives what the plain way gives.
 
+use std::collections::BTreeSet;
+
 use jiff::civil;
 use proptest::prelude::*;
 
@@ -178,4 +180,21 @@ fn many_keys_among_many_numbers_still_raise_a_doubt() {
     let rows: String = (0..20_000).map(|row| format!("7,{}\n", cell(row))).collect();
     let table = table(&format!("key,x\n{rows}"));
     assert_warns(&table, WarningCode::Ambiguous, Some("types"), "is read as words");
+}
+
+#[test]
+fn keys_that_recur_late_are_still_one_level_each() {
+    // All differ for three pages; then the last come again, and then all do, beside a late marker.
+    let ids = (0..50_000).chain(40_000..50_000).chain(0..50_000).chain(0..90_000);
+    let keys: Vec<Option<String>> = ids
+        .enumerate()
+        .map(|(row, id)| (row % 1000 >= row / 40_000).then(|| format!("k{id}")))
+        .collect();
+    let lines: String =
+        keys.iter().map(|key| format!("{},1\n", key.as_deref().unwrap_or("N/A"))).collect();
+    let table = table(&format!("key,n\n{lines}"));
+    let Values::Words(words) = &table.columns()[0].values else { panic!("keys are words") };
+    let read = (0..table.rows()).map(|row| words.code(row).map(|code| words.level(code)));
+    assert!(read.eq(keys.iter().map(Option::as_deref)));
+    assert_eq!(words.level_count(), keys.iter().flatten().collect::<BTreeSet<_>>().len());
 }

@@ -48,7 +48,6 @@ use crate::loss::BuiltinLoss;
 use crate::metrics::{Decision, Metrics};
 use crate::model::{Bounds, Member, Progress, Report, Scorer};
 use crate::options::{Algorithm, TrainOptions};
-use crate::task::apart;
 
 /// What `auto` knows beyond a plain run.
 pub struct Findings {
@@ -86,11 +85,11 @@ pub async fn run(
     deadline: &Deadline<'_>,
 ) -> Result<(Fit, Findings)> {
     let shape = Shape::of(problem.training.frame, &problem.loss)?;
-    let folds = apart(Folds::new(&problem, &shape, splitter, limits)).await?;
+    let folds = Folds::new(&problem, &shape, splitter, limits).await?;
     let (mut plan, log) =
         (Plan::new(problem, &folds, &shape), ProgressLog::new(control.on_progress));
     let Portfolio { tried, failed, interruption } =
-        apart(Portfolio::train(&mut plan, problem, &folds, &log, control)).await?;
+        Portfolio::train(&mut plan, problem, &folds, &log, control).await?;
 
     let baseline = problem.training.targets.best_constant(&problem.loss).await?;
     let constant =
@@ -103,15 +102,15 @@ pub async fn run(
         members: &members,
     });
     let mut closing = Closing { deadline, was_hurried: false };
-    let blend = apart(closing.blend(&tried, blender)).await?;
+    let blend = closing.blend(&tried, blender).await?;
     let weighted = || tried.iter().zip(blend.weights.iter().copied());
     let leader = weighted().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&tried[0], |most| most.0);
     let (mut held_out, mut unseen) = (None, None);
     if let Some(blender) = blender.filter(|_| problem.validation.is_none()) {
-        let (metrics, scores) = apart(closing.metrics(blender, &baseline, output, leader)).await?;
+        let (metrics, scores) = closing.metrics(blender, &baseline, output, leader).await?;
         held_out = Some(metrics);
         if let Some((rows, scores)) = folds.held_out.as_ref().zip(scores) {
-            unseen = apart(Unseen::new(rows.examples(), scores, &problem.loss)).await?;
+            unseen = Unseen::new(rows.examples(), scores, &problem.loss).await?;
         }
     }
     let stop_reason = interruption.unwrap_or(leader.stop_reason);

@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
 use crate::model::{Progress, StopReason};
 use crate::num::mix;
-use crate::task::{apart, unless};
+use crate::task::unless;
 use crate::train::Control;
 
 #[derive(Default)]
@@ -47,14 +47,12 @@ impl Portfolio {
             let member = async {
                 let mut trial = match of_linear.take() {
                     Some(trial) => trial,
-                    None => {
-                        apart(Trial::new(problem, folds, recipe.categories, seed, control)).await?
-                    }
+                    None => Trial::new(problem, folds, recipe.categories, seed, control).await?,
                 };
                 match &recipe.method {
-                    Method::Trees(trees) => apart(trial.trees(&assignment, trees)).await,
+                    Method::Trees(trees) => trial.trees(&assignment, trees).await,
                     Method::Linear => {
-                        let candidate = apart(trial.linear(&assignment, trees_follow)).await?;
+                        let candidate = trial.linear(&assignment, trees_follow).await?;
                         of_linear = Some(trial);
                         Ok(candidate)
                     }

@@ -16,7 +16,6 @@ use crate::linear::{Incremental, Solver, l2_penalty, needs_sparse_weights};
 use crate::loss::BuiltinLoss;
 use crate::model::{Scorer, StopReason};
 use crate::options::{Algorithm, EarlyStopping, TrainOptions};
-use crate::task::apart;
 use crate::train::Control;
 use crate::train::driver::drive;
 use crate::trees::{Binned, Booster};
@@ -90,13 +89,10 @@ impl<'a> Trial<'a> {
             if stepping.side_by_side {
                 settings.threads = 1;
             }
-            let binned = apart(Binned::new(problem, settings)).await?;
-            boosters.push(apart(Booster::new(binned, problem.training.targets)).await?);
+            let binned = Binned::new(problem, settings).await?;
+            boosters.push(Booster::new(binned, problem.training.targets).await?);
         }
-        apart(
-            self.candidate(assignment, apart(self.run(boosters, stepping, &options, true)).await?),
-        )
-        .await
+        self.candidate(assignment, self.run(boosters, stepping, &options, true).await?).await
     }
 
     /// Looks for the best penalty with the fold models alone, and then trains the model with it.
@@ -128,7 +124,7 @@ impl<'a> Trial<'a> {
         if trees_follow {
             self.starts = best.results.scorers.clone();
         }
-        Ok(Candidate { l2: options.l2, ..apart(self.candidate(assignment, best)).await? })
+        Ok(Candidate { l2: options.l2, ..self.candidate(assignment, best).await? })
     }
 
     /// Returns the best run, and leaves its penalty in the options.
@@ -188,15 +184,15 @@ impl<'a> Trial<'a> {
         if needs_sparse_weights(&self.views[0].training, self.problem.loss) {
             let mut learners = Vec::new();
             for problem in problems {
-                learners.push(apart(Incremental::new(problem)).await?);
+                learners.push(Incremental::new(problem).await?);
             }
-            return apart(self.run(learners, stepping, options, is_judged)).await;
+            return self.run(learners, stepping, options, is_judged).await;
         }
         let mut solvers = Vec::new();
         for problem in problems {
-            solvers.push(apart(Solver::new(problem)).await?);
+            solvers.push(Solver::new(problem).await?);
         }
-        apart(self.run(solvers, stepping, options, is_judged)).await
+        self.run(solvers, stepping, options, is_judged).await
     }
 
     fn problem_of<'b>(
