@@ -91,8 +91,11 @@ impl Grower {
             draw_columns(&mut self.drawn, settings.column_sample, Random::new(context.seed, 0));
         }
         let sums = context.start();
-        let mut nodes = vec![Node { sums, l2: criterion.l2, ..Node::default() }];
-        let (mut splits, mut rules) = (Vec::<Split>::new(), Vec::new());
+        // Threads that grow small trees side by side would queue for the allocator.
+        let room = settings.leaves.min(32);
+        let (mut nodes, mut splits, mut rules) =
+            (Vec::with_capacity(room), Vec::<Split>::with_capacity(room), Vec::with_capacity(room));
+        nodes.push(Node { sums, l2: criterion.l2, ..Node::default() });
         if criterion.can_split(&sums) {
             self.search(&context, &criterion, &mut nodes, 0, None);
         }

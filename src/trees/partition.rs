@@ -64,6 +64,7 @@ impl Partition {
         self.high.fill(0);
     }
 
+    #[inline]
     pub fn of(&self, row: usize) -> u16 {
         u16::from_le_bytes([self.low[row], self.high.get(row).copied().unwrap_or(0)])
     }

@@ -83,19 +83,21 @@ impl Splitter {
         let Self { groups, scanners, parts, many_rows } = self;
         let rows = search.picked.grid.rows(&search.leaves[0].scan.total) as usize;
         let mut sibling = sibling.into_iter().flatten().map(Vec::as_mut_slice);
-        let tasks =
+        let mut tasks =
             groups.iter().zip(own).map(|(group, own)| (group, &mut own[..], sibling.next()));
-        let mut tasks: Vec<GroupSums> = tasks.collect();
-        let mut rest = &mut tasks[..];
-        while let Some(panel) = rest.first().and_then(|task| task.0.panel())
+        let mut rest = &groups[..];
+        while let Some(panel) = rest.first().and_then(Group::panel)
             && rows >= *many_rows
         {
-            let count = rest.iter().take_while(|task| task.0.panel() == Some(panel)).count();
-            let of_panel;
-            (of_panel, rest) = rest.split_at_mut(count);
-            by_rows(search, rows, of_panel, scanners, parts);
+            let count = rest.iter().take_while(|group| group.panel() == Some(panel)).count();
+            by_rows(search, rows, tasks.by_ref().take(count).collect(), scanners, parts);
+            rest = &rest[count..];
         }
-        by_groups(search, rows, rest, scanners);
+        let cost = |group: &Group| rows.saturating_mul(group.row_cost()) / 2 + group.bins();
+        let cost = rest.iter().map(cost).fold(0, usize::saturating_add).saturating_mul(2);
+        let useful = parallel::useful_threads(cost).min(scanners.len());
+        let scan = |scanner: &mut Scanner, task| scanner.build_and_scan(search, task);
+        parallel::for_each_with(&mut scanners[..useful], tasks, scan);
 
         let mut best = [None; 2];
         for scanner in scanners {
@@ -109,19 +111,11 @@ impl Splitter {
     }
 }
 
-fn by_groups(search: &Search, rows: usize, tasks: &mut [GroupSums], scanners: &mut [Scanner]) {
-    let cost = |(group, ..): &GroupSums| rows.saturating_mul(group.row_cost()) / 2 + group.bins();
-    let cost = tasks.iter().map(cost).fold(0, usize::saturating_add).saturating_mul(2);
-    let useful = parallel::useful_threads(cost).min(scanners.len());
-    let scan = |scanner: &mut Scanner, task| scanner.build_and_scan(search, task);
-    parallel::for_each_with(&mut scanners[..useful], tasks.iter_mut().map(lend), scan);
-}
-
 /// The tasks are the groups of one panel.
 fn by_rows(
     search: &Search,
     rows: usize,
-    tasks: &mut [GroupSums],
+    tasks: Vec<GroupSums>,
     scanners: &mut [Scanner],
     parts: &mut [Part],
 ) {
@@ -141,9 +135,5 @@ fn by_rows(
         .filter_map(|Part { builder, in_use }| std::mem::take(in_use).then_some(&*builder));
     let used: Vec<_> = used.collect();
     let merge = |scanner: &mut Scanner, task| scanner.merge_and_scan(search, task, &used);
-    parallel::for_each_with(scanners, tasks.iter_mut().map(lend), merge);
-}
-
-fn lend<'a>((group, own, sibling): &'a mut GroupSums) -> GroupSums<'a> {
-    (group, own, sibling.as_deref_mut())
+    parallel::for_each_with(scanners, tasks.into_iter(), merge);
 }
