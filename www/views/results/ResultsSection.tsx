@@ -88,7 +88,7 @@ function Panels({ run, model }: { run: Run; model: Model }) {
       <Errors run={run} model={model} />
       <Influence run={run} model={model} />
       {model.path && <Path model={model} path={model.path} />}
-      {run.report && <AutoChoice report={run.report} />}
+      {run.report && run.report.members.length > 0 && <AutoChoice report={run.report} />}
       {data && !run.updates && isRegression(model) && !isPenalised(model) && (
         <Inference run={run} model={model} data={data} />
       )}
