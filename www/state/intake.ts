@@ -4,8 +4,8 @@ import { signal } from "@preact/signals";
 import { attempt, loaded, openFile } from "./data";
 import { MODEL_EXTENSION } from "./runs";
 
-/** How LightGBM's text model and XGBoost's JSON model start. */
-const MODEL_START = /^\s*(tree\r?\nversion=|\{\s*"learner"\s*:\s*\{)/;
+/** How LightGBM's text model and XGBoost's JSON and binary models start. */
+const MODEL_START = /^\s*(tree\r?\nversion=|\{\s*"learner"\s*:\s*\{|\{L.{8}learner)/;
 
 /** The text in the box for pasting, while that is open. */
 export const draft = signal<string | undefined>(undefined);
@@ -22,7 +22,7 @@ export async function openText(text: string): Promise<void> {
 }
 
 export async function isModelFile(file: File): Promise<boolean> {
-  if (file.name.endsWith(MODEL_EXTENSION)) return true;
+  if ([MODEL_EXTENSION, ".ubj"].some((ending) => file.name.endsWith(ending))) return true;
   // Reading it as data will say why a file cannot be read.
   const start = await file
     .slice(0, 64)
