@@ -120,11 +120,15 @@ test("messages", async (t) => {
     // Four in ten leave, so that is the rarer class.
     await user.field("Direction of calls").selectOption("↗ “left” rises");
     await user.field("Positive class").selectOption("stayed");
-    await user.field("Direction of calls").selectOption("↘ “stayed” falls");
+    const direction = user.field("Direction of calls").locator(":checked");
+    assert.equal(await direction.textContent(), "↘ “stayed” falls");
     await user.train();
     const classifier = await user.model();
     assert.equal(classifier.positive, "stayed");
     const callers = [0, 9].map((calls) => ({ plan: "max", age: 40, calls }));
     assert.deepEqual(await classifier.predict(callers), ["stayed", "left"]);
+    assert.deepEqual(classifier.options.monotone, { calls: -1 });
+    await user.button("Restore the defaults").click();
+    assert.equal(await direction.textContent(), "↗ “left” rises");
   });
 });

@@ -97,6 +97,16 @@ export const leftOut = computed(() => {
 /** Of two classes, the one that a direction speaks of. */
 export const positive = computed(() => settings.value.positive ?? task.value?.positive);
 
+// That one class rises means that the other falls, whatever has made the other one positive.
+effect(() => {
+  const { directions, directionsOf } = choices.value;
+  const [now, classes = []] = [positive.value, task.value?.classes];
+  if (now === undefined || now === directionsOf || !classes.includes(now)) return;
+  const sign = directionsOf !== undefined && classes.includes(directionsOf) ? -1 : 1;
+  const restated = [...directions].map(([name, way]) => [name, (sign * way) as Direction] as const);
+  choose({ directions: new Map(restated), directionsOf: now });
+});
+
 /** The columns that can be given a direction: the numbers that a model of one score learns from. */
 export const directable = computed(() => {
   const hasOneScore = task.value?.link !== "softmax";

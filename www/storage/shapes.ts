@@ -70,6 +70,8 @@ export interface Choices {
   /** Whether to learn from a column. A tick outranks the leaving out of identifiers. */
   ticks: ReadonlyMap<string, boolean>;
   directions: ReadonlyMap<string, Direction>;
+  /** The class that the directions speak of. If absent, it is the positive one. */
+  directionsOf?: Label;
   /** The options that describe the problem, and so suit any algorithm. */
   settings: TrainSettings;
 }
