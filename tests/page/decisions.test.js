@@ -13,6 +13,9 @@ const matrix = async (user) =>
 const says = (page, label, threshold) =>
   page.locator("#use").getByText(`says “${label}” from a probability of ${threshold}.`).waitFor();
 
+const costs = (user) =>
+  Promise.all(["a false alarm", "a miss"].map((of) => user.field(`Cost of ${of}`).inputValue()));
+
 async function typeThreshold(user, text) {
   await user.field("From a probability of").fill(text);
   await user.field("From a probability of").press("Enter");
@@ -30,6 +33,7 @@ test("a threshold", async (t) => {
   const chances = [...(await twin.predictProba(fresh))].filter((_, at) => at % 2);
   const labels = chances.map((chance) => (chance >= 0.2 ? "yes" : "no"));
   assert.notDeepEqual(labels, await twin.predict(fresh));
+  let swapped;
 
   await t.test("one that is no probability is refused in view", async () => {
     await typeThreshold(user, "20");
@@ -105,6 +109,8 @@ test("a threshold", async (t) => {
     await user.field("Positive class").selectOption("no");
     await says(page, "no", 0.8);
     assert.deepEqual(await matrix(user), counts);
+    assert.deepEqual(await costs(user), ["4", "1"]);
+    swapped = await user.download("Download model");
     // Those in Bergen leave, so it speaks against "no".
     await page.getByText("adds to the score for “no”").waitFor();
     assert.match((await user.table("Coefficients"))[0].join(), /^city=Bergen,,−/);
@@ -122,6 +128,16 @@ test("a threshold", async (t) => {
     const f1 = (p) =>
       (2 * p.trueNegatives) / (2 * p.trueNegatives + p.falsePositives + p.falseNegatives);
     assertShows(await user.score("#results", "F1"), Math.max(...twin.heldOut.roc.map(f1)));
+  });
+
+  await t.test("an opened model brings its costs", async () => {
+    await user.give("Open a saved model", "costs.tabfit", swapped);
+    await page.locator("#results header").getByText("costs.tabfit").waitFor();
+    await says(page, "no", 0.8);
+    assert.deepEqual(await costs(user), ["4", "1"]);
+    const facts = Object.fromEntries(await user.table("Data and settings", "attached"));
+    assert.equal(facts.Threshold, "0.8");
+    assert.equal(facts["Costs of a false alarm and a miss"], "4 and 1");
   });
 });
 

@@ -166,10 +166,15 @@ export async function openModelFile(file: File): Promise<void> {
     const model = await loadModel(file);
     const { options, loss } = model;
     const plan = { ...identity(), fileName: file.name, options, loss, curve: [] };
-    await addRun(plan, model);
+    await addRun({ ...plan, decision: decisionIn(model) }, model);
   } catch (error) {
     notify({ topic: "open", message: `${file.name} was not opened. ${toProblem(error).message}` });
   }
+}
+
+function decisionIn({ options: { threshold: rule }, threshold, positive }: Model): Run["decision"] {
+  if (rule === undefined || threshold === undefined || positive === undefined) return undefined;
+  return { threshold, positive, costs: typeof rule === "object" ? rule : undefined };
 }
 
 /** Undo brings back all that has been deleted since its notice appeared. */

@@ -38,7 +38,7 @@ export interface Run {
   options: TrainSettings;
   /** The number of the run whose model this one went on from. */
   updates?: number;
-  /** The threshold that the user chose after training. The stored model obeys it. */
+  /** The threshold that the user chose after training, or that an opened model had. The stored model obeys it. */
   decision?: {
     threshold: number;
     positive: Label;

@@ -96,9 +96,9 @@ export function userOf(page) {
       return readFile(await download.path());
     },
     /** The cells of a table's body, by the name of the table or of the box around it. */
-    async table(name) {
+    async table(name, state = "visible") {
       const rows = field(name).locator("tbody tr");
-      await rows.first().waitFor();
+      await rows.first().waitFor({ state });
       return rows.evaluateAll((all) =>
         all.map((row) => [...row.cells].map((c) => c.textContent.trim())),
       );

@@ -32,6 +32,14 @@ export function Threshold({ run, classes, positive, threshold, onDraft, onRule }
     if (value >= 0 && value <= 1) apply(value);
     else setProblem({ message: "A threshold is a probability from 0 to 1, such as 0.2." });
   };
+  const swapTo = (other: Label | undefined) => {
+    const costs = run.decision?.costs;
+    const swapped = costs && {
+      falsePositive: costs.falseNegative,
+      falseNegative: costs.falsePositive,
+    };
+    apply(swapped ?? mirrored(threshold), other);
+  };
   const stops = stopsFor(run.heldOut?.roc);
   const stopAt = ({ valueAsNumber }: HTMLInputElement) => stops[valueAsNumber] ?? threshold;
   const above = stops.findIndex((stop) => stop >= threshold);
@@ -42,7 +50,7 @@ export function Threshold({ run, classes, positive, threshold, onDraft, onRule }
           label="Positive class"
           classes={classes}
           value={classes.indexOf(positive)}
-          onChange={(position) => apply(mirrored(threshold), classes[position])}
+          onChange={(position) => swapTo(classes[position])}
         />
         <Field label="From a probability of">
           {(attributes) => <TextInput {...attributes} value={chance(threshold)} onChange={type} />}
@@ -68,7 +76,7 @@ export function Threshold({ run, classes, positive, threshold, onDraft, onRule }
           Back to 0.5
         </button>
       </div>
-      <FromCosts run={run} positive={positive} onCosts={apply} onProblem={setProblem} />
+      <FromCosts {...{ run, classes, positive }} onCosts={apply} onProblem={setProblem} />
       {problem && <Callout tone="error" message={problem.message} />}
     </div>
   );
@@ -76,14 +84,18 @@ export function Threshold({ run, classes, positive, threshold, onDraft, onRule }
 
 interface CostsProps {
   run: Run;
+  classes: Label[];
   positive: Label;
   onCosts: (costs: Rule) => void;
   onProblem: (problem: Problem) => void;
 }
 
-function FromCosts({ run, positive, onCosts, onProblem }: CostsProps) {
+function FromCosts({ run, classes, positive, onCosts, onProblem }: CostsProps) {
   const { falsePositive = 1, falseNegative = 1 } = run.decision?.costs ?? {};
-  const [texts, setTexts] = useState([`${falsePositive}`, `${falseNegative}`]);
+  // They are held in the order of the classes, so that each stays with its mistake.
+  const turned = (pair: string[]) => (positive === classes[0] ? pair : pair.toReversed());
+  const [byClass, setByClass] = useState(turned([`${falsePositive}`, `${falseNegative}`]));
+  const texts = turned(byClass);
   const submit = (event: Event) => {
     event.preventDefault();
     const [falsePositive = 0, falseNegative = 0] = texts.map(numberIn);
@@ -107,7 +119,9 @@ function FromCosts({ run, positive, onCosts, onProblem }: CostsProps) {
                 type="text"
                 autocomplete="off"
                 value={texts[index]}
-                onInput={(event) => setTexts(texts.with(index, event.currentTarget.value))}
+                onInput={(event) =>
+                  setByClass(turned(texts.with(index, event.currentTarget.value)))
+                }
               />
             )}
           </Field>
