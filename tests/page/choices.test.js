@@ -145,6 +145,21 @@ test("workbooks, Parquet, Arrow and JSON", async (t) => {
   await user.inView(page.getByRole("alert"));
   assert.equal(await page.locator(".file").getByLabel("Sheet").inputValue(), "Lists");
 
+  const facts = async () => Object.fromEntries(await user.table("Data and settings", "attached"));
+  await t.test("confirming the sheet that was picked changes nothing", async () => {
+    await user.open("merged.xlsx", file("merged.xlsx"));
+    await user.field("Type of spring").selectOption("category");
+    await page.locator("#data th.category", { hasText: "spring" }).waitFor();
+    await user.field("Target").selectOption("autumn");
+    await user.set("Share held out", "0");
+    await user.train("cd");
+    assert.equal((await facts()).Sheet, "Sales");
+    await user.button("That is the right sheet").click();
+    await user.button("That is the right sheet").waitFor({ state: "detached" });
+    assert.equal(await user.field("Type of spring").inputValue(), "category");
+    assert.equal(await page.getByText(/Not the open file|replaced another sheet/).count(), 0);
+  });
+
   const csv = file("customers.csv");
   const options = { target: "churned", algorithm: "cd", validation: 0.2, seed: 1 };
   const expected = await (await train(csv, options)).predictRaw(csv);

@@ -69,9 +69,17 @@ export function reopen(former: Former): void {
 
 /** Reads the open file again with some options changed. Undefined means "work it out". */
 export function correct(changes: ReadSettings): void {
-  const file = loaded.value?.file;
+  if (!loaded.value) return;
+  const { file, dataset } = loaded.value;
+  const { sheet = dataset.read.sheet } = corrections.value;
   // Another sheet is another table, which the corrections of this one may not fit.
-  if (file) openFile(file, withChanges("sheet" in changes ? {} : corrections.value, changes));
+  const isOther = "sheet" in changes && changes.sheet !== sheet;
+  openFile(file, withChanges(isOther ? {} : corrections.value, changes));
+}
+
+/** Whether these options name the open sheet, or leave it to be picked as that one was. */
+export function meansOpenSheet({ sheet }: ReadSettings): boolean {
+  return sheet === loaded.value?.dataset.read.sheet || sheet === choices.value.read.sheet;
 }
 
 /** Tries a file that could not be read once more. */
@@ -114,7 +122,7 @@ function open(request: Request): Promise<boolean> {
 }
 
 function isCorrection({ file, read }: Request): boolean {
-  return file === loaded.value?.file && read.sheet === choices.value.read.sheet;
+  return file === loaded.value?.file && meansOpenSheet(read);
 }
 
 async function load(request: Request, signal: AbortSignal): Promise<boolean> {

@@ -4,7 +4,7 @@ import { type Model, type ReadSettings, readData, type TrainSettings } from "tab
 import type { Run } from "../storage/shapes";
 import { choices, isEqual, withChanges } from "./choices";
 import { whenRead } from "./data";
-import type { Table } from "./reading";
+import { type Table, withSheet } from "./reading";
 import { dataOf, modelOf } from "./runs";
 import { ROLES, valueIn } from "./schema";
 import { task, whenTaskKnown } from "./setup";
@@ -50,7 +50,7 @@ export async function planRepeat(
 ): Promise<Plan | undefined> {
   const [data, read] = [dataOf(run), run.data?.read];
   if (!data || !read) return undefined;
-  const isOwn = !isEqual(read, choices.value.read);
+  const isOwn = !isEqual(read, withSheet(choices.value.read, data.dataset));
   const dataset = isOwn ? await readData(data.contents, { ...read, signal }) : data.dataset;
   const record = { loss: options.loss ?? run.loss };
   return { ...data, dataset, read, isOwn, entrants: [options], record };

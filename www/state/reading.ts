@@ -8,7 +8,7 @@ import {
   readData,
   type TrainSettings,
 } from "tabfit";
-import { carriedReadings, isEqual } from "./choices";
+import { carriedReadings, isEqual, withChanges } from "./choices";
 
 const PREVIEW_ROWS = 6;
 const PREVIEW_BYTES = 65_536;
@@ -41,6 +41,11 @@ export interface Overview {
 /** Whether it is a table, and not lines of sparse features. */
 export function hasColumns({ format }: Dataset): boolean {
   return format !== "vw" && format !== "libsvm";
+}
+
+/** The options of reading, with the name of the sheet even if it was picked automatically. */
+export function withSheet(read: ReadSettings, dataset: Dataset): ReadSettings {
+  return withChanges(read, { sheet: dataset.read.sheet });
 }
 
 /**

@@ -5,9 +5,8 @@ import { loadModel, type Model } from "tabfit";
 import * as database from "../storage/database";
 import { getSelectedRun, putSelectedRun } from "../storage/session";
 import type { Run } from "../storage/shapes";
-import { choices } from "./choices";
 import { thin } from "./curve";
-import { type Loaded, loaded } from "./data";
+import { type Loaded, loaded, meansOpenSheet } from "./data";
 import { isShown, notify, notifyStorageFailure } from "./notices";
 import { toProblem } from "./problem";
 import { queue } from "./queue";
@@ -54,7 +53,7 @@ export function identity(): Pick<Run, "id" | "number" | "createdAt"> {
 export function dataOf({ fileName, data }: Run): Loaded | undefined {
   const open = loaded.value;
   const isSameFile = open?.file.name === fileName && open.contents.size === data?.bytes;
-  return isSameFile && choices.value.read.sheet === data.read.sheet ? open : undefined;
+  return isSameFile && meansOpenSheet(data.read) ? open : undefined;
 }
 
 export function modelOf({ id }: Run): Promise<Model> {

@@ -9,6 +9,7 @@ import { lendData, loaded } from "./data";
 import { type Plan, planFromForm, planRepeat, planUpdate, type Update } from "./plans";
 import { type Problem, toProblem } from "./problem";
 import { racers } from "./races";
+import { withSheet } from "./reading";
 import { addRun, identity, newId, type RunPlan, selected, unstored } from "./runs";
 import { valueIn } from "./schema";
 import { nextOptions, usable } from "./setup";
@@ -137,7 +138,12 @@ async function runInTurn(
   stop: AbortSignal,
   fail: (error: unknown, options: TrainSettings) => void,
 ): Promise<void> {
-  const data = { rows: dataset.rows, bytes: contents.size, read, notOnDisk: file.origin && true };
+  const data = {
+    rows: dataset.rows,
+    bytes: contents.size,
+    read: withSheet(read, dataset),
+    notOnDisk: file.origin && true,
+  };
   const shown = loaded.value;
   for (const [index, options] of entrants.entries()) {
     if (stop.aborted) break;
