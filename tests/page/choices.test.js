@@ -160,6 +160,27 @@ test("workbooks, Parquet, Arrow and JSON", async (t) => {
     assert.equal(await page.getByText(/Not the open file|replaced another sheet/).count(), 0);
   });
 
+  await t.test("scoring starts from the run's sheet, and an update asks first", async () => {
+    await user.field("Sheet").selectOption("Formulas");
+    await page.getByText("2 rows · 2 columns").waitFor();
+    await user.set("Share held out", "0");
+    await user.train("cd");
+    await user.give("Choose a file to score", "next.xlsx", file("merged.xlsx"));
+    await page.getByRole("status").getByText("2 rows of next.xlsx").waitFor();
+    assert.equal(await user.field("Sheet to score").inputValue(), "Formulas");
+
+    await user.give("Update #2 with more rows", "next.xlsx", file("merged.xlsx"));
+    assert.equal(await user.field("Sheet to learn from").inputValue(), "Formulas");
+    assert.equal((await user.runs()).length, 2);
+    await user.field("Sheet to learn from").selectOption("Sales");
+    await user.button("Learn from this sheet").click();
+    await page.getByRole("alert").getByLabel("Sheet to learn from").selectOption("Formulas");
+    await user.button("Learn from this sheet").click();
+    await page.getByText(/^#2 with more rows/).waitFor();
+    const { Data, Sheet } = await facts();
+    assert.match(`${Sheet} of ${Data}`, /^Formulas of next\.xlsx, 2 rows/);
+  });
+
   const csv = file("customers.csv");
   const options = { target: "churned", algorithm: "cd", validation: 0.2, seed: 1 };
   const expected = await (await train(csv, options)).predictRaw(csv);

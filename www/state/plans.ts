@@ -4,6 +4,7 @@ import { type Model, type ReadSettings, readData, type TrainSettings } from "tab
 import type { Run } from "../storage/shapes";
 import { choices, isEqual, withChanges } from "./choices";
 import { whenRead } from "./data";
+import { type SheetChoice, SheetNeeded } from "./problem";
 import { type Table, withSheet } from "./reading";
 import { dataOf, modelOf } from "./runs";
 import { ROLES, valueIn } from "./schema";
@@ -24,6 +25,8 @@ export interface Update {
   run: Run;
   file: File;
   read: ReadSettings;
+  /** What was offered, in case the chosen sheet turns out to be the wrong one. */
+  sheets?: SheetChoice;
 }
 
 export async function planFromForm(
@@ -64,6 +67,8 @@ export function canUpdate({ data, options }: Run): boolean {
 /** Every new row is learned from, and the model passes on its own settings. */
 export async function planUpdate(update: Update, signal: AbortSignal): Promise<Plan> {
   const { run, file } = update;
+  const sheets = update.read.sheet === undefined && (await sheetsInDoubt(update, signal));
+  if (sheets) throw new SheetNeeded(sheets);
   const init = await modelOf(run);
   const readWith = async (read: ReadSettings) => {
     return { read, dataset: await readData(file, { ...read, like: init, signal }) };
@@ -85,4 +90,24 @@ export async function planUpdate(update: Update, signal: AbortSignal): Promise<P
     record: { loss: run.loss, updates: run.number, decision: run.decision },
     init,
   };
+}
+
+/** Nothing if only one sheet can be meant. Reading the file in earnest will report any fault. */
+async function sheetsInDoubt(
+  { run, file, read }: Update,
+  signal: AbortSignal,
+): Promise<SheetChoice | undefined> {
+  // A workbook is a zip file, and no other is worth reading twice.
+  const start = await file
+    .slice(0, 2)
+    .text()
+    .catch(() => "");
+  if (start !== "PK") return undefined;
+  const dataset = await readData(file, { ...read, signal }).catch(() => undefined);
+  dataset?.dispose();
+  if (!dataset?.sheets) return undefined;
+  const [names, picked] = [[...dataset.sheets], String(dataset.read.sheet)];
+  const likeliest = names.find((name) => name === run.data?.read.sheet) ?? picked;
+  const hasOthers = dataset.warnings.some(({ option }) => option === "sheet");
+  return hasOthers || likeliest !== picked ? { names, likeliest } : undefined;
 }

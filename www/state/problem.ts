@@ -7,6 +7,23 @@ export interface Problem {
   /** The option that settles it. */
   option?: string;
   columns?: string[];
+  /** The sheets to choose from, if that is all that is wanted. */
+  sheets?: SheetChoice;
+}
+
+export interface SheetChoice {
+  names: string[];
+  likeliest: string;
+}
+
+/** Work cannot start until the user has chosen a sheet. */
+export class SheetNeeded extends Error {
+  readonly sheets: SheetChoice;
+
+  constructor(sheets: SheetChoice) {
+    super("Which of its sheets has the new rows?");
+    this.sheets = sheets;
+  }
 }
 
 /** A browser reads a chosen file only while it stays as it was, and words its refusal obscurely. */
@@ -16,6 +33,7 @@ export const FILE_CHANGED: Problem = {
 };
 
 export function toProblem(error: unknown): Problem {
+  if (error instanceof SheetNeeded) return { message: error.message, sheets: error.sheets };
   if (error instanceof TabfitError) {
     const { message, code, option, column, cause } = error;
     if (code === "invalidSource" && cause) return FILE_CHANGED;

@@ -22,6 +22,8 @@ export interface Request {
   read: ReadSettings;
   /** To try if the file turns out not to be UTF-8. */
   encoding?: string;
+  /** The sheet to start from, if the file has one of this name. */
+  sheet?: ReadSettings["sheet"];
   /** The columns to add beside the prediction. */
   extras: { interval?: number; reasons?: number };
 }
@@ -75,7 +77,17 @@ export async function describeFile(request: Request, signal: AbortSignal): Promi
   return dataset;
 }
 
-async function readFile({ file, read, encoding }: Request, options: ReadOptions) {
+/** Reads the sheet that was asked for, or else the run's own, or else the first table. */
+async function readFile(request: Request, options: ReadOptions) {
+  const { read, sheet } = request;
+  if (sheet === undefined || read.sheet !== undefined) return readEncoded(request, options);
+  return readEncoded({ ...request, read: { ...read, sheet } }, options).catch((error) => {
+    if (toProblem(error).option !== "sheet") throw error;
+    return readEncoded(request, options);
+  });
+}
+
+async function readEncoded({ file, read, encoding }: Request, options: ReadOptions) {
   const attempt = async (read: ReadSettings) => {
     return { read, dataset: await readData(file, { ...read, ...options }) };
   };

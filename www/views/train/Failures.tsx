@@ -1,13 +1,13 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { ReadSettings } from "tabfit";
 import { withChanges } from "../../state/choices";
 import type { Update } from "../../state/plans";
-import { FILE_CHANGED, type Problem } from "../../state/problem";
+import { FILE_CHANGED, type Problem, type SheetChoice } from "../../state/problem";
 import { busy, type Failure, failures, startUpdate } from "../../state/training";
 import { someOf } from "../../text/format";
 import { methodName, runName } from "../../text/words";
 import { Callout } from "../common/Callout";
-import { FileButton } from "../common/controls";
+import { FileButton, Select } from "../common/controls";
 import { ReadRemedy } from "../data/ReadRemedy";
 import { TrainRemedy } from "./Remedy";
 
@@ -47,13 +47,27 @@ function byCause(all: Failure[]): (Failure & { names: string[] })[] {
 }
 
 function UpdateFailure({ update, problem }: { update: Update; problem: Problem }) {
-  const { run, file, read } = update;
+  const { run, file, read, sheets } = update;
+  if (problem.sheets) {
+    return (
+      <Callout
+        tone="note"
+        title={`${file.name} is to update ${runName(run)}.`}
+        message={problem.message}
+      >
+        <SheetToLearn update={update} sheets={problem.sheets} />
+      </Callout>
+    );
+  }
   const correct = (changes: ReadSettings) =>
     startUpdate({ ...update, read: withChanges(read, changes) });
   const title = `${runName(run)} was not updated with ${file.name}.`;
   return (
     <Callout tone="error" title={title} message={problem.message}>
-      <ReadRemedy problem={problem} read={read} onChange={correct} />
+      {sheets && <SheetToLearn update={update} sheets={sheets} />}
+      {!(sheets && problem.option === "sheet") && (
+        <ReadRemedy problem={problem} read={read} onChange={correct} />
+      )}
       {problem === FILE_CHANGED && (
         <FileButton
           small
@@ -62,5 +76,24 @@ function UpdateFailure({ update, problem }: { update: Update; problem: Problem }
         />
       )}
     </Callout>
+  );
+}
+
+function SheetToLearn({ update, sheets }: { update: Update; sheets: SheetChoice }) {
+  const [sheet, setSheet] = useState(String(update.read.sheet ?? sheets.likeliest));
+  const choices = sheets.names.map((name) => ({ value: name, text: name }));
+  const start = () => startUpdate({ ...update, sheets, read: { sheet } });
+  return (
+    <>
+      <Select
+        aria-label="Sheet to learn from"
+        value={sheet}
+        choices={choices}
+        onChange={setSheet}
+      />
+      <button type="button" class="small" onClick={start}>
+        Learn from this sheet
+      </button>
+    </>
   );
 }

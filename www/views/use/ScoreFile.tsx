@@ -63,7 +63,7 @@ export function ScoreFile({ run, model, stale }: { run: Run; model: Model; stale
         <Scoring
           model={model}
           stale={stale}
-          request={{ ...chosen, encoding, extras }}
+          request={{ ...chosen, encoding, sheet: run.data?.read.sheet, extras }}
           onChange={(changes) => {
             setChosen({ ...chosen, read: withChanges(chosen.read, changes) });
             setEncoding(changes.encoding ?? encoding);
