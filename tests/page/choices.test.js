@@ -144,6 +144,8 @@ test("workbooks, Parquet, Arrow and JSON", async (t) => {
   await user.field("Sheet").selectOption("Empty");
   await user.inView(page.getByRole("alert"));
   assert.equal(await page.locator(".file").getByLabel("Sheet").inputValue(), "Lists");
+  await page.getByRole("alert").locator("select[name=sheet]").selectOption("Rents & rises");
+  await page.getByText("4 rows · 4 columns").waitFor();
 
   const facts = async () => Object.fromEntries(await user.table("Data and settings", "attached"));
   await t.test("confirming the sheet that was picked changes nothing", async () => {

@@ -11,13 +11,15 @@ interface Props {
   read: ReadSettings;
   /** The file, if it could be read. */
   dataset?: Dataset | undefined;
+  /** Its sheets, where they are known though it could not be read. */
+  sheets?: Dataset["sheets"];
   onChange: (changes: ReadSettings) => void;
 }
 
 type Offer = [text: string, value: unknown];
 
 /** The one-click ways to settle an error or a warning about reading. */
-export function ReadRemedy({ problem, read, dataset, onChange }: Props) {
+export function ReadRemedy({ problem, read, dataset, sheets, onChange }: Props) {
   const spec = optionSchema.read.find(({ name }) => name === problem.option);
   if (!spec) return null;
   const change = (value: unknown) => onChange({ [spec.name]: value });
@@ -26,7 +28,7 @@ export function ReadRemedy({ problem, read, dataset, onChange }: Props) {
     return (
       <OptionField
         spec={spec}
-        columns={dataset?.sheets}
+        columns={sheets ?? dataset?.sheets}
         value={valueIn(read, spec.name)}
         onChange={change}
       />

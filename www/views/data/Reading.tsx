@@ -15,10 +15,11 @@ export function Reading({ attempt }: { attempt: Attempt }) {
     const correct = (changes: ReadSettings) => retry(attempt, changes);
     const replace = (contents: File) =>
       retry({ ...attempt, file: { name: contents.name, contents } }, {});
+    const sheets = loaded.value?.file === file ? loaded.value.dataset.sheets : undefined;
     const isMendable = problem !== FILE_CHANGED && problem.code !== "binaryFile";
     return (
       <Callout tone="error" title={`${file.name} was not read.`} message={problem.message}>
-        <ReadRemedy problem={problem} read={read} onChange={correct} />
+        <ReadRemedy problem={problem} read={read} sheets={sheets} onChange={correct} />
         {problem.code === "raggedRow" && (
           <LeaveOutLastRow contents={file.contents} read={read} onChange={correct} />
         )}
