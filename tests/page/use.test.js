@@ -77,6 +77,11 @@ test("Use", async (t) => {
     });
   }
 
+  await t.test("a dropped binary model of XGBoost is told how to be saved", async () => {
+    await user.drop(page.locator("body"), { "trees.ubj": "{L\0\0\0\0\0\0\0\x07learner{" });
+    await page.getByText(/trees\.ubj was not opened.*XGBoost's binary model/).waitFor();
+  });
+
   const towns = (count, seed) =>
     flats(count, seed)
       .replace("area", "town,area")
