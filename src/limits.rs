@@ -25,6 +25,8 @@ pub const MAX_EXPLAINED_VALUES: usize = 1 << 27;
 /// Features times classes of a linear model with every weight. A file holds 16 bytes for each, and
 /// a solver up to 20 doubles.
 pub const MAX_LINEAR_WEIGHTS: usize = 20_000_000;
+/// The same for a penalty path, which has a solver for each fold.
+pub const MAX_PATH_WEIGHTS: usize = 3_000_000;
 /// Rows times classes of a linear fit, whose solver holds up to 9 doubles for each.
 pub const MAX_LINEAR_SCORES: usize = 50_000_000;
 /// Features in a table of coefficients, whose work grows with the cube of their number.

@@ -36,7 +36,8 @@ impl Encoder {
                     match input.encoding {
                         Encoding::Number => input.range = range(),
                         Encoding::Date => {
-                            let span = range().map_or(0.0, |[first, last]| last - first);
+                            input.range = range();
+                            let span = input.range.map_or(0.0, |[first, last]| last - first);
                             input.more_parts = DatePart::more_for(span);
                         }
                         Encoding::Category(_) | Encoding::Text(_) => {}

@@ -1,6 +1,6 @@
 //! The range that each number had in training, and the values that lie far outside it.
 
-use super::{DenseFeature, Encoder, Frame};
+use super::{DenseFeature, Encoder, Encoding, Frame, Input};
 use crate::error::{Warning, WarningCode};
 use crate::num::parallel;
 use crate::table::Values;
@@ -51,6 +51,22 @@ impl Encoder {
         self.dense_features().map(range).collect()
     }
 
+    /// A warning for each number whose range a batch has stretched far.
+    pub fn far_growth(&self, grown: &Self) -> Vec<Warning> {
+        let check = |(old, new): (&Input, &Input)| {
+            let range = old.range.filter(|range| range[0] < range[1])?;
+            let far = new.range?.into_iter().find(|&end| is_far(end, range))?;
+            let (name, [least, most]) = (&self.spec(old).name, range);
+            let message = format!(
+                "The new rows have {far} in \"{name}\", far outside the {least} to {most} of the \
+                 earlier ones. If that is a slip, correct it and go on from the earlier model again."
+            );
+            let warning = Warning::new(WarningCode::OutOfRange, message).in_column(name);
+            matches!(old.encoding, Encoding::Number).then_some(warning)
+        };
+        self.columns().iter().zip(grown.columns()).filter_map(check).collect()
+    }
+
     /// A warning for each column that has values far outside its range.
     pub(super) async fn far_values(&self, frame: &Frame<'_>) -> Vec<Warning> {
         let features: Vec<_> = self.dense_features().enumerate().collect();
@@ -68,10 +84,15 @@ impl Encoder {
     }
 }
 
-/// How many rows are far outside the range, and the first of them.
-fn far_rows(frame: &Frame, feature: usize, [least, most]: Range) -> Option<(usize, usize)> {
+#[inline]
+fn is_far(value: f64, [least, most]: Range) -> bool {
     let margin = FAR * (most - least);
-    let is_far = |value: &f64| (*value < least - margin) | (*value > most + margin);
+    (value < least - margin) | (value > most + margin)
+}
+
+/// How many rows are far outside the range, and the first of them.
+fn far_rows(frame: &Frame, feature: usize, range: Range) -> Option<(usize, usize)> {
+    let is_far = |value: &f64| is_far(*value, range);
     if frame.rows() == 1 {
         return is_far(&frame.value(feature, 0)).then_some((1, 0));
     }

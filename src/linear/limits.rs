@@ -2,7 +2,7 @@
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::learner::Problem;
-use crate::limits::{self, MAX_LINEAR_SCORES, MAX_LINEAR_WEIGHTS};
+use crate::limits::{self, MAX_LINEAR_SCORES, MAX_LINEAR_WEIGHTS, MAX_PATH_WEIGHTS};
 use crate::loss::Loss;
 use crate::model::Slots;
 use crate::options::Algorithm;
@@ -18,6 +18,10 @@ pub fn check(Problem { options, loss, training, .. }: &Problem<'_>) -> Result<()
         return Err(Error::new(ErrorCode::UnsupportedLoss, message).settled_by("algorithm"));
     }
     let weights = Slots::new(frame.kinds()).first(frame.features()).saturating_mul(loss.scores());
+    if let Some(name) = options.searched().filter(|_| weights > MAX_PATH_WEIGHTS) {
+        let remedy = format!("Leave out `{name}: \"cv\"`: `auto` also searches for a penalty.");
+        return Err(limits::exceeded("The path's model", MAX_PATH_WEIGHTS, "weights", &remedy));
+    }
     if weights > MAX_LINEAR_WEIGHTS {
         let remedy = "Use fewer features (of hashed ones, fewer `bits`), or the algorithm `auto`, which \
                       keeps only the weights that many classes need.";

@@ -36,7 +36,7 @@ pub use path::{Path, PathStep};
 pub use predict::{Evaluation, Predictions};
 pub use record::{Member, Progress, Record, Report, StopReason};
 pub use scorer::{Scorer, Term};
-pub use seen_rows::{Marginals, SeenRows};
+pub use seen_rows::{Marginals, SeenRows, UsualLabels};
 pub use tree::{Child, Leaf, NEAR_ZERO, Split, Test, Tree, before_rounding, rows_at_splits};
 pub use weights::Weights;
 

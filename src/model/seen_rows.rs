@@ -21,6 +21,16 @@ pub struct SeenRows {
     /// Only a classifier that has trees, or may get them for a new class, has them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub marginals: Option<Marginals>,
+    /// Only a model that a wild label would spoil has them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usual_labels: Option<UsualLabels>,
+}
+
+/// A label, less its offset, is wild if it lies further than `reach` from `centre`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UsualLabels {
+    pub centre: f64,
+    pub reach: f64,
 }
 
 /// How some of the features are spread, each by itself.
@@ -46,6 +56,7 @@ impl SeenRows {
             && self.weight > 0.0
             && (0.0..=1.001).contains(&self.linear_share)
             && self.first_trees <= trees
+            && self.usual_labels.is_none_or(|usual| usual.reach > 0.0)
             && self.marginals.as_ref().is_none_or(|marginals| marginals.fit(kinds, features))
     }
 }

@@ -21,6 +21,8 @@ const NO_AND_YES: [[&str; 2]; 5] =
 /// The most values of a rare class's rows that are copied, and the most rows.
 const MOST_VALUES: usize = 1 << 20;
 const MOST_ROWS: usize = 2000;
+/// The held-out rows on which "f1" is found again, however many the earlier rows are.
+const ROWS_TO_REPLACE: usize = 500;
 
 /// Settles the job's decision, once for all its folds. A threshold that is still to be found has a
 /// stand-in.
@@ -114,11 +116,12 @@ async fn tally(model: &Model, Unseen { targets, scores, .. }: &Unseen) -> Result
 }
 
 /// Finds the threshold if it is to be found, and states the held-out scores at it, and warns if it never
-/// predicts a rare class.
+/// predicts a rare class. `earlier` is the model of `init`, if most rows are its own.
 pub async fn conclude(
     model: &mut Model,
     unseen: Option<Unseen>,
     rare_rows: Option<RareRows>,
+    earlier: Option<&Model>,
     deadline: &Deadline<'_>,
 ) -> Result<()> {
     let tally = match &unseen {
@@ -128,7 +131,13 @@ pub async fn conclude(
     let link = model.loss.link();
     if model.record.options.threshold == Some(Threshold::F1) {
         let on_rows = tally.as_ref().zip(model.decision.positive);
+        let has_found = |earlier: &Model| {
+            earlier.options().threshold == Some(Threshold::F1)
+                && earlier.positive_index() == model.decision.positive
+        };
+        let are_few = unseen.as_ref().is_none_or(|it| it.targets.rows() < ROWS_TO_REPLACE);
         match on_rows.and_then(|(tally, class)| tally.best_f1(link, class)) {
+            _ if are_few && earlier.is_some_and(has_found) => {}
             Some(best) => model.decision.threshold = Some(best),
             None => model.record.warnings.push(f1_not_found(model.decision)),
         }

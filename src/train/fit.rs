@@ -256,8 +256,11 @@ async fn learn(
     (record.history, record.stop_reason) = (run.history, run.stop_reason);
     (record.objective, record.iterations) = (run.kept.objective, run.kept.iteration);
     model.scorer = run.scorer;
+    unseen.take_if(|_| start.as_ref().is_some_and(|start| start.holds_out_learned));
     if loss.classes() == Some(2) {
-        decision::conclude(model, unseen, rare_rows, deadline).await?;
+        // A small batch cannot judge a threshold for all the rows.
+        let earlier = job.init.filter(|_| start.is_some_and(|start| start.share < 0.5));
+        decision::conclude(model, unseen, rare_rows, earlier, deadline).await?;
     } else if job.folds.is_none() {
         let earlier = start.and_then(|start| start.intervals);
         model.intervals =

@@ -8,7 +8,7 @@ use crate::features::Held;
 use crate::labels::{Label, Labelled, Roles};
 use crate::loss::{BuiltinLoss, Setup};
 use crate::metrics::Decision;
-use crate::model::Model;
+use crate::model::{Model, UsualLabels};
 use crate::options::{ColumnType, LossName, Need, Situation, TrainOptions};
 use crate::table::{Body, Table};
 
@@ -44,6 +44,8 @@ pub struct Job<'a> {
     pub init: Option<&'a Model>,
     /// Of the table's rows, once the checks have settled the features.
     pub fingerprint: u64,
+    /// Found by the checks, with those of any earlier rows.
+    pub usual_labels: Option<UsualLabels>,
     /// The columns that the checks took out of the features.
     pub left_out: Vec<String>,
     pub warnings: Vec<Warning>,
@@ -75,6 +77,10 @@ impl<'a> Job<'a> {
                 target.name = name;
             }
         }
+        let mut used = indices.features.iter().chain(&indices.target);
+        if let Some(fault) = used.find_map(|&at| table.columns()[at].losses.fault.clone()) {
+            return Err(fault);
+        }
         let kinds = || indices.features.iter().map(|&column| table.columns()[column].spec.kind);
         let situation = Situation {
             has_validation_data: validation.is_some(),
@@ -93,7 +99,7 @@ impl<'a> Job<'a> {
             None => target::loss_and_classes(&raw, asked_loss)?,
         };
         options.algorithm = Some(options.algorithm());
-        let names_loss = options.loss.replace(loss_name).is_some();
+        options.loss = Some(loss_name);
         options.seed = Some(options.seed.map_or_else(draw_seed, Ok)?);
 
         let setup = Setup { options: &options, classes: classes.len(), targets: None };
@@ -118,7 +124,7 @@ impl<'a> Job<'a> {
             indices,
             roles,
             loss_name,
-            names_loss,
+            names_loss: asked_loss.is_some(),
             classes,
             decision: Decision::default(),
             labelled,
@@ -126,6 +132,7 @@ impl<'a> Job<'a> {
             validation,
             init,
             fingerprint: 0,
+            usual_labels: None,
             left_out: Vec::new(),
             warnings,
         })

@@ -47,6 +47,6 @@ mod validation;
 pub use booster::Booster;
 pub use dataset::Binned;
 pub use incremental::{
-    Incremental, Novelty, add_class, add_stumps, marginals, refit, scale_hessians,
+    Incremental, Novelty, add_class, add_stumps, is_stump, marginals, refit, scale_hessians,
 };
 pub use settings::Settings;

@@ -40,17 +40,19 @@ pub async fn screen(job: &mut Job<'_>, control: &Control<'_>) -> Result<()> {
         splits::follow_time(job)?;
     }
     let mut compared = job.indices.features.clone();
-    // A batch for `init` may be a single row, of which nothing is surprising.
     if job.init.is_none() {
         let identifiers = choice::choose_columns(job).await?;
         compared.clone_from(&job.indices.features);
         compared.retain(|column| identifiers.binary_search(column).is_err());
         job.warnings.extend(labels::offset_scale(job, &loss).await?);
-        outliers::tame(job, &loss)?;
+    }
+    job.fingerprint = init::fingerprint(&job.table, &job.indices).await;
+    outliers::tame(job, &loss)?;
+    // A batch for `init` may be a single row, of which none of these is surprising.
+    if job.init.is_none() {
         let checks = [labels::constant_target, labels::rare_classes, labels::possible_classes];
         job.warnings.extend(checks.map(|check| check(job)).into_iter().flatten());
     }
-    job.fingerprint = init::fingerprint(&job.table, &job.indices).await;
     if splits {
         let search = splits::keep_copies_together(job, &compared);
         deadline.allow(Grace::CHECKS, search).await.transpose()?;

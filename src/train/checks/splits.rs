@@ -40,13 +40,22 @@ pub async fn keep_copies_together(job: &mut Job<'_>, columns: &[usize]) -> Resul
     }
     let (rows, labels) = (&job.labelled.rows, &job.labelled.targets.labels);
     let Some(copies) = copies(&job.table, columns, rows, labels).await? else { return Ok(()) };
-    let message = format!(
-        "About {:.0}% of the rows are copies of others. A row and its copies stay on one side of \
-         every split, so the scores hold for new rows, but each copy still counts in training. \
-         Remove them if they are a mistake.",
-        100.0 * copies.repeats() as f64 / rows.len() as f64
-    );
-    job.warnings.push(Warning::new(WarningCode::DuplicateRows, message));
-    job.splitter.join(copies.firsts);
+    let share = 100.0 * copies.repeats() as f64 / rows.len() as f64;
+    let warning = |rest: &str| {
+        let message = format!("About {share:.0}% of the rows are copies of others. {rest}");
+        Warning::new(WarningCode::DuplicateRows, message)
+    };
+    job.warnings.push(if job.splitter.join(copies.firsts) {
+        warning(
+            "A row and its copies stay on one side of every split, so the scores hold for new rows, \
+             but each copy still counts in training. Remove them if they are a mistake.",
+        )
+    } else {
+        warning(
+            "They link most groups, so splits follow `group` alone, and the scores may be better \
+             than new rows will get. Remove them if they are a mistake.",
+        )
+        .settled_by("group")
+    });
     Ok(())
 }

@@ -49,15 +49,27 @@ impl Splitter {
         }
     }
 
-    /// Keeps each row with the row at its position in `partners`, and so joins their groups.
-    pub fn join(&mut self, partners: Vec<u32>) {
+    /// Keeps each row with the row at its position in `partners`, and so joins their groups. Tells
+    /// whether it did: groups that would run together into one large one stay as they are.
+    pub fn join(&mut self, partners: Vec<u32>) -> bool {
         let mut parents: Vec<usize> = (0..self.unit_count()).collect();
         for (row, partner) in partners.into_iter().enumerate() {
             let [a, b] = [row, partner as usize].map(|row| root(&mut parents, self.unit_of(row)));
             parents[a.max(b)] = a.min(b);
         }
         let group = |row| root(&mut parents, self.unit_of(row)) as u32;
-        self.groups = Some((0..self.rows).map(group).collect());
+        let joined: Vec<u32> = (0..self.rows).map(group).collect();
+        let largest = |groups: &[u32]| {
+            let mut sizes = vec![0; self.unit_count()];
+            groups.iter().for_each(|&group| sizes[group as usize] += 1);
+            sizes.into_iter().max().unwrap_or(0)
+        };
+        let can_split = |own: &Vec<u32>| largest(&joined) <= (2 * largest(own)).max(self.rows / 3);
+        let joins = self.groups.as_ref().is_none_or(can_split);
+        if joins {
+            self.groups = Some(joined);
+        }
+        joins
     }
 
     /// Holds out about `share` of the rows: the latest, or some of each class.

@@ -298,3 +298,101 @@ fn a_model_of_years_of_dates_is_saved_and_goes_on() {
         assert!((predicted - 720.0).abs() < 70.0, "{algorithm}: {predicted}");
     }
 }
+
+/// Rows whose label is a tenth of `x`, plus noise from 0 to 1 and a `step` from 20 on.
+fn trend(rows: usize, span: [f64; 2], step: f64, seed: u64) -> String {
+    lines("x,y", rows, |row| {
+        let mut random = Random::new(seed, row as u64);
+        let x = span[0] + random.uniform() * (span[1] - span[0]);
+        format!("{x:.3},{:.3}", x / 10.0 + random.uniform() + if x < 20.0 { 0.0 } else { step })
+    })
+}
+
+#[test]
+fn a_later_range_leaves_what_an_earlier_batch_taught() {
+    for algorithm in ["gbdt", "auto"] {
+        let options = json!({ "target": "y", "algorithm": algorithm, "seed": 1 });
+        let mut model = trained(&trend(200, [0.0, 10.0], 50.0, 1), options);
+        for from in [10.0, 20.0] {
+            model = go_on(&model, &trend(100, [from, from + 10.0], 50.0, 2), json!({})).unwrap();
+        }
+        for (found, expected) in predictions(&model, "x\n5\n15\n25\n").iter().zip([1.0, 2.0, 53.0])
+        {
+            assert!((found - expected).abs() < 2.0, "{algorithm}: {found} for {expected}");
+        }
+    }
+}
+
+#[test]
+fn later_dates_learn_a_new_level_but_not_their_noise() {
+    let days = |days: std::ops::Range<usize>, level: f64| {
+        lines("day,y", days.len(), |row| {
+            let day = crate::table::iso_date((days.start + row) as f64 * 86_400.0);
+            format!("{day},{:.3}", level + Random::new(1, (days.start + row) as u64).uniform())
+        })
+    };
+    let mut model = trained(&days(0..300, 0.0), small_trees("squared"));
+    let trees = model.scorer.trees().len();
+    for day in 300..310 {
+        model = go_on(&model, &days(day..day + 1, 0.0), json!({})).unwrap();
+    }
+    assert_eq!(model.scorer.trees().len(), trees);
+    model = go_on(&model, &days(310..360, 30.0), json!({})).unwrap();
+    assert!(loss_on(&model, &days(290..310, 0.0)) < 1.0);
+    assert!(loss_on(&model, &days(360..400, 30.0)) < 1.0);
+}
+
+#[test]
+fn a_wild_label_is_tamed_in_a_batch_and_on_the_same_rows() {
+    let (rows, wild) = (trend(300, [0.0, 10.0], 0.0, 1), "5,999999\n");
+    let (test, options) = (trend(300, [0.0, 10.0], 0.0, 2), json!({ "target": "y", "seed": 1 }));
+    let spoiled = rows.clone() + wild;
+    let first = Model::load(&trained(&spoiled, options).save().unwrap()).unwrap();
+    for batch in [spoiled, trend(30, [0.0, 10.0], 0.0, 3) + wild, format!("x,y\n{wild}")] {
+        let model = go_on(&first, &batch, json!({})).unwrap();
+        assert!(message(model.warnings(), WarningCode::Outliers).contains("999999"));
+        assert!(loss_on(&model, &test) < 1.3 * loss_on(&first, &test));
+    }
+    // Many such labels are a change, and no slip.
+    let moved = go_on(&first, &format!("x,y\n{}", wild.repeat(10)), json!({})).unwrap();
+    assert!(predictions(&moved, "x\n5\n")[0] > 10_000.0);
+    let far = go_on(&first, "x,y\n999999,1\n", json!({})).unwrap();
+    assert!(message(far.warnings(), WarningCode::OutOfRange).contains("999999"));
+}
+
+#[test]
+fn intervals_come_only_from_rows_that_still_count_and_were_not_learned() {
+    let (rows, batch) = (shops(300, 1, amount), shops(100, 2, amount));
+    let whole = trained(&rows, small_trees("squared"));
+    let again = go_on(&whole, &rows, json!({ "validation": 0.3 })).unwrap();
+    assert!(message(again.warnings(), WarningCode::Leak).contains("held out"));
+    assert!(!again.has_intervals());
+
+    let split =
+        trained(&rows, json!({ "target": "y", "algorithm": "cd", "validation": 0.3, "seed": 1 }));
+    let resumed = go_on(&split, &rows, json!({ "validation": 0.3, "seed": 1 })).unwrap();
+    assert!(resumed.warnings().iter().all(|warning| warning.code != WarningCode::Leak));
+    assert!(go_on(&split, &batch, json!({ "forget": 0.5 })).unwrap().has_intervals());
+    assert!(!go_on(&split, &batch, json!({ "forget": 1 })).unwrap().has_intervals());
+}
+
+#[test]
+fn a_small_batch_keeps_the_threshold_that_many_rows_found() {
+    let options = json!({ "target": "y", "algorithm": "cd", "validation": 0.3, "threshold": "f1", "seed": 1 });
+    let first = trained(&shops(600, 1, choice), options.clone());
+    let after = |rows| go_on(&first, &shops(rows, 2, choice), options.clone()).unwrap().threshold();
+    assert_eq!(after(30), first.threshold());
+    assert_ne!(after(900), first.threshold());
+}
+
+#[test]
+fn another_quantile_only_starts_from_the_model() {
+    let median = trained(&shops(600, 1, amount), small_trees("quantile"));
+    let batch = shops(200, 2, amount);
+    let high = go_on(&median, &batch, json!({ "quantile": 0.9 })).unwrap();
+    assert!(message(high.warnings(), WarningCode::NoEvidence).contains("quantile"));
+    let labels =
+        batch.lines().skip(1).map(|line| line.rsplit(',').next().unwrap().parse().unwrap());
+    let below = labels.zip(predictions(&high, &batch)).filter(|&(y, said): &(f64, f64)| y <= said);
+    assert_near(below.count() as f64 / 200.0, 0.9, 0.06);
+}

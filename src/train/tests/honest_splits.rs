@@ -134,3 +134,18 @@ fn other_orders_are_shuffled() {
         assert!(found.pooled.rows == 120 && !has(&found.warnings, WarningCode::TimeOrder));
     }
 }
+
+#[test]
+fn copies_that_link_all_groups_leave_the_groups_as_they_are() {
+    // Each site's last row is a copy of the next site's first.
+    let rows = lines("site,a,b,y", 400, |row| {
+        let like = if row % 10 == 9 { row + 1 } else { row };
+        format!("s{},{},{},{}", row / 10, draw(like, 0), draw(like, 1), draw(like, 2))
+    });
+    let model = trained(
+        &rows,
+        json!({"target": "y", "algorithm": "cd", "group": "site", "validation": 0.2}),
+    );
+    assert_eq!(model.held_out().unwrap().rows, 80);
+    assert!(message(model.warnings(), WarningCode::DuplicateRows).contains("`group` alone"));
+}

@@ -7,5 +7,5 @@ mod regrow;
 mod start;
 mod update;
 
-pub use start::{Start, own_rows};
+pub use start::{Start, own_rows, remembered, resumes};
 pub use update::update_trees;

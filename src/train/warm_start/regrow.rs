@@ -1,7 +1,7 @@
 //! The model of `init`, laid out for the features and the classes that there now are.
 
 use crate::error::Result;
-use crate::features::{DenseFeature, Encoder, FeatureKind, Renumbering};
+use crate::features::{DatePart, DenseFeature, Encoder, FeatureKind, Renumbering};
 use crate::labels::Label;
 use crate::model::{
     Forest, Intervals, Linear, Marginals, Model, Path, Scorer, Slots, Term, Test, Tree,
@@ -89,8 +89,13 @@ impl<'a> Growth<'a> {
                     let new = (0..levels as u32).filter(|code| old.binary_search(code).is_err());
                     novelties.push((feature, Novelty::Levels(new.collect())));
                 }
-                (_, _, [Some(old), Some(new)]) if role == DenseFeature::Number && old != new => {
-                    novelties.push((feature, Novelty::Outside(old)));
+                (_, _, [Some(old), Some(new)]) if old != new => {
+                    let range = match role {
+                        DenseFeature::Number => old,
+                        DenseFeature::Date(part @ DatePart::Time) => old.map(|end| part.of(end)),
+                        _ => continue,
+                    };
+                    novelties.push((feature, Novelty::Outside(range)));
                 }
                 _ => {}
             }
@@ -98,7 +103,7 @@ impl<'a> Growth<'a> {
         let is_new =
             |&feature: &usize| self.renumbering.features.binary_search(&(feature as u32)).is_err();
         let sparse = (kinds.len()..self.encoder.features()).filter(is_new);
-        novelties.extend(sparse.map(|feature| (feature, Novelty::Outside([0.0; 2]))));
+        novelties.extend(sparse.map(|feature| (feature, Novelty::Present)));
         novelties
     }
 

@@ -21,21 +21,36 @@ pub struct Start {
     pub share: f64,
     pub new_classes: Vec<usize>,
     pub novelties: Vec<(usize, Novelty)>,
-    /// Those of `init`, if this run predicts the same quantity.
+    /// Those of `init`, if this run predicts the same quantity and remembers any of its rows.
     pub intervals: Option<Intervals>,
+    pub holds_out_learned: bool,
     /// The path of `init`, if the job keeps the penalty that it chose.
     pub path: Option<Path>,
     /// The scores of the best constant model of the earlier rows.
     constant: Vec<f64>,
 }
 
-/// The share of the evidence in `init` that counts beside the job's rows. None does if they are
-/// the very rows that it has learned from.
-fn remembered(job: &Job<'_>) -> f64 {
-    match job.init.and_then(evidence) {
-        Some(seen) if seen.fingerprint != job.fingerprint => 1.0 - job.options.forget(),
-        _ => 0.0,
-    }
+/// Whether the job's rows are the very ones that `init` has learned from.
+pub fn resumes(job: &Job<'_>) -> bool {
+    job.init.and_then(evidence).is_some_and(|seen| seen.fingerprint == job.fingerprint)
+}
+
+/// The share of the evidence in `init` that counts beside the job's rows.
+pub fn remembered(job: &Job<'_>) -> f64 {
+    let counts = |init: &Model| evidence(init).is_some() && has_same_aim(job, init);
+    if job.init.is_some_and(counts) && !resumes(job) { 1.0 - job.options.forget() } else { 0.0 }
+}
+
+/// Evidence of one quantile, or of the mean, says nothing of another.
+fn has_same_aim(job: &Job<'_>, init: &Model) -> bool {
+    job.loss().is_ok_and(|loss| loss.quantile_level() == init.loss.quantile_level())
+}
+
+/// Whether the job holds out rows that `init` has learned from, which are then no test of anything.
+fn holds_out_learned(job: &Job<'_>, init: &Model) -> bool {
+    let (now, earlier) = (&job.options, init.options());
+    let is_same_split = (now.validation, now.seed) == (earlier.validation, earlier.seed);
+    resumes(job) && now.validation.is_some() && !is_same_split
 }
 
 fn evidence(Model { scorer, record, .. }: &Model) -> Option<&SeenRows> {
@@ -55,6 +70,7 @@ pub fn own_rows(job: &Job<'_>) -> SeenRows {
         first_trees: 0,
         linear_share: 0.0,
         marginals: None,
+        usual_labels: job.usual_labels,
     }
 }
 
@@ -75,18 +91,24 @@ impl Start {
                     weight: remembered * earlier.weight + own.weight,
                     fingerprint: earlier.fingerprint.wrapping_add(own.fingerprint),
                     marginals: earlier.marginals.as_ref().map(|old| growth.marginals(old)),
+                    usual_labels: own.usual_labels,
                     ..*earlier
                 };
                 trees::scale_hessians(
                     &mut scorer,
                     remembered * earlier.row_weight() / all.row_weight(),
                 );
+                warnings.extend(init.encoder.far_growth(encoder));
             }
             // The job's rows take the place of the earlier ones, in the old trees too.
             Some(earlier) => trees::scale_hessians(&mut scorer, own.rows / earlier.rows),
-            None if job.options.forget() < 1.0 => warnings.push(no_evidence()),
             None => {}
         }
+        if remembered == 0.0 && job.options.forget() < 1.0 && !resumes(job) {
+            warnings.push(no_evidence(evidence(init).is_some()));
+        }
+        let holds_out_learned = holds_out_learned(job, init);
+        warnings.extend(holds_out_learned.then(learned_rows_held_out));
         let new_classes: Vec<usize> = growth.new_classes().collect();
         if !new_classes.is_empty() {
             let names =
@@ -97,7 +119,7 @@ impl Start {
             );
             warnings.push(Warning::new(WarningCode::NewClasses, message));
         }
-        let is_same_quantile = job.loss()?.quantile_level() == init.loss.quantile_level();
+        let keeps_intervals = has_same_aim(job, init) && job.options.forget() < 1.0;
         let is_kept = |path: &Path| {
             Some(path.penalty()) == if path.is_l1 { job.options.l1 } else { job.options.l2 }
         };
@@ -109,7 +131,8 @@ impl Start {
             all,
             new_classes,
             novelties: growth.novelties(),
-            intervals: growth.intervals().filter(|_| is_same_quantile),
+            intervals: growth.intervals().filter(|_| keeps_intervals),
+            holds_out_learned,
             constant: growth.scores(&init.record.constant),
         })
     }
@@ -148,9 +171,23 @@ impl Start {
     }
 }
 
-fn no_evidence() -> Warning {
-    let message = "The model in `init` has no evidence of its earlier rows: it is from format 1 or \
-                   another tool, or its training was cut short. So it is only a start, and these \
-                   rows alone decide. Give all the rows, or train afresh.";
+fn no_evidence(has_other_aim: bool) -> Warning {
+    let cause = if has_other_aim {
+        "predicts another quantile, or the mean, so its earlier rows cannot count"
+    } else {
+        "has no evidence of its earlier rows: it is from format 1 or another tool, or its training \
+         was cut short"
+    };
+    let message = format!(
+        "The model in `init` {cause}. So it is only a start, and these rows alone decide. Give all \
+         the rows, or train afresh."
+    );
     Warning::new(WarningCode::NoEvidence, message).settled_by("init")
+}
+
+fn learned_rows_held_out() -> Warning {
+    let message = "The model in `init` has learned from the rows that are now held out. So their \
+                   scores are better than new rows will get, and give no intervals or threshold. \
+                   Validate on other data, or train afresh.";
+    Warning::new(WarningCode::Leak, message).settled_by("init")
 }

@@ -4,11 +4,11 @@ use super::start::Start;
 use crate::error::Result;
 use crate::learner::Problem;
 use crate::linear;
-use crate::model::{Scorer, SeenRows, Summary};
+use crate::model::{Scorer, SeenRows, Summary, Tree};
 use crate::options::{Algorithm, TrainOptions};
 use crate::train::Control;
 use crate::train::driver::{Fit, RunSettings, drive};
-use crate::trees;
+use crate::trees::{self, Novelty};
 
 const LEAST_SHARE: f64 = 0.05;
 
@@ -27,16 +27,23 @@ pub async fn update_trees(
     if !loss.is_smooth() {
         all.loss += start.share * (batch.mean_loss(&scorer, &loss).await? - all.loss);
     }
+    let mut to_refit: fn(&Tree) -> bool = |_| true;
     if let Some(evidence) = start.scorer.linear().and_then(|linear| linear.evidence.as_ref()) {
+        // A linear term has a weight for each new level or word, but would bend to reach a range.
+        let is_range = |(_, novelty): &&(usize, Novelty)| matches!(novelty, Novelty::Outside(_));
+        let ranges: Vec<_> = start.novelties.iter().filter(is_range).cloned().collect();
+        trees::add_stumps(&mut scorer, batch, loss, &ranges).await?;
+        trees::refit(&mut scorer, batch, loss, all, trees::is_stump).await?;
+        to_refit = |tree| !trees::is_stump(tree);
+        let problem = Problem { init: Some(&scorer), ..problem };
         scorer = update_linear(problem, &evidence.summary, all.linear_share, control).await?;
     } else {
-        // A linear term has a weight for each new value, where trees need a split.
         trees::add_stumps(&mut scorer, batch, loss, &start.novelties).await?;
     }
     for &class in &start.new_classes {
         trees::add_class(&mut scorer, batch, class, all).await?;
     }
-    trees::refit(&mut scorer, batch, loss, all).await?;
+    trees::refit(&mut scorer, batch, loss, all, to_refit).await?;
     let learner = trees::Incremental::new(Problem { init: Some(&scorer), ..problem }, all).await?;
     drive(learner, settings, control).await
 }

@@ -25,4 +25,4 @@ pub use hessians::scale_hessians;
 pub use learner::Incremental;
 pub use marginals::marginals;
 pub use refit::refit;
-pub use stumps::{Novelty, add_stumps};
+pub use stumps::{Novelty, add_stumps, is_stump};

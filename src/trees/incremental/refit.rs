@@ -72,13 +72,17 @@ impl LeafSums {
     }
 }
 
-/// Refits the trees to a batch. `all` counts the batch too.
+/// Refits the `chosen` trees to a batch. `all` counts the batch too.
 pub async fn refit(
     scorer: &mut Scorer,
     batch: Examples<'_>,
     loss: BuiltinLoss,
     all: &SeenRows,
+    chosen: fn(&Tree) -> bool,
 ) -> Result<()> {
+    if !scorer.trees().iter().any(chosen) {
+        return Ok(());
+    }
     let (Examples { frame, targets }, width) = (batch, loss.scores());
     let scores = scorer.scores(frame, targets.offsets.as_deref()).await?;
     let mut refit = Refit {
@@ -97,11 +101,13 @@ pub async fn refit(
     let values = FeatureValues::new(frame, 0).await?;
     let mut leaves = memory::filled(0, targets.rows(), 1)?;
     let mut trees = scorer.edit_trees(std::mem::take);
-    // A new level takes its own rows' residuals, before the other trees spread them.
-    let (stumps, others): (Vec<_>, Vec<_>) = trees.iter_mut().partition(|tree| is_stump(tree));
+    // A new value takes its own rows' residuals, before the other trees spread them. The stumps of
+    // earlier ranges would too, as they have no far end.
+    let (stumps, others): (Vec<_>, Vec<_>) =
+        trees.iter_mut().filter(|tree| chosen(tree)).partition(|tree| is_stump(tree));
     // As in boosting, one set of derivatives serves one tree of each score.
     let mut is_stale = vec![true; width];
-    for tree in stumps.into_iter().chain(others) {
+    for tree in stumps.into_iter().rev().chain(others) {
         if is_stale[tree.score as usize] {
             refit.differentiate();
             is_stale.fill(false);

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::learner::Examples;
 use crate::loss::{BuiltinLoss, Loss};
 use crate::model::{Child, Leaf, Scorer, Split, Test, Tree};
+use crate::num::vector::dot;
 use crate::num::{self, ascending, memory};
 use crate::task::pause;
 use crate::trees::binning::FeatureValues;
@@ -21,13 +22,19 @@ const PRIOR_ROWS: f64 = 2.0;
 /// A score gets no stump if its gradient is below this share of the largest score's.
 const LEAST_GRADIENT: f64 = 0.2;
 
+/// A range gets a stump if its rows' gradient is this many standard errors from zero. Each batch of
+/// dated rows brings a new range, and all later rows fall in its leaf, so noise must not set that.
+const LEAST_ERRORS: f64 = 3.0;
+
 /// Values of a feature that no earlier row had.
 #[derive(Clone, Debug)]
 pub enum Novelty {
     /// Some of a category's codes, in rising order.
     Levels(Vec<u32>),
-    /// Numbers outside this range. For a new sparse feature, it holds zero alone.
+    /// Numbers outside this range.
     Outside([f64; 2]),
+    /// Any value of a new sparse feature but zero.
+    Present,
 }
 
 /// A test that only new values pass, or only they fail.
@@ -63,6 +70,10 @@ pub async fn add_stumps(
                 candidate.rows.iter().map(|&row| gradients[row as usize * width + score]).sum()
             };
             candidate.gradients = (0..width).map(sum).collect();
+            let is_range = matches!(novelty, Novelty::Outside(_));
+            if is_range && !candidate.is_clear(&gradients) {
+                continue;
+            }
             best.push(candidate);
             if best.len() == 4 * MOST_STUMPS {
                 keep_best(&mut best);
@@ -73,7 +84,8 @@ pub async fn add_stumps(
     keep_best(&mut best);
     scorer.edit_trees(|trees| {
         let mut stumps = Vec::new();
-        for candidate in &best {
+        // The refit takes the latest stumps first.
+        for candidate in best.iter().rev() {
             let is_pulled = |&score: &usize| {
                 candidate.gradients[score].abs() > LEAST_GRADIENT * candidate.largest_gradient()
             };
@@ -91,11 +103,12 @@ pub fn is_stump(tree: &Tree) -> bool {
 
 /// The tests of a novelty that have any rows.
 fn candidates(values: &FeatureValues, feature: usize, novelty: &Novelty) -> Vec<Candidate> {
+    let [low, high] = if let Novelty::Outside(range) = *novelty { range } else { [0.0; 2] };
     let tests = match *novelty {
         Novelty::Levels(ref codes) => {
             codes.iter().map(|&code| (Test::OneOf(vec![code]), true)).collect()
         }
-        Novelty::Outside([low, high]) => {
+        Novelty::Outside(_) | Novelty::Present => {
             vec![(Test::AtMost(low.next_down()), true), (Test::AtMost(high), false)]
         }
     };
@@ -111,7 +124,9 @@ fn candidates(values: &FeatureValues, feature: usize, novelty: &Novelty) -> Vec<
         let place = match *novelty {
             _ if value.is_nan() => None,
             Novelty::Levels(ref codes) => codes.binary_search(&(value as u32)).ok(),
-            Novelty::Outside([low, high]) => [value < low, value > high].iter().position(|&is| is),
+            Novelty::Outside(_) | Novelty::Present => {
+                [value < low, value > high].iter().position(|&is| is)
+            }
         };
         place.into_iter().for_each(|place| candidates[place].rows.push(row as u32));
     };
@@ -136,6 +151,14 @@ fn keep_best(candidates: &mut Vec<Candidate>) {
 }
 
 impl Candidate {
+    /// Whether its rows agree more than noise would, given all rows' gradients.
+    fn is_clear(&self, gradients: &[f64]) -> bool {
+        let width = self.gradients.len();
+        let of_row = |&row: &u32| &gradients[row as usize * width..][..width];
+        let noise: f64 = self.rows.iter().map(of_row).map(|row| dot(row, row)).sum();
+        dot(&self.gradients, &self.gradients) > LEAST_ERRORS * LEAST_ERRORS * noise
+    }
+
     fn largest_gradient(&self) -> f64 {
         self.gradients.iter().fold(0.0, |largest, gradient| gradient.abs().max(largest))
     }
