@@ -70,11 +70,30 @@ export async function loadPredictor(saved: SavedModel): Promise<Predictor> {
   }
 }
 
+type Read = PredictorOptions["read"];
+
 /** The options of reading that bear on row objects, as JSON for Rust. */
-function readJson(read: PredictorOptions["read"]): string | undefined {
+function readJson(read: Read): string | undefined {
   return read === undefined
     ? undefined
     : JSON.stringify(checked(read, ["decimal", "dateOrder", "missing"]));
+}
+
+/** The one option of reading that bears on lines. */
+function labelWeightsOf(read: Read = {}): boolean | undefined {
+  const { labelWeights, ...others } = checked(read, [
+    "decimal",
+    "dateOrder",
+    "missing",
+    "labelWeights",
+  ]);
+  if (Object.values(others).some((value) => value !== undefined)) {
+    const message = "These options of reading apply only to tables. Leave them out.";
+    throw new TabfitError({ code: "unusedOption", message, option: "read" });
+  }
+  if (labelWeights === undefined || typeof labelWeights === "boolean") return labelWeights;
+  const message = "`labelWeights` must be true or false.";
+  throw new TabfitError({ code: "invalidOption", message, option: "labelWeights" });
 }
 
 function lineAt(rows: readonly unknown[], index: number): string {
@@ -96,7 +115,7 @@ function predictorOf({ Scorer, Output }: Rust, bytes: Uint8Array): Predictor {
   // Making a typed array takes a tenth of the time of scoring a row.
   const oneRow = new Float64Array(names.length);
 
-  function scoreRows(rows: readonly unknown[], output: Output, read?: string, setting?: number) {
+  function scoreRows(rows: readonly unknown[], output: Output, read: Read, setting?: number) {
     // Numbers cross into wasm in one copy. src/wasm/predictor.rs gives the layout.
     const numbers = rows.length === 1 ? oneRow : new Float64Array(rows.length * names.length);
     const others: unknown[] = [];
@@ -109,16 +128,12 @@ function predictorOf({ Scorer, Output }: Rust, bytes: Uint8Array): Predictor {
         if (!isNumber) others.push(value);
       }
     }
-    return scorer.scoreRows(rows.length, numbers, others, read, output, setting);
+    return scorer.scoreRows(rows.length, numbers, others, readJson(read), output, setting);
   }
 
-  function scoreLines(rows: readonly unknown[], output: Output, read?: string, setting?: number) {
-    if (read !== undefined && read !== "{}") {
-      const message = "These options of reading apply only to tables. Leave `read` out.";
-      throw new TabfitError({ code: "unusedOption", message, option: "read" });
-    }
+  function scoreLines(rows: readonly unknown[], output: Output, read: Read, setting?: number) {
     const text = Array.from(rows, (_, index) => `${lineAt(rows, index)}\n`).join("");
-    return scorer.scoreLines(rows.length, text, output, setting);
+    return scorer.scoreLines(rows.length, text, labelWeightsOf(read), output, setting);
   }
 
   const scoreAll = scorer.takesLines() ? scoreLines : scoreRows;
@@ -137,7 +152,7 @@ function predictorOf({ Scorer, Output }: Rust, bytes: Uint8Array): Predictor {
     }
     let values: Result;
     try {
-      values = scoreAll(rows, output, readJson(given?.read), setting && given?.[setting]);
+      values = scoreAll(rows, output, given?.read, setting && given?.[setting]);
     } catch (thrown) {
       throw asError(thrown);
     }

@@ -408,5 +408,5 @@ export type PredictorRows = readonly object[] | readonly string[];
 /** The options of a `Predictor`'s calls. */
 export interface PredictorOptions extends Pick<PredictOptions, "onWarning"> {
   /** How the rows' strings are written, where that differs from training or training did not show it. */
-  read?: Pick<ReadOptions, "decimal" | "dateOrder" | "missing">;
+  read?: Pick<ReadOptions, "decimal" | "dateOrder" | "missing" | "labelWeights">;
 }

@@ -1,7 +1,7 @@
 // An Arrow table as batches. This uses only what the tables of apache-arrow and flechette share.
 
 import type { ArrowTable } from "../types.js";
-import { type Batch, BatchBuilder, clock, Kind, Marked, refuseRepeats } from "./batch.js";
+import { type Batch, BatchBuilder, clock, duration, Kind, Marked, refuseRepeats } from "./batch.js";
 import { rowsPerBatch } from "./objects.js";
 
 /** As Arrow's Schema.fbs numbers them. */
@@ -81,7 +81,7 @@ function converter(type: ArrowType, hasRawDecimals: boolean): (value: unknown) =
       );
     }
     case TYPES.duration:
-      return nullable((span) => milliseconds(span, type.unit) / 1000);
+      return nullable((span) => duration(milliseconds(span, type.unit)));
     case TYPES.struct: {
       const parts = type.children.map(({ name, type }) => [name, inner(type)] as const);
       return nullable((struct: Record<string, unknown>) =>

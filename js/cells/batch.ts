@@ -38,6 +38,13 @@ export function clock(milliseconds: number): string {
   return `${milliseconds < 0 ? "-" : ""}${`${Math.floor(size / 36e5)}`.padStart(2, "0")}${rest}`;
 }
 
+/** An amount of time as pandas writes it to a CSV file, which no column takes for a time of day. */
+export function duration(milliseconds: number): string {
+  const whole = Math.round(milliseconds);
+  const days = Math.floor(whole / 864e5);
+  return `${days} days ${days < 0 ? "+" : ""}${clock(whole - days * 864e5)}`;
+}
+
 /** Cells of one column. */
 export interface PackedCells {
   name: string;

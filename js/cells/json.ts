@@ -90,7 +90,11 @@ function tableIn(
   if (Array.isArray(columns) && Array.isArray(data) && Array.isArray(data[0])) {
     return [columns.map(String), ...data];
   }
-  if (isRecord(schema) && isRows(data)) return data;
+  if (isRecord(schema) && isRows(data)) {
+    const rows = data as Record<string, unknown>[];
+    const hasRowNumbers = `${schema.primaryKey}` === "index" && Number.isInteger(rows[0]?.index);
+    return hasRowNumbers ? rows.map(({ index: _, ...cells }) => cells) : rows;
+  }
   if (isNumbered(document) && values.every(isRecord)) return values;
   if (values.length > 0 && values.every(isNumbered)) {
     const labels = [...new Set(values.flatMap(Object.keys))];

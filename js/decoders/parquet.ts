@@ -1,5 +1,6 @@
 // Parquet, a row group at a time, and a large one a few columns at a time.
 
+import { type Field as ArrowField, Type, tableFromIPC } from "@uwdata/flechette";
 import {
   type Compressors,
   type DecodedArray,
@@ -14,7 +15,7 @@ import {
 } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { decimal, isPandasIndex, milliseconds, nullable } from "../cells/arrow.js";
-import { clock, type Field, Kind, Marked, refuseRepeats } from "../cells/batch.js";
+import { clock, duration, type Field, Kind, Marked, refuseRepeats } from "../cells/batch.js";
 import { invalidFile } from "../errors.js";
 import { type PackedFile, serve } from "./serve.js";
 
@@ -38,8 +39,29 @@ function unscaled(value: number | bigint | Uint8Array): number | bigint {
   return BigInt.asIntN(8 * value.length, unsigned);
 }
 
-function leafConverter(element: SchemaElement): Convert | undefined {
+/** Parquet has no type for a duration, so its writers keep an Arrow schema beside their own. */
+function arrowFields({ key_value_metadata: entries }: FileMetaData): ArrowField[] {
+  const schema = entries?.find(({ key }) => key === "ARROW:schema")?.value;
+  if (!schema) return [];
+  return tableFromIPC(Uint8Array.from(atob(schema), (byte) => byte.charCodeAt(0))).schema.fields;
+}
+
+/** Months, which count as 30 days as in DuckDB, then days and milliseconds. */
+function interval({ buffer, byteOffset }: Uint8Array): string {
+  const part = (at: number) => new DataView(buffer, byteOffset).getUint32(4 * at, true);
+  return duration(864e5 * (30 * part(0) + part(1)) + part(2));
+}
+
+function leafConverter(element: SchemaElement, arrow?: ArrowField["type"]): Convert | undefined {
   const { type, converted_type: older = "", logical_type: logical } = element;
+  if (arrow?.typeId === Type.Duration) {
+    return nullable((count) => duration(milliseconds(count, arrow.unit)));
+  }
+  if (older === "INTERVAL") {
+    // The library would refuse it.
+    element.converted_type = element.logical_type = undefined;
+    return nullable(interval);
+  }
   if (older === "DECIMAL" || logical?.type === "DECIMAL") {
     const scale = logical?.type === "DECIMAL" ? logical.scale : (element.scale ?? 0);
     // The library would round twice, so it is told to leave the digits alone.
@@ -72,11 +94,13 @@ function textOrBytes(bytes: Uint8Array): string | Uint8Array {
 }
 
 /** From what the library gives to a cell, unless that is one already. */
-function converter({ element, children }: SchemaTree): Convert | undefined {
-  if (children.length === 0) return leafConverter(element);
+function converter({ element, children }: SchemaTree, fields: ArrowField[]): Convert | undefined {
+  const arrow = fields.find(({ name }) => name === element.name)?.type;
+  if (children.length === 0) return leafConverter(element, arrow);
   const isCollection = children[0]?.element.repetition_type === "REPEATED";
   if (isCollection) return undefined;
-  const parts = children.map((child) => [child.element.name, converter(child)] as const);
+  const inner = arrow?.typeId === Type.Struct ? arrow.children : [];
+  const parts = children.map((child) => [child.element.name, converter(child, inner)] as const);
   return nullable((struct: Record<string, unknown>) =>
     Object.fromEntries(
       parts.map(([name, convert]) => [name, convert ? convert(struct[name]) : struct[name]]),
@@ -152,6 +176,7 @@ serve("Parquet file", async function* (file, builder) {
   };
   const metadata = await parquetMetadataAsync(source);
   checkSize(file, metadata);
+  const fields = arrowFields(metadata);
   const columns = parquetSchema(metadata)
     .children.filter(
       ({ element: { name, type, logical_type } }) =>
@@ -159,7 +184,7 @@ serve("Parquet file", async function* (file, builder) {
     )
     .map((column) => ({
       field: builder.field(column.element.name),
-      convert: converter(column),
+      convert: converter(column, fields),
       isFlat: column.children.length === 0 && column.element.repetition_type !== "REPEATED",
     }));
   refuseRepeats(columns.map(({ field }) => field.name));

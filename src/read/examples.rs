@@ -10,8 +10,14 @@ use crate::table::{Schema, Table};
 use crate::task::finish;
 
 /// The `count` lines of `text`, one row each, in the format that a model of `schema` reads.
-pub fn read_examples(text: &str, count: usize, schema: &Schema) -> Result<Table> {
-    let (batch, options) = (Batch { text, line: 1, is_last: true }, ReadOptions::default());
+pub fn read_examples(
+    text: &str,
+    count: usize,
+    schema: &Schema,
+    label_weights: Option<bool>,
+) -> Result<Table> {
+    let batch = Batch { text, line: 1, is_last: true };
+    let options = ReadOptions { label_weights, ..ReadOptions::default() };
     let table = if schema.sparse_width.is_some() {
         let mut reader = SparseReader::new(Libsvm::new(text, &options, schema.weighted_labels));
         reader.read(&batch)?;

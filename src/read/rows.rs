@@ -18,12 +18,15 @@ pub struct RowsBuilder {
     /// Where the next cell belongs if this row is laid out like the last.
     expected: usize,
     rows: usize,
+    /// The columns that hold something that is no cell.
+    unusable: BTreeSet<String>,
 }
 
 impl RowsBuilder {
     pub fn new(options: &ReadOptions, like: Option<&Schema>) -> Result<Self> {
         let given = Given::new(options, like)?;
-        Ok(Self { given, drafts: Vec::new(), positions: NameMap::default(), expected: 0, rows: 0 })
+        let (drafts, positions, expected, rows, unusable) = Default::default();
+        Ok(Self { given, drafts, positions, expected, rows, unusable })
     }
 
     /// Adds a cell to the current row.
@@ -40,8 +43,7 @@ impl RowsBuilder {
     /// The same for cells as JavaScript packs them.
     pub fn typed_column(&mut self, name: &str, cells: &TypedCells) -> Result<()> {
         if cells.kinds.contains(&kind::UNUSABLE) {
-            let is_unneeded = self.given.like.is_some() && self.given.known(name).is_none();
-            return if is_unneeded { Ok(()) } else { Err(unusable_cell(name)) };
+            self.unusable.insert(name.to_owned());
         }
         let draft = self.draft(name)?;
         if draft.typing == Typing::Contents && cells.kinds.contains(&kind::WORDS) {
@@ -123,7 +125,10 @@ impl RowsBuilder {
         let context =
             Context { options: &self.given.options, places: &Places::default(), delimiter: None };
         let mut warnings = Vec::new();
-        let columns = columns::finish(self.drafts, &context, &mut warnings).await?;
+        let mut columns = columns::finish(self.drafts, &context, &mut warnings).await?;
+        for column in columns.iter_mut().filter(|it| self.unusable.contains(&it.spec.name)) {
+            column.losses.fault = Some(unusable_cell(&column.spec.name));
+        }
         Ok(Table { warnings, ..Table::new(self.rows, Body::Columns(columns), Origin::Rows) })
     }
 }

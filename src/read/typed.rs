@@ -73,7 +73,7 @@ pub fn unusable_cell(column: &str) -> Error {
     let message = format!(
         "Column \"{column}\" holds something that is no cell, such as bytes, an array of numbers \
          or an instance of a class. A cell must be a number, a string, a boolean, a date, an array \
-         of words or null: convert the column, or leave it out of the data."
+         of words or null: convert the column, or leave it out."
     );
     Error::new(ErrorCode::BadValue, message).in_column(column)
 }

@@ -23,7 +23,7 @@ pub struct Losses {
     /// The options that it was read with.
     pub overrides: Overrides,
     /// Why some cells have no value. It is an error only for a model that uses the column.
-    pub ambiguity: Option<Error>,
+    pub fault: Option<Error>,
 }
 
 impl Losses {

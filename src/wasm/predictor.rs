@@ -118,10 +118,12 @@ impl Scorer {
         &mut self,
         rows: usize,
         text: &str,
+        label_weights: Option<bool>,
         output: Output,
         setting: Option<f64>,
     ) -> Result<JsValue> {
-        self.score(&mut read_examples(text, rows, &self.model.encoder.schema)?, output, setting)
+        let mut table = read_examples(text, rows, &self.model.encoder.schema, label_weights)?;
+        self.score(&mut table, output, setting)
     }
 
     fn score(

@@ -79,7 +79,31 @@ test("decimals, 64-bit integers, times, structs and lists keep their values", as
     const data = await readData(source);
     assert.deepEqual([data.columns, await data.preview()], [twin.columns, await twin.preview()]);
   }
-  await refused(readData(file("embedding.parquet")), "badValue", /"embedding"/);
+});
+
+test("a column that holds no cells is refused only where it would be learned from", async () => {
+  const [source, options] = [file("embedding.parquet"), { target: "y", algorithm: "cg", l2: 0 }];
+  await refused(train(source, options), "badValue", /"embedding"/);
+  const model = await train(source, { ...options, ignore: ["embedding"] });
+  assert.deepEqual([...(await model.predict(source))].map(Math.round), [2, 4, 6]);
+});
+
+test("amounts of time are seconds in every format", async () => {
+  const names = [
+    "ns.parquet",
+    "us.parquet",
+    "polars.parquet",
+    "duckdb.parquet",
+    "ms.arrow",
+    "pandas.csv",
+  ];
+  for (const name of names) {
+    assert.deepEqual(
+      await (await readData(file(`taken/${name}`))).preview(),
+      [[90.5], [93_600]],
+      name,
+    );
+  }
 });
 
 const RENTS = [
@@ -130,8 +154,8 @@ test("`sheet` takes a name or a position", async () => {
 test("a workbook's times of day and amounts of time are those of its CSV file", async () => {
   const data = await readData(file("clocks.xlsx"));
   assert.deepEqual(await data.preview(), [
-    ["00:00:00", 25 * 3600 + 20 * 60],
-    ["14:30:05", 2 * 60 + 11],
+    ["00:00:00", 25 * 3600 + 20 * 60, 25 * 60 + 20],
+    ["14:30:05", 2 * 60 + 11, 7 * 60],
   ]);
 });
 

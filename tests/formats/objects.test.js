@@ -80,7 +80,7 @@ test("what is no cell is refused by its column, unless the model does not need i
     })(),
     () => {},
   ]) {
-    await refused(readData([{ a: 1, odd }]), "badValue", /"odd"/);
+    await refused(train([{ a: 1, odd }], { target: "a" }), "badValue", /"odd"/);
     assert.deepEqual(await model.predict([{ ...rows[0], odd }]), await model.predict([rows[0]]));
   }
   await refused(readData([{ "a.b": 1, a: { b: 2 } }]), "invalidSource", /Two columns.*"a.b"/);

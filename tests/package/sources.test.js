@@ -86,7 +86,7 @@ test("what is not data is refused with the way to pass it", async () => {
   await refused(readData(undefined), "invalidSource");
   await refused(readData([[1, 2]]), "invalidSource", /must be an object/);
   await refused(readData([{ a: 1 }, null]), "invalidSource", /index 1/);
-  await refused(readData([{ a: [1, 2] }]), "badValue", /"a"/);
+  await refused(train([{ a: [1, 2], y: 1 }], { target: "y" }), "badValue", /"a"/);
   await refused(readData([]), "emptyData");
   await refused(readData(""), "emptyData");
   await refused(readData({ dense: [1, 2], cols: 2 }), "invalidSource", /Float32Array/);

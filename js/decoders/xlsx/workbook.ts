@@ -116,6 +116,10 @@ async function numberFormats(archive: Archive, path: string): Promise<string[]> 
 function meaningOf(format: string, from1904: boolean): Meaning | undefined {
   if (isDateFormat(format)) {
     const isSpan = /\[(h+|m+|s+)\]/i.test(format);
+    // Such a cell counts in minutes, as it does in the CSV file that Excel saves.
+    if (isSpan && /^\[h+\]:m+(;|$)/i.test(format)) {
+      return (days) => clock(6e4 * Math.round(1440 * days)).slice(0, -":00".length);
+    }
     return (days) =>
       isSpan || (days >= 0 && days < 1)
         ? clock(864e5 * days)

@@ -20,8 +20,14 @@ pub fn conform(
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Column>> {
     let wanted = &*spec.with(&column.losses.overrides);
-    if column.spec == *wanted {
-        return column.losses.ambiguity.clone().map_or(Ok(None), Err);
+    let is_unchanged = column.spec == *wanted;
+    // Another spec may settle an ambiguity, but no other fault.
+    match &column.losses.fault {
+        Some(fault) if is_unchanged || fault.code() != ErrorCode::Ambiguous => {
+            return Err(fault.clone());
+        }
+        _ if is_unchanged => return Ok(None),
+        _ => {}
     }
     let same_values = has_same_values(column, wanted);
     check_samples(column, wanted, same_values)?;
@@ -39,7 +45,7 @@ pub fn conform(
         builder.push(value.as_cell(&column.spec))?;
     }
     let mut converted = builder.finish(warnings);
-    converted.losses.ambiguity.take().map_or(Ok(Some(converted)), Err)
+    converted.losses.fault.take().map_or(Ok(Some(converted)), Err)
 }
 
 /// Whether converting the column's values would leave them as they are.

@@ -4,7 +4,7 @@ use super::converted::{Converted, Notation, Remark};
 use crate::options::DateOrder;
 use crate::read::values::date::zone::{self, SECONDS_A_DAY, is_midnight};
 use crate::read::values::date::{self, Shape, Written};
-use crate::read::values::float;
+use crate::read::values::{duration, float};
 use crate::table::{Cell, ColumnSpec, Times};
 
 /// What a cell's seconds since 1970 tell.
@@ -47,6 +47,11 @@ fn of_text(spec: &ColumnSpec, text: &str) -> Converted {
     {
         let is_yearless = calendar.times == Times::Yearless;
         return of_written(spec, &if is_yearless { written.among_yearless() } else { written });
+    }
+    // Training cannot tell amounts of time under a day from times of day.
+    let is_amount = calendar.times == Times::OfDay && duration::has_seconds(text);
+    if let Some(seconds) = is_amount.then(|| duration::parse(text)).flatten() {
+        return place(spec, Moment::TimeOfDay, seconds, 0);
     }
     match count().and_then(|count| date::since_1970(count, calendar.ticks)) {
         Some(seconds) => place(spec, Moment::Instant, seconds, 3),

@@ -77,8 +77,8 @@ fn under_mark<'a>(
 
 /// The value of text that is no decimal number.
 fn other_value(spec: &ColumnSpec, text: &str) -> Option<f64> {
-    match text {
-        "false" | "true" if !spec.literal => Some(u8::from(text == "true").into()),
+    match ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text)) {
+        Some(value) if !spec.literal => Some(value as f64),
         _ if number::is_infinity(text) => Some(f64::INFINITY),
         _ => duration::parse(text).filter(|_| spec.durations),
     }

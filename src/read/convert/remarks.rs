@@ -27,7 +27,7 @@ impl Remarks {
             }
             let listed = cells.list(places);
             if let Remark::OpenMark | Remark::OpenOrder = remark {
-                column.losses.ambiguity = Some(ambiguity(&column.spec, &listed));
+                column.losses.fault = Some(ambiguity(&column.spec, &listed));
             }
             let (code, option, message) = wording(remark, &column.spec, cells.count, &listed);
             let warning = Warning::new(code, message).in_column(&column.spec.name);

@@ -1,7 +1,7 @@
 //! Columns of keys, names or sentences, whose distinct cells are too many to survey one by one.
 
 use crate::read::draft::Draft;
-use crate::read::values::{date, number};
+use crate::read::values::{date, duration, number};
 use crate::table::Cell;
 
 const FEWEST_FORMS: usize = 1 << 14;
@@ -33,5 +33,6 @@ fn may_be_a_value(text: &str) -> bool {
     number::is_number(number::bound(text).unwrap_or(text))
         || number::is_number(without_suffix)
         || date::parse(text).is_some()
+        || duration::parse(text).is_some()
         || (text.len() < 20 && text.contains(':'))
 }

@@ -230,7 +230,10 @@ impl Filled {
     fn add_word(&mut self, text: &str, cells: usize) {
         self.word_forms += 1;
         let starts_with_digit = text.starts_with(|letter: char| letter.is_ascii_digit());
-        if date::parse(text).is_some() || (text.len() < 20 && text.contains(':')) {
+        if date::parse(text).is_some()
+            || (text.len() < 20 && text.contains(':'))
+            || duration::parse(text).is_some()
+        {
             self.times += cells;
         } else if starts_with_digit {
             let digits = text.trim_end_matches(|letter: char| !letter.is_ascii_digit());

@@ -155,9 +155,12 @@ fn new_dates_are_read_as_the_column_s_own_were() {
 fn every_line_given_to_the_predictor_must_hold_a_row() {
     for line in ["1 |a x", "1 3:1"] {
         let schema = table(&format!("{line}\n")).schema();
-        assert_eq!(read_examples("", 0, &schema).unwrap().rows(), 0);
-        assert_eq!(read_examples(&format!("{line}\n{line}\n"), 2, &schema).unwrap().rows(), 2);
-        let error = read_examples(&format!("{line}\n\n{line}\n"), 3, &schema).unwrap_err();
+        assert_eq!(read_examples("", 0, &schema, None).unwrap().rows(), 0);
+        assert_eq!(
+            read_examples(&format!("{line}\n{line}\n"), 2, &schema, None).unwrap().rows(),
+            2
+        );
+        let error = read_examples(&format!("{line}\n\n{line}\n"), 3, &schema, None).unwrap_err();
         assert_eq!((error.code(), error.line()), (ErrorCode::BadLine, Some(2)));
     }
 }
@@ -223,4 +226,23 @@ fn a_table_that_lost_what_the_model_needs_names_like() {
         assert_eq!(error.code(), ErrorCode::ColumnType, "{text}");
         assert!(error.to_string().contains("`like`"), "{error}");
     }
+}
+
+#[test]
+fn amounts_of_time_and_truth_values_are_read_as_programs_write_them() {
+    let schema =
+        table("taken,clock,flag\n0 days 00:01:30.500000,01:00:00,1\n1 days 02:00:00,14:30:05,0\n")
+            .schema();
+    let rows = "taken,clock,flag\n-1 days +23:00:00,25:00:00,True\n\"2 days, 0:00:01\",0 days 00:01:00,FALSE\n";
+    let read = like(rows, &schema).unwrap();
+    let values = |at: usize| {
+        let mut out = [0.0; 2];
+        read.columns()[at].values.fill(0, &mut out);
+        out
+    };
+    assert_eq!([0, 1, 2].map(values), [[-3600.0, 172_801.0], [90_000.0, 60.0], [1.0, 0.0]]);
+    assert_eq!(
+        column(&column_table(&["9999-12-31", "2024-01-31"]), 1),
+        json!(["9999-12-31", "2024-01-31"])
+    );
 }

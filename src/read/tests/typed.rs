@@ -99,6 +99,8 @@ fn words_are_text_and_other_values_are_refused_where_they_are_needed() {
     let table = by_name(&[("tags", json!(["late"]))], None).unwrap();
     assert_eq!(table.columns()[0].spec.kind.to_string(), "text");
     let odd = [("odd", json!({})), ("tags", json!("late"))];
-    assert_eq!(by_name(&odd, None).unwrap_err().code(), ErrorCode::BadValue);
-    assert_eq!(names(&by_name(&odd, Some(&table.schema())).unwrap()), ["tags"]);
+    let read = by_name(&odd, None).unwrap();
+    let uses = read.columns().iter().map(|it| crate::read::conform(it, &it.spec, &mut Vec::new()));
+    let faults: Vec<_> = uses.map(|used| used.err().map(|error| error.code())).collect();
+    assert_eq!(faults, [Some(ErrorCode::BadValue), None]);
 }

@@ -1,9 +1,23 @@
-//! Amounts of time, such as `25:20`, `1:02:11` or `-0:31.5`.
+//! Amounts of time, such as `25:20`, `1:02:11`, `-0:31.5` or `2 days 03:00:00`.
 
+use super::date::zone::SECONDS_A_DAY;
 use super::{date, float};
 
 /// The amount in units of its last field: seconds, unless the column has only hours and minutes.
 pub fn parse(text: &str) -> Option<f64> {
+    let Some((days, rest)) = text.split_once(" day") else { return parse_clock(text) };
+    // As pandas, Python and PostgreSQL write it. The sign of the days is theirs alone.
+    let clock = rest.strip_prefix('s').unwrap_or(rest).trim_start_matches([',', ' ']);
+    let days = days.parse::<i32>().ok().filter(|_| has_seconds(clock))?;
+    Some(f64::from(days) * SECONDS_A_DAY + parse_clock(clock)?)
+}
+
+/// Whether it has hours, minutes and seconds, so that its unit is beyond doubt.
+pub fn has_seconds(text: &str) -> bool {
+    text.matches(':').count() == 2
+}
+
+fn parse_clock(text: &str) -> Option<f64> {
     let unsigned = text.strip_prefix(['-', '+', '−']).unwrap_or(text);
     let (whole, fraction) = unsigned.split_once(['.', ',']).unwrap_or((unsigned, "0"));
     let digits = |field: &str| {

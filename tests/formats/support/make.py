@@ -90,7 +90,19 @@ def typed():
     )
     pq.write_table(table, folder / "typed.parquet")
     feather.write_feather(table, folder / "typed.arrow", compression="uncompressed")
-    pq.write_table(pa.table({"embedding": [[0.5, 1.0]]}), folder / "embedding.parquet")
+    embedded = pa.table({"embedding": [[0.5, 1.0]] * 3, "x": [1, 2, 3], "y": [2, 4, 6]})
+    pq.write_table(embedded, folder / "embedding.parquet")
+
+
+def durations():
+    (taken := folder / "taken").mkdir()
+    frame = pd.DataFrame({"taken": pd.to_timedelta([90.5, 93_600], unit="s")})
+    for unit in "ns", "us":
+        frame.astype(f"timedelta64[{unit}]").to_parquet(taken / f"{unit}.parquet")
+    frame.astype("timedelta64[ms]").to_feather(taken / "ms.arrow")
+    frame.to_csv(taken / "pandas.csv", index=False)
+    pl.from_pandas(frame).write_parquet(taken / "polars.parquet")
+    duckdb.from_df(frame).write_parquet(str(taken / "duckdb.parquet"))
 
 
 def swelling():
@@ -169,9 +181,11 @@ def workbooks():
     book.save(folder / "merged.xlsx")
 
     book = openpyxl.Workbook()
-    book.active.append(["start", "taken"])
-    book.active.append([dt.time(0, 0), dt.timedelta(hours=25, minutes=20)])
-    book.active.append([dt.time(14, 30, 5), dt.timedelta(minutes=2, seconds=11)])
+    book.active.append(["start", "taken", "worked"])
+    book.active.append([dt.time(0, 0), dt.timedelta(hours=25, minutes=20), 1520 / 1440])
+    book.active.append([dt.time(14, 30, 5), dt.timedelta(minutes=2, seconds=11), 7 / 24])
+    for cell in "C2", "C3":
+        book.active[cell].number_format = "[h]:mm"
     book.save(folder / "clocks.xlsx")
 
     with zipfile.ZipFile(folder / "table.zip", "w") as archive:
@@ -180,6 +194,7 @@ def workbooks():
 
 same_table()
 typed()
+durations()
 swelling()
 encrypted()
 workbooks()

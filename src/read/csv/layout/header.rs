@@ -69,7 +69,9 @@ fn joined(header: &[Row]) -> Vec<String> {
         for (group, row) in groups.iter_mut().zip(header).skip(highest) {
             *group = row.cell(position);
         }
-        let parts: Vec<&str> = groups.iter().copied().filter(|part| !part.is_empty()).collect();
+        let mut parts: Vec<&str> = groups.iter().copied().filter(|part| !part.is_empty()).collect();
+        // A cell that is merged downwards stands in each of its rows.
+        parts.dedup();
         parts.join(" ")
     };
     (0..width).map(name).collect()
