@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use jiff::SignedDuration;
-use jiff::civil::date;
+use jiff::Timestamp;
+use jiff::tz::Offset;
 
 /// A cell of a file, or a property of a row object. Its text is a `T`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,9 +62,10 @@ impl<'a> Cell<'a> {
 
 /// A time in seconds since 1970 as ISO 8601 text; midnight is left out.
 pub fn iso_date(seconds: f64) -> String {
-    // A `Timestamp` ends before 31 December 9999, which databases write for "never".
-    let since = SignedDuration::from_millis((seconds * 1000.0).round() as i64);
-    let Ok(time) = date(1970, 1, 1).at(0, 0, 0, 0).checked_add(since) else { return String::new() };
-    let text = format!("{time}Z");
+    // A `Timestamp` ends a day before 31 December 9999, which databases write for "never".
+    let ahead = Offset::constant(25);
+    let behind = (seconds * 1000.0).round() - f64::from(ahead.seconds()) * 1000.0;
+    let Ok(time) = Timestamp::from_millisecond(behind as i64) else { return String::new() };
+    let text = format!("{}Z", ahead.to_datetime(time));
     text.strip_suffix("T00:00:00Z").unwrap_or(&text).to_owned()
 }

@@ -128,13 +128,14 @@ async fn learn(
 ) -> Result<()> {
     let (encoder, loss, warnings) = (&model.encoder, model.loss, &mut model.record.warnings);
     let (rows, targets) = (&job.labelled.rows, &job.labelled.targets);
-    let frame = encoder.frame(&job.table, Some(rows), warnings).await?;
+    let mut frame = encoder.frame(&job.table, Some(rows), warnings).await?;
     let held_frame = validation_frame(&job.validation, &job.options, encoder, warnings).await?;
     let validation = (held_frame.as_ref().zip(job.validation.as_ref()))
         .map(|(frame, (_, labelled))| Examples { frame, targets: &labelled.targets });
     let start = job.init.map(|init| Start::new(&job, init, encoder, warnings)).transpose()?;
     let init = start.as_ref().map(|start| &start.scorer);
     let remembered = start.as_ref().map_or(0.0, |start| start.remembered);
+    init.iter().filter(|_| remembered > 0.0).for_each(|init| auto::hold_strays(&mut frame, init));
     let mut seen =
         start.as_ref().map_or_else(|| warm_start::own_rows(&job), |start| start.all.clone());
 

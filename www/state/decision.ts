@@ -16,7 +16,10 @@ export function decide({ id }: Run, rule: Rule, positive: Label): Promise<void> 
     const model = await (await modelOf(run)).withThreshold(rule, { positive });
     const { threshold = 0.5, heldOut, warnings } = model;
     const decision = { threshold, positive, costs: typeof rule === "object" ? rule : undefined };
-    await reviseRun(run, model, { decision, heldOut, warnings });
+    // Directions speak of the positive class, so they turn with it.
+    const { monotone } = model.options;
+    const options = monotone ? { ...run.options, positive, monotone } : run.options;
+    await reviseRun(run, model, { decision, heldOut, warnings, options });
   };
   const turn: Promise<void> = Promise.allSettled([deciding.value])
     .then(change)

@@ -14,6 +14,8 @@ type Range = [f64; 2];
 
 /// A linear term follows a number this many times the width of its range beyond that range.
 const REACH: f64 = 0.5;
+/// A few rows of a batch can widen its limits by this share of their width.
+const DRIFT: f64 = 0.1;
 const UNLIMITED: Range = [f64::MIN, f64::MAX];
 
 /// For each dense feature, its training range if a linear term is to be limited by it.
@@ -52,6 +54,21 @@ impl Limits {
             if let Some(range) = range {
                 held_out.clamp(feature, limits(range));
             }
+        }
+    }
+}
+
+/// Holds a batch's values near the limits of the linear term in `init`, where only a few lie beyond.
+/// One wild value would otherwise flatten the slope for good, while a real drift still widens them.
+pub fn hold_strays(batch: &mut Frame<'_>, init: &Scorer) {
+    let all = init.linear().map_or(&[][..], |linear| &linear.limits);
+    for (feature, &[low, high]) in all.iter().enumerate() {
+        let margin = DRIFT * (high - low);
+        let near = low - margin..=high + margin;
+        let values = (0..batch.rows()).map(|row| batch.value(feature, row));
+        let strays = values.filter(|value| !value.is_nan() && !near.contains(value)).count();
+        if margin > 0.0 && (1..=batch.rows().div_ceil(20)).contains(&strays) {
+            batch.clamp(feature, near.into_inner().into());
         }
     }
 }

@@ -25,7 +25,7 @@ mod tests;
 mod trial;
 
 pub use codes::add_codes;
-pub use guards::{Limits, bounds};
+pub use guards::{Limits, bounds, hold_strays};
 pub use trial::linear_algorithm;
 
 use blend::Blender;

@@ -358,6 +358,7 @@ fn a_wild_label_is_tamed_in_a_batch_and_on_the_same_rows() {
     assert!(predictions(&moved, "x\n5\n")[0] > 10_000.0);
     let far = go_on(&first, "x,y\n999999,1\n", json!({})).unwrap();
     assert!(message(far.warnings(), WarningCode::OutOfRange).contains("999999"));
+    assert!(loss_on(&far, &test) < 1.3 * loss_on(&first, &test));
 }
 
 #[test]
