@@ -19,18 +19,22 @@ const SHARED_MEMORY = [
 ];
 
 /**
- * LLVM inlines any function that has one caller, and an engine then spends much of a user's first
- * call optimising the giants that this makes. The bonus that does it has no flag, so these costs
- * and limits are 20 times LLVM's own (but for the low `inline-threshold`), which shrinks it.
+ * Inlining up to this cost. LLVM would also inline any function that has one caller. The giants that
+ * this makes pack worse, and an engine spends much of a user's first call optimising them. The bonus
+ * that does it has no flag, so LLVM's other costs and limits are multiplied by 20, which shrinks it.
+ * @param {number} threshold
  */
-const INLINING = {
-  "inline-instr-cost": 100,
-  "inline-call-penalty": 500,
-  "inline-threshold": 1000,
-  "inlinehint-threshold": 6500,
-  "inlinecold-threshold": 900,
-  "inline-cold-callsite-threshold": 900,
-};
+function inlining(threshold) {
+  const costs = {
+    "inline-threshold": threshold,
+    "inline-instr-cost": 5,
+    "inline-call-penalty": 25,
+    "inlinehint-threshold": 325,
+    "inlinecold-threshold": 45,
+    "inline-cold-callsite-threshold": 45,
+  };
+  return Object.entries(costs).map(([name, cost]) => `-Cllvm-args=-${name}=${20 * cost}`);
+}
 
 /**
  * For speed, with little inlining and no unrolling, which engines do themselves. That runs as fast
@@ -38,7 +42,7 @@ const INLINING = {
  */
 const FOR_SPEED = [
   "-Copt-level=2",
-  ...Object.entries(INLINING).map(([name, value]) => `-Cllvm-args=-${name}=${value}`),
+  ...inlining(50),
   "-Cllvm-args=-unroll-runtime=false",
   "-Cllvm-args=-unroll-allow-partial=false",
   "-Cllvm-args=-unroll-allow-peeling=false",
@@ -48,11 +52,13 @@ const FOR_SPEED = [
 const OWN_STD = "-Zbuild-std=std,panic_abort";
 
 /** The small builds have no hook that would show a panic's message, so they carry none. */
-const SMALL_STD = [
+const FOR_SIZE = [
   OWN_STD,
   "-Zbuild-std-features=optimize_for_size",
   "-Zpanic-immediate-abort",
   '--config=profile.small.panic="immediate-abort"',
+  "--",
+  ...inlining(5),
 ];
 
 /** The builds of the one crate. Shared memory needs a standard library built with atomics. */
@@ -67,8 +73,8 @@ const BUILDS = {
     profile: "release",
     cargo: ["--features=trainer", "--", ...FOR_SPEED],
   },
-  predictor: { rustflags: COMMON, profile: "small", cargo: ["--features=predictor", ...SMALL_STD] },
-  converter: { rustflags: COMMON, profile: "small", cargo: ["--features=converter", ...SMALL_STD] },
+  predictor: { rustflags: COMMON, profile: "small", cargo: ["--features=predictor", ...FOR_SIZE] },
+  converter: { rustflags: COMMON, profile: "small", cargo: ["--features=converter", ...FOR_SIZE] },
 };
 
 /** A panic names its file and line, but not the folders of whoever built it. */

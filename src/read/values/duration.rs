@@ -5,11 +5,11 @@ use super::{date, float};
 
 /// The amount in units of its last field: seconds, unless the column has only hours and minutes.
 pub fn parse(text: &str) -> Option<f64> {
-    let Some((days, rest)) = text.split_once(" day") else { return parse_clock(text) };
+    let Some((days, rest)) = text.split_once(' ') else { return parse_clock(text) };
     // As pandas, Python and PostgreSQL write it. The sign of the days is theirs alone.
-    let clock = rest.strip_prefix('s').unwrap_or(rest).trim_start_matches([',', ' ']);
-    let days = days.parse::<i32>().ok().filter(|_| has_seconds(clock))?;
-    Some(f64::from(days) * SECONDS_A_DAY + parse_clock(clock)?)
+    let clock = rest.strip_prefix("day")?.trim_start_matches(['s', ',', ' ']);
+    let days = float::parse(days).filter(|days| days.fract() == 0.0 && has_seconds(clock))?;
+    Some(days * SECONDS_A_DAY + parse_clock(clock)?)
 }
 
 /// Whether it has hours, minutes and seconds, so that its unit is beyond doubt.
