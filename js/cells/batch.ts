@@ -124,8 +124,17 @@ export class Field {
       const cells = this.#room(start + values.length);
       cells.kinds.fill(Kind.number, start, start + values.length);
       cells.values.set(values as ArrayLike<number>, start);
-    } else {
-      for (let at = 0; at < values.length; at++) this.set(start + at, values[at]);
+      return;
+    }
+    // Numbers among nulls are the usual case, and a call for each would cost more than decoding it.
+    let cells: PackedCells | undefined;
+    for (let at = 0; at < values.length; at++) {
+      const value = values[at];
+      if (typeof value === "number") {
+        cells ??= this.#room(start + values.length);
+        cells.kinds[start + at] = Kind.number;
+        cells.values[start + at] = value;
+      } else this.set(start + at, value);
     }
   }
 
