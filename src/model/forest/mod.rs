@@ -227,10 +227,11 @@ fn compare(
     // Each narrowing halves the bytes of a mask.
     let narrow = |a: i8x16, b: i8x16| i8x16::from_i16x16_saturate(cast([a, b]));
     for (places, values) in places.as_chunks_mut().0.iter_mut().zip(values.as_chunks::<LANES>().0) {
-        let two = |at: usize| cast(test(f64x2::from_array([values[at], values[at + 1]])));
+        let pairs: [f64x2; LANES / 2] = cast(*values);
+        let two = |at: usize| cast(test(pairs[at]));
         let eight =
-            |at: usize| narrow(narrow(two(at), two(at + 2)), narrow(two(at + 4), two(at + 6)));
-        let passes: u8x16 = cast(narrow(eight(0), eight(8)));
+            |at: usize| narrow(narrow(two(at), two(at + 1)), narrow(two(at + 2), two(at + 3)));
+        let passes: u8x16 = cast(narrow(eight(0), eight(4)));
         let old = u8x16::from_array(*places);
         *places = (old ^ (old.simd_eq(here) & (to_failed ^ (passes & to_passed)))).to_array();
     }
