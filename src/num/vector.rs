@@ -14,7 +14,8 @@ pub fn constant(value: f64) -> f64x2 {
 /// Two neighbours as a vector.
 #[inline(always)]
 pub fn pair(values: &[f64], at: usize) -> f64x2 {
-    f64x2::from_array([values[at], values[at + 1]])
+    // Two indexed values would be two loads.
+    f64x2::from_array(values[at..at + 2].as_chunks().0[0])
 }
 
 /// The sum of each of `left` times its like in `right`, added in the same order on every platform.
