@@ -143,3 +143,8 @@ test("bad JSON is refused with its line", async () => {
   await refused(readData('{"a":[{"x":1}],"b":[{"x":2}]}'), "invalidSource", /"a" and "b"/);
   await refused(readData("[]"), "emptyData");
 });
+
+test("the row numbers in pandas's JSON table are no column", async () => {
+  const json = JSON.stringify({ schema: { primaryKey: ["index"] }, data: [{ index: 0, a: 7 }] });
+  assert.deepEqual(await (await readData(json)).preview(), [[7]]);
+});

@@ -196,3 +196,11 @@ test("a category is known in any Unicode form, letter case or width", async () =
   for (const town of ["Zu\u0308rich", "ZÜRICH", "ｚüｒｉｃｈ"])
     assert.equal(await score(town), expected);
 });
+
+test("the predictor takes `labelWeights`, which settles a line that starts with a pair", async () => {
+  const lines = "2:1 1:2\n-1:1 2:1\n1:1 1:2 2:1\n-2:1 2:2\n";
+  const options = { algorithm: "cg", loss: "squared", l2: 0, read: { labelWeights: true } };
+  const predictor = await loadPredictor(await (await train(lines, options)).save());
+  const said = (labelWeights) => predictor.predict(["1:3 2:1"], { read: { labelWeights } })[0];
+  assert.deepEqual([said(false), said(true)].map(Math.round), [2, -1]);
+});
