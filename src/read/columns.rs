@@ -88,7 +88,6 @@ async fn together<T: Send, F: Future<Output = Result<T>> + Send>(
     tasks: impl ExactSizeIterator<Item = F>,
     rows: usize,
 ) -> Result<Vec<T>> {
-    const STEPS_A_ROUND: usize = 4;
     let at_once = (3 * parallel::threads()).max((1 << 16) / (rows + 200));
     let mut results: Vec<Option<T>> = (0..tasks.len()).map(|_| None).collect();
     let mut tasks = tasks.enumerate();
@@ -100,11 +99,7 @@ async fn together<T: Send, F: Future<Output = Result<T>> + Send>(
             return Ok(results.into_iter().flatten().collect());
         }
         parallel::for_each(running.iter_mut(), |(_, task, state)| {
-            for _ in 0..STEPS_A_ROUND {
-                if state.is_pending() {
-                    *state = task::resume(task.as_mut());
-                }
-            }
+            *state = task::resume(task.as_mut())
         });
         for (position, _, state) in running.extract_if(.., |(.., state)| state.is_ready()) {
             if let Poll::Ready(result) = state {

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::cells::form::{self, Outline, Pattern};
-use super::cells::{Cells, Dictionary, RUN, Spellings};
+use super::cells::{Cells, Dictionary, RUN, Spellings, Templates};
 use super::values::word;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CELL_BYTES, MAX_COLUMNS};
@@ -29,9 +29,8 @@ pub struct Draft {
     pub spec: ColumnSpec,
     pub typing: Typing,
     pub cells: Cells,
-    /// Of whole cells.
     pub spellings: Spellings,
-    pub patterns: Spellings,
+    pub templates: Templates,
 }
 
 /// What can be told of a cell without changing its column.
@@ -161,8 +160,8 @@ impl Given {
             ..ColumnSpec::new(name, kind.unwrap_or(ColumnType::Number))
         };
         let spec = known.map_or_else(fresh, |spec| spec.with(&self.overrides).into_owned());
-        let (cells, spellings, patterns) = Default::default();
-        Draft { spec, typing, cells, spellings, patterns }
+        let (cells, spellings, templates) = Default::default();
+        Draft { spec, typing, cells, spellings, templates }
     }
 
     /// Refuses a `types` option that names a column which is not there.

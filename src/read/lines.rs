@@ -2,7 +2,7 @@
 //!
 //! Where a batch ends depends on the contents alone, so the size of the chunks changes nothing.
 
-use std::ops::Range;
+use std::ops::{Add, Range};
 
 use super::binary;
 use crate::error::{Error, ErrorCode, Result};
@@ -28,6 +28,14 @@ pub struct Extent {
     pub lines: u64,
 }
 
+impl Add for Extent {
+    type Output = Self;
+
+    fn add(self, next: Self) -> Self {
+        Self { bytes: self.bytes + next.bytes, lines: self.lines + next.lines }
+    }
+}
+
 #[derive(Debug)]
 pub struct Lines {
     buffer: Vec<u8>,
@@ -45,15 +53,14 @@ impl Batch<'_> {
         place(&self.text.as_bytes()[..offset], self.line)
     }
 
-    /// The text from `from` on in blocks of about `size` bytes, each of whole lines.
-    pub fn blocks(&self, from: usize, size: usize) -> Vec<Range<usize>> {
-        let (bytes, mut start, mut blocks) = (self.text.as_bytes(), from, Vec::new());
-        while start < bytes.len() {
-            let end = next_line(bytes, bytes.len().min(start + size) - 1).1;
-            blocks.push(start..end);
-            start = end;
-        }
-        blocks
+    /// The text in blocks of about `size` bytes, each of whole lines.
+    pub fn blocks(&self, size: usize) -> impl Iterator<Item = Range<usize>> {
+        let (bytes, mut end) = (self.text.as_bytes(), 0);
+        std::iter::from_fn(move || {
+            let start = Some(end).filter(|&start| start < bytes.len())?;
+            end = next_line(bytes, bytes.len().min(start + size) - 1).1;
+            Some(start..end)
+        })
     }
 
     /// The rest of the batch after `used`.

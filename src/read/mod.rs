@@ -188,7 +188,7 @@ impl Parser {
             State::Vw(reader) => reader.read(batch)?,
             State::Libsvm(reader) => reader.read(batch)?,
         };
-        Ok(Extent { bytes: above.bytes + rows.bytes, lines: above.lines + rows.lines })
+        Ok(above + rows)
     }
 
     /// Chooses a reader if `batch` shows enough, and returns what stands above the first row.

@@ -43,7 +43,7 @@ impl Names {
     pub fn first_unknown(&self, hashes: &[u32], mut from: usize) -> Option<usize> {
         loop {
             from += self.count_in_buckets(&hashes[from..]);
-            if self.get(*hashes.get(from)?).is_none() {
+            if !self.positions.contains_key(hashes.get(from)?) {
                 return Some(from);
             }
             from += 1;

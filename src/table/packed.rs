@@ -1,7 +1,11 @@
 //! Whole numbers, held in the narrowest type that fits them all.
 
+use bytemuck::{Pod, cast};
+use wide::{i32x4, u8x16, u64x2};
+
 use crate::error::Result;
 use crate::num::memory;
+use crate::num::vector::even_lanes;
 
 #[derive(Clone, Debug)]
 pub enum Packed {
@@ -73,7 +77,12 @@ impl Packed {
     /// Fills `out` with the numbers from `start` on.
     pub fn fill(&self, start: usize, out: &mut [u64]) {
         by_width!(self, _ => out.fill(0), items => {
-            out.iter_mut().zip(&items[start..]).for_each(|(out, &item)| *out = item.into());
+            let (eights, rest) = items[start..][..out.len()].as_chunks::<8>();
+            let (out, out_rest) = out.as_chunks_mut::<8>();
+            for (out, items) in out.iter_mut().zip(eights) {
+                (0..8).for_each(|at| out[at] = items[at].into());
+            }
+            out_rest.iter_mut().zip(rest).for_each(|(out, &item)| *out = item.into());
         })
     }
 
@@ -96,13 +105,13 @@ impl Packed {
 
     /// Appends numbers, moving to a wider type if one of them needs it.
     pub fn extend(&mut self, numbers: &[u64]) -> Result<()> {
-        let all_bits = numbers.iter().fold(0, |bits, number| bits | number);
+        let all_bits = all_bits(numbers);
         if all_bits > self.ceiling() {
             self.widen(all_bits, numbers.len())?;
         }
         by_width!(self, count => *count += numbers.len(), items => {
             memory::reserve(items, numbers.len())?;
-            Narrow::extend(items, numbers);
+            extend_narrowed(items, numbers);
         });
         Ok(())
     }
@@ -140,21 +149,46 @@ impl Packed {
     }
 }
 
-trait Narrow: Sized {
-    fn narrow(number: u64) -> Self;
+fn all_bits(numbers: &[u64]) -> u64 {
+    let (eights, rest) = numbers.as_chunks::<8>();
+    let add = |bits: u64x2, &eight: &[u64; 8]| {
+        let [a, b, c, d]: [u64x2; 4] = cast(eight);
+        bits | ((a | b) | (c | d))
+    };
+    let [even, odd] = eights.iter().fold(u64x2::ZERO, add).to_array();
+    rest.iter().fold(even | odd, |bits, number| bits | number)
+}
 
-    fn extend(items: &mut Vec<Self>, numbers: &[u64]) {
-        items.extend(numbers.iter().map(|&number| Self::narrow(number)));
+/// Appends numbers that fit the type.
+#[inline(never)]
+fn extend_narrowed<T: Pod + TryFrom<u64>>(items: &mut Vec<T>, numbers: &[u64]) {
+    let (start, (blocks, rest)) = (items.len(), numbers.as_chunks::<16>());
+    items.resize(start + numbers.len(), T::zeroed());
+    let (out, out_rest) = items[start..].as_chunks_mut::<16>();
+    for (out, &block) in out.iter_mut().zip(blocks) {
+        let [a, b, c, d, e, f, g, h]: [i32x4; 8] = cast(block);
+        let words = [even_lanes(a, b), even_lanes(c, d), even_lanes(e, f), even_lanes(g, h)];
+        let paired =
+            |at: usize| cast(cast::<_, u64x2>(words[at]) | cast::<_, u64x2>(words[at]) >> 16u32);
+        let halves = [even_lanes(paired(0), paired(1)), even_lanes(paired(2), paired(3))];
+        *out = match size_of::<T>() {
+            1 => cast(u8x16::narrow_i16x8(cast(halves[0]), cast(halves[1]))),
+            2 => cast(halves),
+            4 => cast(words),
+            _ => cast(block),
+        };
+    }
+    for (out, &number) in out_rest.iter_mut().zip(rest) {
+        *out = number.try_into().unwrap_or(*out);
     }
 }
 
-macro_rules! narrow {
-    ($($type:ty),+) => {$(
-        impl Narrow for $type {
-            fn narrow(number: u64) -> Self {
-                number as Self
-            }
-        }
-    )+};
+#[test]
+fn numbers_of_every_width_come_back() {
+    for bits in [0, 1, 8, 9, 16, 17, 32, 33, 64] {
+        let number = |at: u64| crate::num::mix(at, 0).unbounded_shr(64 - bits);
+        let (numbers, mut packed) = (Vec::from_iter((0..200).map(number)), Packed::default());
+        numbers.chunks(67).for_each(|run| packed.extend(run).unwrap());
+        assert!((0..200).map(|at| packed.get(at)).eq(numbers), "{bits} bits");
+    }
 }
-narrow!(u8, u16, u32, u64);

@@ -14,7 +14,7 @@ use crate::task::pause;
 /// Past this many strings the index is split, so that no table takes long to grow.
 const SPLIT_AT: usize = 1 << 16;
 const SHARDS: usize = 96;
-const STRINGS_A_PAUSE: usize = 1 << 14;
+const STRINGS_A_PAUSE: usize = 1 << 16;
 
 #[derive(Debug, Default)]
 pub struct Dictionary {

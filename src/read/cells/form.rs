@@ -6,10 +6,7 @@
 
 use std::ops::Range;
 
-use wide::u8x16;
-
-use super::spellings::is_within;
-use crate::read::values::float::{self, LARGEST_EXACT, MAX_DIGITS, Short};
+use crate::read::values::float::{self, LARGEST_EXACT, MAX_DIGITS};
 use crate::table::{Cell, Strings};
 
 pub const EMPTY: u64 = 0;
@@ -24,9 +21,9 @@ pub const TRUE: u64 = 6;
 const SHORT_NUMBER: u64 = 7;
 const MOST_SHORT_PLACES: usize = 6;
 /// Plain decimals, such as -12.5, need no dictionary: their form holds their sign and places.
-const PLAIN: u64 = SHORT_NUMBER + 2 * (MOST_SHORT_PLACES as u64 + 1);
+pub(super) const PLAIN: u64 = SHORT_NUMBER + 2 * (MOST_SHORT_PLACES as u64 + 1);
 /// In place of the places: 1.234, which may have a thousands point.
-const MAYBE_GROUPED: u64 = MAX_DIGITS as u64;
+pub(super) const MAYBE_GROUPED: u64 = MAX_DIGITS as u64;
 /// In place of the places: a whole number that a double cannot hold.
 const TOO_LONG: u64 = MAYBE_GROUPED + 1;
 /// The first form that is in the dictionary. With digits 0 it is the cell itself.
@@ -120,46 +117,6 @@ fn split_digits<'a>(text: &'a str, pattern: &'a mut Pattern) -> (Outline<'a>, u6
     (Outline::Listed(listed), digits)
 }
 
-/// The form and digits of the first `length` bytes if they are a short, plain decimal, as most
-/// cells are.
-#[inline(always)]
-pub fn split_short(window: &[u8; 9], length: usize) -> Option<(u64, u64)> {
-    let Short { negative, digits, whole, places } = Short::of(window, length)?;
-    let signs = usize::from(negative);
-    if signs + whole + places + usize::from(places > 0) != length {
-        return None;
-    }
-    plain(signs, window[signs], (whole, places), digits.into())
-}
-
-/// The same for any plain decimal, such as a double printed in full.
-#[inline(always)]
-pub fn split_long(window: &[u8; 48], length: usize) -> Option<(u64, u64)> {
-    if length > MAX_DIGITS + 2 {
-        return None;
-    }
-    let digit_bits = |at: usize| {
-        Some(is_within(u8x16::from_array(*window[at..].first_chunk()?), b'0', 10).to_bitmask())
-    };
-    let signs = usize::from(window[0] == b'-');
-    let others = !(digit_bits(0)? | digit_bits(16)? << 16 | signs as u32) & ((1 << length) - 1);
-    let point = (others | 1 << length).trailing_zeros() as usize;
-    let (whole, places) = (point.checked_sub(signs)?, length.saturating_sub(point + 1));
-    if others != 0 && (others != 1 << point || window[point] != b'.' || places == 0) {
-        return None;
-    }
-    let mut digits = 0;
-    for at in (signs..point).step_by(8) {
-        digits = float::append(digits, window[at..].first_chunk()?, point - at);
-    }
-    // The number of places varies too much for a loop's end to be predicted.
-    let after = |digits: u64, skipped: usize| {
-        let bytes = window[point + 1 + skipped..].first_chunk()?;
-        Some(float::append(digits, bytes, places.saturating_sub(skipped)))
-    };
-    plain(signs, window[signs], (whole, places), after(after(after(digits, 0)?, 8)?, 16)?)
-}
-
 #[inline]
 fn split_plain(bytes: &[u8]) -> Option<(u64, u64)> {
     let start = usize::from(bytes[0] == b'-');
@@ -178,7 +135,7 @@ fn split_plain(bytes: &[u8]) -> Option<(u64, u64)> {
 
 /// A decimal with 0 or 1 minus `signs`, unless it starts with a point or a needless zero.
 #[inline(always)]
-fn plain(
+pub(super) fn plain(
     signs: usize,
     first_digit: u8,
     (whole, places): (usize, usize),
@@ -241,6 +198,11 @@ pub fn is_shortest(form: u64, digits: u64) -> bool {
     let needless =
         || if is_whole { (digits == 0) & (form != PLAIN) } else { digits.is_multiple_of(10) };
     !is_plain(form) || (digits < 1_000_000_000_000_000 && !needless())
+}
+
+/// Whether [`is_shortest`] holds for all cells of a form, given the one with the largest digits.
+pub fn are_all_shortest((form, digits): (u64, u64)) -> bool {
+    !is_plain(form) || (form == PLAIN && is_shortest(form, digits))
 }
 
 /// The text of a cell, made in `buffer` unless it is in the dictionary.

@@ -1,21 +1,29 @@
 //! A column's cells before its type is known: compact, and with nothing lost.
 
+pub mod decimals;
 mod dictionary;
+mod digits;
 pub mod form;
 mod recent;
 mod spellings;
+mod templates;
 
 pub use dictionary::Dictionary;
+pub use digits::Digits;
 pub use recent::Recent;
 pub use spellings::{Spelling, Spellings};
+pub use templates::Templates;
 
 use crate::error::Result;
 use crate::num::memory;
 use crate::table::{Cell, Packed, Strings};
-use crate::task::pause;
+use crate::task::{self, pause};
 
 /// Cells in a page. Pages are never moved, and each is as narrow as its own cells allow.
 const PAGE: usize = 1 << 14;
+/// Pages that are gone through between two pauses.
+const PAGES_A_PAUSE: usize = 4;
+pub type Pace = task::Pace<{ PAGES_A_PAUSE * PAGE }>;
 /// Cells that are packed or unpacked at once.
 pub const RUN: usize = 512;
 
@@ -171,10 +179,10 @@ impl Cells {
         self.spell(self.get(row), &mut Vec::new()).to_owned()
     }
 
-    /// Shows `visit` all cells in order, with a pause after each page.
+    /// Shows `visit` all cells in order.
     pub async fn scan(&self, mut visit: impl FnMut(Chunk) -> Result<()>) -> Result<()> {
-        for (index, page) in self.pages.iter().enumerate() {
-            page.scan(index * PAGE, &mut visit)?;
+        for (index, pages) in self.pages.chunks(PAGES_A_PAUSE).enumerate() {
+            scan(pages, index * PAGES_A_PAUSE * PAGE, &mut visit)?;
             pause().await;
         }
         Ok(())
@@ -217,14 +225,15 @@ impl Cells {
         let mut recent = Recent::new(self.len, form::EMPTY);
         let (mut buffer, mut text) = (Vec::new(), String::new());
         let (mut pages, mut listed) = (Vec::new(), Vec::new());
+        let mut pace = Pace::default();
         for page in self.pages {
-            pause().await;
+            pace.spend(PAGE).await;
             if page.is_spelled_out() {
                 pages.push(page.forms);
                 continue;
             }
             let mut forms = Packed::default();
-            page.scan(0, &mut |chunk| {
+            scan(&[page], 0, &mut |chunk| {
                 listed.clear();
                 for (form, digits) in chunk.cells() {
                     if digits == 0 && (form >= form::LISTED || form == form::EMPTY) {
@@ -246,7 +255,7 @@ impl Cells {
         let mut counts = memory::filled(0, form::LISTED as usize + strings.len(), 1)?;
         for page in &pages {
             page.count_into(&mut counts);
-            pause().await;
+            pace.spend(PAGE).await;
         }
         Ok(SpelledOut { strings, pages, counts, only_booleans })
     }
@@ -260,10 +269,11 @@ async fn merge_repeats(pages: &mut [Packed], dictionary: &Dictionary) -> Result<
     }
     let mut firsts = memory::collect(0..listed + dictionary.strings().len() as u32)?;
     repeats.iter().for_each(|&(again, first)| firsts[(listed + again) as usize] = listed + first);
+    let mut pace = Pace::default();
     for page in pages {
         let forms = std::mem::take(page);
         page.extend_mapped(&forms, &firsts)?;
-        pause().await;
+        pace.spend(PAGE).await;
     }
     Ok(())
 }
@@ -275,17 +285,23 @@ impl Page {
         let is_listed = |row| !(form::EMPTY + 1..form::LISTED).contains(&self.forms.get(row));
         self.digits.ceiling() == 0 && (0..self.forms.len()).all(is_listed)
     }
+}
 
-    #[inline(never)]
-    fn scan(&self, first_row: usize, visit: &mut dyn FnMut(Chunk) -> Result<()>) -> Result<()> {
-        let (mut forms, mut digits) = ([0; RUN], [0; RUN]);
-        for start in (0..self.forms.len()).step_by(RUN) {
-            let count = RUN.min(self.forms.len() - start);
+#[inline(never)]
+fn scan(
+    pages: &[Page],
+    first_row: usize,
+    visit: &mut dyn FnMut(Chunk) -> Result<()>,
+) -> Result<()> {
+    let (mut forms, mut digits) = ([0; RUN], [0; RUN]);
+    for (page, first_row) in pages.iter().zip((first_row..).step_by(PAGE)) {
+        for start in (0..page.forms.len()).step_by(RUN) {
+            let count = RUN.min(page.forms.len() - start);
             let (forms, digits) = (&mut forms[..count], &mut digits[..count]);
-            self.forms.fill(start, forms);
-            self.digits.fill(start, digits);
+            page.forms.fill(start, forms);
+            page.digits.fill(start, digits);
             visit(Chunk { first_row: first_row + start, forms, digits })?;
         }
-        Ok(())
     }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use super::remarks::Remarks;
 use crate::error::Result;
 use crate::num::memory;
 use crate::read::cells::{Cells, Chunk, RUN, Tally, form};
-use crate::read::values::float::{self, POWERS_OF_TEN};
+use crate::read::values::float::{self, Divider, LARGEST_EXACT, POWERS_OF_TEN};
 use crate::table::{Column, ColumnSpec, Losses, Numbers, Packed, Values};
 use crate::task::Pace;
 
@@ -41,10 +41,12 @@ pub async fn convert(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) -> 
 
     let markers: Vec<f64> = number::markers(&spec).collect();
     let mut store = Store::new(cells, &rules, markers.is_empty())?;
+    let divisors = divisors(cells.tallies(), &rules)?;
+    let are_shortest = cells.tallies().iter().all(|tally| form::are_all_shortest(tally.example()));
     let has_remarks = remark_of.iter().any(Option::is_some);
     cells
         .scan(|chunk| {
-            losses.spelling = losses.spelling || has_longer_spelling(&chunk);
+            losses.spelling = losses.spelling || !are_shortest && has_longer_spelling(&chunk);
             if has_remarks {
                 for (row, &form) in (chunk.first_row..).zip(chunk.forms) {
                     if let Some(remark) = remark_of[form as usize] {
@@ -56,7 +58,7 @@ pub async fn convert(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) -> 
                 Store::Steps { steps, maps, .. } => return add_steps(&chunk, maps, steps),
                 Store::Doubles(values) => values,
             };
-            if add_doubles(&chunk, &rules, values) && markers.is_empty() {
+            if add_doubles(&chunk, &rules, &divisors, values) && markers.is_empty() {
                 return Ok(());
             }
             for (row, value) in (chunk.first_row..).zip(&mut values[chunk.first_row..]) {
@@ -90,15 +92,50 @@ fn add_steps(chunk: &Chunk, maps: &[(u32, u32)], steps: &mut Packed) -> Result<(
     steps.extend(&buffer[..chunk.forms.len()])
 }
 
+/// What each form's digits are divided by, or NaN. Only a column with long numbers has any.
+fn divisors(tallies: &[Tally], rules: &[Rule]) -> Result<Vec<f64>> {
+    let divisor = |rule: &Rule| match *rule {
+        Rule::Scaled { negative, exponent } => POWERS_OF_TEN
+            .get(exponent.wrapping_neg() as usize)
+            .map_or(f64::NAN, |&power| if negative { -power } else { power }),
+        _ => f64::NAN,
+    };
+    let is_long = |tally: &Tally| {
+        tally.digits > LARGEST_EXACT && !divisor(&rules[tally.form as usize]).is_nan()
+    };
+    if tallies.iter().any(is_long) {
+        memory::collect(rules.iter().map(divisor))
+    } else {
+        Ok(Vec::new())
+    }
+}
+
 /// Returns whether none of them is infinite.
-fn add_doubles(chunk: &Chunk, rules: &[Rule], values: &mut Vec<f64>) -> bool {
-    let mut has_infinite = false;
-    for (form, digits) in chunk.cells() {
-        let value = rules[form as usize].value(digits);
-        has_infinite |= value.is_infinite();
-        values.push(value);
+fn add_doubles(chunk: &Chunk, rules: &[Rule], divisors: &[f64], values: &mut Vec<f64>) -> bool {
+    values.resize(chunk.first_row + chunk.forms.len(), f64::NAN);
+    let (values, mut has_infinite) = (&mut values[chunk.first_row..], false);
+    if !divisors.is_empty() {
+        divide_pairs(chunk, divisors, values);
+    }
+    for (value, (form, digits)) in values.iter_mut().zip(chunk.cells()) {
+        if value.is_nan() {
+            *value = rules[form as usize].value(digits);
+            has_infinite |= value.is_infinite();
+        }
     }
     !has_infinite
+}
+
+/// Whether a number is long cannot be predicted, so all are taken to be.
+#[inline(never)]
+fn divide_pairs(chunk: &Chunk, divisors: &[f64], values: &mut [f64]) {
+    let divider = Divider::new();
+    let pairs = chunk.forms.as_chunks().0.iter().zip(chunk.digits.as_chunks().0);
+    for (out, (&[first, second], &digits)) in values.as_chunks_mut().0.iter_mut().zip(pairs) {
+        let powers = [divisors[first as usize], divisors[second as usize]];
+        // Adding zero turns -0 into 0.
+        *out = (divider.divide(digits, powers) + 0.0).to_array();
+    }
 }
 
 impl Rule {

@@ -42,8 +42,24 @@ impl Layouts {
     /// A cell's value, if it is an ordinary date of a known layout.
     #[inline]
     pub fn convert(&self, spec: &ColumnSpec, (form, digits): (u64, u64)) -> Option<Converted> {
-        let index = self.codes[form as usize].checked_sub(FIRST_LAYOUT).filter(|_| digits > 0)?;
-        let converted = date::of_written(spec, &self.layouts[usize::from(index)].read(digits)?);
+        let converted = date::of_written(spec, &self.of((form, digits))?.read(digits)?);
         (!converted.value.is_nan()).then_some(converted)
+    }
+
+    /// The digits of a cell's day and its time, if its value is the start of that day plus the time.
+    #[inline(always)]
+    pub fn day_and_time(
+        &self,
+        spec: &ColumnSpec,
+        (form, digits): (u64, u64),
+    ) -> Option<(u64, f64)> {
+        let (day, (time, zone)) = self.of((form, digits))?.day_and_time(digits)?;
+        date::is_held_as_written(spec, zone.is_some()).then_some((day, time))
+    }
+
+    #[inline(always)]
+    fn of(&self, (form, digits): (u64, u64)) -> Option<&Layout> {
+        let index = self.codes[form as usize].checked_sub(FIRST_LAYOUT).filter(|_| digits > 0)?;
+        self.layouts.get(usize::from(index))
     }
 }

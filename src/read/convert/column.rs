@@ -1,20 +1,15 @@
 //! Converts all the cells of a file's column, each distinct one once where that is cheap.
 
-use super::by_form;
-use super::by_layout::Layouts;
-use super::cell;
-use super::converted::{Converted, Notation};
+use super::cell::{self, Verbatim};
 use super::remarks::Remarks;
+use super::{by_cell, by_form};
 use crate::error::{Result, Warning};
-use crate::num::memory;
 use crate::options::ColumnType;
-use crate::read::cells::{Cells, Dictionary, Recent, SpelledOut, form};
-use crate::table::{
-    Cell, Column, ColumnSpec, Losses, Numbers, Packed, Places, Strings, Values, Words,
-};
+use crate::read::cells::{Cells, Dictionary, Pace, SpelledOut, form};
+use crate::table::{Cell, Column, ColumnSpec, Losses, Packed, Places, Strings, Values, Words};
 use crate::task::pause;
 
-const LEVELS_A_PAUSE: usize = 1 << 14;
+const LEVELS_A_PAUSE: usize = 1 << 16;
 
 /// A number or date column. A number column's cells must have been tallied.
 pub async fn of_numbers(
@@ -27,53 +22,10 @@ pub async fn of_numbers(
     let mut column = if spec.kind == ColumnType::Number && !spec.durations {
         by_form::convert(spec, cells, &mut remarks).await?
     } else {
-        cell_by_cell(spec, cells, &mut remarks).await?
+        by_cell::convert(spec, cells, &mut remarks).await?
     };
     remarks.report(&mut column, places, warnings);
     Ok(column)
-}
-
-/// For dates and durations, whose cells of one form need not all be valid.
-async fn cell_by_cell(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) -> Result<Column> {
-    let (mut values, mut missing) = (memory::with_capacity(cells.len())?, 0);
-    let mut losses = Losses { spelling: true, ..Losses::default() };
-    // A sample is kept of each notation of dates, and of each form's other cells by their outcome.
-    let mut sampled = memory::filled(false, Notation::DATES + 2 * cells.form_count(), 1)?;
-    let mut recent = Recent::new(cells.len(), Converted::MISSING);
-    let (mut layouts, mut buffer) = (Layouts::new(cells)?, Vec::new());
-    cells
-        .scan(|chunk| {
-            for (row, packed) in (chunk.first_row..).zip(chunk.cells()) {
-                let Converted { value, remark, .. } = recent.get_or(packed, || {
-                    let converted = layouts.convert(&spec, packed).unwrap_or_else(|| {
-                        let cell = cells.cell(packed, &mut buffer);
-                        let converted = cell::to_number(&spec, cell);
-                        if let (Cell::Text(text), Notation::Date(_)) = (cell, converted.notation) {
-                            layouts.learn(packed, text);
-                        }
-                        converted
-                    });
-                    let class = match converted {
-                        Converted { notation: Notation::Date(class), .. } => usize::from(class),
-                        Converted { value, .. } => {
-                            Notation::DATES + 2 * packed.0 as usize + usize::from(value.is_nan())
-                        }
-                    };
-                    if !std::mem::replace(&mut sampled[class], true) {
-                        losses.keep(cells.cell(packed, &mut buffer));
-                    }
-                    Ok(converted)
-                })?;
-                if let Some(remark) = remark {
-                    remarks.add(remark, row, &|| cells.text(row));
-                }
-                missing += usize::from(value.is_nan());
-                values.push(value);
-            }
-            Ok(())
-        })
-        .await?;
-    Ok(Column { spec, values: Values::Numbers(Numbers::Double(values)), missing, losses })
 }
 
 /// A category or text column.
@@ -91,9 +43,10 @@ pub async fn of_words(spec: ColumnSpec, cells: SpelledOut) -> Result<Column> {
     let Coder { levels, losses, missing, .. } = coder;
     let levels = levels.into_strings();
     let mut codes = Packed::with_capacity(levels.len() as u64, rows)?;
+    let mut pace = Pace::default();
     for page in pages {
         codes.extend_mapped(&page, &by_form)?;
-        pause().await;
+        pace.spend(page.len()).await;
     }
     Ok(Column { spec, values: Values::Words(Words::new(levels, codes)), missing, losses })
 }
@@ -111,12 +64,17 @@ impl Coder {
     /// Puts the codes of the next strings in place of their counts.
     #[inline(never)]
     fn replace(&mut self, spec: &ColumnSpec, counts: &mut [u32]) -> Result<()> {
+        let verbatim = Verbatim::new(spec);
         for (index, slot) in (self.next..).zip(&mut *counts) {
             self.strings.release_before(index);
             if *slot == 0 {
                 continue;
             }
             let text = self.strings.get(index);
+            if verbatim.is_sure_of(text) {
+                *slot = self.levels.add(text, false)? as u32 + 1;
+                continue;
+            }
             let word = cell::to_word(spec, Cell::Text(text));
             let is_changed = word.as_deref() != Some(text);
             if is_changed {
@@ -142,6 +100,7 @@ enum Levels {
 }
 
 impl Levels {
+    #[inline(always)]
     fn add(&mut self, word: &str, is_changed: bool) -> Result<usize> {
         if let (Self::Distinct(strings), true) = (&*self, is_changed) {
             let mut dictionary = Dictionary::default();

@@ -88,6 +88,12 @@ pub fn of_written(spec: &ColumnSpec, written: &Written) -> Converted {
     place(spec, moment, seconds, variant | u16::from(written.open_order))
 }
 
+/// Whether a day with a time, in a zone or in none, is on the column's time scale already.
+#[inline]
+pub fn is_held_as_written(spec: &ColumnSpec, has_zone: bool) -> bool {
+    spec.calendar.times == if has_zone { Times::Zoned } else { Times::Local }
+}
+
 /// Puts a moment on the column's own time scale. `variant` tells how it was written, in 9 bits.
 #[inline]
 fn place(spec: &ColumnSpec, moment: Moment, seconds: f64, variant: u16) -> Converted {

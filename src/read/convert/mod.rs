@@ -6,6 +6,7 @@
 //! a column that was read without the model.
 
 mod builder;
+mod by_cell;
 mod by_form;
 mod by_layout;
 mod cell;

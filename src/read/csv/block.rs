@@ -6,12 +6,12 @@ use super::cell::Span;
 use super::layout::Layout;
 use super::rows::Rows;
 use crate::error::Result;
-use crate::read::cells::{RUN, Spelling, form};
+use crate::read::cells::{Digits, RUN, Spelling, decimals, form};
 use crate::read::draft::{Draft, Glance};
 use crate::read::values::word;
 
 /// In place of the form of a cell that its column's dictionary may have to take in first.
-const UNFAMILIAR: u64 = u64::MAX;
+const UNFAMILIAR: u64 = decimals::OTHER;
 /// The same for a [`Glance::Word`], whose hash is in place of its digits.
 const WORD: u64 = UNFAMILIAR - 1;
 
@@ -77,7 +77,7 @@ impl Block {
     }
 }
 
-/// Splits every `width`th cell that is of one sort, and tells whether all are.
+/// Splits every `width`th cell that is empty or of one sort, and tells whether all are.
 #[inline(never)]
 fn split_all(
     (cells, width): (&[Span], usize),
@@ -87,8 +87,10 @@ fn split_all(
 ) -> bool {
     let mut all = true;
     for row in 0..forms.len().min(digits.len()) {
-        match split(cells[row * width]) {
+        let cell = cells[row * width];
+        match split(cell) {
             Some(both) => (forms[row], digits[row]) = both,
+            None if cell.bytes() == 0 => (forms[row], digits[row]) = (form::EMPTY, 0),
             None => (forms[row], all) = (UNFAMILIAR, false),
         }
     }
@@ -104,28 +106,31 @@ fn split_column(
     forms: &mut [u64],
     digits: &mut [u64],
 ) -> bool {
-    let first = || cells.iter().step_by(width).take(2);
-    let is_known_word = |&cell: &Span| known_form(text, cell, draft).is_some();
-    let known_pattern = |cell: Span| {
-        let (pattern, digits) = spelling_of(text, cell)?.pattern();
-        Some((draft.patterns.form(&pattern).filter(|_| digits > 0)?, digits))
+    // The first two cells that are not empty say which sort to expect.
+    let mut filled = (0..forms.len()).map(|row| cells[row * width]).filter(|cell| cell.bytes() > 0);
+    let first = [(); 2].map(|()| filled.next().unwrap_or_default());
+    let (column, kernel) = ((cells, width), Digits::new());
+    let aligned = |cell: Span| {
+        let align = |(window, length)| decimals::align_short(window, length);
+        Some(cell.window(text).map_or((0, decimals::OTHER), align))
     };
-    let short_number =
-        |cell: Span| cell.window(text).and_then(|(bytes, length)| form::split_short(bytes, length));
-    let long_number =
-        |cell: Span| cell.window(text).and_then(|(bytes, length)| form::split_long(bytes, length));
     // The `missing` option may list numbers and dates, which only their text shows.
-    let is_done = if draft.spec.missing.is_some() || first().all(is_known_word) {
+    let is_done = if draft.spec.missing.is_some() {
         forms.fill(UNFAMILIAR);
         false
-    } else if first().any(|cell| cell.bytes() > 8 && long_number(*cell).is_some()) {
-        split_all((cells, width), forms, digits, long_number)
-    } else if first().any(|&cell| known_pattern(cell).is_some()) {
-        split_all((cells, width), forms, digits, known_pattern)
+    } else if first
+        .iter()
+        .any(|&cell| cell.bytes() > 8 && long_number(text, cell, &kernel).is_some())
+    {
+        split_all(column, forms, digits, move |cell| long_number(text, cell, &kernel))
+    } else if first.iter().any(|&cell| known_pattern(text, cell, draft, &kernel).is_some()) {
+        split_all(column, forms, digits, move |cell| known_pattern(text, cell, draft, &kernel))
+    } else if first.iter().all(|&cell| known_form(text, cell, draft).is_some()) {
+        split_all(column, forms, digits, |cell| Some((known_form(text, cell, draft)?, 0)))
     } else {
-        split_all((cells, width), forms, digits, short_number)
+        split_all(column, forms, digits, aligned) && decimals::split_short(forms, digits)
     };
-    !is_done && split_rest(text, (cells, width), draft, forms, digits)
+    !is_done && split_rest(text, column, draft, forms, digits)
 }
 
 /// Splits the cells that are still [`UNFAMILIAR`], and tells whether any is left.
@@ -162,15 +167,25 @@ fn take_in(text: &str, cell: Span, draft: &mut Draft) -> Result<(u64, u64)> {
     let (form, digits) = draft.split(&cell.text(text))?;
     match spelling_of(text, cell) {
         Some(spelling) if digits == 0 => draft.spellings.note(spelling, form),
-        Some(spelling) if form >= form::LISTED => {
-            let (pattern, listed) = (spelling.pattern().0, (form - form::LISTED) as usize);
-            if pattern.is(draft.cells.dictionary.strings().get(listed)) {
-                draft.patterns.note(pattern, form);
-            }
+        Some(_) if form >= form::LISTED => {
+            let pattern = draft.cells.dictionary.strings().get((form - form::LISTED) as usize);
+            draft.templates.note(pattern, form);
         }
         _ => {}
     }
     Ok((form, digits))
+}
+
+#[inline(always)]
+fn long_number(text: &str, cell: Span, kernel: &Digits) -> Option<(u64, u64)> {
+    let (window, length) = cell.window(text)?;
+    decimals::split_long(window, length, kernel)
+}
+
+#[inline(always)]
+fn known_pattern(text: &str, cell: Span, draft: &Draft, kernel: &Digits) -> Option<(u64, u64)> {
+    let (window, length) = cell.window(text)?;
+    draft.templates.split(window, length, kernel)
 }
 
 #[inline(always)]

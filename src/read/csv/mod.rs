@@ -15,6 +15,8 @@ mod totals;
 pub use layout::given_delimiter;
 pub use reread::Rereader;
 
+use std::ops::Range;
+
 use block::Block;
 use cell::BadQuote;
 use layout::{Found, Layout};
@@ -32,6 +34,7 @@ use crate::table::{Body, Origin, Places, Separator, Table};
 use crate::wording::quote;
 
 const BLOCK_BYTES: usize = 48 << 10;
+const FIRST_BYTES: usize = 16 << 10;
 
 #[derive(Debug)]
 pub struct CsvReader {
@@ -104,7 +107,16 @@ impl CsvReader {
     }
 
     fn read_rows(&mut self, batch: &Batch) -> Result<Extent> {
-        let ranges = batch.blocks(0, BLOCK_BYTES.max(self.layout.width * 64));
+        // The first rows go ahead, to show the columns their words and patterns.
+        let mut first = Extent::default();
+        if self.rows() == 0 {
+            first = self.read_blocks(batch, batch.blocks(FIRST_BYTES).take(1).collect())?;
+        }
+        let (rest, size) = (batch.after(first), BLOCK_BYTES.max(self.layout.width * 64));
+        Ok(first + self.read_blocks(&rest, rest.blocks(size).collect())?)
+    }
+
+    fn read_blocks(&mut self, batch: &Batch, ranges: Vec<Range<usize>>) -> Result<Extent> {
         self.blocks.resize_with(self.blocks.len().max(ranges.len()), Block::default);
         // Each block is split as if it did not start within quotes, and again below if it did.
         parallel::for_each(self.blocks.iter_mut().zip(&ranges), |(block, range)| {

@@ -44,6 +44,8 @@ struct Filled {
     forms: Vec<bool>,
     /// Forms that are not numbers.
     word_forms: usize,
+    /// Cells that are like no number, date or amount of time.
+    plain_words: usize,
     /// Cells that look like dates or amounts of time.
     times: usize,
     /// Cells that would be numbers without a short suffix, and the first few of those suffixes.
@@ -76,6 +78,9 @@ impl Survey {
                 survey.kind = ColumnType::Category;
             }
             return Ok(survey);
+        }
+        if is_open && filled.cells > 0 && filled.plain_words == filled.cells {
+            return Ok(Self { kind: ColumnType::Category, ..survey });
         }
         let rows = sample(&draft.cells, &filled.forms, filled.cells).await?;
         let column = Sampled { draft, places, filled, rows };
@@ -227,6 +232,7 @@ impl Survey {
 }
 
 impl Filled {
+    #[inline(never)]
     fn add_word(&mut self, text: &str, cells: usize) {
         self.word_forms += 1;
         let starts_with_digit = text.starts_with(|letter: char| letter.is_ascii_digit());
@@ -235,7 +241,9 @@ impl Filled {
             || duration::parse(text).is_some()
         {
             self.times += cells;
-        } else if starts_with_digit {
+        } else if !starts_with_digit {
+            self.plain_words += cells;
+        } else {
             let digits = text.trim_end_matches(|letter: char| !letter.is_ascii_digit());
             let suffix = &text[digits.len()..];
             if suffix.len() <= 10 && number::is_number(digits) {

@@ -6,6 +6,12 @@ const SAMPLED_WORDS: usize = 50;
 
 /// Whether a file's first lines are LibSVM text.
 pub fn is_libsvm(lines: &[&str]) -> bool {
+    let has_header_row = lines.first().is_some_and(|line| {
+        !line.contains([':', '#']) && float::scan(line.trim_ascii().as_bytes(), 0).is_none()
+    });
+    if has_header_row || !lines.iter().any(|line| line.contains(':')) {
+        return false;
+    }
     let (mut with_pairs, mut others) = (0, 0);
     for line in lines {
         let content = line.split('#').next().unwrap_or(line);
@@ -34,8 +40,5 @@ pub fn is_libsvm(lines: &[&str]) -> bool {
             others += 1;
         }
     }
-    let has_header_row = lines.first().is_some_and(|line| {
-        !line.contains([':', '#']) && float::scan(line.trim_ascii().as_bytes(), 0).is_none()
-    });
-    with_pairs > 0 && with_pairs >= others && !has_header_row
+    with_pairs > 0 && with_pairs >= others
 }

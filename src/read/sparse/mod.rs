@@ -108,7 +108,7 @@ impl<S: Syntax> SparseReader<S> {
     }
 
     pub fn read(&mut self, batch: &Batch) -> Result<Extent> {
-        let ranges = batch.blocks(0, BLOCK_BYTES);
+        let ranges: Vec<_> = batch.blocks(BLOCK_BYTES).collect();
         self.blocks.resize_with(self.blocks.len().max(ranges.len()), Block::default);
         let (blocks, syntax) = (&mut self.blocks[..ranges.len()], &self.syntax);
         parallel::for_each(blocks.iter_mut().zip(ranges), |(block, range)| {

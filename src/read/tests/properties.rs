@@ -6,8 +6,6 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::num::{Random, parallel};
-use crate::read::cells::form;
-use crate::read::draft::Given;
 use crate::read::values::float;
 use crate::table::Body;
 
@@ -129,10 +127,6 @@ proptest! {
         let window = window.as_bytes().first_chunk().unwrap();
         if let Some(short) = float::Short::of(window, text.len()) {
             prop_assert_eq!(Some(short.value()), expected);
-        }
-        if let Some(short) = form::split_short(window, text.len()) {
-            let mut draft = Given::new(&ReadOptions::default(), None).unwrap().draft("x");
-            prop_assert_eq!(Ok(short), draft.split(&text));
         }
     }
 

@@ -8,8 +8,8 @@ use proptest::prelude::*;
 use super::properties::config;
 use super::*;
 use crate::options::DateOrder;
-use crate::read::cells::Spelling;
 use crate::read::cells::form::{self, Outline};
+use crate::read::cells::{Digits, Templates, decimals};
 use crate::read::convert;
 use crate::read::values::date::{self, Layout};
 use crate::table::{Strings, Values};
@@ -37,23 +37,39 @@ fn split(text: &str) -> Option<(String, u64)> {
     }
 }
 
+fn split_plain(text: &str) -> Option<(u64, u64)> {
+    match form::split(text, &mut [0; form::MAX_PATTERN_BYTES]) {
+        (Outline::Form(form), digits) if form::is_plain(form) => Some((form, digits)),
+        _ => None,
+    }
+}
+
+/// A cell as it stands in a file, with digits after it.
+fn window<const N: usize>(text: &str) -> [u8; N] {
+    *format!("{text},{:1<N$}", "").as_bytes().first_chunk().unwrap()
+}
+
 proptest! {
     #![proptest_config(config())]
 
     #[test]
     fn a_pattern_is_the_same_from_all_bytes_at_once(
-        text in prop_oneof![DATES, "[0-9$][0-9 .,:eE/a-]{0,31}", "[0-9]{0,12}:[0-9]{8,19}"],
+        example in prop_oneof![DATES, "[0-9$][0-9 .,:eE/a-]{0,31}", "[0-9]{0,12}:[0-9]{8,19}"],
+        changes in prop::collection::vec(prop::collection::vec(0..20u8, 40), 20),
     ) {
-        let Some((pattern, digits)) = split(&text) else { return Ok(()) };
+        let Some((pattern, digits)) = split(&example) else { return Ok(()) };
         let mut listed = Strings::default();
         listed.push(&pattern).unwrap();
         let mut buffer = Vec::new();
-        prop_assert_eq!(form::spell(form::LISTED, digits, &listed, &mut buffer), &text);
-        let window = format!("{text},{:1<32}", "");
-        if let Some(spelling) = Spelling::of(window.as_bytes().first_chunk().unwrap(), text.len()) {
-            let quick = spelling.pattern();
-            prop_assert!(quick.0.is(&pattern));
-            prop_assert_eq!(quick.1, digits);
+        prop_assert_eq!(form::spell(form::LISTED, digits, &listed, &mut buffer), &example);
+
+        let mut templates = Templates::default();
+        templates.note(&pattern, form::LISTED);
+        let others = changes.iter().map(|digits| with_digits(&example, 0..99, digits));
+        for text in others.chain([format!("{example}1"), example.clone()]) {
+            let quick = templates.split(&window(&text), text.len(), &Digits::new());
+            let plain = split(&text).filter(|found| found.0 == pattern && pattern.len() <= 32);
+            prop_assert_eq!(quick, plain.map(|found| (form::LISTED, found.1)), "{}", text);
         }
     }
 
@@ -61,13 +77,41 @@ proptest! {
     fn a_long_decimal_is_the_same_from_all_bytes_at_once(
         text in prop_oneof!["-?[0-9]{0,3}\\.?[0-9]{0,20}", "-?[1-9][0-9]{0,20}", "[-0-9.e]{0,22}"],
     ) {
-        let window = format!("{text},{:1<48}", "");
-        let quick = form::split_long(window.as_bytes().first_chunk().unwrap(), text.len());
-        let plain = match form::split(&text, &mut [0; form::MAX_PATTERN_BYTES]) {
-            (Outline::Form(form), digits) if form::is_plain(form) => Some((form, digits)),
-            _ => None,
-        };
-        prop_assert_eq!(quick, plain);
+        let quick = decimals::split_long(&window(&text), text.len(), &Digits::new());
+        prop_assert_eq!(quick, split_plain(&text));
+    }
+
+    #[test]
+    fn short_decimals_are_the_same_from_all_bytes_at_once(
+        texts in prop::collection::vec(
+            prop_oneof!["-?[0-9]{0,5}\\.?[0-9]{0,5}", "-?[019]{0,4}\\.[019]{3}", "[-01./:é ]{0,5}"],
+            1..40,
+        ),
+    ) {
+        let align = |text: &String| decimals::align_short(&window(text), text.len());
+        let (mut forms, mut digits): (Vec<u64>, Vec<u64>) = texts.iter().map(align).unzip();
+        let all = decimals::split_short(&mut forms, &mut digits);
+        prop_assert_eq!(all, !forms.contains(&decimals::OTHER));
+        for (text, quick) in texts.iter().zip(forms.into_iter().zip(digits)) {
+            let plain = split_plain(text).filter(|_| text.trim_start_matches('-').len() <= 8);
+            let plain = plain.or(text.is_empty().then_some((form::EMPTY, 0)));
+            prop_assert_eq!(Some(quick).filter(|quick| quick.0 != decimals::OTHER), plain, "{}", text);
+        }
+    }
+
+    #[test]
+    fn a_column_of_long_decimals_has_the_nearest_doubles(
+        texts in prop::collection::vec(
+            prop_oneof!["-?(0|[1-9][0-9]{0,2})\\.[0-9]{1,18}", "[1-9]\\.[0-9]{16}e-?[0-9]", "-0\\.0"],
+            30,
+        ),
+    ) {
+        let table = table_with(&format!("x\n{}\n", texts.join("\n")), json!({ "decimal": "." }));
+        let Values::Numbers(numbers) = &table.columns()[0].values else { panic!("no numbers") };
+        for (row, text) in texts.iter().enumerate() {
+            let nearest = text.parse::<f64>().unwrap() + 0.0;
+            prop_assert_eq!(numbers.get(row).to_bits(), nearest.to_bits(), "{}", text);
+        }
     }
 
     #[test]

@@ -3,6 +3,10 @@
 //! A column's cells are held as whole numbers, not as text, and printing one for the standard
 //! library's parser takes ten times as long as the arithmetic here. That parser takes the rest.
 
+use wide::{f64x2, u64x2};
+
+use crate::num::vector::constant;
+
 /// The powers of ten that a double holds exactly.
 pub const POWERS_OF_TEN: [f64; 23] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
@@ -24,10 +28,10 @@ pub fn compose(digits: u64, exponent: i32) -> f64 {
 }
 
 fn compose_inexact(digits: u64, exponent: i32) -> f64 {
-    let power = POWERS_OF_TEN.get(exponent.wrapping_neg() as usize);
-    match power.and_then(|&power| divide(digits, power)) {
-        Some(value) => value,
-        None => compose_long(&digits.to_string(), exponent),
+    let power = POWERS_OF_TEN.get(exponent.wrapping_neg() as usize).unwrap_or(&f64::NAN);
+    match Divider::new().divide([digits; 2], [*power; 2]).to_array() {
+        [value, _] if !value.is_nan() => value,
+        _ => compose_long(&digits.to_string(), exponent),
     }
 }
 
@@ -37,23 +41,42 @@ pub fn compose_long(digits: &str, exponent: i32) -> f64 {
     format!("{digits}e{exponent}").parse().expect("digits and an exponent")
 }
 
-/// A correctly rounded quotient of more than 53 bits of digits, as programs print doubles. The
-/// remainder of a first quotient corrects it; a result too near a tie to be sure of is `None`.
-fn divide(digits: u64, power: f64) -> Option<f64> {
-    let (high, low) = ((digits & !0x7ff) as f64, f64::from(digits as u32 & 0x7ff));
-    let quotient = high / power;
-    // Dekker's product: quotient * power is exactly product + error.
-    let halves = |value: f64| {
-        let scaled = value * 134_217_729.0;
-        let upper = scaled - (scaled - value);
-        (upper, value - upper)
-    };
-    let ((q1, q2), (p1, p2)) = (halves(quotient), halves(power));
-    let product = quotient * power;
-    let error = ((q1 * p1 - product) + q1 * p2 + q2 * p1) + q2 * p2;
-    let correction = (((high - product) - error) + low) / power;
-    let result = quotient + correction * (1.0 + 1e-12);
-    (result == quotient + correction * (1.0 - 1e-12)).then_some(result)
+/// Divides more than 53 bits of digits, as programs print doubles, by a power of ten.
+pub struct Divider([f64x2; 5]);
+
+impl Divider {
+    #[inline(always)]
+    pub fn new() -> Self {
+        let constants =
+            [(1u128 << 84) as f64, (1u64 << 52) as f64, 134_217_729.0, 1.0 + 1e-12, 1.0 - 1e-12];
+        Self(constants.map(constant))
+    }
+
+    /// Two correctly rounded quotients. The remainder of a first one corrects it; a result too near
+    /// a tie to be sure of is NaN.
+    #[inline(always)]
+    pub fn divide(&self, digits: [u64; 2], powers: [f64; 2]) -> f64x2 {
+        let [of_upper, of_lower, splitter, more, less] = self.0;
+        let (digits, power) = (u64x2::from_array(digits), f64x2::from_array(powers));
+        // Each half of the digits becomes the last bits of a double, which is then taken away.
+        let exactly = |half: u64x2, base: f64x2| f64x2::from_bits(half | base.to_bits()) - base;
+        let upper = exactly(digits >> 32u32, of_upper);
+        let lower = exactly(digits << 32u32 >> 32u32, of_lower);
+        let high = upper + lower;
+        let (low, quotient) = (lower - (high - upper), high / power);
+        // Dekker's product: quotient * power is exactly product + error.
+        let halves = |value: f64x2| {
+            let scaled = value * splitter;
+            let upper = scaled - (scaled - value);
+            (upper, value - upper)
+        };
+        let ((q1, q2), (p1, p2)) = (halves(quotient), halves(power));
+        let product = quotient * power;
+        let error = ((q1 * p1 - product) + q1 * p2 + q2 * p1) + q2 * p2;
+        let correction = (((high - product) - error) + low) / power;
+        let result = quotient + correction * more;
+        result | result.simd_ne(quotient + correction * less)
+    }
 }
 
 /// Adds the run of digits at `at` to `digits`, wrapping, and returns where it ends.
@@ -89,17 +112,6 @@ fn join(ones: u64) -> u32 {
     (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
 }
 
-/// `digits` with the first `count` of eight bytes after them, which must be digits too.
-#[inline(always)]
-pub fn append(digits: u64, bytes: &[u8; 8], count: usize) -> u64 {
-    const POWERS: [u32; 9] =
-        [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
-    let (count, values) = (count.min(8), u64::from_le_bytes(*bytes) & 0x0f0f_0f0f_0f0f_0f0f);
-    let half_shift = 32 - 4 * count;
-    let more = join(values << half_shift << half_shift);
-    digits.wrapping_mul(POWERS[count].into()).wrapping_add(more.into())
-}
-
 /// A decimal of up to eight bytes, with or without a point before, among or after its digits.
 #[derive(Clone, Copy)]
 pub struct Short {
@@ -107,7 +119,7 @@ pub struct Short {
     pub digits: u32,
     /// How many of the digits stand before the point, and how many after it.
     pub whole: usize,
-    pub places: usize,
+    places: usize,
 }
 
 impl Short {

@@ -1,5 +1,7 @@
 //! Words with a meaning of their own: missing markers, and yes and no.
 
+use std::sync::LazyLock;
+
 use crate::table::{
     DOUBTFUL_MARKERS, NO_YES, SURE_MARKERS, SURE_MARKERS_IN_ANY_CASE, is_in_any_case,
 };
@@ -18,8 +20,37 @@ pub enum Marker {
     Doubtful,
 }
 
+/// Rules out nearly all texts that are none of some words in any letter case, by their first byte
+/// and their length.
+pub struct Sieve([u32; 32]);
+
+impl Sieve {
+    pub fn of<'a>(words: impl Iterator<Item = &'a str>) -> Self {
+        let mut lengths = [0; _];
+        words.map(Self::place).for_each(|(first, length)| lengths[first] |= length);
+        Self(lengths)
+    }
+
+    #[inline]
+    pub fn may_hold(&self, text: &str) -> bool {
+        let (first, length) = Self::place(text);
+        self.0[first] & length != 0
+    }
+
+    #[inline(always)]
+    fn place(text: &str) -> (usize, u32) {
+        (text.bytes().next().map_or(0, usize::from) % 32, 1 << text.len().min(31))
+    }
+}
+
 /// What `text` is among today's markers. This is for inferring: a spec has its own lists.
 pub fn marker(text: &str) -> Option<Marker> {
+    static ALL: LazyLock<Sieve> = LazyLock::new(|| {
+        Sieve::of(SURE_MARKERS.into_iter().chain(SURE_MARKERS_IN_ANY_CASE).chain(DOUBTFUL_MARKERS))
+    });
+    if !ALL.may_hold(text) {
+        return None;
+    }
     let among = |list: &[&str]| list.iter().any(|marker| is_in_any_case(marker, text));
     if SURE_MARKERS.contains(&text) || among(&SURE_MARKERS_IN_ANY_CASE) {
         Some(Marker::Sure)

@@ -1,6 +1,8 @@
 //! Chooses the dialect under which a file's body is regular. Titles and names may hold anything,
 //! so they only tell apart dialects that explain the body equally well.
 
+use std::borrow::Cow;
+
 use super::evidence::{Evidence, is_value};
 use super::sample::{MOST_BYTES, Row, Sample};
 use super::{aligned, row_names, titles};
@@ -183,7 +185,8 @@ fn count_values(row: &Row) -> usize {
 
 /// Whether no cell holds what could be a separator, unless in a number, in prose or in quotes.
 fn is_clean(row: &Row) -> bool {
-    row.cells.iter().take(INSPECTED.1).all(|cell| {
+    let may_be_split = |cell: &&Cow<str>| cell.bytes().any(|byte| b",;\t| ".contains(&byte));
+    row.cells.iter().take(INSPECTED.1).filter(may_be_split).all(|cell| {
         let is_prose = || {
             cell.matches([',', ';']).count()
                 == cell.matches(", ").count() + cell.matches("; ").count()

@@ -65,21 +65,27 @@ impl Evidence {
                 evidence.dashes += usize::from(!cell.is_empty() && gaps == 0);
                 evidence.chance_of_gaps *= chance(gaps, below.len());
             } else if is_filled(&cell.as_ref()) {
-                evidence.add(cell, column.filter(is_filled));
+                let repeats = column.clone().any(|other| other == cell);
+                evidence.add(cell, repeats, column.filter(is_filled));
             }
         }
         evidence
     }
 
-    /// Sets a cell against the filled cells below it.
-    fn add<'a>(&mut self, cell: &str, column: impl Iterator<Item = &'a str> + Clone) {
+    /// Sets a cell against the filled cells below it, among which it `repeats` or not.
+    fn add<'a>(
+        &mut self,
+        cell: &str,
+        repeats: bool,
+        column: impl Iterator<Item = &'a str> + Clone,
+    ) {
         let typed = column.clone().take(TYPING_ROWS);
         let (values, all) =
             (typed.clone().filter(|other| is_value(other)).count(), typed.clone().count());
         if is_value(cell) {
             self.values += usize::from(values > 0 || all == 0);
             self.years += usize::from(values > 0 && is_year(cell) && !typed.clone().any(is_year));
-        } else if column.clone().any(|other| other == cell) {
+        } else if repeats {
             self.repeats += 1;
             self.ticks += usize::from(column.clone().all(|other| other == cell));
             self.word_columns += 1;

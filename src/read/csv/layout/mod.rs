@@ -154,8 +154,7 @@ fn work_out(batch: &Batch, given: &Given) -> Result<Option<Found>> {
         skipped: SkippedLines::new(header_text, first_column),
         dialect: sample.dialect.clone(),
     };
-    let used = Extent { bytes: hint_line.bytes + used.bytes, lines: hint_line.lines + used.lines };
-    Ok(Some(Found { layout, names, used, warnings }))
+    Ok(Some(Found { layout, names, used: hint_line + used, warnings }))
 }
 
 /// Whether the first of these rows is a header, and whether that is beyond doubt.

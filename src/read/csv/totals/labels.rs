@@ -45,15 +45,16 @@ pub struct Label {
 
 impl Label {
     pub fn of(text: &str, column: usize) -> Option<Self> {
-        if text.len() > MOST_LABEL_BYTES {
+        // No keyword has a digit, and nearly every key is one word that does.
+        let is_key = || {
+            text.bytes().rev().any(|byte| byte.is_ascii_digit())
+                && memchr::memchr(b' ', text.as_bytes()).is_none()
+        };
+        if text.len() > MOST_LABEL_BYTES || is_key() {
             return None;
         }
         let text = text.trim_matches([':', '.', '*', ' ']);
         let find = |word: &str, is_bare: bool| {
-            // No keyword has a digit, and nearly every key does.
-            if word.bytes().rev().any(|byte| byte.is_ascii_digit()) {
-                return None;
-            }
             let lists = [
                 (&SUMS[..], Statistic::Sum),
                 (&MEANS, Statistic::Mean),

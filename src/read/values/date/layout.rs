@@ -8,6 +8,9 @@ use std::ops::Range;
 use super::{Shape, Written, clock, parse};
 use crate::read::values::float;
 
+/// Those of the day come first.
+const DAY_FIELDS: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Part {
     Year,
@@ -99,21 +102,21 @@ impl Layout {
 
     /// What [`parse`] makes of the text with these open digits. A time that is at all unusual, such
     /// as 24:00, is left to it.
-    #[inline]
     pub fn read(&self, digits: u64) -> Option<Written> {
-        let (mut values, mut before) = ([0; Part::ZoneMinutes as usize + 1], 0);
-        // No division waits for another.
-        for &Field { part, modulus, divisor, fixed } in &self.fields {
-            let so_far = digits / divisor;
-            values[part as usize] = fixed + (so_far - before * modulus) as u32;
-            before = so_far;
-        }
-        let [year, month, day, hours, minutes, seconds, fraction, zone_hours, zone_minutes] =
-            values;
+        let [year, month, day, ..] = values(&self.fields[..DAY_FIELDS], digits, 0);
         let date = Written { year, month, day, ..self.like };
-        if date.shape == Shape::Day {
-            return Some(date);
-        }
+        Some(if date.shape == Shape::Day { date } else { date.at(self.day_and_time(digits)?.1) })
+    }
+
+    /// The open digits that belong to the day, and the time as [`clock::time`] gives it.
+    #[inline(always)]
+    pub fn day_and_time(&self, digits: u64) -> Option<(u64, (f64, Option<i32>))> {
+        let ([.., last_of_day], of_time @ [_, ..]) = self.fields.split_at(DAY_FIELDS) else {
+            return None;
+        };
+        let day = digits / last_of_day.divisor;
+        let [.., hours, minutes, seconds, fraction, zone_hours, zone_minutes] =
+            values(of_time, digits, day);
         let most_hours = if self.half_day.is_some() { 12 } else { 23 };
         if hours > most_hours || zone_hours > 23 || minutes.max(seconds).max(zone_minutes) > 59 {
             return None;
@@ -121,6 +124,19 @@ impl Layout {
         let hours = self.half_day.map_or(hours, |half| hours % 12 + half);
         let seconds = f64::from(seconds) + f64::from(fraction) / self.fraction_scale;
         let offset = self.zone_sign.map(|sign| sign * (zone_hours * 60 + zone_minutes) as i32);
-        Some(date.at(clock::in_greenwich(hours * 60 + minutes, seconds, offset.or(date.zone))))
+        Some((day, clock::in_greenwich(hours * 60 + minutes, seconds, offset.or(self.like.zone))))
     }
+}
+
+/// The value of each part that is among the fields, given the open digits that come `before` them.
+#[inline(always)]
+fn values(fields: &[Field], digits: u64, mut before: u64) -> [u32; Part::ZoneMinutes as usize + 1] {
+    let mut values = [0; _];
+    // No division waits for another.
+    for &Field { part, modulus, divisor, fixed } in fields {
+        let so_far = digits / divisor;
+        values[part as usize] = fixed + (so_far - before * modulus) as u32;
+        before = so_far;
+    }
+    values
 }

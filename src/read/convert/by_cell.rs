@@ -1,0 +1,90 @@
+//! A column of dates or durations, whose cells of one form need not all be valid.
+
+use super::by_layout::Layouts;
+use super::cell;
+use super::converted::{Converted, Notation};
+use super::remarks::Remarks;
+use crate::error::Result;
+use crate::num::memory;
+use crate::read::cells::{Cells, Recent};
+use crate::read::values::date::zone::is_midnight;
+use crate::table::{Cell, Column, ColumnSpec, Losses, Numbers, Values};
+
+pub async fn convert(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) -> Result<Column> {
+    let (mut values, mut missing) = (memory::with_capacity(cells.len())?, 0);
+    let mut converter = Converter::new(&spec, cells)?;
+    let mut recent = Recent::new(cells.len(), Converted::MISSING);
+    let mut days = Recent::new(cells.len(), f64::NAN);
+    cells
+        .scan(|chunk| {
+            for (row, packed) in (chunk.first_row..).zip(chunk.cells()) {
+                // Times seldom recur, but their days do.
+                if let Some((day, time)) = converter.layouts.day_and_time(&spec, packed) {
+                    let start = || Ok((converter.convert(packed).value - time).round_ties_even());
+                    let value = days.get_or((packed.0, day), start)? + time;
+                    // Midnight is a notation of its own.
+                    if !value.is_nan() && !is_midnight(value) {
+                        values.push(value);
+                        continue;
+                    }
+                }
+                let Converted { value, remark, .. } =
+                    recent.get_or(packed, || Ok(converter.convert(packed)))?;
+                if let Some(remark) = remark {
+                    remarks.add(remark, row, &|| cells.text(row));
+                }
+                missing += usize::from(value.is_nan());
+                values.push(value);
+            }
+            Ok(())
+        })
+        .await?;
+    let Converter { losses, .. } = converter;
+    Ok(Column { spec, values: Values::Numbers(Numbers::Double(values)), missing, losses })
+}
+
+struct Converter<'a> {
+    spec: &'a ColumnSpec,
+    cells: &'a Cells,
+    layouts: Layouts,
+    losses: Losses,
+    /// A sample is kept of each notation of dates, and of each form's other cells by their outcome.
+    sampled: Vec<bool>,
+    buffer: Vec<u8>,
+}
+
+impl<'a> Converter<'a> {
+    fn new(spec: &'a ColumnSpec, cells: &'a Cells) -> Result<Self> {
+        Ok(Self {
+            spec,
+            cells,
+            layouts: Layouts::new(cells)?,
+            losses: Losses { spelling: true, ..Losses::default() },
+            sampled: memory::filled(false, Notation::DATES + 2 * cells.form_count(), 1)?,
+            buffer: Vec::new(),
+        })
+    }
+
+    #[inline(never)]
+    fn convert(&mut self, packed: (u64, u64)) -> Converted {
+        let Self { spec, cells, layouts, losses, sampled, buffer } = self;
+        let converted = layouts.convert(spec, packed).unwrap_or_else(|| {
+            let cell = cells.cell(packed, buffer);
+            let converted = cell::to_number(spec, cell);
+            if let (Cell::Text(text), Notation::Date(_)) = (cell, converted.notation) {
+                layouts.learn(packed, text);
+            }
+            converted
+        });
+        let class = match converted {
+            Converted { notation: Notation::Date(class), .. } => usize::from(class),
+            Converted { value, .. } => {
+                Notation::DATES + 2 * packed.0 as usize + usize::from(value.is_nan())
+            }
+        };
+        if !std::mem::replace(&mut sampled[class], true) {
+            losses.keep(cells.cell(packed, buffer));
+        }
+        converted
+    }
+}
