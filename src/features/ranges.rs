@@ -1,5 +1,7 @@
 //! The range that each number had in training, and the values that lie far outside it.
 
+use wide::f64x4;
+
 use super::{DenseFeature, Encoder, Encoding, Frame, Input};
 use crate::error::{Warning, WarningCode};
 use crate::num::parallel;
@@ -30,16 +32,18 @@ pub fn widened(range: Option<Range>, values: &Values, rows: &[u32]) -> Option<Ra
     (range != EMPTY).then_some(range)
 }
 
-fn cover([mut least, mut most]: Range, values: &[f64]) -> Range {
-    for &value in values {
-        if value < least {
-            least = value;
-        }
-        if value > most {
-            most = value;
-        }
+fn cover(range: Range, values: &[f64]) -> Range {
+    // Four ranges side by side, so that no comparison waits for the last. NaN fails them all.
+    let [mut least, mut most] = range.map(f64x4::splat);
+    let (fours, rest) = values.as_chunks();
+    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(f64::NAN));
+    for values in fours.iter().chain([&last]).map(|&four| f64x4::from_array(four)) {
+        least = values.simd_lt(least).select(values, least);
+        most = values.simd_gt(most).select(values, most);
     }
-    [least, most]
+    // Adding zero turns -0 into 0.
+    let end = |ends: f64x4, of: fn(f64, f64) -> f64| ends.to_array().into_iter().reduce(of);
+    [end(least, f64::min), end(most, f64::max)].map(|end| end.unwrap_or_default() + 0.0)
 }
 
 impl Encoder {

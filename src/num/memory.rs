@@ -1,5 +1,6 @@
 //! Allocations whose size follows the data. They fail with an error where a plain one would trap.
 
+use super::parallel;
 use crate::error::{Error, ErrorCode, Result};
 
 /// The error for a job that does not fit.
@@ -29,6 +30,18 @@ pub fn filled<T: Clone>(value: T, rows: usize, width: usize) -> Result<Vec<T>> {
     let mut items = with_capacity(length)?;
     items.resize(length, value);
     Ok(items)
+}
+
+/// Appends `count` default values. All threads touch the new pages first, which the system takes
+/// far longer over than it takes to fill them.
+pub fn extend_on_threads<T: Copy + Default + Send>(items: &mut Vec<T>, count: usize) -> Result<()> {
+    let page = 4096 / size_of::<T>();
+    reserve(items, count)?;
+    parallel::for_chunks(&mut items.spare_capacity_mut()[..count], 32 * page, |_, room| {
+        room.iter_mut().step_by(page).for_each(|first| _ = first.write(T::default()));
+    });
+    items.resize(items.len() + count, T::default());
+    Ok(())
 }
 
 /// Reads values and does nothing else, so that many cache misses are in flight at once.

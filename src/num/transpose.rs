@@ -57,7 +57,11 @@ pub async fn transpose<'a, V: Copy + 'a, T: Copy + Default + Send>(
     }
     starts.push(total);
 
-    let mut entries = memory::filled(T::default(), total as usize, 1)?;
+    let mut entries = memory::with_capacity(total as usize)?;
+    for stretch in parallel::ranges(0..total as usize, STRETCH) {
+        memory::extend_on_threads(&mut entries, stretch.len())?;
+        pause().await;
+    }
     let mut bands = bands(&starts, &mut cursors, &mut entries);
     for stretch in &stretches {
         parallel::for_each(bands.iter_mut(), |band| {

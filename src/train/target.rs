@@ -83,13 +83,14 @@ pub fn too_many_classes(raw: &RawLabels) -> Error {
 
 /// The mean loss of a model that gives every row these scores, plus its offset.
 pub fn loss_of_constant(targets: &Targets, loss: &BuiltinLoss, scores: &[f64]) -> f64 {
-    let total = if let [score] = scores {
-        let value = |row| loss.value(targets.labels[row], &[score + targets.offset(row)]);
-        targets.sum(|row| if targets.weight(row) > 0.0 { value(row) } else { 0.0 })
-    } else {
+    let classes = loss.classes().filter(|_| targets.offsets.is_none());
+    let total = if let Some(classes) = classes {
         let by_class: Vec<f64> =
-            (0..scores.len()).map(|class| loss.value(class as f64, scores)).collect();
+            (0..classes).map(|class| loss.value(class as f64, scores)).collect();
         targets.sum(|row| by_class[targets.labels[row] as usize])
+    } else {
+        let value = |row| loss.value(targets.labels[row], &[scores[0] + targets.offset(row)]);
+        targets.sum(|row| if targets.weight(row) > 0.0 { value(row) } else { 0.0 })
     };
     (total / targets.total_weight()).min(f64::MAX)
 }

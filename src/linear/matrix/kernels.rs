@@ -3,7 +3,7 @@
 use wide::f64x2;
 
 use crate::num::memory;
-use crate::num::vector::add_scaled_inline;
+use crate::num::vector::{add_scaled_inline, widen};
 
 /// The multiply-adds that one thread takes at a time, each about a nanosecond.
 pub const BLOCK: usize = 1 << 16;
@@ -28,13 +28,16 @@ pub fn sparse_dot(indices: &[u32], values: &[f32], weights: &[f64]) -> f64 {
     let (index_blocks, index_rest) = indices.as_chunks::<4>();
     let (value_blocks, value_rest) = values[..indices.len()].as_chunks::<4>();
     let term = |index: u32, value: f32| f64::from(value) * weights[index as usize];
-    let mut sums = [0.0; 4];
+    let mut sums = [f64x2::ZERO; 2];
     for (indices, values) in index_blocks.iter().zip(value_blocks) {
-        for (lane, sum) in sums.iter_mut().enumerate() {
-            *sum += term(indices[lane], values[lane]);
+        for half in 0..2 {
+            let weight = |lane: usize| weights[indices[2 * half + lane] as usize];
+            let weights = f64x2::from_array([weight(0), weight(1)]);
+            sums[half] += widen(&values.as_chunks().0[half]) * weights;
         }
     }
-    let sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    let [a, b, c, d]: [f64; 4] = bytemuck::cast(sums);
+    let sum = (a + b) + (c + d);
     index_rest.iter().zip(value_rest).fold(sum, |sum, (&index, &value)| sum + term(index, value))
 }
 

@@ -222,8 +222,12 @@ pub async fn accumulate(
         let quota = 32 * BLOCK / work_per_entry * bands.min(8);
         while wave.iter().any(|(rest, _)| !rest.is_empty()) {
             parallel::for_each(wave.iter_mut(), |(rest, tile)| {
-                tile.rows = take_rows(matrix, rest, quota);
-                add(tile);
+                // In short calls, which leave the engine's baseline tier sooner.
+                let mut rows = take_rows(matrix, rest, quota);
+                while !rows.is_empty() {
+                    tile.rows = take_rows(matrix, &mut rows, quota / 32);
+                    add(tile);
+                }
             });
             pause().await;
         }

@@ -94,9 +94,9 @@ impl MatrixReader {
 }
 
 /// Copies bytes to the end of a vector, as the numbers that they are.
-fn append<T: Pod>(numbers: &mut Vec<T>, bytes: &Uint8Array) -> Result<()> {
+fn append<T: Pod + Default + Send>(numbers: &mut Vec<T>, bytes: &Uint8Array) -> Result<()> {
     let start = numbers.len();
-    extend_zeroed(numbers, bytes.length() as usize / size_of::<T>())?;
+    memory::extend_on_threads(numbers, bytes.length() as usize / size_of::<T>())?;
     bytes.copy_to(cast_slice_mut(&mut numbers[start..]));
     Ok(())
 }
@@ -104,14 +104,8 @@ fn append<T: Pod>(numbers: &mut Vec<T>, bytes: &Uint8Array) -> Result<()> {
 /// Copies bytes to a room that is used again, and gives the numbers that they are.
 fn stage<'a, T: Pod>(room: &'a mut Vec<f64>, bytes: &Uint8Array) -> Result<&'a [T]> {
     let length = bytes.length() as usize;
-    extend_zeroed(room, length.div_ceil(8).saturating_sub(room.len()))?;
+    memory::extend_on_threads(room, length.div_ceil(8).saturating_sub(room.len()))?;
     let used = &mut cast_slice_mut(room)[..length];
     bytes.copy_to(used);
     Ok(cast_slice(used))
-}
-
-fn extend_zeroed<T: Pod>(numbers: &mut Vec<T>, count: usize) -> Result<()> {
-    memory::reserve(numbers, count)?;
-    numbers.resize(numbers.len() + count, T::zeroed());
-    Ok(())
 }
