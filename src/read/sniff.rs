@@ -46,8 +46,16 @@ fn refuse_markup(text: &str) -> Result<()> {
          address gives the data itself."
     } else if starts(&["insertinto", "createtable", "--mysqldump", "----postgresql"]) {
         "This is an SQL script, not CSV, VW or LibSVM text. Export the table as CSV."
+    } else if is_arff(text) {
+        "This is Weka's ARFF, not CSV, VW or LibSVM text. Save the table as CSV."
     } else {
         return Ok(());
     };
     Err(Error::new(ErrorCode::InvalidSource, message).settled_by("format"))
+}
+
+fn is_arff(text: &str) -> bool {
+    let mut lines = text.lines().filter(|line| !line.starts_with('%'));
+    let first = lines.find_map(|line| line.split_ascii_whitespace().next());
+    first.is_some_and(|word| word.eq_ignore_ascii_case("@relation"))
 }
