@@ -135,6 +135,18 @@ impl ColumnIndices {
             kept.push(column);
         }
         kept.sort_unstable();
+        let is_new_list = options.features.is_some() && options.features != init.options().features;
+        let mut named = self.features.iter().filter(|_| is_new_list);
+        if let Some(&unused) = named.find(|column| kept.binary_search(column).is_err()) {
+            let name = &table.columns()[unused].spec.name;
+            let message = format!(
+                "The model in `init` does not use {}, and cannot take on further columns. Take it \
+                 out of `features`, or train afresh.",
+                quote(name)
+            );
+            let error = Error::new(ErrorCode::InvalidOption, message).in_column(name);
+            return Err(error.settled_by("features"));
+        }
         self.features = kept;
         Ok(())
     }

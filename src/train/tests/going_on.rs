@@ -36,6 +36,14 @@ fn a_saved_model_goes_on_with_its_own_settings_and_round_numbers() {
 }
 
 #[test]
+fn a_column_that_the_model_lacks_cannot_be_named_as_a_feature() {
+    let first = trained(&data(), json!({ "target": "y", "algorithm": "cg", "features": ["a"] }));
+    let error = go_on(&first, &data(), json!({ "features": ["a", "b"] })).unwrap_err();
+    assert!(error.to_string().contains("does not use \"b\""), "{error}");
+    assert!(go_on(&first, &data(), json!({ "features": [0] })).is_ok());
+}
+
+#[test]
 fn new_rows_bring_new_hashed_features() {
     let first = trained(
         "2 | a\n0 | b\n1 | a b\n",
