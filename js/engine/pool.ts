@@ -82,8 +82,9 @@ async function startTogether(host: Host, count: number): Promise<Pool | NoThread
   const helpers: Thread[] = [];
   const probed = coordinator.greet().then(() => probeSharing(coordinator));
   const loading = load(coordinator, "threads", probed);
-  // Helpers boot while the coordinator compiles.
+  // Helpers boot while the coordinator compiles, and do not hold up its own boot.
   const enlist = async () => {
+    await probed;
     const helper = new Thread(host);
     helpers.push(helper);
     await helper.greet();
