@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use super::cells::form::{self, Outline, Pattern};
 use super::cells::{Cells, Dictionary, RUN, Spellings, Templates};
+use super::typed::TypedCells;
 use super::values::word;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{self, MAX_CELL_BYTES, MAX_COLUMNS};
@@ -44,10 +45,28 @@ pub enum Glance {
 
 impl Draft {
     /// Appends cells.
-    pub fn extend<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
+    pub fn extend<'a>(&mut self, mut cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
+        self.extend_with(|draft| cells.next().map(|cell| draft.pack(cell)))
+    }
+
+    /// The same for cells as JavaScript packs them. Each of their texts is split once.
+    pub fn extend_typed(&mut self, cells: &TypedCells) -> Result<()> {
+        let (mut rows, mut of_text) = (0..cells.kinds.len(), vec![None; cells.texts.len()]);
+        self.extend_with(|draft| {
+            let row = rows.next()?;
+            let Cell::Text(text) = cells.get(row) else { return Some(draft.pack(cells.get(row))) };
+            let known = &mut of_text[cells.values[row] as usize];
+            Some(known.map_or_else(|| draft.split(text).map(|packed| *known.insert(packed)), Ok))
+        })
+    }
+
+    fn extend_with(
+        &mut self,
+        mut next: impl FnMut(&mut Self) -> Option<Result<(u64, u64)>>,
+    ) -> Result<()> {
         let (mut forms, mut digits, mut count) = ([0; RUN], [0; RUN], 0);
-        for cell in cells {
-            (forms[count], digits[count]) = self.pack(cell)?;
+        while let Some(packed) = next(self) {
+            (forms[count], digits[count]) = packed?;
             count = (count + 1) % RUN;
             if count == 0 {
                 self.cells.extend(&forms, &digits)?;

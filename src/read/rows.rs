@@ -7,7 +7,7 @@ use super::draft::{Draft, Given, NameMap, Typing, check_width};
 use super::typed::{TypedCells, kind, unusable_cell};
 use crate::error::{Error, ErrorCode, Result};
 use crate::options::{ColumnType, ReadOptions};
-use crate::table::{Body, Cell, Origin, Places, Schema, Table};
+use crate::table::{Body, Origin, Places, Schema, Table};
 
 /// Takes rows cell by cell. A column that a row lacks is missing there.
 #[derive(Debug)]
@@ -31,16 +31,11 @@ impl RowsBuilder {
 
     /// Adds a cell to the current row.
     #[cfg(test)]
-    pub fn cell(&mut self, name: &str, cell: Cell) -> Result<()> {
-        self.column(name, [cell].into_iter())
+    pub fn cell(&mut self, name: &str, cell: crate::table::Cell) -> Result<()> {
+        self.draft(name)?.extend([cell].into_iter())
     }
 
     /// Adds cells to the current row and those below it. [`Self::end_rows`] must follow.
-    pub fn column<'a>(&mut self, name: &str, cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
-        self.draft(name)?.extend(cells)
-    }
-
-    /// The same for cells as JavaScript packs them.
     pub fn typed_column(&mut self, name: &str, cells: &TypedCells) -> Result<()> {
         if cells.kinds.contains(&kind::UNUSABLE) {
             self.unusable.insert(name.to_owned());
@@ -49,7 +44,7 @@ impl RowsBuilder {
         if draft.typing == Typing::Contents && cells.kinds.contains(&kind::WORDS) {
             (draft.typing, draft.spec.kind) = (Typing::Option, ColumnType::Text);
         }
-        self.column(name, cells.iter())
+        draft.extend_typed(cells)
     }
 
     /// A column, filled up to the current row.

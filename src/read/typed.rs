@@ -42,10 +42,6 @@ impl TypedCells {
             _ => Cell::Missing,
         }
     }
-
-    pub fn iter(&self) -> impl Iterator<Item = Cell<'_>> {
-        (0..self.kinds.len()).map(|row| self.get(row))
-    }
 }
 
 /// Some rows of a table, by the names of its columns. A column that is absent is missing in them.

@@ -72,11 +72,15 @@ impl Values {
 
     /// As [`Self::fill`], with the first of these rows.
     pub fn gather(&self, rows: &[u32], out: &mut [f64]) {
-        for (out, &row) in out.iter_mut().zip(rows) {
-            *out = match self {
-                Self::Numbers(numbers) => numbers.get(row as usize),
-                Self::Words(words) => (words.codes.get(row as usize) as u32).into(),
-            };
+        match self {
+            Self::Words(words) => words.codes.gather_doubles(rows, out),
+            &Self::Numbers(Numbers::Decimal { ref steps, base, divisor }) => {
+                steps.gather_doubles(rows, out);
+                out.iter_mut().for_each(|step| *step = decimal(*step, base, divisor));
+            }
+            Self::Numbers(numbers) => {
+                out.iter_mut().zip(rows).for_each(|(out, &row)| *out = numbers.get(row as usize));
+            }
         }
     }
 }

@@ -95,6 +95,15 @@ impl Packed {
         })
     }
 
+    /// The same for the numbers at these `indices`.
+    pub fn gather_doubles(&self, indices: &[u32], out: &mut [f64]) {
+        by_width!(self, _ => out.fill(0.0), items => {
+            for (out, &index) in out.iter_mut().zip(indices) {
+                *out = (u64::from(items[index as usize]) as u32).into();
+            }
+        })
+    }
+
     /// Adds one to the count of each number.
     #[inline(never)]
     pub fn count_into(&self, counts: &mut [u32]) {

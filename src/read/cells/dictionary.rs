@@ -7,14 +7,12 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use crate::error::Result;
-use crate::num::{memory, parallel};
+use crate::num::memory;
 use crate::table::Strings;
-use crate::task::pause;
 
 /// Past this many strings the index is split, so that no table takes long to grow.
 const SPLIT_AT: usize = 1 << 16;
 const SHARDS: usize = 96;
-const STRINGS_A_PAUSE: usize = 1 << 16;
 
 #[derive(Debug, Default)]
 pub struct Dictionary {
@@ -22,6 +20,8 @@ pub struct Dictionary {
     /// Half of each string's hash, and its number.
     shards: Vec<HashTable<(u32, u32)>>,
     indexed: usize,
+    /// The same half of the hash of every string.
+    halves: Vec<u32>,
     /// Whether new strings stay out of the index, so that they are listed again if they recur.
     pub takes_keys: bool,
 }
@@ -64,7 +64,9 @@ impl Dictionary {
         if let Some(number) = self.find(text, hash) {
             return Ok(number);
         }
+        memory::reserve(&mut self.halves, 1)?;
         let number = self.strings.push(text)?;
+        self.halves.push(hash as u32);
         if self.takes_keys {
             return Ok(number);
         }
@@ -79,18 +81,12 @@ impl Dictionary {
     }
 
     /// Each string that was listed again, and the number that it first had.
-    pub async fn repeats(&self) -> Result<Vec<(u32, u32)>> {
+    pub fn repeats(&self) -> Result<Vec<(u32, u32)>> {
         let strings = &self.strings;
         if self.indexed == strings.len() {
             return Ok(Vec::new());
         }
-        // A hash table of them all would miss the cache for each, and take five times as long.
-        let mut by_hash = memory::with_capacity(strings.len())?;
-        for piece in parallel::ranges(0..strings.len(), STRINGS_A_PAUSE) {
-            by_hash
-                .extend(piece.map(|number| Self::hash(strings.get(number)) << 32 | number as u64));
-            pause().await;
-        }
+        let mut by_hash = perhaps_shared(&self.halves)?;
         by_hash.sort_unstable();
         let (mut repeats, mut firsts) = (Vec::new(), Vec::new());
         for alike in by_hash.chunk_by(|a, b| a >> 32 == b >> 32).filter(|alike| alike.len() > 1) {
@@ -123,6 +119,28 @@ impl Dictionary {
         self.shards[shard].insert_unique(spread(half), (half, number as u32), rehash);
         Ok(())
     }
+}
+
+/// The halves that may occur twice, each above its position. A hash table of them all would miss the
+/// cache for each, where two bits for each of sixteen slots a string mostly fit in it.
+#[inline(never)]
+fn perhaps_shared(halves: &[u32]) -> Result<Vec<u64>> {
+    let mut words = memory::filled(0u32, halves.len().next_power_of_two(), 1)?;
+    let mask = words.len() - 1;
+    // The lower bit says that the slot was hit, and the upper that it was hit again.
+    let slot = |half: u32| (half as usize & mask, 1 << (2 * (half >> 28)));
+    for (word, bit) in halves.iter().map(|&half| slot(half)) {
+        words[word] |= bit | (words[word] & bit) << 1;
+    }
+    let mut found = Vec::new();
+    for (position, &half) in (0..).zip(halves) {
+        let (word, bit) = slot(half);
+        if words[word] & bit << 1 != 0 {
+            memory::reserve(&mut found, 1)?;
+            found.push(u64::from(half) << 32 | position);
+        }
+    }
+    Ok(found)
 }
 
 /// The table takes bits from both ends of a hash.

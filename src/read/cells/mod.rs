@@ -4,12 +4,14 @@ pub mod decimals;
 mod dictionary;
 mod digits;
 pub mod form;
+mod layouts;
 mod recent;
 mod spellings;
 mod templates;
 
 pub use dictionary::Dictionary;
 pub use digits::Digits;
+pub use layouts::Layouts;
 pub use recent::Recent;
 pub use spellings::{Spelling, Spellings};
 pub use templates::Templates;
@@ -65,10 +67,11 @@ pub struct SpelledOut {
 }
 
 impl SpelledOut {
-    /// Each distinct string, and how many cells hold it.
-    pub fn distinct(&self) -> impl Iterator<Item = (&str, usize)> {
+    /// The index of each string that any cell holds, and how many do.
+    #[inline]
+    pub fn used(&self) -> impl Iterator<Item = (usize, usize)> {
         let counts = self.counts[form::LISTED as usize..].iter().map(|&count| count as usize);
-        self.strings.iter().zip(counts).filter(|&(_, count)| count > 0)
+        counts.enumerate().filter(|&(_, count)| count > 0)
     }
 }
 
@@ -263,7 +266,7 @@ impl Cells {
 
 /// Gives the cells of a string that was listed again the form that it first had.
 async fn merge_repeats(pages: &mut [Packed], dictionary: &Dictionary) -> Result<()> {
-    let (repeats, listed) = (dictionary.repeats().await?, form::LISTED as u32);
+    let (repeats, listed) = (dictionary.repeats()?, form::LISTED as u32);
     if repeats.is_empty() {
         return Ok(());
     }

@@ -1,12 +1,11 @@
 //! A column of dates or durations, whose cells of one form need not all be valid.
 
-use super::by_layout::Layouts;
-use super::cell;
 use super::converted::{Converted, Notation};
 use super::remarks::Remarks;
+use super::{cell, date};
 use crate::error::Result;
 use crate::num::memory;
-use crate::read::cells::{Cells, Recent};
+use crate::read::cells::{Cells, Layouts, Recent};
 use crate::read::values::date::zone::is_midnight;
 use crate::table::{Cell, Column, ColumnSpec, Losses, Numbers, Values};
 
@@ -19,7 +18,7 @@ pub async fn convert(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) -> 
         .scan(|chunk| {
             for (row, packed) in (chunk.first_row..).zip(chunk.cells()) {
                 // Times seldom recur, but their days do.
-                if let Some((day, time)) = converter.layouts.day_and_time(&spec, packed) {
+                if let Some((day, time)) = converter.day_and_time(packed) {
                     let start = || Ok((converter.convert(packed).value - time).round_ties_even());
                     let value = days.get_or((packed.0, day), start)? + time;
                     // Midnight is a notation of its own.
@@ -58,17 +57,27 @@ impl<'a> Converter<'a> {
         Ok(Self {
             spec,
             cells,
-            layouts: Layouts::new(cells)?,
+            layouts: Layouts::new(cells.form_count()),
             losses: Losses { spelling: true, ..Losses::default() },
             sampled: memory::filled(false, Notation::DATES + 2 * cells.form_count(), 1)?,
             buffer: Vec::new(),
         })
     }
 
+    /// The digits of a cell's day and its time, if its value is the start of that day plus the time.
+    #[inline(always)]
+    fn day_and_time(&self, packed: (u64, u64)) -> Option<(u64, f64)> {
+        let (day, (time, zone)) = self.layouts.of(packed)?.day_and_time(packed.1)?;
+        date::is_held_as_written(self.spec, zone.is_some()).then_some((day, time))
+    }
+
     #[inline(never)]
     fn convert(&mut self, packed: (u64, u64)) -> Converted {
         let Self { spec, cells, layouts, losses, sampled, buffer } = self;
-        let converted = layouts.convert(spec, packed).unwrap_or_else(|| {
+        let written = layouts.of(packed).and_then(|layout| layout.read(packed.1));
+        let ordinary =
+            written.map(|it| date::of_written(spec, &it)).filter(|it| !it.value.is_nan());
+        let converted = ordinary.unwrap_or_else(|| {
             let cell = cells.cell(packed, buffer);
             let converted = cell::to_number(spec, cell);
             if let (Cell::Text(text), Notation::Date(_)) = (cell, converted.notation) {

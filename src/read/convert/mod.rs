@@ -2,13 +2,12 @@
 //! nothing is decided here, so a cell means the same in any batch and on every path.
 //!
 //! `cell` converts one cell, with `number` and `date`. The other modules only bring cells to them:
-//! `column`, `by_form` and `by_layout` a file's, `rows` the small predictor's, and `conform` those of
+//! `column`, `by_form` and `by_cell` a file's, `rows` the small predictor's, and `conform` those of
 //! a column that was read without the model.
 
 mod builder;
 mod by_cell;
 mod by_form;
-mod by_layout;
 mod cell;
 pub mod column;
 mod conform;
@@ -21,7 +20,7 @@ mod rows;
 
 pub use builder::absent_column;
 #[cfg(test)]
-pub use cell::to_number;
+pub use cell::{Verbatim, to_number, to_word};
 pub use conform::conform;
 #[cfg(any(test, feature = "predictor"))]
 pub use rows::RowConverter;

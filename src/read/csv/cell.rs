@@ -60,8 +60,11 @@ impl Span {
         ((self.end & !ESCAPED) - (self.start & !ESCAPED)) as usize
     }
 
+    #[inline]
     pub fn is_blank(self, batch: &str) -> bool {
-        word::trim(&self.text(batch)).is_empty()
+        let starts_word =
+            |([first], length): (&[u8; 1], _)| length > 0 && first.is_ascii_alphanumeric();
+        !self.window(batch).is_some_and(starts_word) && word::trim(&self.text(batch)).is_empty()
     }
 }
 

@@ -6,7 +6,7 @@ use crate::error::{Warning, WarningCode};
 use crate::num;
 use crate::options::DateOrder::{self, Dmy, Mdy};
 use crate::options::Decimal;
-use crate::read::cells::Cells;
+use crate::read::cells::{Cells, Layouts};
 use crate::read::values::date::zone::{self, is_midnight};
 use crate::read::values::date::{self, Shape, Written};
 use crate::read::values::float;
@@ -42,13 +42,22 @@ impl DateCounts {
     #[inline(never)]
     pub fn of(cells: &Cells, rows: &[usize], parse: Parser) -> Self {
         let (mut counts, mut buffer) = (Self::default(), Vec::new());
+        let mut layouts = Layouts::new(cells.form_count());
         for &row in rows {
-            match cells.cell(cells.get(row), &mut buffer) {
+            let packed = cells.get(row);
+            if let Some(written) = layouts.of(packed).and_then(|layout| layout.read(packed.1)) {
+                counts.add_written(row, Some(written));
+                continue;
+            }
+            match cells.cell(packed, &mut buffer) {
                 // Apps make a day's Date at midnight, either their own or UTC's.
                 Cell::Date(time) if is_midnight(zone::to_local(time / 1000.0)) => counts.days += 1,
                 Cell::Date(time) => counts.add_time(time / 1000.0, true),
                 Cell::LocalTime(time) => counts.add_time(time / 1000.0, false),
-                cell => counts.add_written(row, parse(&cell.spelled())),
+                cell => {
+                    let text = cell.spelled();
+                    counts.add_written(row, parse(&text).inspect(|_| layouts.learn(packed, &text)));
+                }
             }
         }
         if counts.are_days_of_months() {

@@ -11,6 +11,7 @@ use crate::options::{ColumnType, Decimal, ReadOptions};
 use crate::read::cells::Cells;
 use crate::read::draft::{Draft, Typing};
 use crate::read::places::EXAMPLES;
+use crate::read::values::date::Shape;
 use crate::read::values::word::{self, Marker};
 use crate::read::values::{date, duration, number};
 use crate::table::{Cell, Places};
@@ -46,8 +47,9 @@ struct Filled {
     word_forms: usize,
     /// Cells that are like no number, date or amount of time.
     plain_words: usize,
-    /// Cells that look like dates or amounts of time.
+    /// Cells that look like dates or amounts of time, and those of them that name a day.
     times: usize,
+    days: usize,
     /// Cells that would be numbers without a short suffix, and the first few of those suffixes.
     suffixed: usize,
     suffixes: Vec<String>,
@@ -236,11 +238,12 @@ impl Filled {
     fn add_word(&mut self, text: &str, cells: usize) {
         self.word_forms += 1;
         let starts_with_digit = text.starts_with(|letter: char| letter.is_ascii_digit());
-        if date::parse(text).is_some()
-            || (text.len() < 20 && text.contains(':'))
-            || duration::parse(text).is_some()
-        {
+        let (shape, is_duration) =
+            (date::parse(text).map(|date| date.shape), duration::parse(text).is_some());
+        if shape.is_some() || is_duration || (text.len() < 20 && text.contains(':')) {
             self.times += cells;
+            let names_day = !is_duration && matches!(shape, Some(Shape::Day | Shape::DayAndTime));
+            self.days += if names_day { cells } else { 0 };
         } else if !starts_with_digit {
             self.plain_words += cells;
         } else {
@@ -284,7 +287,7 @@ impl Sampled<'_> {
     #[inline(never)]
     fn holds_durations(&self) -> bool {
         let (cells, mut buffer) = (self.cells(), Vec::new());
-        if self.filled.times * 2 <= self.filled.cells {
+        if (self.filled.times - self.filled.days) * 2 <= self.filled.cells {
             return false;
         }
         let is_duration =

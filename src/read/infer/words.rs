@@ -16,7 +16,7 @@ const FEWEST_TEXTS: usize = 20;
 #[inline(never)]
 pub fn decide(spec: &mut ColumnSpec, cells: &SpelledOut, typing: Typing, locale: &Locale) {
     let mut profile = Profile::default();
-    cells.distinct().for_each(|(text, count)| profile.add(text, count, spec));
+    cells.used().for_each(|(index, count)| profile.add(cells.strings.get(index), count, spec));
     if typing != Typing::Option && (profile.is_text() || share_words(cells, &profile)) {
         spec.kind = ColumnType::Text;
     }
@@ -30,8 +30,8 @@ fn share_words(cells: &SpelledOut, profile: &Profile) -> bool {
     if profile.distinct < FEWEST_TEXTS || profile.distinct <= profile.cells / 2 {
         return false;
     }
-    let sample = cells.distinct().step_by(profile.distinct.div_ceil(SAMPLED_LEVELS));
-    let sample: Vec<Vec<String>> = sample.map(|(text, _)| words_of(text)).collect();
+    let sample = cells.used().step_by(profile.distinct.div_ceil(SAMPLED_LEVELS));
+    let sample: Vec<_> = sample.map(|(index, _)| words_of(cells.strings.get(index))).collect();
     let mut counts = NameMap::default();
     for word in sample.iter().flatten() {
         *counts.entry_ref(word.as_str()).or_default() += 1;

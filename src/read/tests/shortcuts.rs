@@ -7,12 +7,12 @@ use proptest::prelude::*;
 
 use super::properties::config;
 use super::*;
-use crate::options::DateOrder;
+use crate::options::{ColumnType, DateOrder};
 use crate::read::cells::form::{self, Outline};
 use crate::read::cells::{Digits, Templates, decimals};
 use crate::read::convert;
 use crate::read::values::date::{self, Layout};
-use crate::table::{Strings, Values};
+use crate::table::{ColumnSpec, Strings, Values};
 
 /// Dates in numbers, valid or not, with the usual ends and some odd ones.
 const DATES: &str = "([12][0-9]{3}[-/.][01]?[0-9][-/.][0-3]?[0-9]|[0-3]?[0-9][-/.][01]?[0-9][-/.]([12][09])?[0-9]{2})\
@@ -115,6 +115,19 @@ proptest! {
     }
 
     #[test]
+    fn a_word_that_is_taken_as_it_stands_would_not_have_been_changed(
+        text in prop_oneof!["[nNaA/?#.-]{0,4}", "(NULL|null|None|0000-00-00|Yes|e\u{301}|x)", "[a-z0-9]{25,40}"],
+        (is_listed, boolean) in any::<(bool, bool)>(),
+    ) {
+        let missing = is_listed.then(|| vec![text.clone()]);
+        let spec = ColumnSpec { missing, boolean, ..ColumnSpec::new("x", ColumnType::Category) };
+        if convert::Verbatim::new(&spec).is_sure_of(&text) {
+            let word = convert::to_word(&spec, Cell::Text(&text));
+            prop_assert_eq!(word.as_deref(), Some(text.as_str()));
+        }
+    }
+
+    #[test]
     fn a_layout_reads_what_the_parser_reads(
         example in DATES,
         changes in prop::collection::vec(prop::collection::vec(0..40u8, 40), 20),
@@ -135,7 +148,9 @@ proptest! {
         example in DATES,
         changes in prop::collection::vec(prop::collection::vec(0..60u8, 40), 12),
     ) {
-        let texts: Vec<String> = changes.iter().map(|digits| with_digits(&example, 0..99, digits)).collect();
+        // Every other cell has the day of the example.
+        let changed = changes.iter().zip([0..99, 10..99].into_iter().cycle());
+        let texts: Vec<String> = changed.map(|(digits, part)| with_digits(&example, part, digits)).collect();
         let rows: String = texts.iter().map(|text| format!("7\t{text}\n")).collect();
         let given = json!({ "types": { "x": "date" }, "delimiter": "\t", "header": true, "skipRows": 0, "skipFooter": 0 });
         let table = table_with(&format!("key\tx\n{rows}"), given);

@@ -44,13 +44,16 @@ impl Sieve {
 }
 
 /// What `text` is among today's markers. This is for inferring: a spec has its own lists.
+#[inline]
 pub fn marker(text: &str) -> Option<Marker> {
     static ALL: LazyLock<Sieve> = LazyLock::new(|| {
         Sieve::of(SURE_MARKERS.into_iter().chain(SURE_MARKERS_IN_ANY_CASE).chain(DOUBTFUL_MARKERS))
     });
-    if !ALL.may_hold(text) {
-        return None;
-    }
+    if ALL.may_hold(text) { find_marker(text) } else { None }
+}
+
+#[inline(never)]
+fn find_marker(text: &str) -> Option<Marker> {
     let among = |list: &[&str]| list.iter().any(|marker| is_in_any_case(marker, text));
     if SURE_MARKERS.contains(&text) || among(&SURE_MARKERS_IN_ANY_CASE) {
         Some(Marker::Sure)
