@@ -102,7 +102,7 @@ struct Parser {
 enum State {
     Starting,
     Csv(CsvReader),
-    Vw(SparseReader<Vw>),
+    Vw(Box<SparseReader<Vw>>),
     Libsvm(SparseReader<Libsvm>),
 }
 
@@ -158,7 +158,7 @@ impl Reader {
         let Parser { given, state, .. } = self.parser;
         match state {
             State::Csv(reader) => reader.finish(&given).await,
-            State::Vw(reader) if reader.rows() > 0 => vw::finish(reader, &given.options).await,
+            State::Vw(reader) if reader.rows() > 0 => vw::finish(*reader, &given.options).await,
             State::Libsvm(reader) if reader.rows() > 0 => {
                 libsvm::finish(reader, &given.options).await
             }
@@ -201,7 +201,7 @@ impl Parser {
             None => sniff::format(batch.text, self.given.sparse_like)?,
         };
         match format {
-            Format::Vw => self.state = State::Vw(SparseReader::new(Vw::default())),
+            Format::Vw => self.state = State::Vw(SparseReader::new(Vw::default()).into()),
             Format::Libsvm => {
                 let syntax = Libsvm::new(batch.text, options, self.weighted_labels);
                 self.state = State::Libsvm(SparseReader::new(syntax));

@@ -55,7 +55,8 @@ fn refuse_markup(text: &str) -> Result<()> {
 }
 
 fn is_arff(text: &str) -> bool {
-    let mut lines = text.lines().filter(|line| !line.starts_with('%'));
-    let first = lines.find_map(|line| line.split_ascii_whitespace().next());
-    first.is_some_and(|word| word.eq_ignore_ascii_case("@relation"))
+    let lines = text.split(['\n', '\r']).filter_map(|line| line.split_ascii_whitespace().next());
+    let mut words = lines.filter(|word| !word.starts_with('%'));
+    let comes = |key: &&str| words.next().is_some_and(|word| word.eq_ignore_ascii_case(key));
+    ["@relation", "@attribute"].iter().all(comes)
 }

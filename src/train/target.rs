@@ -89,6 +89,7 @@ pub fn loss_of_constant(targets: &Targets, loss: &BuiltinLoss, scores: &[f64]) -
             (0..classes).map(|class| loss.value(class as f64, scores)).collect();
         targets.sum(|row| by_class[targets.labels[row] as usize])
     } else {
+        // Rows with several scores have classes, and never offsets.
         let value = |row| loss.value(targets.labels[row], &[scores[0] + targets.offset(row)]);
         targets.sum(|row| if targets.weight(row) > 0.0 { value(row) } else { 0.0 })
     };

@@ -23,11 +23,12 @@ pub fn align_short(window: &[u8; 9], length: usize) -> (u64, u64) {
     (signs as u64, if length - signs > 8 { OTHER } else { bytes << half_shift << half_shift })
 }
 
-/// Turns aligned cells into their forms and digits, two at a time. Tells whether all of them were
-/// decimals or empty.
+/// Overwrites aligned cells' `signs` with their forms and their `words` with their digits, two at a
+/// time. Tells whether all of them were decimals or empty.
 pub fn split_short(signs: &mut [u64], words: &mut [u64]) -> bool {
     let (digits, bytes_of) = (Digits::new(), cast::<u64x2, u8x16>);
     let (word_of, lanes_of) = (cast::<u8x16, u64x2>, cast::<u64x2, i32x4>);
+    // V8 would build visible constants anew in every turn.
     let [points, places_after, low_byte, three, thousand, million, grouped, plain] = black_box(
         [
             u64::from_le_bytes([b'.'; 8]),

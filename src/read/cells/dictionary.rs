@@ -121,8 +121,8 @@ impl Dictionary {
     }
 }
 
-/// The halves that may occur twice, each above its position. A hash table of them all would miss the
-/// cache for each, where two bits for each of sixteen slots a string mostly fit in it.
+/// The halves that may occur twice, each above its position. Each marks one of many slots of two bits,
+/// which stay in the cache far better than a hash table would.
 #[inline(never)]
 fn perhaps_shared(halves: &[u32]) -> Result<Vec<u64>> {
     let mut words = memory::filled(0u32, halves.len().next_power_of_two(), 1)?;

@@ -4,39 +4,25 @@
 use super::form;
 use crate::read::values::date::Layout;
 
-const UNTRIED: u8 = 0;
-const NO_LAYOUT: u8 = 1;
-const FIRST_LAYOUT: u8 = 2;
+/// Later forms get none. A column with so many is not one of dates in a few layouts.
+const MOST_FORMS: u64 = 4096;
 
-pub struct Layouts {
-    /// For each form, one of the constants or a later layout.
-    codes: Vec<u8>,
-    layouts: Vec<Layout>,
-}
+/// For each form that has been tried, its layout if it has one.
+#[derive(Default)]
+pub struct Layouts(Vec<Option<Option<Layout>>>);
 
 impl Layouts {
-    pub fn new(forms: usize) -> Self {
-        Self { codes: vec![UNTRIED; forms], layouts: Vec::new() }
-    }
-
     /// Learns from a cell that was found to be a date.
     pub fn learn(&mut self, (form, digits): (u64, u64), text: &str) {
-        let code = &mut self.codes[form as usize];
-        if *code != UNTRIED || form < form::LISTED || digits == 0 {
-            return;
-        }
-        *code = NO_LAYOUT;
-        if let Ok(next) = u8::try_from(usize::from(FIRST_LAYOUT) + self.layouts.len())
-            && let Some(layout) = Layout::of(text, form::open_part(text.as_bytes()))
-        {
-            self.layouts.push(layout);
-            *code = next;
+        if (form::LISTED..MOST_FORMS).contains(&form) && digits > 0 {
+            self.0.resize(self.0.len().max(form as usize + 1), None);
+            let layout = || Layout::of(text, form::open_part(text.as_bytes()));
+            self.0[form as usize].get_or_insert_with(layout);
         }
     }
 
     #[inline(always)]
     pub fn of(&self, (form, digits): (u64, u64)) -> Option<&Layout> {
-        let index = self.codes[form as usize].checked_sub(FIRST_LAYOUT).filter(|_| digits > 0)?;
-        self.layouts.get(usize::from(index))
+        self.0.get(form as usize)?.as_ref()?.as_ref().filter(|_| digits > 0)
     }
 }

@@ -7,8 +7,10 @@ use wide::u8x16;
 
 use super::digits::Window;
 
-/// They fill a table of 96 kB.
+/// They fill a table of 48 kB.
 const MOST_WORDS: usize = 896;
+/// Up to so many keep their table half empty, so that a word is nearly always where it is first sought.
+const FEW_WORDS: usize = 110;
 
 /// Up to 32 bytes, and then zeros, which no text holds.
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +54,8 @@ impl Spellings {
 
     pub fn note(&mut self, spelling: Spelling, form: u64) {
         if !self.is_full() && self.form(&spelling).is_none() {
-            // In a table that is half empty, a word is nearly always where it is first looked for.
-            self.0.reserve(self.0.len() + 1, |entry| entry.0.hash());
+            let spare = if self.0.len() < FEW_WORDS { self.0.len() } else { 0 };
+            self.0.reserve(1 + spare, |entry| entry.0.hash());
             self.0.insert_unique(spelling.hash(), (spelling, form), |entry| entry.0.hash());
         }
     }

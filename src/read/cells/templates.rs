@@ -57,7 +57,7 @@ impl Template {
         spans[..pattern.len()].fill(0);
         let open = form::open_part(pattern).rev().filter(|&at| pattern[at].is_ascii_digit());
         for (at, pick) in open.zip(picks.iter_mut().rev()) {
-            // A zero in place of the first digit that is not one would be part of the pattern.
+            // Leading zeros belong to the pattern, so the first digit after them cannot be 0.
             let is_first = !pattern[..at].iter().any(|byte| matches!(byte, b'1'..=b'9'));
             least[at] = if is_first { b'1' } else { b'0' };
             (spans[at], *pick) = (b'9' - least[at], at as u8);

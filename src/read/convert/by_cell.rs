@@ -19,10 +19,10 @@ pub async fn convert(spec: ColumnSpec, cells: &Cells, remarks: &mut Remarks) -> 
             for (row, packed) in (chunk.first_row..).zip(chunk.cells()) {
                 // Times seldom recur, but their days do.
                 if let Some((day, time)) = converter.day_and_time(packed) {
+                    // A day starts at a whole second, so rounding undoes that of the sum.
                     let start = || Ok((converter.convert(packed).value - time).round_ties_even());
                     let value = days.get_or((packed.0, day), start)? + time;
-                    // Midnight is a notation of its own.
-                    if !value.is_nan() && !is_midnight(value) {
+                    if !value.is_nan() {
                         values.push(value);
                         continue;
                     }
@@ -57,7 +57,7 @@ impl<'a> Converter<'a> {
         Ok(Self {
             spec,
             cells,
-            layouts: Layouts::new(cells.form_count()),
+            layouts: Layouts::default(),
             losses: Losses { spelling: true, ..Losses::default() },
             sampled: memory::filled(false, Notation::DATES + 2 * cells.form_count(), 1)?,
             buffer: Vec::new(),
@@ -68,7 +68,9 @@ impl<'a> Converter<'a> {
     #[inline(always)]
     fn day_and_time(&self, packed: (u64, u64)) -> Option<(u64, f64)> {
         let (day, (time, zone)) = self.layouts.of(packed)?.day_and_time(packed.1)?;
-        date::is_held_as_written(self.spec, zone.is_some()).then_some((day, time))
+        // Midnight is a notation of its own, so its sample cannot stand for the rest of its day.
+        let is_usual = !is_midnight(time.round_ties_even());
+        (is_usual && date::is_held_as_written(self.spec, zone.is_some())).then_some((day, time))
     }
 
     #[inline(never)]

@@ -128,7 +128,8 @@ fn split_column(
     } else if first.iter().all(|&cell| known_form(text, cell, draft).is_some()) {
         split_all(column, forms, digits, |cell| Some((known_form(text, cell, draft)?, 0)))
     } else {
-        split_all(column, forms, digits, aligned) && decimals::split_short(forms, digits)
+        split_all(column, forms, digits, aligned);
+        decimals::split_short(forms, digits)
     };
     !is_done && split_rest(text, column, draft, forms, digits)
 }

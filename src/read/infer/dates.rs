@@ -42,7 +42,7 @@ impl DateCounts {
     #[inline(never)]
     pub fn of(cells: &Cells, rows: &[usize], parse: Parser) -> Self {
         let (mut counts, mut buffer) = (Self::default(), Vec::new());
-        let mut layouts = Layouts::new(cells.form_count());
+        let mut layouts = Layouts::default();
         for &row in rows {
             let packed = cells.get(row);
             if let Some(written) = layouts.of(packed).and_then(|layout| layout.read(packed.1)) {

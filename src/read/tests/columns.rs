@@ -381,11 +381,8 @@ fn a_rare_spelling_in_a_long_column_is_not_missed() {
 
 #[test]
 fn typed_columns_read_as_their_spelling_does() {
-    let mut builder = RowsBuilder::new(&ReadOptions::default(), None).unwrap();
-    builder.column("rate", [12.5, 7.0].map(Cell::Percent).into_iter()).unwrap();
-    builder.column("at", [0.0, 9e5].map(Cell::LocalTime).into_iter()).unwrap();
-    builder.end_rows(2);
-    let typed = task::finish(builder.finish()).unwrap();
+    let row = |rate, at| [("rate", Cell::Percent(rate)), ("at", Cell::LocalTime(at))];
+    let typed = of_rows(&[&row(12.5, 0.0), &row(7.0, 9e5)], None);
     let spelled = table("rate,at\n12.5%,1970-01-01\n7%,1970-01-01 00:15\n");
     assert_eq!(cells(&typed), cells(&spelled));
     assert_eq!(typed.schema().columns[1], spelled.schema().columns[1]);

@@ -57,7 +57,12 @@ fn other_kinds_of_file_are_refused_by_name() {
     assert_refused(format!("a,b\n{}\0\n", "1,2\n".repeat(400)), BinaryFile, Some(402), "zero byte");
     assert_refused("[\n  {\"a\": 1}\n]", InvalidSource, None, "JSON");
     assert_refused("<!DOCTYPE html>\n<p>Not found", InvalidSource, None, "HTML");
-    assert_refused("% Irises\n\n@RELATION iris\n@DATA\n5.1,a\n", InvalidSource, None, "ARFF");
+    assert_refused(
+        "% Irises\n\n@RELATION iris\n@ATTRIBUTE a real\n@DATA\n5.1\n",
+        InvalidSource,
+        None,
+        "ARFF",
+    );
 }
 
 #[test]

@@ -206,7 +206,18 @@ fn the_usual_ways_of_writing_dates_have_layouts() {
     }
 }
 
-/// Past the first batch, patterns and new words take their quick ways.
+#[test]
+fn a_day_that_starts_at_midnight_keeps_a_sample_of_its_other_times() {
+    for first in ["02T00:00:00.0000000+00", "02T23:59:59.9999999+00"] {
+        let cells =
+            ["01T00:00:00.0000000+00", first, "02T00:00:00.0000000+01", "02T00:00:00.0000000+02"];
+        let table = table(&format!("at\n2024-01-{}:00\n", cells.join(":00\n2024-01-")));
+        let samples = &table.columns()[0].losses.samples;
+        assert!(format!("{samples:?}").contains("+01:00"), "{samples:?}");
+    }
+}
+
+/// Past the first rows, patterns and new words take their quick ways.
 #[test]
 fn a_long_log_keeps_its_keys_and_times() {
     let key = |row: usize| match row {
