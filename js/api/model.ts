@@ -1,5 +1,6 @@
 import { type Engine, newId } from "../engine/engine.js";
 import type { ModelFile } from "../engine/models.js";
+import { invalidSource } from "../errors.js";
 import type { Id } from "../protocol.js";
 import type { EvaluateOptions, LimitOptions, Model, PredictOptions, SavedModel } from "../types.js";
 import { toIntervals, toLabels } from "../values.js";
@@ -8,7 +9,7 @@ import { exported, modelBytes } from "./convert.js";
 import { checked, invalidOption, withSettings } from "./options.js";
 import { currentEngine } from "./runtime.js";
 import { type Feed, feedOf } from "./sources.js";
-import { FILE, readOptions, Scope } from "./tables.js";
+import { FILE, readOptions, Scope, TABLE } from "./tables.js";
 
 const SCORING = ["read", "onWarning", "signal"] as const;
 
@@ -85,6 +86,9 @@ export function makeModel(file: ModelFile, info: ModelInfo): Model {
     async predictCsv(source, options) {
       const { interval, reasons, ...given } = checked(options, [...SCORING, "interval", "reasons"]);
       const { settings, signal } = readOptions(given.read, given.signal);
+      if (TABLE in Object(source)) {
+        throw invalidSource("A Dataset does not keep its file's text. Pass `predictCsv` the file.");
+      }
       const feed = feedOf(source, { sheet: given.read?.sheet, isRepeated: true });
       const { manifest, input } = feed;
       const annotate = (engine: Engine, ids: { model: Id; table: Id }) =>

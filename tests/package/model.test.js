@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { loadModel, train } from "tabfit";
+import { loadModel, readData, train } from "tabfit";
 import { loadPredictor } from "tabfit/predict";
 import { customers, matrix, toCsv } from "../support/data.js";
 import { refused } from "../support/refusal.js";
@@ -83,6 +83,10 @@ test("what a model cannot do is refused", async () => {
   await refused(model.predict(rows, { onwarning() {} }), "unknownOption", /onWarning/);
   const regression = await train(rows, { ...trees, target: "age" });
   await refused(regression.predictProba(rows), "unsupported");
+});
+
+test("`predictCsv` asks for the file in place of a Dataset", async () => {
+  await assert.rejects(model.predictCsv(await readData(rows)), /Pass `predictCsv` the file/);
 });
 
 test("`predictCsv` adds the predictions to the file", async () => {
