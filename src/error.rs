@@ -23,13 +23,13 @@ pub enum ErrorCode {
     UnsupportedLoss,
     /// What was passed as data is not data that tabfit can read.
     InvalidSource,
-    /// The file is a workbook, an archive or some other binary file.
+    /// The file is an old workbook, an archive or some other binary file.
     BinaryFile,
     /// The bytes are not text in the expected encoding.
     Encoding,
     /// There are no rows, or no columns to learn from.
     EmptyData,
-    /// A row has more or fewer cells than the others.
+    /// A row has more cells than the others, or too few where that leaves their columns in doubt.
     RaggedRow,
     /// A quote opens and does not close where a cell ends.
     BadQuote,

@@ -46,12 +46,6 @@ export function inPageWords(message: string): Part[] {
   );
 }
 
-export function plainMessage(message: string): string {
-  return inPageWords(message)
-    .map(({ text }) => text)
-    .join("");
-}
-
 export function mentionsIn(message: string): Mention[] {
   return sentencesOf(message).flatMap((tokens) => tokens.flatMap(({ mention }) => mention ?? []));
 }
