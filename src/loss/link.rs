@@ -1,6 +1,7 @@
 //! What scores mean: the way from a row's raw scores to its prediction.
 
 use serde::Serialize;
+use wide::f64x2;
 
 use crate::num::{exp, ln};
 
@@ -87,7 +88,14 @@ pub fn sigmoid(score: f64) -> f64 {
     1.0 / (1.0 + exp(-score))
 }
 
+#[inline]
 pub fn largest(scores: &[f64]) -> f64 {
-    // `f64::max` is several instructions in wasm.
-    scores.iter().fold(f64::NEG_INFINITY, |top, &score| if score > top { score } else { top })
+    // V8 chooses between two numbers by a branch, which cannot foresee a row's likeliest class.
+    let larger = |top: f64x2, other: f64x2| other.simd_gt(top).select(other, top);
+    let (pairs, last) = scores.as_chunks();
+    let pairs = pairs.iter().map(|&pair| f64x2::from_array(pair));
+    let lowest = f64x2::splat(f64::NEG_INFINITY);
+    let top =
+        pairs.fold(last.first().map_or(lowest, |&last| larger(lowest, f64x2::splat(last))), larger);
+    larger(top, top.interleave_high(top)).to_array()[0]
 }
