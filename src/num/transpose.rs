@@ -43,7 +43,7 @@ pub async fn transpose<'a, V: Copy + 'a, T: Copy + Default + Send>(
     let stretches = stretches(rows, |at| row(at).0.len());
     let mut cursors = memory::filled(0u32, columns, 1)?;
     for stretch in &stretches {
-        count(stretch.clone().map(|at| row(at).0), &mut cursors);
+        stretch.clone().for_each(|at| count(row(at).0, &mut cursors));
         pause().await;
     }
     let mut starts = memory::with_capacity(columns + 1)?;
@@ -85,8 +85,9 @@ fn stretches(rows: usize, length: impl Fn(usize) -> usize) -> Vec<Range<usize>> 
     stretches
 }
 
-fn count<'a>(rows: impl Iterator<Item = &'a [u32]>, counts: &mut [u32]) {
-    rows.flatten().for_each(|&column| counts[column as usize] += 1);
+#[inline(never)]
+fn count(columns: &[u32], counts: &mut [u32]) {
+    columns.iter().for_each(|&column| counts[column as usize] += 1);
 }
 
 /// A band for each thread, with about as many entries in each.
@@ -109,7 +110,7 @@ fn bands<'a, T>(
 }
 
 impl<T> Band<'_, T> {
-    #[inline]
+    #[inline(never)]
     fn add<V: Copy>(&mut self, (columns, values): (&[u32], &[V]), entry: impl Fn(V) -> T) {
         let first = self.first_column;
         let from = if first == 0 { 0 } else { columns.partition_point(|&at| at < first as u32) };

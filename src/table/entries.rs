@@ -36,10 +36,12 @@ impl Sorter {
 
     /// Sorts, adds up repeats and drops zeros. Returns how many entries are left.
     pub fn tidy(&mut self, indices: &mut [u32], values: &mut [f32]) -> usize {
-        if !rises(indices) {
+        let mut is_in_order = rises(indices);
+        if !is_in_order {
             self.sort(indices, values);
+            is_in_order = rises(indices);
         }
-        if rises(indices) && !has_zero(values) {
+        if is_in_order && !has_zero(values) {
             return indices.len();
         }
         merge(indices, values)
