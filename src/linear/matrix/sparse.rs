@@ -12,6 +12,10 @@ use crate::task::pause;
 
 /// The most copies of a sum over rows that are made side by side.
 const MOST_PARTS: usize = 8;
+/// The most values in all those copies.
+const MOST_COPIED: usize = 1 << 22;
+/// What it costs to find a band's entries in a row, in entries.
+const SEARCH_COST: usize = 32;
 /// What a row costs beside its entries, in entries.
 const ROW_COST: usize = 4;
 
@@ -183,10 +187,25 @@ fn add_presence(tile: &mut Tile, factors: &[f64]) {
     }
 }
 
-/// Sums over the rows into a vector over the columns. `add` must take a tile's rows in order.
+/// How many parts of the rows and bands of the columns share a sum of `length` values.
 ///
-/// Fixed parts of the rows are summed apart, and added in order. Where there are too few parts
-/// for the threads, the columns are shared out too, which leaves each sum's order as it is.
+/// The parts are summed apart and added in order, so their number follows from the data alone.
+/// Bands leave each sum's order as it is, and serve the threads that have no part.
+fn tiling(matrix: &SparseMatrix, length: usize, work_per_entry: usize) -> (usize, usize) {
+    if is_small(matrix, work_per_entry) {
+        return (1, 1);
+    }
+    let work = cost(matrix).saturating_mul(work_per_entry);
+    let copies = |share: usize| (work / share).min(MOST_COPIED) / length;
+    // A second copy halves the time, so it may cost more than the later ones.
+    let parts = 1 << copies(16).max(copies(2).min(2)).clamp(1, MOST_PARTS).ilog2();
+    // Each band searches every row for its entries, which only a long row repays.
+    let worthwhile = (work / matrix.rows() / SEARCH_COST).min(matrix.columns).max(1);
+    let threads = parallel::threads();
+    (parts, if threads > parts { (2 * threads / parts).min(worthwhile) } else { 1 })
+}
+
+/// Sums over the rows into a vector over the columns. `add` must take a tile's rows in order.
 pub async fn accumulate(
     matrix: &SparseMatrix,
     out: &mut [f64],
@@ -195,11 +214,7 @@ pub async fn accumulate(
 ) -> Result<()> {
     let (columns, length) = (matrix.columns, out.len());
     let width = length / (columns + 1);
-    let small = is_small(matrix, work_per_entry);
-    let affordable = (cost(matrix) / 16).saturating_mul(work_per_entry).min(1 << 22) / length;
-    let parts = if small { 1 } else { 1 << affordable.clamp(1, MOST_PARTS).ilog2() };
-    let threads = if small { 1 } else { parallel::threads() };
-    let bands = if threads > parts { (2 * threads / parts).min(columns.max(1)) } else { 1 };
+    let (parts, bands) = tiling(matrix, length, work_per_entry);
 
     let mut copies = memory::filled(0.0, parts - 1, length)?;
     out.fill(0.0);
@@ -218,7 +233,7 @@ pub async fn accumulate(
         }
     }
     // A thread stays with one tile, whose sums are then in its cache.
-    for wave in tiles.chunks_mut(threads.max(bands)) {
+    for wave in tiles.chunks_mut(parallel::threads().max(bands)) {
         let quota = 32 * BLOCK / work_per_entry * bands.min(8);
         while wave.iter().any(|(rest, _)| !rest.is_empty()) {
             parallel::for_each(wave.iter_mut(), |(rest, tile)| {
