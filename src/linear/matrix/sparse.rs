@@ -198,7 +198,8 @@ fn tiling(matrix: &SparseMatrix, length: usize, work_per_entry: usize) -> (usize
     let work = cost(matrix).saturating_mul(work_per_entry);
     let copies = |share: usize| (work / share).min(MOST_COPIED) / length;
     // A second copy halves the time, so it may cost more than the later ones.
-    let parts = 1 << copies(16).max(copies(2).min(2)).clamp(1, MOST_PARTS).ilog2();
+    let fewest = copies(2).clamp(1, 2);
+    let parts = 1 << copies(16).clamp(fewest, MOST_PARTS).ilog2();
     // Each band searches every row for its entries, which only a long row repays.
     let worthwhile = (work / matrix.rows() / SEARCH_COST).min(matrix.columns).max(1);
     let threads = parallel::threads();
@@ -255,4 +256,38 @@ pub async fn accumulate(
         });
     }
     Ok(())
+}
+
+#[cfg(all(test, feature = "threads"))]
+mod tests {
+    use super::*;
+    use crate::task::finish;
+
+    #[test]
+    fn every_tiling_gives_the_plain_sums() {
+        // Rows, entries in each, columns, and the parts and bands on three threads.
+        let shapes = [(20_000, 10, 50_000, (2, 1)), (300, 1000, 200_000, (1, 6))];
+        for (rows, entries, columns, expected) in shapes {
+            let (mut matrix, step) = (SparseMatrix::new(columns), columns / entries);
+            // Small whole numbers, whose sums are exact in any order.
+            let factors: Vec<_> = (0..rows).map(|row| (row % 7) as f64 - 2.0).collect();
+            let values: Vec<_> = (0..entries).map(|at| (1 + at % 5) as f32).collect();
+            let mut plain = vec![0.0; columns + 1];
+            for (row, factor) in factors.iter().enumerate() {
+                let indices: Vec<_> =
+                    (0..entries).map(|at| (at * step + row % step) as u32).collect();
+                matrix.push_row(&indices, &values).unwrap();
+                for (&index, &value) in indices.iter().zip(&values) {
+                    plain[index as usize] += factor * f64::from(value);
+                }
+                plain[columns] += factor;
+            }
+            let mut sums = vec![f64::NAN; columns + 1];
+            parallel::with_threads(3, || {
+                assert_eq!(tiling(&matrix, sums.len(), 1), expected);
+                finish(multiply_transposed(&matrix, &factors, &mut sums)).unwrap();
+            });
+            assert!(sums == plain, "{rows} rows");
+        }
+    }
 }
